@@ -1,0 +1,55 @@
+import json
+import sys
+from pathlib import Path
+
+from snakemake.logging import logger
+from snakemake.utils import min_version
+
+from goodlearner.errors import without_traceback
+from goodlearner.pipeline.plan import Plan
+from goodlearner.pipeline.terminal import Terminal
+
+min_version("9.27")
+
+
+configfile: Path(workflow.basedir, "config.yaml")
+
+
+if Path("config.yaml").exists():  # the working folder's own
+
+    configfile: "config.yaml"
+
+
+with without_traceback():
+    plan = Plan(config, lambda: workflow.dag_settings)
+terminal = Terminal()
+RESULTS, PYTHON = plan.results, sys.executable
+
+
+for group in plan.groups:  # the first, quickstart, is the default
+
+    rule:
+        name:
+            group
+        localrule: True
+        input:
+            lambda wildcards, group=group: plan.files(group),
+        message:
+            f"Finishing {group}"
+
+
+include: "workflow/rules/drawing.smk"
+include: "workflow/rules/corpora.smk"
+include: "workflow/rules/splits.smk"
+include: "workflow/rules/models.smk"
+
+
+onstart:
+    with without_traceback():
+        plan.start()
+    if not (workflow.output_settings.verbose or workflow.output_settings.printshellcmds):
+        terminal.replace_stream_of(logger)
+
+
+onsuccess:
+    terminal.show(plan.requested)

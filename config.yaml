@@ -1,0 +1,17 @@
+# Any key here overrides the preset's; docs/configuration.md lists them all.
+
+# smoke:  a few updates, to see that everything runs
+# laptop: small models that show the effects on two CPU cores
+# thesis: the thesis's corpora and models, for a GPU cluster
+preset: laptop
+
+# auto, cpu or cuda
+device: auto
+
+# Results go to results/<name>/. The default is the preset's name.
+# name: mine
+
+# For example, a second seed, and longer training for Figure 4.4:
+# seeds: [1, 2]
+# length:
+#   recipe: {updates: 3000}

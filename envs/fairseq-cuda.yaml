@@ -1,0 +1,11 @@
+channels: [conda-forge]
+dependencies:
+  - python 3.10.*
+  - fairseq 0.12.3.*
+  - pytorch >=2.3.1,<2.11 cuda*
+  - sacrebleu 2.6.0.*
+  - pip
+  - pip:
+      - sacremoses==0.2.0
+      - sentencepiece==0.2.3
+      - subword-nmt==0.3.8

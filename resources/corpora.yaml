@@ -1,0 +1,286 @@
+# The corpora that a config can name. Entries under `corpora:` have the form of a user's own
+# (docs/corpora.md); `download:NAME/MEMBER` is a file inside an archive listed under `downloads:`.
+
+downloads:
+  # Wheels are read, never installed. Their translations are mostly under the GPL or the AGPL.
+  django:
+    pip: Django==5.2.7
+    checksum: sha256:59a13a6515f787dec9d97a0438cd2efac78c8aca1c80025244b0fe507fe0754b
+  plone:
+    pip: plone.app.locales==7.0.4
+    checksum: sha256:de96a5d0dc1fe5ab540fa6f993805c09da80a9518aa7a309e8cd1f433e3ae6aa
+  weblate:
+    pip: weblate==2026.10.1
+    checksum: sha256:27a779ceb05fec3665081df0d3f46f4b6ac0e3f499160a1c3cb145e8e35853d2
+  gramps:
+    pip: gramps==6.0.8
+    checksum: sha256:56f03bcb643320eb9f9892d4c3f8bbe7c4c4d2e4c71e56f598584af24561ec1c
+  pretix:
+    pip: pretix==2026.8.0
+    checksum: sha256:a78932e698778d873530d67f25a57c28d1c09b1bfb1a22ec817c00d90397db85
+  mayan:
+    pip: mayan-edms==4.12.2
+    checksum: sha256:5eb0deccb29199a7add33a757161f3f461aa3b00451de13027049258dd412f67
+  horizon:
+    pip: horizon==27.0.0
+    checksum: sha256:8a981dae4fb6626e71553aa185f6e429b0b1efb86b04b0a72c3b18ee04f1f990
+  pretalx:
+    pip: pretalx==2026.2.1
+    checksum: sha256:41328c518838cf464582c136b3229e3872b82d91f78d8e396970f84baf29e9ae
+  pycountry:
+    pip: pycountry==26.2.16
+    checksum: sha256:115c4baf7cceaa30f59a4694d79483c9167dbce7a9de4d3d571c5f3ea77c305a
+
+  czeng20:
+    url: http://ufallab.ms.mff.cuni.cz/~bojar/czeng20-data/czeng20-train.gz
+    login: CZENG
+    advice: >-
+      Register at https://ufal.mff.cuni.cz/czeng to get one. Or give your copy as
+      `downloads: {czeng20: PATH}`. Or choose stand-ins: `length: {corpus: opus-cs}`,
+      `similarity: {corpus: news-commentary}` and `entities: {corpus: news-commentary}`.
+  news-commentary-cs:
+    url: http://data.statmt.org/news-commentary/v14/training/news-commentary-v14.cs-en.tsv.gz
+    checksum: sha256:b0ef38b810bc67811eb908080243e0211062c26a7a71cc05996c96ea6c55e0ff
+  nametag-english: # CC BY-NC-SA
+    url: https://lindat.mff.cuni.cz/repository/xmlui/bitstream/handle/11234/1-3118/english-conll-140408.zip
+
+  # The archives behind sacrebleu's test sets of the same names.
+  wmt13:
+    url: https://statmt.org/wmt13/test.tgz
+    checksum: md5:48eca5d02f637af44e85186847141f67
+  wmt14:
+    url: https://statmt.org/wmt14/test-filtered.tgz
+    checksum: md5:84c597844c1542e29c2aff23aaee4310
+  wmt15:
+    url: https://statmt.org/wmt15/test.tgz
+    checksum: md5:67e3beca15e69fe3d36de149da0a96df
+  wmt16:
+    url: https://data.statmt.org/wmt16/translation-task/test.tgz
+    checksum: md5:3d809cd0c2c86adb2c67034d15c4e446
+  wmt17:
+    url: https://data.statmt.org/wmt17/translation-task/test.tgz
+    checksum: md5:86a1724c276004aa25455ae2a04cef26
+  wmt18:
+    url: https://data.statmt.org/wmt18/translation-task/test.tgz
+    checksum: md5:f996c245ecffea23d0006fa4c34e9064
+  wmt19:
+    url: https://data.statmt.org/wmt19/translation-task/test.tgz
+    checksum: md5:84de7162d158e28403103b01aeefc39a
+  wmt20:
+    url: https://data.statmt.org/wmt20/translation-task/test.tgz
+    checksum: md5:3b1f777cfd2fb15ccf66e9bfdb2b1699
+
+  opus-de-en:
+    url: https://object.pouta.csc.fi/OPUS-100/v1.0/opus-100-corpus-de-en-v1.0.tar.gz
+    checksum: sha256:aca2cb2f71268700c5734c7b177fbc91dcadc1ac59844000a85d9d10d0bb19c0
+  opus-en-zh:
+    url: https://object.pouta.csc.fi/OPUS-100/v1.0/opus-100-corpus-en-zh-v1.0.tar.gz
+    checksum: sha256:c417af397ec380032528a9de8e2fbed40e2de78e0bcc6bace0de257a01ae6635
+  opus-br-en:
+    url: https://object.pouta.csc.fi/OPUS-100/v1.0/opus-100-corpus-br-en-v1.0.tar.gz
+    checksum: sha256:1dde74dd2f935df7bb5db8909c77bd0e19cef97e60195c9e9c2154a8f270af08
+  opus-en-te:
+    url: https://object.pouta.csc.fi/OPUS-100/v1.0/opus-100-corpus-en-te-v1.0.tar.gz
+    checksum: sha256:8bb0c2405cc62b37c1ec21584765e703b5739c2730c04898e6a18ff416c08529
+  opus-en-eu:
+    url: https://object.pouta.csc.fi/OPUS-100/v1.0/opus-100-corpus-en-eu-v1.0.tar.gz
+    checksum: sha256:b280ab292fad2b0c20599b0c0032eb1232706327228cdfe91611bbcf64979b9a
+  opus-cs-en:
+    url: https://object.pouta.csc.fi/OPUS-100/v1.0/opus-100-corpus-cs-en-v1.0.tar.gz
+    checksum: sha256:e870a377d0eb7327ad9f5e4d979feb41ad0e0a331bc176fcdd7e45ecdda1ff0f
+
+  iwslt18-train-eu: &iwslt18
+    advice: >-
+      IWSLT 2018 has no stable address. Unpack your copy and give its four files under `downloads:`
+      (see docs/corpora.md), or choose the stand-in `pretraining: {corpus: opus-eu}`.
+  iwslt18-train-en: *iwslt18
+  iwslt18-dev-eu: *iwslt18
+  iwslt18-dev-en: *iwslt18
+  wikipedia-eu: # changes over time; stats.json records the checksum that was got
+    url: https://dumps.wikimedia.org/euwiki/latest/euwiki-latest-pages-articles.xml.bz2
+  news-commentary-en:
+    url: https://data.statmt.org/news-commentary/v14/training-monolingual/news-commentary-v14.en.gz
+
+  multi30k-train-en:
+    url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/train.en.gz
+  multi30k-train-cs:
+    url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/train.cs.gz
+  multi30k-valid-en:
+    url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/val.en.gz
+  multi30k-valid-cs:
+    url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/val.cs.gz
+  multi30k-test-en:
+    url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/test_2016_flickr.en.gz
+  multi30k-test-cs:
+    url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/test_2016_flickr.cs.gz
+
+corpora:
+  # Human translations of software. All of these take the same shares, so a sentence that is
+  # held out in one language is trained on in none.
+  software:
+    languages: [en, cs]
+    train: &applications
+      layout: catalogues
+      files:
+        - download:django
+        - download:plone
+        - download:weblate
+        - download:gramps
+        - download:pretix
+        - download:mayan
+        - download:horizon
+        - download:pretalx
+    shares: &shares {valid: 0.03, test: 0.1, holdout: 0.03}
+  software-names: # with placeholders, and the names of places and languages: more to copy
+    languages: [en, cs]
+    train: &everything
+      layout: catalogues
+      markup: true
+      files:
+        - download:django
+        - download:plone
+        - download:weblate
+        - download:gramps
+        - download:pretix
+        - download:mayan
+        - download:horizon
+        - download:pretalx
+        - download:pycountry
+    shares: *shares
+  software-de: {languages: [en, de], train: *applications, shares: &no_holdout {<<: *shares, holdout: 0}}
+  software-zh: {languages: [en, zh], train: *applications, shares: *no_holdout}
+  software-br: {languages: [en, br], train: {<<: *everything, markup: false}, shares: *no_holdout}
+  software-te: {languages: [en, te], train: {<<: *everything, markup: false}, shares: *no_holdout}
+  software-eu: {languages: [eu, en], train: {<<: *applications, portion: [0, 0.6]}, shares: *no_holdout}
+  software-eu-mono: {languages: [eu], train: {<<: *applications, portion: [0.6, 1]}}
+  software-en-mono: {languages: [en], train: {<<: *applications, language: de}}
+
+  # Django's translations alone, for the smoke preset.
+  django: {languages: [en, cs], train: &django {layout: catalogues, files: [download:django]}, shares: &tenths {valid: 0.1, test: 0.2, holdout: 0.1}}
+  django-de: {languages: [en, de], train: *django, shares: *tenths}
+  django-br: {languages: [en, br], train: *django, shares: *tenths}
+  django-eu: {languages: [eu, en], train: {<<: *django, portion: [0, 0.6]}, shares: *tenths}
+  django-eu-mono: {languages: [eu], train: {<<: *django, portion: [0.6, 1]}}
+  django-en-mono: {languages: [en], train: {<<: *django, language: de}}
+
+  czeng:
+    languages: [en, cs]
+    train: &czeng {files: [download:czeng20], columns: [6, 5], header: false}
+    valid: &newstest13to16
+      - &wmt13
+        layout: segments
+        files: [download:wmt13/test/newstest2013-src.en.sgm, download:wmt13/test/newstest2013-src.cs.sgm]
+      - &wmt14
+        layout: segments
+        files: [download:wmt14/test/newstest2014-csen-src.en.sgm, download:wmt14/test/newstest2014-csen-ref.cs.sgm]
+      - &wmt15
+        layout: segments
+        files: [download:wmt15/test/newstest2015-encs-src.en.sgm, download:wmt15/test/newstest2015-encs-ref.cs.sgm]
+      - &wmt16
+        layout: segments
+        files: [download:wmt16/test/newstest2016-encs-src.en.sgm, download:wmt16/test/newstest2016-encs-ref.cs.sgm]
+    test: &newstest17to20
+      - layout: segments
+        files: [download:wmt17/test/newstest2017-encs-src.en.sgm, download:wmt17/test/newstest2017-encs-ref.cs.sgm]
+      - layout: segments
+        files: [download:wmt18/test/newstest2018-encs-src.en.sgm, download:wmt18/test/newstest2018-encs-ref.cs.sgm]
+      - layout: segments
+        files: [download:wmt19/sgm/newstest2019-encs-src.en.sgm, download:wmt19/sgm/newstest2019-encs-ref.cs.sgm]
+      - layout: segments
+        files: [download:wmt20/sgm/newstest2020-encs-src.en.sgm, download:wmt20/sgm/newstest2020-encs-ref.cs.sgm]
+    shares: {holdout: 0}
+  czeng-news: &news
+    languages: [en, cs]
+    train: {<<: *czeng, id_pattern: "^news(-?commentary)?-"}
+    valid: [*wmt15, *wmt16]
+    test: *newstest17to20
+    holdout: [*wmt13, *wmt14]
+  news-commentary:
+    <<: *news
+    train: {files: [download:news-commentary-cs], columns: [2, 1], header: false}
+  multi30k:
+    languages: [en, cs]
+    train: [download:multi30k-train-en, download:multi30k-train-cs]
+    valid: [download:multi30k-valid-en, download:multi30k-valid-cs]
+    test: [download:multi30k-test-en, download:multi30k-test-cs]
+
+  opus-de:
+    languages: [en, de]
+    train:
+      - download:opus-de-en/opus-100-corpus/v1.0/supervised/de-en/opus.de-en-train.en
+      - download:opus-de-en/opus-100-corpus/v1.0/supervised/de-en/opus.de-en-train.de
+    valid:
+      - download:opus-de-en/opus-100-corpus/v1.0/supervised/de-en/opus.de-en-dev.en
+      - download:opus-de-en/opus-100-corpus/v1.0/supervised/de-en/opus.de-en-dev.de
+    test:
+      - download:opus-de-en/opus-100-corpus/v1.0/supervised/de-en/opus.de-en-test.en
+      - download:opus-de-en/opus-100-corpus/v1.0/supervised/de-en/opus.de-en-test.de
+    shares: {holdout: 0}
+  opus-zh:
+    languages: [en, zh]
+    train:
+      - download:opus-en-zh/opus-100-corpus/v1.0/supervised/en-zh/opus.en-zh-train.en
+      - download:opus-en-zh/opus-100-corpus/v1.0/supervised/en-zh/opus.en-zh-train.zh
+    valid:
+      - download:opus-en-zh/opus-100-corpus/v1.0/supervised/en-zh/opus.en-zh-dev.en
+      - download:opus-en-zh/opus-100-corpus/v1.0/supervised/en-zh/opus.en-zh-dev.zh
+    test:
+      - download:opus-en-zh/opus-100-corpus/v1.0/supervised/en-zh/opus.en-zh-test.en
+      - download:opus-en-zh/opus-100-corpus/v1.0/supervised/en-zh/opus.en-zh-test.zh
+    shares: {holdout: 0}
+  opus-br:
+    languages: [en, br]
+    train:
+      - download:opus-br-en/opus-100-corpus/v1.0/supervised/br-en/opus.br-en-train.en
+      - download:opus-br-en/opus-100-corpus/v1.0/supervised/br-en/opus.br-en-train.br
+    valid:
+      - download:opus-br-en/opus-100-corpus/v1.0/supervised/br-en/opus.br-en-dev.en
+      - download:opus-br-en/opus-100-corpus/v1.0/supervised/br-en/opus.br-en-dev.br
+    test:
+      - download:opus-br-en/opus-100-corpus/v1.0/supervised/br-en/opus.br-en-test.en
+      - download:opus-br-en/opus-100-corpus/v1.0/supervised/br-en/opus.br-en-test.br
+    shares: {holdout: 0}
+  opus-te:
+    languages: [en, te]
+    train:
+      - download:opus-en-te/opus-100-corpus/v1.0/supervised/en-te/opus.en-te-train.en
+      - download:opus-en-te/opus-100-corpus/v1.0/supervised/en-te/opus.en-te-train.te
+    valid:
+      - download:opus-en-te/opus-100-corpus/v1.0/supervised/en-te/opus.en-te-dev.en
+      - download:opus-en-te/opus-100-corpus/v1.0/supervised/en-te/opus.en-te-dev.te
+    test:
+      - download:opus-en-te/opus-100-corpus/v1.0/supervised/en-te/opus.en-te-test.en
+      - download:opus-en-te/opus-100-corpus/v1.0/supervised/en-te/opus.en-te-test.te
+    shares: {holdout: 0}
+  opus-eu:
+    languages: [eu, en]
+    train:
+      - download:opus-en-eu/opus-100-corpus/v1.0/supervised/en-eu/opus.en-eu-train.eu
+      - download:opus-en-eu/opus-100-corpus/v1.0/supervised/en-eu/opus.en-eu-train.en
+    valid:
+      - download:opus-en-eu/opus-100-corpus/v1.0/supervised/en-eu/opus.en-eu-dev.eu
+      - download:opus-en-eu/opus-100-corpus/v1.0/supervised/en-eu/opus.en-eu-dev.en
+    test:
+      - download:opus-en-eu/opus-100-corpus/v1.0/supervised/en-eu/opus.en-eu-test.eu
+      - download:opus-en-eu/opus-100-corpus/v1.0/supervised/en-eu/opus.en-eu-test.en
+    shares: {holdout: 0}
+  opus-cs:
+    languages: [en, cs]
+    train:
+      - download:opus-cs-en/opus-100-corpus/v1.0/supervised/cs-en/opus.cs-en-train.en
+      - download:opus-cs-en/opus-100-corpus/v1.0/supervised/cs-en/opus.cs-en-train.cs
+    valid: *newstest13to16
+    test: *newstest17to20
+    shares: {holdout: 0}
+
+  iwslt18: # its test references were never published, so the test split comes from the training text
+    languages: [eu, en]
+    train: {layout: tagged, files: [download:iwslt18-train-eu, download:iwslt18-train-en]}
+    valid: {layout: segments, files: [download:iwslt18-dev-eu, download:iwslt18-dev-en]}
+    shares: {holdout: 0}
+  wikipedia-eu:
+    languages: [eu]
+    train: {layout: wikipedia, files: [download:wikipedia-eu]}
+  news-commentary-en:
+    languages: [en]
+    train: download:news-commentary-en

@@ -1,0 +1,6 @@
+"""Regenerates the tables and figures of Variš (2022)."""
+
+__version__ = "0.1.0"
+
+# The version of results folders and checkpoints. Raise it only together with a migration.
+FORMAT = 1

@@ -1,0 +1,179 @@
+"""The `corpora:` entries, whether the user's or the manifest's, and the descriptions they stand for."""
+
+import codecs
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import yaml
+from pydantic import BeforeValidator, Field, InstanceOf, PositiveInt, ValidationInfo, field_validator
+
+from goodlearner.config.messages import nearest
+from goodlearner.config.section import Grid, Language, Section
+from goodlearner.corpora.storage import checksum
+from goodlearner.descriptions.corpora import SPLITS, Cleaned
+from goodlearner.descriptions.sources import Aligned, Catalogues, Columns, File, Source
+from goodlearner.locations import ROOT
+
+DOWNLOAD = "download:"
+ANY_WHEEL = "--only-binary :all: --python-version 3.13"  # some declare a newer Python than ours
+Share = Annotated[float, Field(ge=0, le=0.3)]
+
+
+class Download(Section):
+    url: str | None = None
+    pip: str | None = None
+    checksum: str | None = None
+    login: str | None = None
+    advice: str = ""
+
+
+class Reading(Section):
+    """These stand on a corpus for all its files, or on one source."""
+
+    encoding: str = "utf-8"
+    columns: Grid[Annotated[int | str, Field(union_mode="left_to_right")]] | None = None
+    header: bool | None = None
+
+    @field_validator("encoding")
+    @classmethod
+    def known_encoding(cls, name: str) -> str:
+        try:
+            b"a".decode(name, "ignore")
+        except LookupError:
+            raise ValueError(f"there is no encoding `{name}`") from None
+        return codecs.lookup(name).name
+
+
+class SourceEntry(Reading):
+    files: list[str] = Field(min_length=1)
+    layout: Literal["plain", "segments", "tagged", "wikipedia", "catalogues"] = "plain"
+    id_pattern: re.Pattern[str] | None = None
+    # For catalogues:
+    language: Language | None = None
+    markup: bool = False
+    portion: tuple[float, float] = (0.0, 1.0)
+
+
+def as_sources(value: Any) -> Any:
+    """A path, or a path for each language, is short for one source."""
+    if isinstance(value, str):
+        value = [value]
+    if isinstance(value, list) and value and all(isinstance(item, str) for item in value):
+        value = {"files": value}
+    return [value] if isinstance(value, dict) else value
+
+
+Sources = Annotated[list[SourceEntry], BeforeValidator(as_sources)]
+
+
+class CorpusEntry(Reading):
+    languages: Grid[Language] = Field(max_length=2)
+    train: Sources = Field(min_length=1)
+    valid: Sources = []
+    test: Sources = []
+    holdout: Sources = []
+    shares: dict[Literal["valid", "test", "holdout"], Share] = {}
+    max_characters: PositiveInt = Cleaned.max_characters
+
+
+def manifest() -> dict[str, Any]:
+    entries: dict[str, Any] = yaml.load((ROOT / "resources/corpora.yaml").read_bytes(), yaml.SafeLoader)
+    return entries
+
+
+def local_file(path: str, **details: Any) -> File:
+    absolute = Path(path).expanduser().absolute()
+    if not absolute.is_file():
+        raise ValueError(f"there is no file {absolute}")
+    expected = details.pop("checksum", None) or checksum(absolute)
+    return File(expected, checksum=expected, path=str(absolute), **details)
+
+
+class Library:
+    """Finds corpora and files by name. `replacements` has local files or mirrors for downloads."""
+
+    def __init__(self, corpora: dict[str, CorpusEntry], replacements: dict[str, str]) -> None:
+        known = manifest()
+        self.downloads = {name: Download(**entry) for name, entry in known["downloads"].items()}
+        self.corpora = {name: CorpusEntry(**entry) for name, entry in known["corpora"].items()} | corpora
+        self.replacements = replacements
+
+    def file(self, reference: str, encoding: str = "utf-8") -> File:
+        """A path, `download:NAME`, or `download:NAME/MEMBER` for a file inside an archive."""
+        if not reference.startswith(DOWNLOAD):
+            return local_file(reference, encoding=encoding)
+        name, _, member = reference.removeprefix(DOWNLOAD).partition("/")
+        if name not in self.downloads:
+            raise ValueError(f"there is no download `{name}`. {nearest(name, self.downloads)}")
+        entry, replacement = self.downloads[name], self.replacements.get(name)
+        details: dict[str, Any] = {"member": member or None, "encoding": encoding}
+        details |= {"name": name, "checksum": entry.checksum}
+        if replacement and not re.match("https?://", replacement):
+            return local_file(replacement, **details)
+        url, advice = replacement or entry.url, "" if replacement else entry.advice
+        identity = entry.checksum or url or name
+        requirement = entry.pip and f"{ANY_WHEEL} {entry.pip}"
+        return File(identity, url=url, requirement=requirement, login=entry.login, advice=advice, **details)
+
+    def source(self, entry: SourceEntry, corpus: CorpusEntry) -> Source:
+        encoding, columns, header = (
+            getattr(entry if key in entry.model_fields_set else corpus, key) for key in Reading.model_fields
+        )
+        files, wanted = tuple(self.file(name, encoding) for name in entry.files), len(corpus.languages)
+        if entry.layout == "catalogues":
+            language = entry.language or next(other for other in corpus.languages if other != "en")
+            return Catalogues(files, language, entry.markup, entry.portion)
+        if len(files) == 1 and (wanted > 1 or columns):
+            if columns and len(columns) != wanted:
+                raise ValueError(f"`columns` must name one column for each of {corpus.languages}")
+            pattern = entry.id_pattern and entry.id_pattern.pattern
+            return Columns(files[0], tuple(columns) if columns else None, header, pattern)
+        if len(files) != wanted or any(".tsv" in Path(name).suffixes for name in entry.files):
+            raise ValueError(f"{entry.files} must be one TSV file, or a plain file for each of {corpus.languages}")
+        if len(set(entry.files)) < wanted:
+            raise ValueError(f"{entry.files[0]} is given for both languages")
+        suffixes = [set(Path(name).name.split(".")[1:]) & set(corpus.languages) for name in entry.files]
+        if wanted > 1 and suffixes == [{language} for language in reversed(corpus.languages)]:
+            raise ValueError(f"{entry.files} are not in the order of `languages`, {corpus.languages}")
+        return Aligned(files, entry.layout)
+
+    def corpus(self, name: str) -> Cleaned:
+        if not isinstance(name, str) or name not in self.corpora:
+            raise ValueError(f"there is no corpus `{name}`. {nearest(str(name), self.corpora)}")
+        entry = self.corpora[name]
+        try:
+            splits = [tuple(self.source(each, entry) for each in getattr(entry, split)) for split in SPLITS]
+        except ValueError as error:
+            raise ValueError(f"in `corpora.{name}`, {error}") from None
+        train, valid, test, holdout = splits
+        shares = tuple(sorted(entry.shares.items()))
+        return Cleaned(name, tuple(entry.languages), train, valid, test, holdout, shares, entry.max_characters)
+
+
+def corpus_with(languages: int) -> BeforeValidator:
+    def look_up(name: str, info: ValidationInfo) -> Cleaned:
+        assert isinstance(info.context, Library)
+        corpus = info.context.corpus(name)
+        if len(corpus.languages) != languages:
+            raise ValueError(f"`{name}` has {len(corpus.languages)} language(s), but this needs {languages}")
+        return corpus
+
+    return BeforeValidator(look_up)
+
+
+def look_up_file(reference: Any, info: ValidationInfo) -> File:
+    assert isinstance(info.context, Library)
+    return info.context.file(str(reference))
+
+
+def look_up_model(reference: Any, info: ValidationInfo) -> File | str:
+    """A download or an existing file; anything else is a name on the Hugging Face hub."""
+    is_file = str(reference).startswith(DOWNLOAD) or Path(str(reference)).expanduser().is_file()
+    return look_up_file(reference, info) if is_file else str(reference)
+
+
+Parallel = Annotated[InstanceOf[Cleaned], corpus_with(2)]
+Monolingual = Annotated[InstanceOf[Cleaned], corpus_with(1)]
+NamedFile = Annotated[InstanceOf[File], BeforeValidator(look_up_file)]
+Pretrained = Annotated[InstanceOf[File] | str, BeforeValidator(look_up_model)]

@@ -1,0 +1,97 @@
+"""The user's config, laid over a preset and checked."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import yaml
+from pydantic import DirectoryPath, Field, PositiveInt, ValidationError, create_model, field_validator
+
+from goodlearner.config.corpora import CorpusEntry, Library, manifest
+from goodlearner.config.messages import explain, nearest
+from goodlearner.config.section import Grid, Name, Section
+from goodlearner.errors import UserError
+from goodlearner.files import Json
+from goodlearner.locations import ROOT
+from goodlearner.studies import STUDIES
+
+PRESETS = ROOT / "workflow/presets"
+Checked = TypeVar("Checked", bound=Section)
+
+
+class General(Section):
+    preset: str
+    name: Name
+    caveat: str = ""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    threads: PositiveInt = 1
+    seeds: Grid[Annotated[int, Field(ge=0, le=400)]] = [1]  # spaced widely, they must fit 32 bits
+    corpora: dict[Name, CorpusEntry] = {}
+    downloads: dict[str, str] = {}
+    environments: dict[Literal["fairseq", "kenlm", "tagger", "comet"], DirectoryPath] = {}
+
+    @field_validator("downloads")
+    @classmethod
+    def known_downloads(cls, replacements: dict[str, str]) -> dict[str, str]:
+        for name, replacement in replacements.items():
+            if name not in (known := manifest()["downloads"]):
+                raise ValueError(f"there is no download `{name}`. {nearest(name, known)}")
+            if re.match("https?://[^/]*@", replacement):
+                raise ValueError(f"the address for `{name}` holds a login, which would be logged. Use ~/.netrc.")
+        return replacements
+
+
+@dataclass(frozen=True)
+class Config:
+    general: General
+    sections: dict[str, Section]  # each study's
+    library: Library
+    values: Json  # the preset's and the user's, before checking
+
+    @property
+    def results(self) -> Path:
+        return Path("results", self.general.name)
+
+    @property
+    def label(self) -> str:
+        """Stands on every table and figure, so that a small run is never taken for the thesis's."""
+        general = self.general
+        named = f"{general.name}, " if general.name != general.preset else ""
+        return f"{named}preset {general.preset}" + (f": {general.caveat}" if general.caveat else "")
+
+
+def overlaid(base: Any, top: Any) -> Any:
+    """Mappings merge key by key; anything else is replaced."""
+    if not (isinstance(base, dict) and isinstance(top, dict)):
+        return top
+    return base | {key: overlaid(base.get(key), value) for key, value in top.items()}
+
+
+@cache
+def preset(name: str) -> Json:
+    names = sorted(path.stem for path in PRESETS.glob("*.yaml"))
+    if name not in names:
+        raise UserError(f"config key `preset`: there is no preset `{name}`. {nearest(name, names)}")
+    values: Json = yaml.safe_load((PRESETS / f"{name}.yaml").read_bytes())
+    return values | {"preset": name, "name": name}
+
+
+def checked(model: type[Checked], values: Json, library: Library | None = None) -> Checked:
+    try:
+        return model.model_validate(values, context=library)
+    except ValidationError as error:
+        raise UserError(explain(error, model)) from None
+
+
+def load_config(overrides: Json) -> Config:
+    values = overlaid(preset(str(overrides.get("preset", "laptop"))), overrides)
+    # The studies name corpora, so they are checked second.
+    unchecked: Json = dict.fromkeys(STUDIES, (Any, ...))
+    general = checked(create_model("Config", __base__=General, **unchecked), values)
+    library = Library(general.corpora, general.downloads)
+    typed: Json = {name: (study.settings, ...) for name, study in STUDIES.items()}
+    studies = create_model("Studies", __base__=Section, **typed)
+    sections = checked(studies, {name: values[name] for name in STUDIES}, library)
+    return Config(general, dict(sections), library, values)

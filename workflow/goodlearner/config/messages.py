@@ -1,0 +1,45 @@
+"""Short messages for mistakes in the config."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import is_dataclass
+from difflib import get_close_matches
+from typing import Any, get_args, get_origin, get_type_hints
+
+from pydantic import BaseModel, ValidationError
+
+UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    matches = get_close_matches(word, list(choices), n=1, cutoff=0)
+    return f"The nearest is `{matches[0]}`." if matches else ""
+
+
+def keys_at(kind: Any, path: Sequence[str | int]) -> list[str]:
+    """The keys that the type `kind` allows at `path`."""
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        fields = {name: field.annotation for name, field in kind.model_fields.items()}
+    elif isinstance(kind, type) and is_dataclass(kind):
+        fields = {name: hint for name, hint in get_type_hints(kind).items() if not name.startswith("_")}
+    else:
+        inside = path[1:] if get_origin(kind) in (dict, list) else path
+        return [key for argument in get_args(kind) for key in keys_at(argument, inside)]
+    return keys_at(fields.get(str(path[0])), path[1:]) if path else list(fields)
+
+
+def explain(error: ValidationError, model: type[BaseModel]) -> str:
+    problems = error.errors()
+    # A mistyped key also makes the right one missing.
+    problems = [problem for problem in problems if problem["type"] in UNKNOWN_KEY] or problems
+    lines = {}
+    for problem in problems:
+        path, value = problem["loc"], problem["input"]
+        key, message = ".".join(map(str, path)), problem["msg"].removeprefix("Value error, ")
+        if problem["type"] in UNKNOWN_KEY:
+            lines[key] = f"unknown config key `{key}`. {nearest(str(path[-1]), keys_at(model, path[:-1]))}"
+        elif problem["type"] in ("value_error", "missing"):
+            lines[message if problem["type"] == "value_error" else key] = f"config key `{key}`: {message}"
+        else:
+            hint = " YAML reads a bare no, yes, on or off as a truth value: quote it." * isinstance(value, bool)
+            lines[key] = f"config key `{key}`: {message}, not {value!r:.60}.{hint}"
+    return "\n".join(lines.values())

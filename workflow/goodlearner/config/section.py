@@ -1,0 +1,44 @@
+"""The base of every part of the config, and the types that several parts use."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt
+
+from goodlearner.descriptions.data import Bin
+from goodlearner.descriptions.models import Recipe
+
+Item = TypeVar("Item")
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+def distinct(values: list[Any]) -> list[Any]:
+    if len(set(values)) < len(values):
+        raise ValueError("a value is given twice")
+    return values
+
+
+def increasing(values: list[Any]) -> list[Any]:
+    if values != sorted(values):
+        raise ValueError("the values must increase")
+    return values
+
+
+Grid = Annotated[list[Item], Field(min_length=1), AfterValidator(distinct)]
+Bounds = Annotated[Grid[PositiveInt], AfterValidator(increasing)]
+# These become parts of paths.
+Name = Annotated[str, Field(pattern=r"^\w[\w.+-]{0,59}$")]
+Language = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,19}$")]
+
+
+def bins_up_to(bounds: list[int]) -> dict[int, Bin]:
+    return {high: Bin(low, high) for low, high in pairwise([0, *bounds])}
+
+
+def lasting(recipe: Recipe, updates: int | None) -> Recipe:
+    """`recipe` with another number of updates, if one is given."""
+    return replace(recipe, updates=updates, epochs=None) if updates else recipe

@@ -1,0 +1,140 @@
+"""Turns a corpus's sources into plain splits, and counts what was dropped."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+from goodlearner.corpora.aligned import aligned_rows
+from goodlearner.corpora.catalogues import catalogue_rows
+from goodlearner.corpora.columns import column_rows
+from goodlearner.corpora.reading import label
+from goodlearner.corpora.sampling import position
+from goodlearner.corpora.storage import checksum, location
+from goodlearner.corpora.strings import string_rows
+from goodlearner.descriptions.corpora import SPLITS, Cleaned
+from goodlearner.descriptions.sources import Aligned, Catalogues, Columns, File, Source
+from goodlearner.errors import UserError, warn
+from goodlearner.files import Json, atomically, read_lines
+from goodlearner.workspace import Workspace
+
+Row = tuple[str, ...]
+HELD_OUT = SPLITS[1:]
+# A missing split takes this share of the training text, up to about this many pairs.
+DEFAULT_SHARE, DEFAULT_PAIRS = 0.05, 2000
+
+
+@dataclass
+class Counts:
+    read: int = 0
+    kept: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)
+
+
+def rows_of(source: Source, languages: tuple[str, ...]) -> Iterator[Row]:
+    """Without the blank rows at the end."""
+    if isinstance(source, Aligned):
+        rows = aligned_rows(source)
+    elif isinstance(source, Columns):
+        rows = column_rows(source, languages)
+    elif isinstance(source, Catalogues):
+        rows = catalogue_rows(source, languages)
+    else:
+        rows = string_rows(source)
+    blanks = 0
+    for row in rows:
+        if any(row):
+            yield from [("",) * len(row)] * blanks + [row]
+        blanks = 0 if any(row) else blanks + 1
+
+
+def sound_rows(corpus: Cleaned, split: str, counts: Counts, excluded: set[str]) -> Iterator[Row]:
+    for source in getattr(corpus, split):
+        for number, row in enumerate(rows_of(source, corpus.languages), 1):
+            counts.read += 1
+            if not all(row):
+                fault, problem = "empty", "has an empty side"
+            elif max(map(len, row)) > corpus.max_characters:
+                fault, problem = "too_long", f"is longer than `max_characters` ({corpus.max_characters})"
+            elif row[0] in excluded:
+                fault, problem = "in_parallel_text", "is also in the parallel text"
+            else:
+                yield row
+                continue
+            if split == "test":
+                files = " and ".join(sorted(label(file) for file in source.parts(File)))
+                raise UserError(f"{files}: test pair {number} {problem}. Test pairs are never skipped.")
+            counts.dropped[fault] += 1
+
+
+def shares_to_take(corpus: Cleaned) -> dict[str, float]:
+    missing, given = [split for split in corpus.splits if not getattr(corpus, split)], dict(corpus.shares)
+    if all(split in given for split in missing):
+        return {split: given[split] for split in missing}
+    pairs = sum(1 for source in corpus.train for _ in rows_of(source, corpus.languages))
+    default = min(DEFAULT_SHARE, DEFAULT_PAIRS / max(pairs, 1))
+    return {split: given.get(split, default) for split in missing}
+
+
+def destination(sentence: str, shares: dict[str, float]) -> str:
+    """Each held-out split owns a third of the hashes, and takes the start of it."""
+    third, offset = divmod(3 * position(sentence, "split"), 1)
+    split = HELD_OUT[int(third)]
+    return split if offset < 3 * shares.get(split, 0) else "train"
+
+
+def sentences_to_avoid(corpus: Cleaned, workspace: Workspace) -> set[str]:
+    if not corpus.disjoint_from:
+        return set()
+    paths = workspace.folder(corpus.disjoint_from).glob(f"*.{corpus.languages[0]}")
+    return {line for path in paths if path.stem in SPLITS for line in read_lines(path)}
+
+
+def explain_empty(corpus: Cleaned, split: str, counts: Counts) -> str:
+    if not getattr(corpus, split):
+        return f"`{corpus.name}` is too small to take a {split} split from. Give `{split}:`, or raise `shares:`."
+    files = ", ".join(sorted({label(file) for each in getattr(corpus, split) for file in each.parts(File)}))
+    if any(source.id_pattern for source in corpus.parts(Columns)) and not counts.read:
+        return f"no row of {files} matches the `id_pattern` of `{corpus.name}`; the log counts the ids"
+    return (
+        f"no {split} text of `{corpus.name}` is left: {counts.read} line(s) read from {files}, "
+        f"dropped {dict(counts.dropped) or 'none'}. Lines must end with LF or CRLF."
+    )
+
+
+def run(corpus: Cleaned, workspace: Workspace) -> Json:
+    shares, excluded = shares_to_take(corpus), sentences_to_avoid(corpus, workspace)
+    counts = {split: Counts() for split in corpus.splits}
+    # By the English side, so that no test sentence is trained on in another language pair.
+    key = corpus.languages.index("en") if "en" in corpus.languages else 0
+    test_sources: Counter[str] = Counter()
+    trained_on = set()
+
+    with ExitStack() as stack:
+        files = {}
+        for split in counts:
+            paths = (workspace.folder(corpus) / f"{split}.{language}" for language in corpus.languages)
+            partials = [stack.enter_context(atomically(path)) for path in paths]
+            files[split] = [stack.enter_context(path.open("w", encoding="utf-8")) for path in partials]
+        for split in reversed(counts):  # the training text last, to look for test sentences in it
+            for row in sound_rows(corpus, split, counts[split], excluded):
+                into = destination(row[key], shares) if split == "train" and shares else split
+                if into != split:
+                    counts[split].dropped[f"taken_for_{into}"] += 1
+                    counts[into].read += 1
+                if into == "test":
+                    test_sources[row[0]] += 1
+                elif into == "train" and row[0] in test_sources:
+                    trained_on.add(row[0])
+                counts[into].kept += 1
+                for file, sentence in zip(files[into], row, strict=True):
+                    file.write(sentence + "\n")
+        for split, count in counts.items():
+            if not count.kept:
+                raise UserError(explain_empty(corpus, split, count))
+
+    if overlap := sum(test_sources[sentence] for sentence in trained_on):
+        warn(f"{overlap} of the {counts['test'].kept} test sentences of `{corpus.name}` are also in training")
+    checksums = {label(file): checksum(location(file)) for file in corpus.parts(File)}
+    summary: Json = {split: vars(count) for split, count in counts.items()}
+    return summary | {"test_sentences_in_train": overlap, "files": dict(sorted(checksums.items()))}

@@ -1,0 +1,123 @@
+"""Fetches a file into the cache. Only a whole, checked file ever gets its final name."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from xopen import xopen
+
+from goodlearner.corpora.storage import checksum, location
+from goodlearner.descriptions.sources import File
+from goodlearner.errors import DAMAGED_ARCHIVE, UserError
+
+RETRIES = 2
+WEB_PAGE = re.compile(rb"\s*<(!doctype html|html|head|body)\b", re.IGNORECASE)
+SIGNATURES = {".gz": b"\x1f\x8b", ".tgz": b"\x1f\x8b", ".bz2": b"BZh", ".xz": b"\xfd7zXZ", ".zip": b"PK"}
+
+
+def credentials(file: File) -> tuple[str, str] | None:
+    if not (file.login and file.url):
+        return None
+    from requests.utils import get_netrc_auth  # like pooch, too slow to import for every job
+
+    user, password = (os.environ.get(f"{file.login}_{part}") for part in ("USER", "PASSWORD"))
+    return (user, password) if user and password else get_netrc_auth(file.url)
+
+
+def obstacle(file: File) -> str | None:
+    """What the user must supply before `file` can be fetched."""
+    if location(file).exists() or file.requirement or not file.advice:
+        return None
+    if not file.url:
+        return f"`{file.name}` cannot be downloaded. {file.advice}"
+    if file.login and not credentials(file):
+        return (
+            f"`{file.name}` needs your login: set {file.login}_USER and {file.login}_PASSWORD, "
+            f"or add its host to ~/.netrc. {file.advice}"
+        )
+    return None
+
+
+def check_whole(path: Path, suffix: str) -> None:
+    """For a download without a known checksum."""
+    with path.open("rb") as file:
+        start = file.read(1024)
+    if not start or WEB_PAGE.match(start) or not start.startswith(SIGNATURES.get(suffix, b"")):
+        raise ValueError("the server sent an error page, or nothing, in place of the file")
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            while file.read(2**22):
+                pass
+    except DAMAGED_ARCHIVE as error:
+        raise ValueError(f"the file is cut off or damaged ({error})") from error
+
+
+def download(file: File, destination: Path) -> None:
+    import pooch
+    import requests
+
+    def checked(url: str, partial: str, owner: Any) -> None:
+        headers = {"Accept-Encoding": "identity"}
+        stream = pooch.HTTPDownloader(chunk_size=2**20, timeout=60, auth=credentials(file), headers=headers)
+        try:
+            stream(url, partial, owner)
+        except requests.HTTPError as error:
+            if error.response.status_code in (401, 403) and file.login:
+                raise UserError(
+                    f"{url} refused the login. Check {file.login}_USER and {file.login}_PASSWORD, or ~/.netrc."
+                ) from None
+            raise
+        if not file.checksum:
+            check_whole(Path(partial), destination.suffix)
+
+    name = destination.name
+    store = pooch.create(
+        destination.parent, "", registry={name: file.checksum}, urls={name: file.url}, retry_if_failed=RETRIES
+    )
+    try:
+        store.fetch(name, downloader=checked)
+    except (ValueError, requests.RequestException) as error:
+        raise UserError(
+            f"could not download {file.url}: {error}\n"
+            f"Give a local file or a mirror as `downloads: {{{file.name}: ...}}` in the config."
+        ) from error
+
+
+def download_package(file: File, destination: Path) -> None:
+    """Through pip, so that the user's own index and proxy apply. Nothing is installed."""
+    assert file.requirement
+    with tempfile.TemporaryDirectory(dir=destination.parent) as folder:
+        command = [sys.executable, "-m", "pip", "download", "-qq", "--no-deps", "--dest", folder]
+        answer = subprocess.run([*command, *file.requirement.split()], capture_output=True, text=True)
+        if answer.returncode:
+            raise UserError(f"pip could not download `{file.name}`: {answer.stderr.strip()[-500:]}")
+        (package,) = Path(folder).iterdir()
+        verify(file, package)
+        shutil.move(package, destination)
+
+
+def verify(file: File, path: Path) -> None:
+    assert file.checksum
+    found = checksum(path, file.checksum.partition(":")[0])
+    if found != file.checksum:
+        raise UserError(f"{path} is not the expected file: its checksum is {found}, not {file.checksum}")
+
+
+def fetch(file: File) -> Path:
+    path = location(file)
+    if file.path:
+        verify(file, path)
+    elif not path.exists():
+        if problem := obstacle(file):
+            raise UserError(problem)
+        with FileLock(f"{path}.lock"):
+            if not path.exists():
+                print(f"downloading {file.name}", flush=True)
+                (download if file.url else download_package)(file, path)
+    return path

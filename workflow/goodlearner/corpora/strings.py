@@ -1,0 +1,50 @@
+"""String-editing tasks (thesis section 4.1.1)."""
+
+import random
+from collections.abc import Callable, Iterator
+
+from goodlearner.descriptions.sources import Strings
+from goodlearner.errors import UserError
+
+EDITS: dict[str, Callable[[str, str], str]] = {
+    "copy": lambda string, _: string,
+    "push": lambda string, argument: string + argument,
+    "pop": lambda string, _: string[:-1],
+    "shift": lambda string, _: string[1:],
+    "unshift": lambda string, argument: argument + string,
+    "reverse": lambda string, _: string[::-1],
+}
+TAKES_ARGUMENT = {"push", "unshift"}
+LABEL_TOKENS = 3  # operation, argument, separator
+
+
+def nth_string(index: int, alphabet: str, shortest: int) -> str:
+    length = shortest
+    while index >= len(alphabet) ** length:
+        index -= len(alphabet) ** length
+        length += 1
+    return "".join(alphabet[index // len(alphabet) ** place % len(alphabet)] for place in range(length))
+
+
+def sample_strings(source: Strings) -> list[str]:
+    """Uniform among distinct strings. Every task draws the same ones, so none trains on another's test."""
+    existing = sum(len(source.alphabet) ** length for length in range(source.low + 1, source.high + 1))
+    if sum(source.sizes) > existing:
+        raise UserError(
+            f"only {existing} strings have {source.low + 1} to {source.high} letters, but "
+            f"{sum(source.sizes)} are asked for. Lower the study's `sizes`, or allow longer strings."
+        )
+    generator = random.Random(f"{source.alphabet} {source.low} {source.high}")
+    indices = generator.sample(range(existing), sum(source.sizes))
+    start = sum(source.sizes[: source.sample])
+    chosen = indices[start : start + source.sizes[source.sample]]
+    return [nth_string(index, source.alphabet, source.low + 1) for index in chosen]
+
+
+def string_rows(source: Strings) -> Iterator[tuple[str, ...]]:
+    arguments = random.Random(f"{source.task} {source.high} {source.sample}")
+    for string in sample_strings(source):
+        argument = arguments.choice(source.alphabet) if source.task in TAKES_ARGUMENT else "-"
+        label = [source.task, argument, "|"] if source.labelled else []
+        if edited := EDITS[source.task](string, argument):  # a decoder cannot give an empty output
+            yield " ".join([*label, *string]), " ".join(edited)

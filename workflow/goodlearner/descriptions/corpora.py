@@ -1,0 +1,135 @@
+"""The corpus chain: cleaned text, tokens, a vocabulary, ids."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from goodlearner.descriptions.base import Description, Step
+from goodlearner.descriptions.sources import Source
+
+SPLITS = ("train", "valid", "test", "holdout")
+
+
+@dataclass(frozen=True)
+class Corpus(Step):
+    """Plain text, as `<split>.<language>` files."""
+
+    summary = "stats.json"
+    name: str
+    languages: tuple[str, ...]
+
+    @property
+    def slug(self) -> str:
+        return f"{self.name}-text"
+
+
+@dataclass(frozen=True)
+class Cleaned(Corpus):
+    """A corpus read from its sources. A split without sources is taken from the training text."""
+
+    worker = "corpora.clean"
+    train: tuple[Source, ...]
+    valid: tuple[Source, ...] = ()
+    test: tuple[Source, ...] = ()
+    holdout: tuple[Source, ...] = ()
+    shares: tuple[tuple[str, float], ...] = ()
+    max_characters: int = 4000
+    disjoint_from: Corpus | None = None
+
+    @property
+    def splits(self) -> list[str]:
+        by_default = SPLITS if len(self.languages) > 1 else SPLITS[:2]
+        shares = dict(self.shares)
+        return [split for split in SPLITS if getattr(self, split) or shares.get(split, split in by_default)]
+
+
+@dataclass(frozen=True)
+class Tokenized(Step):
+    summary = "tokens.json"
+    worker = "corpora.tokenize"
+    corpus: Corpus
+    moses: bool
+
+    @property
+    def slug(self) -> str:
+        return f"{self.corpus.name}-tokens"
+
+
+@dataclass(frozen=True)
+class Subwords(Description):
+    method: Literal["bpe", "sentencepiece", "words"]
+    size: int = field(default=0, metadata={"ge": 0})  # merges for BPE, pieces for SentencePiece
+    moses: bool = False
+
+
+@dataclass(frozen=True)
+class Vocabulary(Step):
+    """Subwords and their ids, learned from all languages of the training texts."""
+
+    summary = "vocabulary.json"
+    worker = "corpora.vocabulary"
+    texts: tuple[Tokenized, ...]
+    subwords: Subwords
+    tags: tuple[str, ...] = ()  # languages that get a target-language tag
+
+    @classmethod
+    def of(cls, *corpora: Corpus, subwords: Subwords, tags: tuple[str, ...] = ()) -> "Vocabulary":
+        return cls(tuple(Tokenized(corpus, subwords.moses) for corpus in corpora), subwords, tags)
+
+    @property
+    def slug(self) -> str:
+        return f"{self.texts[0].corpus.name}-vocabulary"
+
+
+@dataclass(frozen=True)
+class Ids(Step):
+    """A corpus as arrays of ids."""
+
+    summary = "ids.json"
+
+    @property
+    def name(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    def vocabulary(self, language: str) -> Vocabulary:
+        raise NotImplementedError
+
+    @property
+    def slug(self) -> str:
+        return f"{self.name}-ids"
+
+
+@dataclass(frozen=True)
+class Encoded(Ids):
+    worker = "corpora.encode"
+    tokens: Tokenized
+    vocabularies: tuple[Vocabulary, ...]  # one a language
+
+    @classmethod
+    def of(cls, corpus: Corpus, *vocabularies: Vocabulary) -> "Encoded":
+        """`corpus` under one joint vocabulary, or one for each of its languages."""
+        each = vocabularies * len(corpus.languages) if len(vocabularies) == 1 else vocabularies
+        return cls(Tokenized(corpus, each[0].subwords.moses), each)
+
+    @classmethod
+    def alone(cls, corpus: Corpus, subwords: Subwords) -> "Encoded":
+        """`corpus` under a joint vocabulary of its own."""
+        return cls.of(corpus, Vocabulary.of(corpus, subwords=subwords))
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.tokens.corpus
+
+    @property
+    def name(self) -> str:
+        return self.corpus.name
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.corpus.languages
+
+    def vocabulary(self, language: str) -> Vocabulary:
+        return self.vocabularies[self.languages.index(language)]

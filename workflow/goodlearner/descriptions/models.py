@@ -1,0 +1,204 @@
+"""Models, and what is computed with them."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from goodlearner.descriptions.base import Description, Step
+from goodlearner.descriptions.corpora import Corpus
+from goodlearner.descriptions.data import Text
+from goodlearner.descriptions.sources import File
+
+Checkpoint = Literal["best", "last"]
+Normalization = Literal["sent", "max"]
+Penalty = Literal["orig", "stable"]
+
+
+def within(**limits: Any) -> Any:
+    """A field with limits that the config enforces, named as in pydantic, and perhaps a `default`."""
+    default = {"default": limits.pop("default")} if "default" in limits else {}
+    return field(metadata=limits, **default)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe(Description):
+    """A model's shape and training; docs/configuration.md explains each field."""
+
+    width: int = within(gt=2, multiple_of=2)
+    ffn_width: int = within(gt=0)
+    heads: int = within(gt=0)
+    layers: int = within(gt=0)
+    pre_norm: bool = False
+    scale_embedding: bool = True
+    dropout: float = within(ge=0, lt=1)
+    label_smoothing: float = within(ge=0, lt=1)
+
+    optimizer: Literal["adam", "sgd"] = "adam"
+    learning_rate: float = within(gt=0)
+    warmup: int = within(gt=0)
+    weight_decay: float = within(ge=0, default=1e-4)
+    clip_norm: float = within(ge=0, default=1.0)
+    batch_tokens: int = within(gt=1)
+    accumulate: int = within(gt=0, default=1)
+    max_length: int = within(gt=0, default=1024)
+
+    updates: int | None = within(gt=0, default=None)
+    epochs: int | None = within(gt=0, default=None)
+    patience: int | None = within(gt=0, default=None)
+    validate_every: int | None = within(gt=0, default=None)
+    select_by: Literal["bleu", "chrf", "accuracy", "ter", "loss"] = "bleu"
+    checkpoint: Checkpoint = "last"
+    keep_best: int = within(gt=0, default=1)
+
+    def __post_init__(self) -> None:
+        if self.width % self.heads:
+            raise ValueError(f"width {self.width} is not a multiple of heads {self.heads}")
+        if not (self.updates or self.epochs or self.patience):
+            raise ValueError("set updates, epochs or patience, or training never ends")
+
+
+@dataclass(frozen=True)
+class Decoding(Description):
+    beam: int = within(gt=0)
+    length_penalty: float = 0.6
+    max_length: int = within(gt=0, default=200)
+
+
+@dataclass(frozen=True)
+class Consolidation(Description):
+    """An EWC penalty (eq. 5.2, 5.10)."""
+
+    fisher: "Fisher"
+    strength: float  # λ
+    normalization: Normalization = "sent"
+    penalty: Penalty = "orig"
+
+
+@dataclass(frozen=True)
+class Parent(Description):
+    """A trained model that another starts from, and how the child is held to it."""
+
+    model: "Model"
+    into: Literal["all", "encoder", "decoder"] = "all"  # a language model fills one stack's first layers
+    continues: bool = False  # the optimiser and the schedule carry on, rather than being reset
+    consolidation: Consolidation | None = None
+    lm_weight: float = 0.0  # of the language-model loss through the inherited layers
+
+    @property
+    def slug(self) -> str:
+        origin = f"after-{common_slug(self.model.train)}" if self.into == "all" else self.into
+        if ewc := self.consolidation:
+            return f"{origin}-ewc-{ewc.normalization}-{ewc.penalty}-{ewc.strength:g}"
+        return f"{origin}-lm" if self.lm_weight else origin
+
+
+def common_slug(texts: tuple[Text, ...]) -> str:
+    """The texts' slugs as one, with each word once."""
+    return "-".join(dict.fromkeys(word for text in texts for word in text.slug.split("-")))
+
+
+@dataclass(frozen=True)
+class Model(Step):
+    summary = "model.json"
+    worker = "engine.train"
+    environment = "fairseq"
+    train: tuple[Text, ...]
+    valid: tuple[Text, ...]
+    recipe: Recipe
+    seed: int
+    parents: tuple[Parent, ...] = ()
+
+    @property
+    def home(self) -> str:
+        return "models"
+
+    @property
+    def slug(self) -> str:
+        return "-".join([common_slug(self.train), *(parent.slug for parent in self.parents)])
+
+
+@dataclass(frozen=True)
+class Fisher(Step):
+    """The diagonal of the empirical Fisher matrix at a model's chosen checkpoint (eq. 5.7)."""
+
+    summary = "fisher.json"
+    worker = "engine.fisher"
+    environment = "fairseq"
+    model: Model
+    texts: tuple[Text, ...]
+
+    @property
+    def home(self) -> str:
+        return self.model.folder
+
+    @property
+    def slug(self) -> str:
+        return "fisher"
+
+
+@dataclass(frozen=True)
+class Evaluation(Step):
+    """A model's translations of named test sets, with statistics for each sentence."""
+
+    summary = "scores.json"
+    worker = "engine.evaluate"
+    environment = "fairseq"
+    model: Model
+    tests: tuple[tuple[str, Text], ...]
+    decoding: Decoding
+    metrics: tuple[str, ...] = ("accuracy", "bleu", "chrf", "ter")
+    # Besides "chosen", the one that the recipe names: "last", and "ensemble" of the best ones.
+    checkpoints: tuple[str, ...] = ("chosen",)
+    end_probabilities: bool = False
+
+    @property
+    def home(self) -> str:
+        return self.model.folder
+
+    @property
+    def slug(self) -> str:
+        return "translations"
+
+
+@dataclass(frozen=True)
+class OutsideEvaluation(Step):
+    """The same statistics for another system's output file."""
+
+    summary = "outside.json"
+    worker = "metrics.outside"
+    output: File
+    test: Text
+
+    @property
+    def slug(self) -> str:
+        return f"{self.test.slug}-outside"
+
+
+@dataclass(frozen=True)
+class Comet(Step):
+    """COMET scores for an evaluation's translations; `scorers` pairs a metric's name with its model."""
+
+    summary = "comet.json"
+    worker = "metrics.comet"
+    environment = "comet"
+    evaluation: Evaluation
+    scorers: tuple[tuple[str, File | str], ...]
+
+    @property
+    def home(self) -> str:
+        return self.evaluation.folder
+
+    @property
+    def slug(self) -> str:
+        return "comet"
+
+
+@dataclass(frozen=True)
+class BackTranslated(Corpus):
+    """Monolingual training text, paired with a model's translations of it."""
+
+    summary = "back_translation.json"
+    worker = "engine.back_translate"
+    environment = "fairseq"
+    model: Model
+    text: Text
+    decoding: Decoding

@@ -1,0 +1,65 @@
+"""Where raw text comes from, and how it is laid out."""
+
+from dataclasses import dataclass
+
+from goodlearner.descriptions.base import Description, unhashed
+
+
+@dataclass(frozen=True)
+class File(Description):
+    """A local file or a download. Its identity is its checksum, or its address where none is known."""
+
+    identity: str
+    member: str | None = None  # inside a tar or zip archive
+    encoding: str = "utf-8"
+    name: str = unhashed("")  # in the manifest
+    checksum: str | None = unhashed(None)
+    path: str | None = unhashed(None)
+    url: str | None = unhashed(None)
+    requirement: str | None = unhashed(None)  # for pip
+    login: str | None = unhashed(None)  # prefix of the _USER and _PASSWORD variables
+    advice: str = unhashed("")  # for a user who lacks the file or the login; a mirror has none
+
+
+@dataclass(frozen=True)
+class Aligned(Description):
+    """One file a language, line by line."""
+
+    files: tuple[File, ...]
+    layout: str = "plain"  # or: segments (SGML, XML), tagged (IWSLT training files), wikipedia
+
+
+@dataclass(frozen=True)
+class Columns(Description):
+    """A tab-separated file. Columns are picked by name, or by number from 1."""
+
+    file: File
+    columns: tuple[int | str, ...] | None = None
+    header: bool | None = None
+    id_pattern: str | None = None  # keeps the rows whose first column matches
+
+
+@dataclass(frozen=True)
+class Catalogues(Description):
+    """The gettext catalogues of some wheels, from English into `language`."""
+
+    wheels: tuple[File, ...]
+    language: str
+    markup: bool = False
+    portion: tuple[float, float] = (0.0, 1.0)  # a range of hashes of the English text
+
+
+@dataclass(frozen=True)
+class Strings(Description):
+    """One of several disjoint samples of strings with lengths in (low, high], and their edited forms."""
+
+    task: str
+    low: int
+    high: int
+    sizes: tuple[int, ...]
+    sample: int
+    alphabet: str = "ab"
+    labelled: bool = True
+
+
+Source = Aligned | Columns | Catalogues | Strings

@@ -1,0 +1,84 @@
+"""Sentence pairs as padded tensors."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from goodlearner.corpora.arrays import Sentences
+from goodlearner.corpora.subwords import read_symbols, tag
+from goodlearner.descriptions.data import Text
+from goodlearner.splits.selection import selected_lines, sentences_of
+from goodlearner.symbols import END, PAD
+from goodlearner.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some lines of one language, each with an end token and perhaps a tag in front."""
+
+    sentences: Sentences
+    lines: np.ndarray
+    tag: int | None = None
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.sentences.lengths[self.lines] + (1 if self.tag is None else 2)
+
+    def fill(self, batch: np.ndarray, slots: np.ndarray, rows: np.ndarray) -> None:
+        lines, start = self.lines[rows], 0 if self.tag is None else 1
+        lengths = self.sentences.lengths[lines]
+        row, column = np.nonzero(np.arange(lengths.max()) < lengths[:, None])
+        batch[slots[row], start + column] = self.sentences.ids[self.sentences.starts[lines][row] + column]
+        batch[slots, start + lengths] = END
+        batch[slots, :start] = self.tag or PAD
+
+
+class Column:
+    """One side of several texts, numbered through."""
+
+    def __init__(self, parts: Sequence[Rows]) -> None:
+        self.parts = parts
+        self.offsets = np.cumsum([0] + [len(part.lines) for part in parts])
+        self.lengths = np.concatenate([part.lengths for part in parts])
+
+    def padded(self, rows: np.ndarray) -> Tensor:
+        batch = np.full((len(rows), self.lengths[rows].max()), PAD, dtype=np.int64)
+        owners = np.searchsorted(self.offsets, rows, side="right") - 1
+        for owner in np.unique(owners):
+            slots = np.flatnonzero(owners == owner)
+            self.parts[owner].fill(batch, slots, rows[slots] - self.offsets[owner])
+        return torch.from_numpy(batch)
+
+
+class Pairs:
+    def __init__(self, texts: Sequence[Text], workspace: Workspace) -> None:
+        sources, targets = [], []
+        for text in texts:
+            lines = selected_lines(text, workspace)
+            targets.append(Rows(sentences_of(text, "target", workspace), lines))
+            if text.source:
+                symbols = read_symbols(workspace.folder(text.vocabulary("source")))
+                tag_id = symbols.index(tag(text.target)) if text.tagged else None
+                sources.append(Rows(sentences_of(text, "source", workspace), lines, tag_id))
+        self.source = Column(sources) if sources else None
+        self.target = Column(targets)
+        self.sizes = np.maximum(self.target.lengths, (self.source or self.target).lengths)
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def padded(self, rows: np.ndarray, device: str = "cpu") -> tuple[Tensor | None, Tensor]:
+        source = self.source.padded(rows).to(device) if self.source else None
+        return source, self.target.padded(rows).to(device)
+
+
+def by_length(lengths: np.ndarray, max_tokens: int, max_rows: int) -> Iterator[np.ndarray]:
+    """All rows, in batches of similar length, for work whose order does not matter."""
+    order = np.argsort(-lengths, kind="stable")
+    while len(order):
+        size = min(max_rows, max(1, max_tokens // int(lengths[order[0]])))
+        yield order[:size]
+        order = order[size:]

@@ -1,0 +1,94 @@
+"""A model's checkpoints. They hold only tensors and plain values, so loading one runs no code."""
+
+import pickle
+from collections.abc import Iterable
+from pathlib import Path
+
+import torch
+
+from goodlearner import FORMAT
+from goodlearner.corpora.subwords import read_symbols
+from goodlearner.descriptions.models import Model
+from goodlearner.errors import UserError, warn
+from goodlearner.files import Json, atomically
+from goodlearner.nn.transformer import Symbols, Transformer
+from goodlearner.workspace import Workspace
+
+UNREADABLE = (RuntimeError, EOFError, OSError, pickle.UnpicklingError)
+
+
+def symbols_of(model: Model, workspace: Workspace) -> Symbols:
+    text = model.train[0]
+    target = text.vocabulary("target")
+    source = text.vocabulary("source") if text.source else None
+    return Symbols(
+        source=len(read_symbols(workspace.folder(source))) if source else None,
+        target=len(read_symbols(workspace.folder(target))),
+        shared=source == target,
+    )
+
+
+class Checkpoints:
+    """The files `checkpoints/<update>.pt` of one model."""
+
+    def __init__(self, model: Model, workspace: Workspace) -> None:
+        self.model, self.workspace = model, workspace
+        self.folder = workspace.folder(model) / "checkpoints"
+
+    def updates(self) -> list[int]:
+        return sorted(int(path.stem) for path in self.folder.glob("[0-9]*.pt"))
+
+    def path(self, update: int) -> Path:
+        return self.folder / f"{update}.pt"
+
+    def save(self, update: int, state: Json) -> None:
+        self.folder.mkdir(exist_ok=True)
+        # Through a Python file, so that a full disk is an OSError.
+        with atomically(self.path(update)) as partial, partial.open("wb") as file:
+            torch.save(state | {"format": FORMAT}, file)
+
+    def load(self, update: int) -> Json:
+        try:
+            state: Json = torch.load(self.path(update), map_location="cpu", weights_only=True)
+        except UNREADABLE as error:
+            raise UserError(
+                f"{self.path(update)} is missing or damaged. "
+                f"Delete {self.workspace.folder(self.model)} to train the model again."
+            ) from error
+        return state
+
+    def newest(self) -> Json | None:
+        """The newest checkpoint that can be read."""
+        for update in reversed(self.updates()):
+            try:
+                return self.load(update)
+            except UserError:
+                warn(f"{self.path(update)} is damaged; going back to the checkpoint before it")
+                self.path(update).unlink()
+        return None
+
+    def keep_only(self, updates: Iterable[int]) -> None:
+        wanted = {self.path(update) for update in updates}
+        for path in set(self.folder.iterdir()) - wanted:
+            path.unlink()
+
+    def named(self, name: str) -> list[int]:
+        """The updates that a finished model's "chosen", "last" or "ensemble" stands for."""
+        kept = self.workspace.summary(self.model)["checkpoints"]
+        name = self.model.recipe.checkpoint if name == "chosen" else name
+        return {"best": kept["best"][:1], "last": [kept["last"]], "ensemble": kept["best"]}[name]
+
+    def networks(self, name: str) -> list[Transformer]:
+        if self.workspace.device == "cuda":
+            require_gpu()
+        networks = []
+        for update in self.named(name):
+            network = Transformer(self.model.recipe, symbols_of(self.model, self.workspace))
+            network.load_state_dict(self.load(update)["model"])
+            networks.append(network.to(self.workspace.device).eval())
+        return networks
+
+
+def require_gpu() -> None:
+    if not torch.cuda.is_available():
+        raise UserError("a GPU was asked for, but PyTorch finds none that it can use. Try `device: cpu`.")

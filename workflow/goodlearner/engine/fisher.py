@@ -1,0 +1,30 @@
+"""Estimates a trained model's Fisher values."""
+
+import torch
+
+from goodlearner.descriptions.models import Fisher
+from goodlearner.engine.batches import Pairs, by_length
+from goodlearner.engine.checkpoints import Checkpoints
+from goodlearner.files import Json, atomically
+from goodlearner.nn.ewc import empirical_fisher
+from goodlearner.workspace import Workspace
+
+VALUES = "fisher.pt"
+GRADIENT_ENTRIES = 2**23  # held at once: every sentence of a batch has a whole gradient
+LARGEST_REPORTED = 100
+
+
+def run(step: Fisher, workspace: Workspace) -> Json:
+    (network,) = Checkpoints(step.model, workspace).networks("chosen")
+    pairs, recipe = Pairs(step.texts, workspace), step.model.recipe
+    sentences = max(1, GRADIENT_ENTRIES // sum(parameter.numel() for parameter in network.parameters()))
+    batches = (
+        pairs.padded(rows, workspace.device)
+        for rows in by_length(pairs.sizes, recipe.batch_tokens, sentences)
+    )
+    fisher = empirical_fisher(network, batches, recipe.label_smoothing)
+    fisher = {name: values.cpu() for name, values in fisher.items()}
+    with atomically(workspace.folder(step) / VALUES) as partial, partial.open("wb") as file:
+        torch.save(fisher, file)
+    entries = torch.cat([values.flatten() for values in fisher.values()])
+    return {"sentences": len(pairs), "largest": entries.topk(LARGEST_REPORTED).values.tolist()}

@@ -1,0 +1,74 @@
+"""Builds each of envs/*.yaml into the per-user cache, on first use."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import yaml
+from filelock import FileLock
+
+from goodlearner.errors import UserError
+from goodlearner.files import Json, short_hash
+from goodlearner.locations import ROOT, cache
+
+
+def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
+    """`folder`, filled by `build` unless that was done before. Safe against kills and concurrent runs."""
+    # Environments hold their own absolute path, so they are built in place and marked when whole.
+    marker = folder / ".complete"
+    if not marker.exists():
+        with FileLock(f"{folder}.lock"):
+            if not marker.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                build(folder)
+                marker.touch()
+    return folder
+
+
+def environment(name: str) -> Path:
+    specification = yaml.safe_load((ROOT / "envs" / f"{name}.yaml").read_bytes())
+    prefix = cache("envs") / f"{name}-{short_hash(specification)}"
+    return built_once(prefix, lambda folder: install(specification, folder))
+
+
+def install(specification: Json, prefix: Path) -> None:
+    import asyncio  # with rattler, too slow to import for every job
+
+    import rattler
+
+    print(f"Building the environment {prefix}", flush=True)
+    entries = specification["dependencies"]
+    conda = [entry for entry in entries if isinstance(entry, str)]
+    pip = [package for entry in entries if isinstance(entry, dict) for package in entry["pip"]]
+
+    async def solve_and_link() -> None:
+        records = await rattler.solve(
+            specification["channels"],
+            conda,
+            gateway=rattler.Gateway(cache_dir=cache("repodata")),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, prefix, cache_dir=cache("packages"), show_progress=False)
+
+    try:
+        asyncio.run(solve_and_link())
+        if pip:
+            subprocess.run([prefix / "bin/python", "-I", "-m", "pip", "install", "-qq", *pip], check=True)
+    except Exception as error:  # rattler's errors share no base class
+        raise UserError(
+            f"could not build the environment {prefix.name}: {error}\n"
+            "It needs conda-forge and PyPI. Without them, name a ready one under `environments:`."
+        ) from error
+
+
+def activated(prefix: Path) -> dict[str, str]:
+    """Process variables under which the environment's programs come first."""
+    return {**os.environ, "CONDA_PREFIX": str(prefix), "PATH": f"{prefix / 'bin'}:{os.environ['PATH']}"}
+
+
+if __name__ == "__main__":
+    print(environment(sys.argv[1]))

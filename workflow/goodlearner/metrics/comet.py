@@ -1,0 +1,31 @@
+"""COMET scores (Rei et al., 2020), through unbabel-comet."""
+
+from typing import Any
+
+from goodlearner.descriptions.models import Comet
+from goodlearner.descriptions.sources import File
+from goodlearner.errors import UserError
+from goodlearner.files import Json
+from goodlearner.workspace import Workspace
+
+
+def load_scorer(model: File | str) -> Any:
+    from comet import download_model, load_from_checkpoint
+
+    try:
+        return load_from_checkpoint(model.path if isinstance(model, File) else download_model(model))
+    except Exception as error:  # the library raises bare exceptions
+        raise UserError(f"could not load a COMET model; check `multilingual.comet`. {error}") from error
+
+
+def run(step: Comet, workspace: Workspace) -> Json:
+    tests = workspace.summary(step.evaluation)["checkpoints"]["chosen"]
+    scores: Json = {name: {} for name in tests}
+    for metric, model in step.scorers:
+        scorer = load_scorer(model)
+        for name, scored in tests.items():
+            columns = (scored["sentences"][column] for column in ("source", "output", "target"))
+            samples = [{"src": src, "mt": mt, "ref": ref} for src, mt, ref in zip(*columns, strict=True)]
+            predicted = scorer.predict(samples, batch_size=32, gpus=0, progress_bar=False)
+            scores[name][metric] = float(predicted.system_score)
+    return {"scores": scores}

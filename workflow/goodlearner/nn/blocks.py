@@ -1,0 +1,52 @@
+"""The parts of a Transformer layer. Parameters are named and initialised as in fairseq."""
+
+import math
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+KeysValues = tuple[Tensor, Tensor]  # each [batch, head, time, width]
+
+
+class Dropout(nn.Module):
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.rate = rate
+
+    def forward(self, states: Tensor) -> Tensor:
+        if not self.training or self.rate == 0:
+            return states
+        if states.is_cuda:
+            return F.dropout(states, self.rate)
+        # The CPU's generator is slow, so each 64-bit draw serves four elements.
+        draws = torch.empty(-(-states.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
+        uniform = draws.view(torch.int16)[: states.numel()].view(states.shape)
+        dropped = round(self.rate * 2**16)
+        kept = uniform.to(states.dtype).ge_(dropped - 2**15)
+        return states * kept.mul_(2**16 / (2**16 - dropped))
+
+
+class Attention(nn.Module):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.k_proj, self.v_proj, self.q_proj, self.out_proj = (nn.Linear(width, width) for _ in range(4))
+        for projection in (self.k_proj, self.v_proj, self.q_proj):
+            nn.init.xavier_uniform_(projection.weight, gain=1 / math.sqrt(2))
+        nn.init.xavier_uniform_(self.out_proj.weight)
+        nn.init.zeros_(self.out_proj.bias)
+
+    def by_head(self, states: Tensor) -> Tensor:
+        return states.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+
+    def keys_values(self, states: Tensor) -> KeysValues:
+        return self.by_head(self.k_proj(states)), self.by_head(self.v_proj(states))
+
+    def forward(self, states: Tensor, memory: KeysValues, visible: Tensor | None) -> Tensor:
+        """`visible` says which keys each query may read, and broadcasts to [batch, head, query, key]."""
+        keys, values = memory
+        # The hypotheses of one beam share their sentence's keys, by posing as its queries.
+        queries = self.by_head(self.q_proj(states).view(len(keys), -1, states.size(-1)))
+        read = F.scaled_dot_product_attention(queries, keys, values, attn_mask=visible)
+        return self.out_proj(read.transpose(1, 2).reshape(states.shape))

@@ -1,0 +1,31 @@
+"""Writes one table or figure: `render.py TARGET CONFIG`, with the config as JSON."""
+
+import json
+import sys
+
+from goodlearner.config.loading import load_config
+from goodlearner.errors import UserError, without_traceback
+from goodlearner.pipeline.targets import Product, products
+from goodlearner.report import tables
+from goodlearner.report.views import Examples, Table
+
+
+def render(product: Product) -> None:
+    rows, view, stem = product.rows(), product.view, product.stem
+    if not rows:
+        raise UserError(f"{product.target.name} has nothing to show; its test sets are too small")
+    tables.write_csv(stem.with_suffix(".csv"), rows)
+    caption = f"{product.caption} ({product.config.label})"
+    if isinstance(view, Table | Examples):
+        grid = tables.pivot(rows, view)
+        stem.with_suffix(".md").write_text(tables.markdown(grid, caption), encoding="utf-8")
+        stem.with_suffix(".tex").write_text(tables.latex(grid, caption), encoding="utf-8")
+    else:
+        from goodlearner.report.figures import draw  # slow to import
+
+        draw(rows, view, caption, stem)
+
+
+if __name__ == "__main__":
+    with without_traceback():
+        render(products(load_config(json.loads(sys.argv[2])))[sys.argv[1]])

@@ -1,0 +1,86 @@
+"""The tables and figures under one config: their files, their steps, and the names that group them."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from goodlearner.config.loading import Config
+from goodlearner.descriptions.base import Step, lineage
+from goodlearner.files import Json
+from goodlearner.report.views import Examples, Table, View
+from goodlearner.studies import STUDIES
+from goodlearner.studies.base import Steps, Target
+from goodlearner.workspace import Workspace
+
+QUICKSTART = ["table_4_1", "figure_4_4"]
+
+
+@dataclass(frozen=True)
+class Product:
+    """A target, with the settings of its study."""
+
+    target: Target
+    study: str
+    config: Config
+
+    @property
+    def view(self) -> View:
+        return self.target.view_for(self.config.sections[self.study])
+
+    @property
+    def stem(self) -> Path:
+        return self.config.results / ("tables" if isinstance(self.view, Table) else "figures") / self.target.name
+
+    @property
+    def files(self) -> list[str]:
+        is_text = isinstance(self.view, Table | Examples)
+        return [f"{self.stem}.{suffix}" for suffix in ("csv", *(("md", "tex") if is_text else ("pdf", "png")))]
+
+    @property
+    def caption(self) -> str:
+        kind, *number = self.target.name.split("_")
+        heading = f"{kind.capitalize()} {'.'.join(number)}" if kind in ("table", "figure") else "From the talk"
+        return f"{heading}: {self.target.title}"
+
+    @cached_property
+    def steps_by_seed(self) -> dict[int, Steps]:
+        settings = self.config.sections[self.study]
+        return {seed: self.target.steps(settings, seed) for seed in self.config.general.seeds}
+
+    @cached_property
+    def steps(self) -> dict[str, Step]:
+        """Those whose summaries it reads."""
+        return {step.folder: step for steps in self.steps_by_seed.values() for step in steps.values()}
+
+    @cached_property
+    def lineage(self) -> dict[str, Step]:
+        return lineage(self.steps.values())
+
+    def rows(self) -> list[Json]:
+        workspace, rows = Workspace(str(self.config.results)), []
+        for seed, steps in self.steps_by_seed.items():
+            summaries = {key: workspace.summary(step) for key, step in steps.items()}
+            for keys, metrics in self.target.rows(self.config.sections[self.study], summaries):
+                rows += [keys | {"seed": seed, "metric": name, "value": value} for name, value in metrics.items()]
+        return rows
+
+
+def products(config: Config) -> dict[str, Product]:
+    found = [Product(target, name, config) for name, study in STUDIES.items() for target in study.targets]
+
+    def reading_order(product: Product) -> tuple[bool, list[int]]:
+        name = product.target.name
+        numbers = [int(number) for number in re.findall(r"\d+", name)]
+        return not numbers, [*numbers[:1], name.startswith("figure"), *numbers[1:]]
+
+    return {product.target.name: product for product in sorted(found, key=reading_order)}
+
+
+def groups(names: list[str]) -> dict[str, list[str]]:
+    """Every name that can be asked for, with the targets it stands for."""
+    grouped = {"quickstart": QUICKSTART, "all": names}
+    for name in names:
+        kind, part, *_ = name.split("_")
+        grouped.setdefault("slides" if kind == "slides" else f"chapter_{part}", []).append(name)
+    return grouped | {name: [name] for name in names}

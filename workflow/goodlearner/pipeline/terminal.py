@@ -1,0 +1,125 @@
+"""What a person sees during a run, in place of Snakemake's account of every job."""
+
+import logging
+import re
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rich.console import Console
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+
+from goodlearner.errors import ERROR, WARNING
+from goodlearner.pipeline.targets import Product
+
+UPDATE = re.compile(r"^update (\d+) of (\d+|\?)$", re.MULTILINE)
+PLAIN_REPORT_SECONDS = 30
+MOST_TABLES_SHOWN = 3
+
+
+def log_text(path: Path | None, last_bytes: int = 200_000) -> str:
+    if not (path and path.exists()):
+        return ""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - last_bytes))
+        return file.read().decode(errors="replace")
+
+
+def cause(log: str) -> str:
+    """A job's own message, or else how its log ends."""
+    _, found, message = f"\n{log}".rpartition(f"\n{ERROR}")
+    return message.strip() if found else "\n".join(log.strip().splitlines()[-12:]) or "It was killed, or left no log."
+
+
+@dataclass
+class Job:
+    message: str
+    log: Path | None
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def elapsed(self) -> str:
+        minutes, seconds = divmod(int(time.monotonic() - self.started), 60)
+        return f"{minutes}:{seconds:02}"
+
+    @property
+    def updates(self) -> tuple[str, str] | None:
+        found = UPDATE.findall(log_text(self.log, 2000))
+        return found[-1] if found else None
+
+
+class Terminal(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self.running: dict[int, Job] = {}
+        self.failed: set[int] = set()
+        self.last_finished = ""
+        self.stopped = threading.Event()
+        self.live = Live(console=self.console, get_renderable=self.board, refresh_per_second=1, transient=True)
+
+    def replace_stream_of(self, logger: logging.Logger) -> None:
+        """Snakemake's log file still gets everything."""
+        for handler in logger.handlers:
+            if handler.name == "DefaultStreamHandler":
+                logger.removeHandler(handler)
+                logger.addHandler(self)
+                if self.console.is_terminal:
+                    self.live.start()
+                else:
+                    threading.Thread(target=self.report_in_plain_lines, daemon=True).start()
+                return
+
+    def board(self) -> Table:
+        board = Table.grid(padding=(0, 2))
+        for job in list(self.running.values()):
+            done, total = job.updates or ("", "")
+            bar = ProgressBar(int(total), int(done), width=20) if total.isdigit() else ""
+            board.add_row(job.message, bar, f"{done}/{total}" if done else "", job.elapsed)
+        return board
+
+    def report_in_plain_lines(self) -> None:
+        while not self.stopped.wait(PLAIN_REPORT_SECONDS):
+            for job in list(self.running.values()):
+                if updates := job.updates:
+                    self.console.print(f"    {job.message}: update {updates[0]} of {updates[1]}")
+
+    def emit(self, record: logging.LogRecord) -> None:
+        details = vars(record)
+        match str(details.get("event")):
+            case "job_info":
+                log = Path(details["log"][0]) if details["log"] else None
+                self.running[details["jobid"]] = Job(details["rule_msg"] or details["rule_name"], log)
+            case "job_finished" if job := self.running.pop(details["job_id"], None):
+                self.last_finished = f"{job.message} ({job.elapsed})"
+                for line in log_text(job.log).splitlines():
+                    if line.startswith(WARNING):
+                        self.console.print(line, style="yellow")
+            case "progress":
+                self.console.print(f"[{details['done']}/{details['total']}] {self.last_finished}")
+            case "job_error" if job := self.running.pop(details["jobid"], None):
+                self.failed.add(details["jobid"])
+                self.console.print(f"Failed: {job.message}\n{ERROR}{cause(log_text(job.log))}", style="red")
+                self.console.print(f"Log: {job.log}")
+            case "None" | "error" if record.levelno >= logging.WARNING and not self.is_echo(record):
+                self.console.print(record.getMessage())
+
+    def is_echo(self, record: logging.LogRecord) -> bool:
+        """Snakemake reports a failed job again, with its whole command."""
+        return bool(self.failed) or "CalledProcessError" in record.getMessage()
+
+    def close(self) -> None:
+        self.stopped.set()
+        self.live.stop()
+        super().close()
+
+    def show(self, products: list[Product]) -> None:
+        self.close()
+        tables = [Path(file) for product in products for file in product.files if file.endswith(".md")]
+        for table in tables if len(tables) <= MOST_TABLES_SHOWN else []:
+            print("\n" + re.sub(r"\\(.)", r"\1", table.read_text(encoding="utf-8")))
+        for product in products:
+            print(f"{product.caption.partition(':')[0]}: {product.files[-2 if product.files[-1].endswith('.tex') else -1]}")

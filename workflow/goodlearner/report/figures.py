@@ -1,0 +1,133 @@
+"""Draws long-form rows as a grid of panels."""
+
+import textwrap
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from goodlearner.files import Json
+from goodlearner.report import style
+from goodlearner.report.labels import label
+from goodlearner.report.views import Boxes, Lines, Panels
+
+PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
+
+
+def values_of(frame: pd.DataFrame, key: str | None) -> list[Any]:
+    return list(frame[key].unique()) if key else [None]
+
+
+def panels(figure: Figure, frame: pd.DataFrame, view: Panels, metrics: list[str]) -> Iterator[tuple[Axes, pd.DataFrame, str]]:
+    rows, columns = list(product(metrics, values_of(frame, view.rows))), values_of(frame, view.columns)
+    side_by_side = not view.columns and len(rows) == 2
+    shape = (1, 2) if side_by_side else (len(rows), len(columns))
+    width, height = style.PANEL_INCHES
+    figure.set_size_inches(max(4.8, width * shape[1]) + 1.3, height * shape[0] + 0.5)
+    grid = figure.subplots(*shape, squeeze=False, sharey="row" if view.columns else False)
+    for axes, ((metric, row), column) in zip(grid.flat, product(rows, columns), strict=True):
+        chosen = {key: value for key, value in [(view.rows, row), (view.columns, column)] if key}
+        axes.set_title(", ".join(f"{label(key, view.labels)}: {value}" for key, value in chosen.items()))
+        axes.set_xlabel(label(view.x, view.labels))
+        axes.set_ylabel(label(metric, view.labels) if column == columns[0] else "")
+        yield axes, frame[(frame[list(chosen)] == pd.Series(chosen, dtype=object)).all(axis=1)], metric
+
+
+def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame) -> None:
+    xs = sorted(panel[view.x].unique())
+    if view.log_x and 0 in xs and len(xs) > 1:
+        axes.set_xscale("symlog", linthresh=xs[1], linscale=0.8)
+    elif view.log_x:
+        axes.set_xscale("log")
+    if len(xs) <= 11 and not view.x_metric:
+        axes.set_xticks(xs, [f"{x:g}" for x in xs])
+        axes.set_xticks([], minor=True)
+    elif not view.log_x:
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    if metric in style.LOGARITHMIC and (panel[metric] > 0).any():
+        axes.set_yscale("log")
+        is_narrow = panel[metric].max() < 200 * panel[metric].min()
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if is_narrow else (1,)))
+        axes.yaxis.set_major_formatter(PLAIN_NUMBERS)
+        axes.yaxis.set_minor_formatter(NullFormatter())
+    if metric in style.RANGES:
+        axes.set_ylim(*style.RANGES[metric])
+    if metric in style.REFERENCE_LINES:
+        axes.axhline(style.REFERENCE_LINES[metric], color="grey", linestyle=":", linewidth=1, zorder=1)
+
+
+def looks_of(systems: list[str], view: Lines) -> dict[str, Json]:
+    looks: dict[str, Json] = {}
+    unplaced = iter(range(max(view.colours.values(), default=-1) + 1, 10**6))
+    for system in systems:
+        if system.split(", ")[0] in style.REFERENCE_SYSTEMS:
+            looks[system] = {"color": "black", "marker": "x", "zorder": 3}
+            continue
+        place = view.colours[system] if system in view.colours else next(unplaced)
+        shade = place % len(style.PALETTE)
+        look = {"color": style.PALETTE[shade], "marker": style.MARKERS[shade]}
+        looks[system] = look | {"linestyle": "--"} if look in looks.values() else look
+    return {system: look if view.markers else look | {"marker": ""} for system, look in looks.items()}
+
+
+def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines) -> None:
+    frame = frame.assign(system=frame[list(view.hue)].astype(str).agg(", ".join, axis=1))
+    looks = looks_of(values_of(frame, "system"), view)
+    dashes = dict(zip(values_of(frame, view.dashes), style.DASHES, strict=False))
+    for axes, panel, metric in panels(figure, frame, view, list(view.metrics)):
+        for system, variant in product(looks, dashes):
+            line = panel[(panel.system == system) & (panel[view.dashes] == variant if view.dashes else True)]
+            line = line.dropna(subset=metric)
+            look = {"linestyle": dashes[variant]} | looks[system]
+            if view.x_metric:  # each seed has its own x values
+                for _, run in line.groupby("seed"):
+                    axes.plot(run[view.x], run[metric], **look)
+                continue
+            points = line.groupby(view.x)[metric].agg(["mean", "std"])
+            axes.plot(points.index, points["mean"], **look)
+            if points["std"].notna().any():
+                band = points["mean"] - points["std"], points["mean"] + points["std"]
+                axes.fill_between(points.index, *band, color=look["color"], alpha=0.15, linewidth=0)
+        scale_axes(axes, view, metric, panel.dropna(subset=metric))
+
+    entries = [(Line2D([], [], **look), system) for system, look in looks.items()]
+    if view.dashes:
+        name = label(view.dashes, view.labels)
+        entries += [(Line2D([], [], color="grey", ls=ls), f"{name}: {each}") for each, ls in dashes.items()]
+    title = ", ".join(label(key, view.labels) for key in view.hue)
+    figure.legend(*zip(*entries, strict=True), title=title, loc="outside right center", alignment="left")
+
+
+def draw_boxes(figure: Figure, frame: pd.DataFrame, view: Boxes) -> None:
+    for axes, panel, _ in panels(figure, frame, view, [view.y]):
+        boxes = panel.groupby(view.x)[list(view.metrics)].mean()
+        parts = ("whislo", "q1", "med", "q3", "whishi")
+        statistics = [dict(zip(parts, box, strict=True), label=str(x)) for x, box in boxes.iterrows()]
+        fill = {"facecolor": style.PALETTE[4]}
+        axes.bxp(statistics, showfliers=False, patch_artist=True, boxprops=fill, medianprops={"color": "black"})
+
+
+def draw(rows: list[Json], view: Lines | Boxes, caption: str, stem: Path) -> None:
+    """Writes `stem`.pdf and `stem`.png."""
+    points: dict[tuple, Json] = {}
+    for row in rows:
+        keys = {key: value for key, value in row.items() if key not in ("metric", "value")}
+        points.setdefault(tuple(keys.values()), keys)[row["metric"]] = row["value"]
+    with mpl.rc_context(style.SETTINGS), np.errstate(all="ignore"):
+        figure, frame = Figure(), pd.DataFrame(points.values())
+        if isinstance(view, Lines):
+            draw_lines(figure, frame, view)
+        else:
+            draw_boxes(figure, frame, view)
+        title = textwrap.fill(caption, int(13 * figure.get_figwidth()))
+        figure.suptitle(title, x=0.01, ha="left", fontsize=10)
+        figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
+        figure.savefig(f"{stem}.png")

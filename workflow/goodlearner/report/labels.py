@@ -1,0 +1,30 @@
+"""What keys and metrics are called in every table and figure, and how their values are written."""
+
+LABELS = {
+    "accuracy": "Accuracy (%)",
+    "bleu": "BLEU",
+    "chrf": "chrF",
+    "comet": "COMET",
+    "comet_qe": "COMET-QE",
+    "copy_accuracy": "Names copied (%)",
+    "end_probability": "P(end of sentence)",
+    "kl": "KL divergence (nats)",
+    "lambda": "λ",
+    "length_ratio": "Output / reference length",
+    "removed": "Pairs removed",
+    "ter": "TER",
+    "test_bin": "Test bin",
+    "train_bin": "Trained on",
+}
+DECIMALS = {"comet": 4, "comet_qe": 4, "length_ratio": 2}
+COUNTS = {"pairs", "tokens", "sentences", "source_tokens", "target_tokens"}
+
+
+def label(name: str, overrides: dict[str, str] | None = None) -> str:
+    if name.endswith("_last"):
+        return f"{label(name.removesuffix('_last'), overrides)}, last"
+    return (LABELS | (overrides or {})).get(name, name.replace("_", " ").capitalize())
+
+
+def number(value: float, metric: str) -> str:
+    return f"{value:,.0f}" if metric in COUNTS else f"{value:.{DECIMALS.get(metric, 1)}f}"

@@ -1,0 +1,29 @@
+"""Finds the pairs in which one name is copied from source to target."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from goodlearner.descriptions.data import Entities
+from goodlearner.files import Json, read_lines
+from goodlearner.splits.names import only_shared
+from goodlearner.splits.taggers import Tagger, load_tagger
+from goodlearner.workspace import Workspace
+
+WORD = re.compile(r"\w+")
+
+
+def pairs_with_a_name(pairs: Iterable[tuple[str, ...]], tagged_side: int, tag: Tagger) -> Iterator[Json]:
+    for line, pair in enumerate(pairs):
+        source_words, target_words = (set(WORD.findall(side)) for side in pair)
+        if source_words.isdisjoint(target_words):  # spares the tagger most sentences
+            continue
+        if name := only_shared(tag(pair[tagged_side]), pair):
+            yield {"line": line, "name": name, "pair": pair}
+
+
+def run(step: Entities, workspace: Workspace) -> Json:
+    languages = step.corpus.languages
+    sides = (read_lines(workspace.folder(step.corpus) / f"{step.split}.{language}") for language in languages)
+    found = pairs_with_a_name(zip(*sides, strict=True), languages.index(step.language), load_tagger(step.tagger))
+    return {"pairs": list(islice(found, step.limit))}

@@ -1,0 +1,19 @@
+"""What counts as a copied name (thesis section 4.3.1)."""
+
+import re
+from collections.abc import Iterable
+
+
+def whole_word(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+
+
+def holds(sentence: str, name: str) -> bool:
+    return bool(whole_word(name).search(sentence))
+
+
+def only_shared(entities: Iterable[str], sides: Iterable[str]) -> str | None:
+    """The one entity that stands unchanged on every side, if there is exactly one."""
+    sides = list(sides)
+    shared = [entity for entity in entities if all(holds(side, entity) for side in sides)]
+    return shared[0] if len(shared) == 1 else None

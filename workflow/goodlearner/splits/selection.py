@@ -1,0 +1,43 @@
+"""Finds the lines that a text stands for. A subset is an array of line numbers, never a copy."""
+
+import numpy as np
+
+from goodlearner.corpora.arrays import Sentences
+from goodlearner.descriptions.data import Bin, InBins, LeastSimilar, ShortWords, Side, Text
+from goodlearner.errors import UserError
+from goodlearner.files import read_lines
+from goodlearner.workspace import Workspace
+
+RANKED_LINES = "lines.npy"
+
+
+def sentences_of(text: Text, side: Side, workspace: Workspace) -> Sentences:
+    if text.split not in workspace.summary(text.ids):
+        raise UserError(f"`{text.ids.name}` has no {text.split} split. Give it `{text.split}:` or `shares:`.")
+    return Sentences(workspace.folder(text.ids) / f"{text.split}.{text.language(side)}")
+
+
+def in_bins(lengths: np.ndarray, bins: tuple[Bin, ...]) -> np.ndarray:
+    return np.flatnonzero(np.any([(bin.low < lengths) & (lengths <= bin.high) for bin in bins], axis=0))
+
+
+def selected_lines(text: Text, workspace: Workspace) -> np.ndarray:
+    """In increasing order."""
+    match text.keep:
+        case InBins(side, bins):
+            lines = in_bins(sentences_of(text, side, workspace).lengths, bins)
+        case ShortWords(side, threshold):
+            lines = np.flatnonzero(sentences_of(text, side, workspace).longest_words <= threshold)
+        case LeastSimilar(ranking, removed):
+            lines = np.sort(np.load(workspace.folder(ranking) / RANKED_LINES)[removed:])
+        case _:
+            lines = np.arange(len(sentences_of(text, "target", workspace)))
+    if text.limit and len(lines) > text.limit:
+        return lines[np.arange(text.limit) * len(lines) // text.limit]
+    return lines
+
+
+def plain_text(text: Text, side: Side, workspace: Workspace) -> list[str]:
+    """The sentences as they stand in the corpus, untouched by tokenisation."""
+    sentences = list(read_lines(workspace.folder(text.corpus) / f"{text.split}.{text.language(side)}"))
+    return [sentences[line] for line in selected_lines(text, workspace)]

@@ -1,0 +1,45 @@
+"""Replaces each sentence's name with random ones (thesis section 4.3.1)."""
+
+import random
+from string import ascii_lowercase
+
+from goodlearner.corpora.subwords import word_encoder
+from goodlearner.descriptions.data import Substituted
+from goodlearner.errors import UserError, warn
+from goodlearner.files import Json, write_lines
+from goodlearner.splits.census import TINY_TEST
+from goodlearner.splits.names import holds, whole_word
+from goodlearner.workspace import Workspace
+
+ADVICE = "Raise `entities.held_out`, use a test set with more names, or change `entities.tagger`."
+
+
+def random_name(letters: int, pair: list[str]) -> str:
+    """Seeded by the pair, and never a word that the pair has already."""
+    generator = random.Random(f"{letters} {pair}")
+    while True:
+        name = "".join(generator.choices(ascii_lowercase, k=letters)).capitalize()
+        if not any(holds(side, name) for side in pair):
+            return name
+
+
+def run(corpus: Substituted, workspace: Workspace) -> Json:
+    originals = [found for entities in corpus.entities for found in workspace.summary(entities)["pairs"]]
+    if len(originals) < TINY_TEST:
+        problem = f"{len(originals)} test pairs have exactly one name that is the same on both sides. {ADVICE}"
+        if not originals:
+            raise UserError(problem)
+        warn(f"only {problem}")
+    encode = word_encoder(workspace.folder(corpus.vocabulary), corpus.vocabulary.subwords.method)
+    names, pairs = [], []
+    for letters in corpus.lengths:
+        for found in originals:
+            names.append(name := random_name(letters, found["pair"]))
+            pairs.append([whole_word(found["name"]).sub(name, side) for side in found["pair"]])
+    for side, language in enumerate(corpus.languages):
+        write_lines(workspace.folder(corpus) / f"test.{language}", (pair[side] for pair in pairs))
+    examples = [
+        {"original": found["pair"], "replaced": pair}
+        for found, pair in zip(originals, pairs[len(corpus.lengths) // 2 * len(originals) :], strict=False)
+    ]
+    return {"names": names, "subwords": [len(encode(name)) for name in names], "examples": examples}

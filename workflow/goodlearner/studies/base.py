@@ -1,0 +1,34 @@
+"""What a study is made of."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from goodlearner.config.section import Section
+from goodlearner.descriptions.base import Step
+from goodlearner.files import Json
+from goodlearner.report.views import View
+
+Steps = Mapping[Any, Step]
+Summaries = dict[Any, Json]  # of the steps, under the same keys
+Rows = Iterable[tuple[Json, Json]]  # key columns, and a value for each metric
+
+
+@dataclass(frozen=True)
+class Target:
+    """A table or a figure."""
+
+    name: str
+    title: str
+    steps: Callable[[Any, int], Steps]  # from the study's settings and a seed
+    rows: Callable[[Any, Summaries], Rows]
+    view: View | Callable[[Any], View]  # which may depend on the settings
+
+    def view_for(self, settings: Section) -> View:
+        return self.view(settings) if callable(self.view) else self.view
+
+
+@dataclass(frozen=True)
+class Study:
+    settings: type[Section]
+    targets: list[Target]

@@ -1,0 +1,148 @@
+"""Section 4.3: does a model copy names that are longer than the words it was trained on?"""
+
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import Literal
+
+from pydantic import NonNegativeInt, PositiveInt, model_validator
+
+from goodlearner.config.corpora import Parallel, Pretrained
+from goodlearner.config.section import Bounds, Language, Section
+from goodlearner.descriptions.corpora import Corpus, Encoded, Subwords, Vocabulary
+from goodlearner.descriptions.data import SIDES, Census, Entities, ShortWords, Substituted, Text, WithoutEntities
+from goodlearner.descriptions.models import Decoding, Evaluation, Model, Recipe
+from goodlearner.metrics.scored_text import Scored
+from goodlearner.report.views import Examples, Lines
+from goodlearner.splits.names import holds
+from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
+
+BASELINE = "baseline"
+EXAMPLES = 3
+
+
+class Settings(Section):
+    corpus: Parallel
+    subwords: Subwords
+    tagger: Pretrained
+    tagged_language: Language | None = None
+    split: Literal["test", "valid"] = "test"
+    held_out: NonNegativeInt = 0
+    name_lengths: Bounds
+    thresholds: Bounds
+    recipe: Recipe
+    valid_size: PositiveInt | None = None
+    decoding: Decoding
+
+    @model_validator(mode="after")
+    def tagged_language_is_there(self) -> "Settings":
+        if self.tagged_language and self.tagged_language not in self.corpus.languages:
+            raise ValueError(f"`tagged_language` must be one of {list(self.corpus.languages)}")
+        return self
+
+
+def entities(settings: Settings) -> tuple[Entities, ...]:
+    """Those of the test split, then any that are held out from training."""
+    corpus = settings.corpus
+    language = settings.tagged_language or ("en" if "en" in corpus.languages else corpus.languages[0])
+    tested = Entities(corpus, settings.split, language, settings.tagger)
+    held_out = replace(tested, split="train", limit=settings.held_out)
+    return (tested, held_out) if settings.held_out else (tested,)
+
+
+def training_ids(settings: Settings) -> Encoded:
+    corpus: Corpus = settings.corpus
+    if settings.held_out:
+        corpus = WithoutEntities(f"{corpus.name}-less-names", corpus.languages, entities(settings)[1])
+    return Encoded.of(corpus, Vocabulary.of(corpus, subwords=settings.subwords))
+
+
+def substituted(settings: Settings) -> Substituted:
+    corpus, vocabulary = settings.corpus, training_ids(settings).vocabularies[0]
+    # Tuning on the validation split must not see the held-out sentences, which belong to the test.
+    found = entities(settings)[: 1 if settings.split == "valid" else None]
+    return Substituted(f"{corpus.name}-names", corpus.languages, found, tuple(settings.name_lengths), vocabulary)
+
+
+def thresholded(settings: Settings) -> dict[tuple[str, int | str], Text]:
+    whole, texts = Text.of(training_ids(settings), "train"), {}
+    for side, threshold in product(SIDES, [*settings.thresholds, None]):
+        texts[side, threshold or BASELINE] = whole.only(ShortWords(side, threshold)) if threshold else whole
+    return texts
+
+
+def named(settings: Settings, seed: int) -> Steps:
+    return {"names": substituted(settings)}
+
+
+def counted(settings: Settings, seed: int) -> Steps:
+    texts = {text.slug: text for text in thresholded(settings).values()}
+    return {"census": Census(tuple(texts.items()), setting="entities.thresholds")}
+
+
+def trained(settings: Settings, seed: int) -> Steps:
+    ids = training_ids(settings)
+    valid = Text.of(ids, "valid", settings.valid_size)
+    tests = (("test", Text.of(Encoded.of(substituted(settings), *ids.vocabularies), "test")),)
+    evaluations = {
+        key: Evaluation(Model((text,), (valid,), settings.recipe, seed), tests, settings.decoding, ("bleu",))
+        for key, text in thresholded(settings).items()
+    }
+    return {**evaluations, **named(settings, seed), **counted(settings, seed)}
+
+
+def examples(settings: Settings, summaries: Summaries) -> Rows:
+    for number, example in enumerate(summaries["names"]["examples"][:EXAMPLES], 1):
+        for side, language in enumerate(settings.corpus.languages):
+            yield {"example": number, "language": language}, {form: pair[side] for form, pair in example.items()}
+
+
+def by_name_length(units: tuple[str, ...], settings: Settings, summaries: Summaries) -> Rows:
+    names = summaries["names"]["names"]
+    lengths = {"characters": [len(name) for name in names], "subwords": summaries["names"]["subwords"]}
+    for (side, threshold), unit in product(thresholded(settings), units):
+        columns = Scored.of(summaries[side, threshold]).columns
+        hits = [[holds(output, name), 1] for output, name in zip(columns["output"], names, strict=True)]
+        scored = Scored(columns | {"accuracy": hits, "name_length": lengths[unit]})
+        for length in sorted(set(lengths[unit])):
+            group = scored.where("name_length", length.__eq__)
+            values = {"copy_accuracy": group.score("accuracy"), "bleu": group.score("bleu"), "sentences": len(group)}
+            yield {"side": side, "threshold": threshold, "unit": unit, "name_length": length}, values
+
+
+def sizes(settings: Settings, summaries: Summaries) -> Rows:
+    pairs = {key: summaries["census"]["texts"][text.slug]["pairs"] for key, text in thresholded(settings).items()}
+    for side, threshold in product(SIDES, settings.thresholds):
+        kept = pairs[side, threshold]
+        yield {"side": side, "threshold": threshold}, {"pairs": kept, "share": 100 * kept / pairs[side, BASELINE]}
+
+
+LABELS = {"side": "Threshold on", "unit": "Length in", "threshold": "Most subwords a word", "share": "Pairs kept (%)"}
+BY_NAME = Lines(x="name_length", metrics=("bleu",), hue=("threshold",), columns="side", labels=LABELS)
+STUDY = Study(
+    Settings,
+    [
+        Target("figure_4_16", "names replaced by random strings", named, examples, Examples()),
+        Target(
+            "figure_4_17",
+            "how often a random name is copied",
+            trained,
+            partial(by_name_length, ("characters", "subwords")),
+            replace(BY_NAME, metrics=("copy_accuracy",), rows="unit"),
+        ),
+        Target(
+            "figure_4_18",
+            "quality by the length of the random name",
+            trained,
+            partial(by_name_length, ("characters",)),
+            replace(BY_NAME, labels=LABELS | {"name_length": "Name length in characters"}),
+        ),
+        Target(
+            "figure_4_19",
+            "training pairs left by each threshold",
+            counted,
+            sizes,
+            Lines(x="threshold", metrics=("pairs", "share"), hue=("side",), labels=LABELS),
+        ),
+    ],
+)

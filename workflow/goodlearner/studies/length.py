@@ -1,0 +1,256 @@
+"""Section 4.1.1: translation models overfit to the lengths that they were trained on."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+from pydantic import PositiveInt, model_validator
+
+from goodlearner.config.corpora import NamedFile, Parallel
+from goodlearner.config.section import Bounds, Section, bins_up_to, lasting
+from goodlearner.descriptions.corpora import Encoded, Subwords
+from goodlearner.descriptions.data import SIDES, Bin, Census, Concatenated, InBins, Side, Text
+from goodlearner.descriptions.models import Decoding, Evaluation, Model, OutsideEvaluation, Recipe
+from goodlearner.metrics.scored_text import Scored
+from goodlearner.report.views import Boxes, Examples, Lines, Table
+from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
+
+FULL, CENSUS = "full", ("census",)
+QUANTILES = {"minimum": 0.0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "maximum": 1.0}
+EXAMPLES = 3
+
+
+class Settings(Section):
+    corpus: Parallel
+    subwords: Subwords
+    bins: Bounds
+    # These name bins by their upper bounds. Each has a default that follows from `bins`.
+    train_bins: Bounds | None = None
+    concatenation_bin: PositiveInt | None = None
+    gap_bins: tuple[PositiveInt, PositiveInt] | None = None
+    example_bins: tuple[PositiveInt, PositiveInt, PositiveInt] | None = None
+    end_bin: PositiveInt | None = None
+
+    systems: dict[str, NamedFile] = {}
+    recipe: Recipe
+    full_updates: PositiveInt | None = None
+    valid_size: PositiveInt | None = None
+    decoding: Decoding
+
+    @model_validator(mode="after")
+    def names_fit(self) -> "Settings":
+        for key in ("train_bins", "concatenation_bin", "gap_bins", "example_bins", "end_bin"):
+            if not set(np.ravel(getattr(self, key) or [])) <= set(self.bins):
+                raise ValueError(f"`{key}` must name upper bounds from `bins`, {self.bins}")
+        if clashes := set(self.systems) & {FULL, *map(str, self.bins)}:
+            raise ValueError(f"`systems` may not be called {clashes.pop()}: one of our models is")
+        return self
+
+    def named(self, bounds: Iterable[int]) -> list[Bin]:
+        return [bins_up_to(self.bins)[bound] for bound in bounds]
+
+    @property
+    def tested(self) -> list[Bin]:
+        return self.named(self.bins)
+
+    @property
+    def trained(self) -> list[Bin]:
+        return self.named(self.train_bins or self.bins)
+
+    @property
+    def middle(self) -> Bin:
+        return self.trained[len(self.trained) // 2]
+
+    @property
+    def gap(self) -> list[Bin]:
+        default = [self.trained[1 if len(self.trained) > 3 else 0], self.trained[-1]]
+        return self.named(sorted(self.gap_bins)) if self.gap_bins else default
+
+    def text(self, split: str, side: Side = "target", *bins: Bin) -> Text:
+        whole = Text.of(Encoded.alone(self.corpus, self.subwords), split)
+        return whole.only(InBins(side, bins)) if bins else whole
+
+
+def census(settings: Settings, side: Side, trained: Iterable[Bin]) -> Census:
+    texts = {f"train {bin.name}": settings.text("train", side, bin) for bin in trained}
+    texts |= {f"test {bin.name}": settings.text("test", side, bin) for bin in settings.tested}
+    return Census(tuple(texts.items()), setting="length.bins")
+
+
+def evaluation(settings: Settings, train: Text, seed: int) -> Evaluation:
+    """Every model validates on all lengths, and translates the whole test set once."""
+    is_full = train == settings.text("train")
+    recipe = lasting(settings.recipe, settings.full_updates) if is_full else settings.recipe
+    model = Model((train,), (replace(settings.text("valid"), limit=settings.valid_size),), recipe, seed)
+    return Evaluation(model, (("test", settings.text("test")),), settings.decoding)
+
+
+def one_a_bin(settings: Settings, side: Side, bins: list[Bin], seed: int) -> dict[Any, Any]:
+    systems = {bin.name: evaluation(settings, settings.text("train", side, bin), seed) for bin in bins}
+    return systems | {CENSUS: census(settings, side, dict.fromkeys([*settings.trained, *bins]))}
+
+
+def binned(side: Side, settings: Settings, seed: int) -> Steps:
+    full = evaluation(settings, settings.text("train"), seed)
+    outside = {name: OutsideEvaluation(file, settings.text("test")) for name, file in settings.systems.items()}
+    return one_a_bin(settings, side, settings.trained, seed) | {FULL: full} | outside
+
+
+def concatenated(settings: Settings, seed: int) -> Steps:
+    long = settings.named([settings.concatenation_bin])[0] if settings.concatenation_bin else settings.trained[-1]
+    short = [bin for bin in settings.trained if 2 * bin.high <= long.high]
+    joined = {
+        f"concat{bin.name}": Text.of(Concatenated(settings.text("train", "target", bin), long), "train")
+        for bin in short
+    }
+    steps = one_a_bin(settings, "target", [*short, long], seed)
+    return steps | {name: evaluation(settings, text, seed) for name, text in joined.items()}
+
+
+def with_gap(settings: Settings, seed: int) -> Steps:
+    both = evaluation(settings, settings.text("train", "target", *settings.gap), seed)
+    return one_a_bin(settings, "target", settings.gap, seed) | {"+".join(bin.name for bin in settings.gap): both}
+
+
+def quality(side: Side, settings: Settings, summaries: Summaries) -> Rows:
+    for system in (key for key in summaries if key != CENSUS):
+        for bin in settings.tested:
+            scored = Scored.of(summaries[system]).in_bin(side, bin)
+            values = scored.scores(["bleu", "chrf", "ter", "length_ratio"]) | {"sentences": len(scored)}
+            if "capped" in scored.columns:
+                values["capped"] = sum(scored["capped"])
+            yield {"train_bin": system, "test_bin": bin.high}, values
+
+
+def both_sides(settings: Settings, seed: int) -> Steps:
+    return {side: census(settings, side, settings.trained) for side in SIDES}
+
+
+def bin_sizes(settings: Settings, summaries: Summaries) -> Rows:
+    for side in SIDES:
+        for bin in settings.trained:
+            counted = summaries[side]["texts"][f"train {bin.name}"]
+            tokens = sum(counted[each]["tokens"] for each in SIDES)
+            yield {"side": side, "bin": bin.high}, {"pairs": counted["pairs"], "tokens": tokens}
+
+
+def target_lengths(settings: Settings, summaries: Summaries) -> Rows:
+    for name, counted in summaries["source"]["texts"].items():
+        split, high = name.split()
+        counts = counted["target"]["lengths"]
+        lengths = np.flatnonzero(counts)
+        weights = np.array(counts)[lengths]
+        found = np.quantile(lengths, [*QUANTILES.values()], weights=weights, method="inverted_cdf")
+        values = dict(zip(QUANTILES, found.tolist(), strict=True))
+        yield {"split": split, "source_bin": int(high)}, values | {"pairs": counted["pairs"]}
+
+
+def example_bins(settings: Settings) -> list[Bin]:
+    default = [settings.trained[0], settings.middle, settings.trained[-1]]
+    return settings.named(settings.example_bins) if settings.example_bins else default
+
+
+def example_systems(settings: Settings, seed: int) -> Steps:
+    return one_a_bin(settings, "target", example_bins(settings), seed)
+
+
+def examples(settings: Settings, summaries: Summaries) -> Rows:
+    """The first test sentences of the middle bin: none is picked for its effect."""
+    bins = example_bins(settings)
+    scored = {bin.name: Scored.of(summaries[bin.name]).in_bin("target", bins[1]) for bin in bins}
+    matching = scored[bins[1].name]
+    for row in range(min(EXAMPLES, len(matching))):
+        outputs = {f"trained_on_{name}": each["output"][row] for name, each in scored.items()}
+        yield {"example": row + 1}, {"source": matching["source"][row], "reference": matching["target"][row]} | outputs
+
+
+def traced(settings: Settings, seed: int, *bins: Bin) -> Evaluation:
+    translations = evaluation(settings, settings.text("train", "target", *bins), seed)
+    greedy = replace(settings.decoding, beam=1)
+    return replace(translations, decoding=greedy, metrics=("accuracy",), end_probabilities=True)
+
+
+def end_bin(settings: Settings) -> Bin:
+    return settings.named([settings.end_bin])[0] if settings.end_bin else settings.middle
+
+
+def traced_bin(settings: Settings, seed: int) -> Steps:
+    bin = end_bin(settings)
+    checked = census(settings, "target", dict.fromkeys([*settings.trained, bin]))
+    return {FULL: traced(settings, seed), bin.name: traced(settings, seed, bin), CENSUS: checked}
+
+
+def traced_gap(settings: Settings, seed: int) -> Steps:
+    checked = census(settings, "target", dict.fromkeys([*settings.trained, *settings.gap]))
+    return {"gap": traced(settings, seed, *settings.gap), CENSUS: checked}
+
+
+def end_curve(system: str, references: str, scored: Scored, settings: Settings) -> Rows:
+    """A hypothesis counts as zero once it has ended. Position 1 is the first output token."""
+    by_position = zip_longest(*scored["end_probabilities"], [0.0] * int(1.5 * settings.bins[-1]), fillvalue=0.0)
+    for position, values in enumerate(by_position if len(scored) else [], 1):
+        if position <= 1.5 * settings.bins[-1]:
+            keys = {"train_bin": system, "references": references, "position": position}
+            yield keys, {"end_probability": sum(values) / len(scored), "sentences": len(scored)}
+
+
+def ends_around_bin(settings: Settings, summaries: Summaries) -> Rows:
+    bin = end_bin(settings)
+    scored = Scored.of(summaries[bin.name])
+    yield from end_curve(FULL, "all", Scored.of(summaries[FULL]), settings)
+    shorter = scored.where("target_length", lambda length: length <= bin.low)
+    yield from end_curve(bin.name, f"up to {bin.low} subwords", shorter, settings)
+    longer = scored.where("target_length", lambda length: length > bin.high)
+    yield from end_curve(bin.name, f"over {bin.high} subwords", longer, settings)
+
+
+def ends_around_gap(settings: Settings, summaries: Summaries) -> Rows:
+    (short, long), scored = settings.gap, Scored.of(summaries["gap"])
+    system, gap = f"{short.name}+{long.name}", Bin(short.high, long.low)
+    yield from end_curve(system, "all", scored, settings)
+    yield from end_curve(system, f"{gap.low + 1} to {gap.high} subwords", scored.in_bin("target", gap), settings)
+
+
+def colours(settings: Settings) -> dict[str, int]:
+    places = {bin.name: place for place, bin in enumerate(settings.trained)}
+    return places | {f"concat{name}": place for name, place in places.items()}
+
+
+def quality_lines(side: Side, settings: Settings) -> Lines:
+    labels = {"test_bin": f"Test bin ({side} subwords)"}
+    metrics = ("bleu", "length_ratio")
+    return Lines(x="test_bin", metrics=metrics, hue=("train_bin",), colours=colours(settings), labels=labels)
+
+
+def end_lines(settings: Settings) -> Lines:
+    metrics, hue = ("end_probability",), ("train_bin",)
+    return Lines(x="position", metrics=metrics, hue=hue, columns="references", colours=colours(settings))
+
+
+def quality_figure(name: str, title: str, steps: Any, side: Side = "target") -> Target:
+    return Target(name, title, steps, partial(quality, side), partial(quality_lines, side))
+
+
+STUDY = Study(
+    Settings,
+    [
+        Target("table_4_2", "sizes of the training bins", both_sides, bin_sizes, Table(("side", "metric"), ("bin",))),
+        quality_figure("figure_4_4", "models trained on one target length", partial(binned, "target")),
+        quality_figure("figure_4_5", "models trained on one source length", partial(binned, "source"), "source"),
+        Target(
+            "figure_4_6",
+            "target lengths inside source bins",
+            both_sides,
+            target_lengths,
+            Boxes(x="source_bin", y="target_subwords", metrics=tuple(QUANTILES), columns="split"),
+        ),
+        Target("figure_4_7", "under- and over-generation", example_systems, examples, Examples(stacked=True)),
+        Target("figure_4_8", "where models want to end", traced_bin, ends_around_bin, end_lines),
+        quality_figure("figure_4_9", "short pairs joined into long ones", concatenated),
+        quality_figure("figure_4_10", "two training bins with a gap between them", with_gap),
+        Target("figure_4_11", "where the model with a gap wants to end", traced_gap, ends_around_gap, end_lines),
+    ],
+)

@@ -1,0 +1,164 @@
+"""String edits: do they carry over to other lengths (section 4.1.1), and survive the next edit (the talk)?"""
+
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import PositiveInt, model_validator
+
+from goodlearner.config.section import Bounds, Grid, Section, bins_up_to, lasting
+from goodlearner.corpora.strings import LABEL_TOKENS
+from goodlearner.descriptions.corpora import Cleaned, Encoded, Subwords, Vocabulary
+from goodlearner.descriptions.data import Bin, Text
+from goodlearner.descriptions.models import Decoding, Evaluation, Model, Parent, Recipe
+from goodlearner.descriptions.sources import Strings
+from goodlearner.metrics.scored_text import Scored
+from goodlearner.report.views import Examples, Table
+from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
+
+Task = Literal["copy", "push", "pop", "shift", "unshift", "reverse"]
+LETTERS = Subwords("words")
+SIDES = ("input", "output")
+
+
+class Sizes(Section):
+    train: PositiveInt
+    valid: PositiveInt
+    test: PositiveInt  # in each bin
+
+
+class Settings(Section):
+    tasks: Grid[Task]
+    bins: Bounds
+    train_bin: PositiveInt
+    sizes: Sizes
+    recipe: Recipe
+    joint_updates: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def train_bin_is_a_bin(self) -> "Settings":
+        if self.train_bin not in self.bins:
+            raise ValueError(f"`train_bin` must be one of `bins`, {self.bins}")
+        return self
+
+
+def string_corpus(
+    name: str, task: str, sizes: Sizes, train: Bin, tests: list[Bin], alphabet: str = "ab", labelled: bool = True
+) -> Cleaned:
+    def sample(bin: Bin, index: int) -> Strings:
+        drawn = (sizes.test, sizes.valid, sizes.train) if bin == train else (sizes.test,)
+        return Strings(task, bin.low, bin.high, drawn, index, alphabet, labelled)
+
+    test = tuple(sample(bin, 0) for bin in tests)
+    return Cleaned(name, SIDES, (sample(train, 2),), (sample(train, 1),), test, shares=(("holdout", 0.0),))
+
+
+def under_one_vocabulary(corpora: dict[str, Cleaned]) -> dict[str, Encoded]:
+    vocabulary = Vocabulary.of(*corpora.values(), subwords=LETTERS)
+    return {key: Encoded.of(corpus, vocabulary) for key, corpus in corpora.items()}
+
+
+def exact_matches(model: Model, tests: dict[str, Text], longest: int, *checkpoints: str) -> Evaluation:
+    """Greedy, because with so few symbols unlikely early ends fill a beam."""
+    decoding = Decoding(beam=1, max_length=2 * longest)
+    return Evaluation(model, tuple(tests.items()), decoding, ("accuracy",), ("chosen", *checkpoints))
+
+
+def corpora(settings: Settings) -> dict[str, Encoded]:
+    bins = bins_up_to(settings.bins)
+    return under_one_vocabulary(
+        {
+            task: string_corpus(f"strings-{task}", task, settings.sizes, bins[settings.train_bin], [*bins.values()])
+            for task in settings.tasks
+        }
+    )
+
+
+def model_of(tasks: list[Encoded], recipe: Recipe, seed: int, *parents: Parent) -> Model:
+    train, valid = (tuple(Text.of(task, split) for task in tasks) for split in ("train", "valid"))
+    return Model(train, valid, recipe, seed, parents)
+
+
+def tested(model: Model, tasks: dict[str, Encoded], settings: Settings) -> Evaluation:
+    return exact_matches(model, {task: Text.of(ids, "test") for task, ids in tasks.items()}, settings.bins[-1])
+
+
+def joint(settings: Settings, seed: int) -> Evaluation:
+    tasks = corpora(settings)
+    model = model_of([*tasks.values()], lasting(settings.recipe, settings.joint_updates), seed)
+    return tested(model, tasks, settings)
+
+
+def each_task(settings: Settings, seed: int) -> Steps:
+    single = {
+        task: tested(model_of([ids], settings.recipe, seed), {task: ids}, settings)
+        for task, ids in corpora(settings).items()
+    }
+    return single | {"all": joint(settings, seed)}
+
+
+def with_one_head(settings: Settings, seed: int) -> Steps:
+    return each_task(settings.model_copy(update={"recipe": replace(settings.recipe, heads=1)}), seed)
+
+
+def in_turn(settings: Settings, seed: int) -> Steps:
+    tasks, recipe = corpora(settings), replace(settings.recipe, checkpoint="last")
+    stages: dict[str, Evaluation] = {}
+    parents: list[Parent] = []
+    for task, ids in tasks.items():
+        model = model_of([ids], recipe, seed, *parents)
+        stages[task], parents = tested(model, tasks, settings), [Parent(model)]
+    return stages | {"all": joint(settings, seed)}
+
+
+def accuracy(evaluation: dict, tasks: list[str], bin: Bin) -> dict[str, float]:
+    """Bins count a string's letters, not its label."""
+    labelled = Bin(bin.low + LABEL_TOKENS, bin.high + LABEL_TOKENS)
+    matches = [row for task in tasks for row in Scored.of(evaluation, task).in_bin("source", labelled)["accuracy"]]
+    return Scored({"accuracy": matches}).scores(["accuracy"])
+
+
+def by_length(settings: Settings, evaluations: Summaries) -> Rows:
+    for task, evaluation in evaluations.items():
+        for high, bin in bins_up_to(settings.bins).items():
+            tasks = [*settings.tasks] if task == "all" else [task]
+            yield {"task": task, "test_bin": high}, accuracy(evaluation, tasks, bin)
+
+
+def by_task(settings: Settings, evaluations: Summaries) -> Rows:
+    bin = train_bin(settings)
+    for stage, evaluation in evaluations.items():
+        for task in settings.tasks:
+            yield {"trained_on": stage, "tested_on": task}, accuracy(evaluation, [task], bin)
+
+
+def first_example(scored: Scored) -> dict[str, str]:
+    return {"input": scored["source"][0], "expected": scored["target"][0], "output": scored["output"][0]}
+
+
+def examples(settings: Settings, evaluations: Summaries) -> Rows:
+    for task in settings.tasks:
+        scored = Scored.of(evaluations[task], task)
+        in_training_bin = scored.where("source_length", lambda length: length - LABEL_TOKENS in train_bin(settings))
+        yield {"task": task}, first_example(in_training_bin)
+
+
+def train_bin(settings: Settings) -> Bin:
+    return bins_up_to(settings.bins)[settings.train_bin]
+
+
+BY_LENGTH = Table(("task",), ("test_bin",))
+STUDY = Study(
+    Settings,
+    [
+        Target("table_4_1", "accuracy (%) of string edits by test length bin", each_task, by_length, BY_LENGTH),
+        Target("figure_4_3", "an example of each string edit", each_task, examples, Examples()),
+        Target("slides_length", "accuracy (%) by test length bin, with one head", with_one_head, by_length, BY_LENGTH),
+        Target(
+            "slides_forgetting",
+            "accuracy (%) on every edit after learning each in turn",
+            in_turn,
+            by_task,
+            Table(("trained_on",), ("tested_on",)),
+        ),
+    ],
+)

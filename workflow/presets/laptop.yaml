@@ -1,0 +1,64 @@
+# Small models that show the thesis's effects on two CPU cores. The recipes were tuned on validation data.
+caveat: small models, not the thesis's
+
+strings:
+  tasks: [copy, push, pop, shift, unshift, reverse]
+  bins: [10, 15, 20]
+  train_bin: 15
+  sizes: {train: 28000, valid: 200, test: 1000}
+  recipe: &strings
+    width: 64
+    ffn_width: 64
+    heads: 4
+    layers: 1
+    scale_embedding: false
+    dropout: 0
+    label_smoothing: 0.1
+    learning_rate: 6.0e-3
+    warmup: 100
+    batch_tokens: 768
+    updates: 1500
+    validate_every: 300
+    select_by: accuracy
+  joint_updates: 3000
+
+length:
+  corpus: software
+  subwords: &subwords {method: bpe, size: 2000, moses: true}
+  bins: [5, 10, 15, 20, 30]
+  recipe: &translation
+    width: 96
+    ffn_width: 192
+    heads: 4
+    layers: 1
+    pre_norm: true
+    dropout: 0.1
+    label_smoothing: 0.1
+    learning_rate: 6.0e-3
+    warmup: 150
+    batch_tokens: 768
+    updates: 900
+    validate_every: 300
+  full_updates: 2400
+  valid_size: 300
+  decoding: &decoding {beam: 4, length_penalty: 0.6, max_length: 80}
+
+similarity:
+  corpus: software
+  subwords: *subwords
+  methods: [random, lm, lm_per_token, tfidf]
+  removed: [3000, 6000, 9000]
+  recipe: *translation
+  valid_size: 300
+  decoding: *decoding
+
+entities:
+  corpus: software-names
+  subwords: *subwords
+  tagger: dslim/bert-base-NER
+  held_out: 100
+  name_lengths: [2, 4, 6, 8, 10, 12]
+  thresholds: [3, 4, 6]
+  recipe: *translation
+  valid_size: 300
+  decoding: *decoding

@@ -1,0 +1,65 @@
+# From raw text to ids. Every rule that makes a step is `clean` with another output:
+# the folder names the step, and the step's description says the rest.
+
+from goodlearner.locations import PACKAGE
+
+JOB = PACKAGE / "job.py"
+STEP = RESULTS + "/{step,(data|models)/.+}"
+
+
+rule clean:
+    input:
+        lambda wildcards: plan.inputs(wildcards.step),
+    output:
+        STEP + "/stats.json",
+    log:
+        STEP + "/log.txt",
+    threads: 1
+    params:
+        job=lambda wildcards, output: plan.job(wildcards.step),
+    message:
+        "Preparing {wildcards.step}"
+    shell:
+        "{PYTHON:q} -P {JOB:q} {params.job:q} --threads {threads} > {log:q} 2>&1"
+
+
+use rule clean as tokenize with:
+    output:
+        STEP + "/tokens.json",
+    threads: lambda wildcards: 8 if plan.step(wildcards.step).moses else 1
+    message:
+        "Tokenising {wildcards.step}"
+
+
+use rule clean as learn_vocabulary with:
+    output:
+        STEP + "/vocabulary.json",
+    message:
+        "Learning {wildcards.step}"
+
+
+use rule clean as encode with:
+    output:
+        STEP + "/ids.json",
+    message:
+        "Encoding {wildcards.step}"
+
+
+for name, corpus in plan.corpora.items():
+
+    rule:
+        name:
+            f"show_corpus_{name}"
+        input:
+            plan.summaries([corpus]),
+        output:
+            plan.corpus_files(name),
+        log:
+            f"{RESULTS}/logs/corpus_{name}.txt",
+        params:
+            origin=f"{RESULTS}/{corpus.folder}",
+            destination=lambda wildcards, output: Path(output[0]).parent,
+        message:
+            f"Copying corpora/{name}"
+        shell:
+            "{PYTHON:q} -P -m goodlearner.pipeline.publish {params.origin:q} {params.destination:q} > {log:q} 2>&1"
