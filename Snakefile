@@ -31,9 +31,9 @@ for group in plan.groups:  # the first, quickstart, is the default
     rule:
         name:
             group
-        localrule: True
         input:
             lambda wildcards, group=group: plan.files(group),
+        localrule: True
         message:
             f"Finishing {group}"
 

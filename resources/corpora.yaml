@@ -147,6 +147,7 @@ corpora:
         - download:pretalx
         - download:pycountry
     shares: *shares
+  software-names-de: {languages: [en, de], train: *everything, shares: *shares}
   software-de: {languages: [en, de], train: *applications, shares: &no_holdout {<<: *shares, holdout: 0}}
   software-zh: {languages: [en, zh], train: *applications, shares: *no_holdout}
   software-br: {languages: [en, br], train: {<<: *everything, markup: false}, shares: *no_holdout}

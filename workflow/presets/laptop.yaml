@@ -47,8 +47,8 @@ similarity:
   corpus: software
   subwords: *subwords
   methods: [random, lm, lm_per_token, tfidf]
-  removed: [3000, 6000, 9000]
-  recipe: *translation
+  removed: [4000, 8000, 12000]
+  recipe: {<<: *translation, dropout: 0, learning_rate: 4.0e-3, updates: 1200, validate_every: 600}
   valid_size: 300
   decoding: *decoding
 
@@ -61,4 +61,54 @@ entities:
   thresholds: [3, 4, 6]
   recipe: *translation
   valid_size: 300
+  decoding: *decoding
+
+pretraining:
+  corpus: software-eu
+  source_text: software-eu-mono
+  target_text: software-en-mono
+  subwords: {method: sentencepiece, size: 1000}
+  recipe:
+    <<: *translation
+    width: 64
+    ffn_width: 128
+    layers: 2
+    updates: 1000
+    validate_every: 100
+    checkpoint: best
+    keep_best: 4
+  language_model_updates: 1500
+  back_translation_updates: 2000
+  back_translation_size: 8000
+  depth: 1
+  depths: [1, 2]
+  lambdas: [0.02, 0.5]
+  decoding: {beam: 4, length_penalty: 1.0, max_length: 80}
+
+consolidation:
+  lambdas:
+    copy: [100, 10000, 1000000]
+    reverse: [100, 10000, 1000000]
+  max_length: 12
+  sizes: {train: 6000, valid: 300, test: 1000}
+  recipe:
+    <<: *strings
+    updates: 1200
+    validate_every: 100
+    checkpoint: best
+  fine_tuning_updates: 400
+
+multilingual:
+  high: [software-de, software-zh]
+  low: [software-br, software-te]
+  subwords: {method: bpe, size: 2000}
+  recipe:
+    <<: *translation
+    updates: 1500
+    checkpoint: best
+  updates: {joint: 3000, low: 400, fine_tuning: 300}
+  strength: {sent: 1, max: 100}
+  valid_size: 100
+  fisher_size: 300
+  test_size: 300
   decoding: *decoding

@@ -23,10 +23,10 @@ use rule clean as count with:
 
 
 rule await_data:
-    localrule: True
     input:
         lambda wildcards: plan.data_checks,
     output:
         temp(touch(RESULTS + "/.data-ready-{checks}")),
+    localrule: True
     message:
         "The data is ready"

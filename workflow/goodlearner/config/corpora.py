@@ -130,7 +130,9 @@ class Library:
             pattern = entry.id_pattern and entry.id_pattern.pattern
             return Columns(files[0], tuple(columns) if columns else None, header, pattern)
         if len(files) != wanted or any(".tsv" in Path(name).suffixes for name in entry.files):
-            raise ValueError(f"{entry.files} must be one TSV file, or a plain file for each of {corpus.languages}")
+            raise ValueError(
+                f"{entry.files} must be one TSV file, or a plain file for each of {corpus.languages}"
+            )
         if len(set(entry.files)) < wanted:
             raise ValueError(f"{entry.files[0]} is given for both languages")
         suffixes = [set(Path(name).name.split(".")[1:]) & set(corpus.languages) for name in entry.files]
@@ -148,7 +150,9 @@ class Library:
             raise ValueError(f"in `corpora.{name}`, {error}") from None
         train, valid, test, holdout = splits
         shares = tuple(sorted(entry.shares.items()))
-        return Cleaned(name, tuple(entry.languages), train, valid, test, holdout, shares, entry.max_characters)
+        return Cleaned(
+            name, tuple(entry.languages), train, valid, test, holdout, shares, entry.max_characters
+        )
 
 
 def corpus_with(languages: int) -> BeforeValidator:

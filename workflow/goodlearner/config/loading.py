@@ -10,7 +10,7 @@ import yaml
 from pydantic import DirectoryPath, Field, PositiveInt, ValidationError, create_model, field_validator
 
 from goodlearner.config.corpora import CorpusEntry, Library, manifest
-from goodlearner.config.messages import explain, nearest
+from goodlearner.config.messages import explain, nearest, truths_taken_as_numbers
 from goodlearner.config.section import Grid, Name, Section
 from goodlearner.errors import UserError
 from goodlearner.files import Json
@@ -39,7 +39,9 @@ class General(Section):
             if name not in (known := manifest()["downloads"]):
                 raise ValueError(f"there is no download `{name}`. {nearest(name, known)}")
             if re.match("https?://[^/]*@", replacement):
-                raise ValueError(f"the address for `{name}` holds a login, which would be logged. Use ~/.netrc.")
+                raise ValueError(
+                    f"the address for `{name}` holds a login, which would be logged. Use ~/.netrc."
+                )
         return replacements
 
 
@@ -80,9 +82,12 @@ def preset(name: str) -> Json:
 
 def checked(model: type[Checked], values: Json, library: Library | None = None) -> Checked:
     try:
-        return model.model_validate(values, context=library)
+        section = model.model_validate(values, context=library)
     except ValidationError as error:
         raise UserError(explain(error, model)) from None
+    for key in truths_taken_as_numbers(values, section):
+        raise UserError(f"config key `{key}`: needs a number, not a truth value")
+    return section
 
 
 def load_config(overrides: Json) -> Config:

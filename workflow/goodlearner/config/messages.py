@@ -1,6 +1,6 @@
 """Short messages for mistakes in the config."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import is_dataclass
 from difflib import get_close_matches
 from typing import Any, get_args, get_origin, get_type_hints
@@ -40,6 +40,21 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
         elif problem["type"] in ("value_error", "missing"):
             lines[message if problem["type"] == "value_error" else key] = f"config key `{key}`: {message}"
         else:
-            hint = " YAML reads a bare no, yes, on or off as a truth value: quote it." * isinstance(value, bool)
+            hint = " YAML reads a bare no, yes, on or off as a truth value: quote it." * isinstance(
+                value, bool
+            )
             lines[key] = f"config key `{key}`: {message}, not {value!r:.60}.{hint}"
     return "\n".join(lines.values())
+
+
+def truths_taken_as_numbers(given: Any, checked: Any, key: str = "") -> Iterator[str]:
+    """pydantic takes true for 1, unless it is too strict to read the command line's strings."""
+    if isinstance(given, bool) and not isinstance(checked, bool):
+        yield key
+    elif isinstance(given, dict):
+        for name, value in given.items():
+            inside = checked.get(name, value) if isinstance(checked, dict) else getattr(checked, name, value)
+            yield from truths_taken_as_numbers(value, inside, f"{key}.{name}".lstrip("."))
+    elif isinstance(given, list) and isinstance(checked, list | tuple):
+        for value, inside in zip(given, checked, strict=False):
+            yield from truths_taken_as_numbers(value, inside, key)

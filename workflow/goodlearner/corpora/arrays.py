@@ -49,7 +49,9 @@ class Sentences:
     @cached_property
     def ids(self) -> np.ndarray:
         code = str(self.stored("code"))
-        return np.asarray(np.memmap(f"{self.stem}.ids", code, "r")) if self.lengths.any() else np.empty(0, code)
+        return (
+            np.asarray(np.memmap(f"{self.stem}.ids", code, "r")) if self.lengths.any() else np.empty(0, code)
+        )
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -92,7 +92,9 @@ def sentences_to_avoid(corpus: Cleaned, workspace: Workspace) -> set[str]:
 
 def explain_empty(corpus: Cleaned, split: str, counts: Counts) -> str:
     if not getattr(corpus, split):
-        return f"`{corpus.name}` is too small to take a {split} split from. Give `{split}:`, or raise `shares:`."
+        return (
+            f"`{corpus.name}` is too small to take a {split} split from. Give `{split}:`, or raise `shares:`."
+        )
     files = ", ".join(sorted({label(file) for each in getattr(corpus, split) for file in each.parts(File)}))
     if any(source.id_pattern for source in corpus.parts(Columns)) and not counts.read:
         return f"no row of {files} matches the `id_pattern` of `{corpus.name}`; the log counts the ids"

@@ -42,7 +42,9 @@ def has_header(source: Columns, cells: list[str], languages: tuple[str, ...]) ->
 
 
 def column_rows(source: Columns, languages: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    rows = ((number, line.split("\t")) for number, line in enumerate(raw_lines(source.file), 1) if line.strip())
+    rows = (
+        (number, line.split("\t")) for number, line in enumerate(raw_lines(source.file), 1) if line.strip()
+    )
     if (first := next(rows, None)) is None:
         return
     width = len(first[1])

@@ -68,9 +68,9 @@ def download(file: File, destination: Path) -> None:
         try:
             stream(url, partial, owner)
         except requests.HTTPError as error:
-            if error.response.status_code in (401, 403) and file.login:
+            if file.login and error.response is not None and error.response.status_code in (401, 403):
                 raise UserError(
-                    f"{url} refused the login. Check {file.login}_USER and {file.login}_PASSWORD, or ~/.netrc."
+                    f"{url} refused the login. Check {file.login}_USER, {file.login}_PASSWORD or ~/.netrc."
                 ) from None
             raise
         if not file.checksum:

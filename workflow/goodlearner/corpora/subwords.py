@@ -1,7 +1,7 @@
 """Between words and ids, under a learned vocabulary."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +22,14 @@ def read_symbols(folder: Path) -> list[str]:
     return [*SPECIAL_SYMBOLS, *(line.rpartition(" ")[0] for line in read_lines(folder / DICTIONARY))]
 
 
+def sentencepiece(folder: Path) -> Any:
+    from sentencepiece import SentencePieceProcessor
+
+    return SentencePieceProcessor(model_file=str(folder / SENTENCEPIECE_MODEL))
+
+
 def segmenter(folder: Path, method: str, known: set[str] | None = None) -> Callable[[str], list[str]]:
     """A function from a word to its subwords. BPE undoes the merges whose result is not `known`."""
-    model: Any
     if method == "bpe":
         from subword_nmt.apply_bpe import BPE
 
@@ -32,10 +37,7 @@ def segmenter(folder: Path, method: str, known: set[str] | None = None) -> Calla
             model = BPE(codes, vocab=known)
         return lambda word: model.segment_tokens([word])
     if method == "sentencepiece":
-        from sentencepiece import SentencePieceProcessor
-
-        model = SentencePieceProcessor(model_file=str(folder / SENTENCEPIECE_MODEL))
-        return lambda word: model.encode(word, out_type=str)
+        return partial(sentencepiece(folder).encode, out_type=str)
     return lambda word: [word]
 
 

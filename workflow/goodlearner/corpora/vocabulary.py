@@ -65,6 +65,9 @@ def run(step: Vocabulary, workspace: Workspace) -> Json:
     if method == "bpe":  # so that any name in a known alphabet can be spelled
         for letter in {letter for word in words for letter in word if letter.lower() != letter.upper()}:
             symbols.update({letter: 0, letter + subwords.CONTINUED: 0})
+    if method == "sentencepiece":
+        model = subwords.sentencepiece(folder)
+        symbols.update(dict.fromkeys(set(map(model.id_to_piece, range(len(model)))) - {*SPECIAL_SYMBOLS}, 0))
     ordered = sorted(symbols.items(), key=lambda entry: (-entry[1], entry[0]))
     write_lines(folder / subwords.DICTIONARY, (f"{symbol} {count}" for symbol, count in ordered))
     return {"symbols": len(SPECIAL_SYMBOLS) + len(symbols)}

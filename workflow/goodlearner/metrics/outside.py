@@ -15,7 +15,7 @@ def run(step: OutsideEvaluation, workspace: Workspace) -> Json:
     if len(outputs) != expected:
         raise UserError(
             f"{step.output.path} has {len(outputs)} lines, but the test set of `{step.test.ids.name}` has "
-            f"{expected}. It must translate corpora/{step.test.ids.name}/test.{step.test.source} line by line."
+            f"{expected}. Translate corpora/{step.test.ids.name}/test.{step.test.source} line by line."
         )
     outputs = [outputs[line] for line in selected_lines(step.test, workspace)]
     scored = scored_text(outputs, step.test, Evaluation.metrics, workspace)

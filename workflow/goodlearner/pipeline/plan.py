@@ -131,7 +131,9 @@ class Plan:
         """Its tables and figures, and the corpora that are cleaned on the way."""
         chosen = [self.products[name] for name in self.groups[group]]
         corpora = self.named_corpora(step for product in chosen for step in product.lineage.values())
-        at_hand = [name for name, corpus in corpora.items() if self.is_finished(corpus) or corpus in self.pending]
+        at_hand = [
+            name for name, corpus in corpora.items() if self.is_finished(corpus) or corpus in self.pending
+        ]
         shown = [f"{self.results}/corpora/{name}/{Cleaned.summary}" for name in at_hand]
         return [file for product in chosen for file in product.files] + shown
 
@@ -157,7 +159,9 @@ class Plan:
     def check_format(self) -> None:
         record = Path(self.results, "format.json")
         if record.exists() and read_json(record)["format"] > FORMAT:
-            raise UserError(f"{self.results} was written by a newer goodlearner. Upgrade, or use another `name`.")
+            raise UserError(
+                f"{self.results} was written by a newer goodlearner. Upgrade, or use another `name`."
+            )
 
     def start(self) -> None:
         problems = {obstacle(file) for step in self.pending for file in step.parts(File)}

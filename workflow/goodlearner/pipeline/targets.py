@@ -30,17 +30,28 @@ class Product:
 
     @property
     def stem(self) -> Path:
-        return self.config.results / ("tables" if isinstance(self.view, Table) else "figures") / self.target.name
+        return (
+            self.config.results / ("tables" if isinstance(self.view, Table) else "figures") / self.target.name
+        )
 
     @property
     def files(self) -> list[str]:
         is_text = isinstance(self.view, Table | Examples)
-        return [f"{self.stem}.{suffix}" for suffix in ("csv", *(("md", "tex") if is_text else ("pdf", "png")))]
+        return [
+            f"{self.stem}.{suffix}" for suffix in ("csv", *(("md", "tex") if is_text else ("pdf", "png")))
+        ]
+
+    @property
+    def shown(self) -> Path:
+        """The file to look at."""
+        return next(Path(file) for file in self.files if file.endswith((".md", ".png")))
 
     @property
     def caption(self) -> str:
         kind, *number = self.target.name.split("_")
-        heading = f"{kind.capitalize()} {'.'.join(number)}" if kind in ("table", "figure") else "From the talk"
+        heading = (
+            f"{kind.capitalize()} {'.'.join(number)}" if kind in ("table", "figure") else "From the talk"
+        )
         return f"{heading}: {self.target.title}"
 
     @cached_property
@@ -62,7 +73,9 @@ class Product:
         for seed, steps in self.steps_by_seed.items():
             summaries = {key: workspace.summary(step) for key, step in steps.items()}
             for keys, metrics in self.target.rows(self.config.sections[self.study], summaries):
-                rows += [keys | {"seed": seed, "metric": name, "value": value} for name, value in metrics.items()]
+                rows += [
+                    keys | {"seed": seed, "metric": name, "value": value} for name, value in metrics.items()
+                ]
         return rows
 
 

@@ -31,7 +31,11 @@ def log_text(path: Path | None, last_bytes: int = 200_000) -> str:
 def cause(log: str) -> str:
     """A job's own message, or else how its log ends."""
     _, found, message = f"\n{log}".rpartition(f"\n{ERROR}")
-    return message.strip() if found else "\n".join(log.strip().splitlines()[-12:]) or "It was killed, or left no log."
+    return (
+        message.strip()
+        if found
+        else "\n".join(log.strip().splitlines()[-12:]) or "It was killed, or left no log."
+    )
 
 
 @dataclass
@@ -59,7 +63,9 @@ class Terminal(logging.Handler):
         self.failed: set[int] = set()
         self.last_finished = ""
         self.stopped = threading.Event()
-        self.live = Live(console=self.console, get_renderable=self.board, refresh_per_second=1, transient=True)
+        self.live = Live(
+            console=self.console, get_renderable=self.board, refresh_per_second=1, transient=True
+        )
 
     def replace_stream_of(self, logger: logging.Logger) -> None:
         """Snakemake's log file still gets everything."""
@@ -118,8 +124,8 @@ class Terminal(logging.Handler):
 
     def show(self, products: list[Product]) -> None:
         self.close()
-        tables = [Path(file) for product in products for file in product.files if file.endswith(".md")]
+        tables = [product.shown for product in products if product.shown.suffix == ".md"]
         for table in tables if len(tables) <= MOST_TABLES_SHOWN else []:
             print("\n" + re.sub(r"\\(.)", r"\1", table.read_text(encoding="utf-8")))
         for product in products:
-            print(f"{product.caption.partition(':')[0]}: {product.files[-2 if product.files[-1].endswith('.tex') else -1]}")
+            print(f"{product.caption.partition(':')[0]}: {product.shown}")

@@ -26,7 +26,9 @@ def values_of(frame: pd.DataFrame, key: str | None) -> list[Any]:
     return list(frame[key].unique()) if key else [None]
 
 
-def panels(figure: Figure, frame: pd.DataFrame, view: Panels, metrics: list[str]) -> Iterator[tuple[Axes, pd.DataFrame, str]]:
+def panels(
+    figure: Figure, frame: pd.DataFrame, view: Panels, metrics: list[str]
+) -> Iterator[tuple[Axes, pd.DataFrame, str]]:
     rows, columns = list(product(metrics, values_of(frame, view.rows))), values_of(frame, view.columns)
     side_by_side = not view.columns and len(rows) == 2
     shape = (1, 2) if side_by_side else (len(rows), len(columns))
@@ -86,7 +88,7 @@ def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines) -> None:
         for system, variant in product(looks, dashes):
             line = panel[(panel.system == system) & (panel[view.dashes] == variant if view.dashes else True)]
             line = line.dropna(subset=metric)
-            look = {"linestyle": dashes[variant]} | looks[system]
+            look: Json = {"linestyle": dashes[variant]} | looks[system]
             if view.x_metric:  # each seed has its own x values
                 for _, run in line.groupby("seed"):
                     axes.plot(run[view.x], run[metric], **look)
@@ -112,7 +114,9 @@ def draw_boxes(figure: Figure, frame: pd.DataFrame, view: Boxes) -> None:
         parts = ("whislo", "q1", "med", "q3", "whishi")
         statistics = [dict(zip(parts, box, strict=True), label=str(x)) for x, box in boxes.iterrows()]
         fill = {"facecolor": style.PALETTE[4]}
-        axes.bxp(statistics, showfliers=False, patch_artist=True, boxprops=fill, medianprops={"color": "black"})
+        axes.bxp(
+            statistics, showfliers=False, patch_artist=True, boxprops=fill, medianprops={"color": "black"}
+        )
 
 
 def draw(rows: list[Json], view: Lines | Boxes, caption: str, stem: Path) -> None:

@@ -1,5 +1,7 @@
 """The look that all figures share."""
 
+from typing import Any
+
 # Paul Tol's "muted" colours, which stay apart under colour blindness.
 PALETTE = ["#332288", "#44AA99", "#DDAA33", "#CC6677", "#88CCEE", "#117733", "#882255", "#999933", "#AA4499"]
 MARKERS = "os^Dv<>Ph"
@@ -11,7 +13,7 @@ LOGARITHMIC = {"length_ratio", "perplexity", "kl", "fisher"}
 RANGES = {"accuracy": (-3, 103), "accuracy_last": (-3, 103)}
 PANEL_INCHES = (3.9, 2.9)
 
-SETTINGS = {
+SETTINGS: Any = {
     "axes.grid": True,
     "axes.spines.right": False,
     "axes.spines.top": False,

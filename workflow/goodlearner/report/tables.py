@@ -58,9 +58,11 @@ def pivot(rows: list[Json], view: Table | Examples) -> Grid:
         keys = tuple(key for key in rows[0] if key not in ("seed", "metric", "value"))
         rows = [row | {"text": "text"} for row in rows if row["seed"] == rows[0]["seed"]]
         view = Table((*keys, "metric"), ("text",)) if view.stacked else Table(keys, ("metric",))
+    fuller = view.names
 
     def names(row: Json, keys: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(label(row[key]) if key in ("metric", "text") else str(row[key]) for key in keys)
+        values = (label(row[key]) if key in ("metric", "text") else str(row[key]) for key in keys)
+        return tuple(fuller.get(value, value) for value in values)
 
     cells, metrics = defaultdict(list), {}
     for row in rows:
@@ -85,10 +87,15 @@ def markdown(grid: Grid, caption: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", text)
 
     cells = [[escaped(cell) for cell in line] for line in grid]
-    columns = [(max(3, *(len(line[at]) for line in cells)), is_numeric(grid, at)) for at in range(len(grid[0]))]
+    columns = [
+        (max(3, *(len(line[at]) for line in cells)), is_numeric(grid, at)) for at in range(len(grid[0]))
+    ]
     cells.insert(1, ["-" * (width - 1) + (":" if right else "-") for width, right in columns])
     lines = (
-        " | ".join(f"{cell:{'>' if right else '<'}{width}}" for cell, (width, right) in zip(line, columns, strict=True))
+        " | ".join(
+            f"{cell:{'>' if right else '<'}{width}}"
+            for cell, (width, right) in zip(line, columns, strict=True)
+        )
         for line in cells
     )
     return f"{escaped(caption)}\n\n" + "".join(f"| {line} |\n" for line in lines)
@@ -99,8 +106,23 @@ def latex(grid: Grid, caption: str) -> str:
     table = str.maketrans(LATEX)
     wide = [any(len(line[at]) > 45 for line in grid) for at in range(len(grid[0]))]
     paragraph = f"p{{{0.7 / max(1, sum(wide)):.2f}\\linewidth}}"
-    columns = "".join(paragraph if wide[at] else "r" if is_numeric(grid, at) else "l" for at in range(len(wide)))
+    columns = "".join(
+        paragraph if wide[at] else "r" if is_numeric(grid, at) else "l" for at in range(len(wide))
+    )
     header, *body = (" & ".join(cell.translate(table) for cell in line) + r" \\" for line in grid)
-    lines = [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule"]
-    lines += [*body, r"\bottomrule", r"\end{tabular}", rf"\caption{{{caption.translate(table)}}}", r"\end{table}"]
+    lines = [
+        r"\begin{table}",
+        r"\centering",
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        header,
+        r"\midrule",
+    ]
+    lines += [
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}",
+        rf"\caption{{{caption.translate(table)}}}",
+        r"\end{table}",
+    ]
     return "\n".join(lines) + "\n"

@@ -8,6 +8,7 @@ class Table:
     rows: tuple[str, ...]
     columns: tuple[str, ...]
     metrics: tuple[str, ...] | None = None  # all, unless given
+    names: dict[str, str] = field(default_factory=dict)  # fuller ones, for values of keys
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,9 @@ TINY_TRAINING, TINY_TEST = 100, 20
 def unigram_counts(sentences: Sentences, lines: np.ndarray, symbols: int) -> list[int]:
     selected = np.zeros(len(sentences), dtype=bool)
     selected[lines] = True
-    counts: list[int] = np.bincount(sentences.ids[selected.repeat(sentences.lengths)], minlength=symbols).tolist()
+    counts: list[int] = np.bincount(
+        sentences.ids[selected.repeat(sentences.lengths)], minlength=symbols
+    ).tolist()
     return counts
 
 

@@ -1,6 +1,6 @@
 """Long pairs made of short ones (thesis section 4.1.1)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -11,12 +11,15 @@ from goodlearner.splits.selection import selected_lines, sentences_of
 from goodlearner.workspace import Workspace
 
 
-def packed(lines: Iterable[int], lengths: np.ndarray, bin: Bin) -> Iterator[list[int]]:
+def packed(lines: np.ndarray, lengths: np.ndarray, bin: Bin) -> Iterator[list[int]]:
     """Groups of lines whose total length lies in `bin`. No line is used twice, and few are left over."""
+    shortest = int(lengths[lines].min(initial=bin.high))
     waiting: dict[int, list[list[int]]] = {}  # unfinished groups by their length
     for line in lines:
         length = int(lengths[line])
-        total = max((total for total in waiting if total + length <= bin.high), default=0)
+        finished = [total for total in waiting if total + length in bin]
+        still_open = [total for total in waiting if total + length + shortest <= bin.high]
+        total = min(finished) if finished else max(still_open, default=0)
         group = [*waiting[total].pop(), line] if total else [line]
         if total and not waiting[total]:
             del waiting[total]

@@ -25,5 +25,7 @@ def pairs_with_a_name(pairs: Iterable[tuple[str, ...]], tagged_side: int, tag: T
 def run(step: Entities, workspace: Workspace) -> Json:
     languages = step.corpus.languages
     sides = (read_lines(workspace.folder(step.corpus) / f"{step.split}.{language}") for language in languages)
-    found = pairs_with_a_name(zip(*sides, strict=True), languages.index(step.language), load_tagger(step.tagger))
+    found = pairs_with_a_name(
+        zip(*sides, strict=True), languages.index(step.language), load_tagger(step.tagger)
+    )
     return {"pairs": list(islice(found, step.limit))}

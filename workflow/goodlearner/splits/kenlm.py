@@ -26,7 +26,11 @@ def compile_programs(prefix: Path, toolchain: Path, threads: int) -> None:
     with tempfile.TemporaryDirectory() as scratch, tarfile.open(fetch(SOURCE)) as archive:
         archive.extractall(scratch, filter="data")
         (source,) = Path(scratch).iterdir()
-        options = ["-DENABLE_INTERPOLATE=OFF", "-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_PREFIX_PATH={toolchain}"]
+        options = [
+            "-DENABLE_INTERPOLATE=OFF",
+            "-DCMAKE_BUILD_TYPE=Release",
+            f"-DCMAKE_PREFIX_PATH={toolchain}",
+        ]
         for command in (
             ["cmake", "-S", str(source), "-B", str(prefix), *options],
             ["cmake", "--build", str(prefix), "--parallel", str(threads), "--target", "lmplz", "query"],
@@ -44,13 +48,15 @@ def programs(ready: str | None = None, threads: int = 2) -> Path:
     return built_once(prefix, lambda folder: compile_programs(folder, toolchain, threads)) / "bin"
 
 
-def log_probabilities(kenlm: Path, holdout: Iterable[str], sentences: Iterable[str], scratch: Path) -> np.ndarray:
+def log_probabilities(
+    kenlm: Path, holdout: Iterable[str], sentences: Iterable[str], scratch: Path
+) -> np.ndarray:
     """log10 P(sentence), end token included, under a Kneser-Ney model of `holdout`."""
     write_lines(scratch / "holdout", holdout)
     write_lines(scratch / "sentences", sentences)
     options = ["--order", str(ORDER), "--discount_fallback", "-S", "256M", "-T", "."]
     subprocess.run([kenlm / "lmplz", *options, "--text", "holdout", "--arpa", "lm"], cwd=scratch, check=True)
     with (scratch / "sentences").open() as text:
-        query = [kenlm / "query", "-v", "sentence", "lm"]
+        query = [str(kenlm / "query"), "-v", "sentence", "lm"]
         answer = subprocess.run(query, cwd=scratch, stdin=text, stdout=subprocess.PIPE, text=True, check=True)
     return np.array(re.findall(r"^Total: (\S+)", answer.stdout, re.MULTILINE), dtype=float)

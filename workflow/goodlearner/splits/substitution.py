@@ -26,7 +26,9 @@ def random_name(letters: int, pair: list[str]) -> str:
 def run(corpus: Substituted, workspace: Workspace) -> Json:
     originals = [found for entities in corpus.entities for found in workspace.summary(entities)["pairs"]]
     if len(originals) < TINY_TEST:
-        problem = f"{len(originals)} test pairs have exactly one name that is the same on both sides. {ADVICE}"
+        problem = (
+            f"{len(originals)} test pairs have exactly one name that is the same on both sides. {ADVICE}"
+        )
         if not originals:
             raise UserError(problem)
         warn(f"only {problem}")

@@ -10,7 +10,15 @@ from pydantic import NonNegativeInt, PositiveInt, model_validator
 from goodlearner.config.corpora import Parallel, Pretrained
 from goodlearner.config.section import Bounds, Language, Section
 from goodlearner.descriptions.corpora import Corpus, Encoded, Subwords, Vocabulary
-from goodlearner.descriptions.data import SIDES, Census, Entities, ShortWords, Substituted, Text, WithoutEntities
+from goodlearner.descriptions.data import (
+    SIDES,
+    Census,
+    Entities,
+    ShortWords,
+    Substituted,
+    Text,
+    WithoutEntities,
+)
 from goodlearner.descriptions.models import Decoding, Evaluation, Model, Recipe
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Lines
@@ -61,11 +69,14 @@ def substituted(settings: Settings) -> Substituted:
     corpus, vocabulary = settings.corpus, training_ids(settings).vocabularies[0]
     # Tuning on the validation split must not see the held-out sentences, which belong to the test.
     found = entities(settings)[: 1 if settings.split == "valid" else None]
-    return Substituted(f"{corpus.name}-names", corpus.languages, found, tuple(settings.name_lengths), vocabulary)
+    return Substituted(
+        f"{corpus.name}-names", corpus.languages, found, tuple(settings.name_lengths), vocabulary
+    )
 
 
 def thresholded(settings: Settings) -> dict[tuple[str, int | str], Text]:
-    whole, texts = Text.of(training_ids(settings), "train"), {}
+    whole = Text.of(training_ids(settings), "train")
+    texts: dict[tuple[str, int | str], Text] = {}
     for side, threshold in product(SIDES, [*settings.thresholds, None]):
         texts[side, threshold or BASELINE] = whole.only(ShortWords(side, threshold)) if threshold else whole
     return texts
@@ -94,7 +105,10 @@ def trained(settings: Settings, seed: int) -> Steps:
 def examples(settings: Settings, summaries: Summaries) -> Rows:
     for number, example in enumerate(summaries["names"]["examples"][:EXAMPLES], 1):
         for side, language in enumerate(settings.corpus.languages):
-            yield {"example": number, "language": language}, {form: pair[side] for form, pair in example.items()}
+            yield (
+                {"example": number, "language": language},
+                {form: pair[side] for form, pair in example.items()},
+            )
 
 
 def by_name_length(units: tuple[str, ...], settings: Settings, summaries: Summaries) -> Rows:
@@ -106,18 +120,32 @@ def by_name_length(units: tuple[str, ...], settings: Settings, summaries: Summar
         scored = Scored(columns | {"accuracy": hits, "name_length": lengths[unit]})
         for length in sorted(set(lengths[unit])):
             group = scored.where("name_length", length.__eq__)
-            values = {"copy_accuracy": group.score("accuracy"), "bleu": group.score("bleu"), "sentences": len(group)}
+            values = {
+                "copy_accuracy": group.score("accuracy"),
+                "bleu": group.score("bleu"),
+                "sentences": len(group),
+            }
             yield {"side": side, "threshold": threshold, "unit": unit, "name_length": length}, values
 
 
 def sizes(settings: Settings, summaries: Summaries) -> Rows:
-    pairs = {key: summaries["census"]["texts"][text.slug]["pairs"] for key, text in thresholded(settings).items()}
+    pairs = {
+        key: summaries["census"]["texts"][text.slug]["pairs"] for key, text in thresholded(settings).items()
+    }
     for side, threshold in product(SIDES, settings.thresholds):
         kept = pairs[side, threshold]
-        yield {"side": side, "threshold": threshold}, {"pairs": kept, "share": 100 * kept / pairs[side, BASELINE]}
+        yield (
+            {"side": side, "threshold": threshold},
+            {"pairs": kept, "share": 100 * kept / pairs[side, BASELINE]},
+        )
 
 
-LABELS = {"side": "Threshold on", "unit": "Length in", "threshold": "Most subwords a word", "share": "Pairs kept (%)"}
+LABELS = {
+    "side": "Threshold on",
+    "unit": "Length in",
+    "threshold": "Most subwords a word",
+    "share": "Pairs kept (%)",
+}
 BY_NAME = Lines(x="name_length", metrics=("bleu",), hue=("threshold",), columns="side", labels=LABELS)
 STUDY = Study(
     Settings,

@@ -95,12 +95,18 @@ def one_a_bin(settings: Settings, side: Side, bins: list[Bin], seed: int) -> dic
 
 def binned(side: Side, settings: Settings, seed: int) -> Steps:
     full = evaluation(settings, settings.text("train"), seed)
-    outside = {name: OutsideEvaluation(file, settings.text("test")) for name, file in settings.systems.items()}
+    outside = {
+        name: OutsideEvaluation(file, settings.text("test")) for name, file in settings.systems.items()
+    }
     return one_a_bin(settings, side, settings.trained, seed) | {FULL: full} | outside
 
 
 def concatenated(settings: Settings, seed: int) -> Steps:
-    long = settings.named([settings.concatenation_bin])[0] if settings.concatenation_bin else settings.trained[-1]
+    long = (
+        settings.named([settings.concatenation_bin])[0]
+        if settings.concatenation_bin
+        else settings.trained[-1]
+    )
     short = [bin for bin in settings.trained if 2 * bin.high <= long.high]
     joined = {
         f"concat{bin.name}": Text.of(Concatenated(settings.text("train", "target", bin), long), "train")
@@ -112,7 +118,9 @@ def concatenated(settings: Settings, seed: int) -> Steps:
 
 def with_gap(settings: Settings, seed: int) -> Steps:
     both = evaluation(settings, settings.text("train", "target", *settings.gap), seed)
-    return one_a_bin(settings, "target", settings.gap, seed) | {"+".join(bin.name for bin in settings.gap): both}
+    return one_a_bin(settings, "target", settings.gap, seed) | {
+        "+".join(bin.name for bin in settings.gap): both
+    }
 
 
 def quality(side: Side, settings: Settings, summaries: Summaries) -> Rows:
@@ -164,7 +172,10 @@ def examples(settings: Settings, summaries: Summaries) -> Rows:
     matching = scored[bins[1].name]
     for row in range(min(EXAMPLES, len(matching))):
         outputs = {f"trained_on_{name}": each["output"][row] for name, each in scored.items()}
-        yield {"example": row + 1}, {"source": matching["source"][row], "reference": matching["target"][row]} | outputs
+        yield (
+            {"example": row + 1},
+            {"source": matching["source"][row], "reference": matching["target"][row]} | outputs,
+        )
 
 
 def traced(settings: Settings, seed: int, *bins: Bin) -> Evaluation:
@@ -190,7 +201,9 @@ def traced_gap(settings: Settings, seed: int) -> Steps:
 
 def end_curve(system: str, references: str, scored: Scored, settings: Settings) -> Rows:
     """A hypothesis counts as zero once it has ended. Position 1 is the first output token."""
-    by_position = zip_longest(*scored["end_probabilities"], [0.0] * int(1.5 * settings.bins[-1]), fillvalue=0.0)
+    by_position = zip_longest(
+        *scored["end_probabilities"], [0.0] * int(1.5 * settings.bins[-1]), fillvalue=0.0
+    )
     for position, values in enumerate(by_position if len(scored) else [], 1):
         if position <= 1.5 * settings.bins[-1]:
             keys = {"train_bin": system, "references": references, "position": position}
@@ -211,7 +224,9 @@ def ends_around_gap(settings: Settings, summaries: Summaries) -> Rows:
     (short, long), scored = settings.gap, Scored.of(summaries["gap"])
     system, gap = f"{short.name}+{long.name}", Bin(short.high, long.low)
     yield from end_curve(system, "all", scored, settings)
-    yield from end_curve(system, f"{gap.low + 1} to {gap.high} subwords", scored.in_bin("target", gap), settings)
+    yield from end_curve(
+        system, f"{gap.low + 1} to {gap.high} subwords", scored.in_bin("target", gap), settings
+    )
 
 
 def colours(settings: Settings) -> dict[str, int]:
@@ -237,9 +252,17 @@ def quality_figure(name: str, title: str, steps: Any, side: Side = "target") -> 
 STUDY = Study(
     Settings,
     [
-        Target("table_4_2", "sizes of the training bins", both_sides, bin_sizes, Table(("side", "metric"), ("bin",))),
+        Target(
+            "table_4_2",
+            "sizes of the training bins",
+            both_sides,
+            bin_sizes,
+            Table(("side", "metric"), ("bin",)),
+        ),
         quality_figure("figure_4_4", "models trained on one target length", partial(binned, "target")),
-        quality_figure("figure_4_5", "models trained on one source length", partial(binned, "source"), "source"),
+        quality_figure(
+            "figure_4_5", "models trained on one source length", partial(binned, "source"), "source"
+        ),
         Target(
             "figure_4_6",
             "target lengths inside source bins",
@@ -251,6 +274,8 @@ STUDY = Study(
         Target("figure_4_8", "where models want to end", traced_bin, ends_around_bin, end_lines),
         quality_figure("figure_4_9", "short pairs joined into long ones", concatenated),
         quality_figure("figure_4_10", "two training bins with a gap between them", with_gap),
-        Target("figure_4_11", "where the model with a gap wants to end", traced_gap, ends_around_gap, end_lines),
+        Target(
+            "figure_4_11", "where the model with a gap wants to end", traced_gap, ends_around_gap, end_lines
+        ),
     ],
 )

@@ -39,7 +39,8 @@ class Settings(Section):
 
 def filtered(settings: Settings) -> dict[Filter, Text]:
     """Both sides share the random order, and all methods the whole corpus."""
-    whole, texts = Text.of(settings.ids, "train"), {}
+    whole = Text.of(settings.ids, "train")
+    texts: dict[Filter, Text] = {}
     for method, side, removed in product(settings.methods, SIDES, [0, *settings.removed]):
         ranking = Ranking(settings.ids, method, None if method == "random" else whole.language(side))
         texts[method, side, removed] = whole.only(LeastSimilar(ranking, removed)) if removed else whole
@@ -47,7 +48,9 @@ def filtered(settings: Settings) -> dict[Filter, Text]:
 
 
 def counted(settings: Settings, seed: int) -> dict[str, Census]:
-    texts = {text.slug: text for text in filtered(settings).values()} | {"test": Text.of(settings.ids, "test")}
+    texts = {text.slug: text for text in filtered(settings).values()} | {
+        "test": Text.of(settings.ids, "test")
+    }
     return {"census": Census(tuple(texts.items()), unigrams=True, setting="similarity.removed")}
 
 
@@ -77,7 +80,9 @@ def lengths(settings: Settings, summaries: Summaries) -> Rows:
     """The test set's distribution is scaled up to the size of each filtered corpus."""
     test = summaries["census"]["texts"]["test"]
     in_test = test["target"]["lengths"]
-    longest = next(at for at in range(len(in_test)) if sum(in_test[: at + 1]) >= LENGTHS_SHOWN * test["pairs"])
+    longest = next(
+        at for at in range(len(in_test)) if sum(in_test[: at + 1]) >= LENGTHS_SHOWN * test["pairs"]
+    )
     curves = {}
     for (method, side, removed), text in censuses(settings, summaries):
         if removed:

@@ -1,29 +1,25 @@
 """String edits: do they carry over to other lengths (section 4.1.1), and survive the next edit (the talk)?"""
 
 from dataclasses import replace
-from typing import Literal
 
 from pydantic import PositiveInt, model_validator
 
 from goodlearner.config.section import Bounds, Grid, Section, bins_up_to, lasting
 from goodlearner.corpora.strings import LABEL_TOKENS
-from goodlearner.descriptions.corpora import Cleaned, Encoded, Subwords, Vocabulary
+from goodlearner.descriptions.corpora import Encoded
 from goodlearner.descriptions.data import Bin, Text
-from goodlearner.descriptions.models import Decoding, Evaluation, Model, Parent, Recipe
-from goodlearner.descriptions.sources import Strings
+from goodlearner.descriptions.models import Evaluation, Model, Parent, Recipe
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Table
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
-
-Task = Literal["copy", "push", "pop", "shift", "unshift", "reverse"]
-LETTERS = Subwords("words")
-SIDES = ("input", "output")
-
-
-class Sizes(Section):
-    train: PositiveInt
-    valid: PositiveInt
-    test: PositiveInt  # in each bin
+from goodlearner.studies.string_tasks import (
+    Sizes,
+    Task,
+    exact_matches,
+    model_of,
+    string_corpus,
+    under_one_vocabulary,
+)
 
 
 class Settings(Section):
@@ -41,45 +37,24 @@ class Settings(Section):
         return self
 
 
-def string_corpus(
-    name: str, task: str, sizes: Sizes, train: Bin, tests: list[Bin], alphabet: str = "ab", labelled: bool = True
-) -> Cleaned:
-    def sample(bin: Bin, index: int) -> Strings:
-        drawn = (sizes.test, sizes.valid, sizes.train) if bin == train else (sizes.test,)
-        return Strings(task, bin.low, bin.high, drawn, index, alphabet, labelled)
-
-    test = tuple(sample(bin, 0) for bin in tests)
-    return Cleaned(name, SIDES, (sample(train, 2),), (sample(train, 1),), test, shares=(("holdout", 0.0),))
-
-
-def under_one_vocabulary(corpora: dict[str, Cleaned]) -> dict[str, Encoded]:
-    vocabulary = Vocabulary.of(*corpora.values(), subwords=LETTERS)
-    return {key: Encoded.of(corpus, vocabulary) for key, corpus in corpora.items()}
-
-
-def exact_matches(model: Model, tests: dict[str, Text], longest: int, *checkpoints: str) -> Evaluation:
-    """Greedy, because with so few symbols unlikely early ends fill a beam."""
-    decoding = Decoding(beam=1, max_length=2 * longest)
-    return Evaluation(model, tuple(tests.items()), decoding, ("accuracy",), ("chosen", *checkpoints))
+def train_bin(settings: Settings) -> Bin:
+    return bins_up_to(settings.bins)[settings.train_bin]
 
 
 def corpora(settings: Settings) -> dict[str, Encoded]:
-    bins = bins_up_to(settings.bins)
+    bins = [*bins_up_to(settings.bins).values()]
     return under_one_vocabulary(
         {
-            task: string_corpus(f"strings-{task}", task, settings.sizes, bins[settings.train_bin], [*bins.values()])
+            task: string_corpus(f"strings-{task}", task, settings.sizes, train_bin(settings), bins)
             for task in settings.tasks
         }
     )
 
 
-def model_of(tasks: list[Encoded], recipe: Recipe, seed: int, *parents: Parent) -> Model:
-    train, valid = (tuple(Text.of(task, split) for task in tasks) for split in ("train", "valid"))
-    return Model(train, valid, recipe, seed, parents)
-
-
 def tested(model: Model, tasks: dict[str, Encoded], settings: Settings) -> Evaluation:
-    return exact_matches(model, {task: Text.of(ids, "test") for task, ids in tasks.items()}, settings.bins[-1])
+    return exact_matches(
+        model, {task: Text.of(ids, "test") for task, ids in tasks.items()}, settings.bins[-1]
+    )
 
 
 def joint(settings: Settings, seed: int) -> Evaluation:
@@ -113,7 +88,9 @@ def in_turn(settings: Settings, seed: int) -> Steps:
 def accuracy(evaluation: dict, tasks: list[str], bin: Bin) -> dict[str, float]:
     """Bins count a string's letters, not its label."""
     labelled = Bin(bin.low + LABEL_TOKENS, bin.high + LABEL_TOKENS)
-    matches = [row for task in tasks for row in Scored.of(evaluation, task).in_bin("source", labelled)["accuracy"]]
+    matches = [
+        row for task in tasks for row in Scored.of(evaluation, task).in_bin("source", labelled)["accuracy"]
+    ]
     return Scored({"accuracy": matches}).scores(["accuracy"])
 
 
@@ -138,21 +115,27 @@ def first_example(scored: Scored) -> dict[str, str]:
 def examples(settings: Settings, evaluations: Summaries) -> Rows:
     for task in settings.tasks:
         scored = Scored.of(evaluations[task], task)
-        in_training_bin = scored.where("source_length", lambda length: length - LABEL_TOKENS in train_bin(settings))
+        in_training_bin = scored.where(
+            "source_length", lambda length: length - LABEL_TOKENS in train_bin(settings)
+        )
         yield {"task": task}, first_example(in_training_bin)
-
-
-def train_bin(settings: Settings) -> Bin:
-    return bins_up_to(settings.bins)[settings.train_bin]
 
 
 BY_LENGTH = Table(("task",), ("test_bin",))
 STUDY = Study(
     Settings,
     [
-        Target("table_4_1", "accuracy (%) of string edits by test length bin", each_task, by_length, BY_LENGTH),
+        Target(
+            "table_4_1", "accuracy (%) of string edits by test length bin", each_task, by_length, BY_LENGTH
+        ),
         Target("figure_4_3", "an example of each string edit", each_task, examples, Examples()),
-        Target("slides_length", "accuracy (%) by test length bin, with one head", with_one_head, by_length, BY_LENGTH),
+        Target(
+            "slides_length",
+            "accuracy (%) by test length bin, with one head",
+            with_one_head,
+            by_length,
+            BY_LENGTH,
+        ),
         Target(
             "slides_forgetting",
             "accuracy (%) on every edit after learning each in turn",

@@ -1,0 +1,72 @@
+import pytest
+import torch
+
+from goodlearner.engine.progress import Progress, last_update
+from goodlearner.engine.trainer import new_trainer
+from goodlearner.nn.ewc import Anchor
+from networks import JOINT, as_stock_sample, recipe, sample, stock_trainer
+
+
+def trainer_for(settings, folder):
+    return new_trainer(settings, JOINT, 1, "cpu", str(folder))
+
+
+def weights(trainer):
+    return {name: each.detach().clone() for name, each in trainer.get_model().network.named_parameters()}
+
+
+@pytest.mark.parametrize("changes", [{}, {"pre_norm": True}, {"optimizer": "sgd", "learning_rate": 0.5}])
+def test_updates_equal_those_of_stock_fairseq(changes, tmp_path):
+    ours = trainer_for(recipe(**changes), tmp_path)
+    stock = stock_trainer(recipe(**changes), ours.get_model().network.state_dict())
+    for update in range(6):
+        samples = [sample(update), sample(50 + update)]
+        loss = ours.train_step(samples)["loss"]
+        bits = stock.train_step([as_stock_sample(each) for each in samples])["loss"]
+        assert float(loss) / 0.693147 == pytest.approx(bits, abs=2e-3)
+    for name, expected in stock.get_model().named_parameters():
+        if "k_proj.bias" not in name:  # its true gradient is zero, and Adam magnifies the rounding
+            torch.testing.assert_close(weights(ours)[name], expected, atol=2e-4, rtol=0, msg=name)
+
+
+@pytest.mark.parametrize("accumulated", [1, 3])
+@pytest.mark.parametrize(("penalty", "importance"), [("orig", 3.0), ("stable", 3 / 4)])
+def test_penalty_gradient_after_the_trainers_scaling(accumulated, penalty, importance, tmp_path):
+    """Equations 5.9 and 5.11: the penalty adds λ·F·(θ − θ*) to the per-token gradient."""
+    plain, held = (trainer_for(recipe(clip_norm=0), tmp_path) for _ in range(2))
+    old = {name: each - 0.25 for name, each in weights(held).items()}
+    fisher = {name: torch.full_like(each, 3.0) for name, each in old.items()}
+    held.get_criterion().anchors.append(Anchor(old, fisher, strength=2.0, penalty=penalty))
+    samples = [sample(index, target_lengths=(index + 1, 4, 2)) for index in range(accumulated)]
+    losses = [float(trainer.train_step(samples)["loss"]) for trainer in (plain, held)]
+    assert losses[0] == losses[1], "the reported loss leaves the penalty out"
+    for free, anchored in zip(plain.get_model().parameters(), held.get_model().parameters(), strict=True):
+        torch.testing.assert_close(anchored.grad - free.grad, torch.full_like(free, 2.0 * importance * 0.25))
+
+
+def test_zero_strength_is_plain_training(tmp_path):
+    plain, held = (trainer_for(recipe(dropout=0.1), tmp_path) for _ in range(2))
+    fisher = {name: torch.ones_like(each) for name, each in weights(held).items()}
+    held.get_criterion().anchors.append(Anchor(weights(held), fisher, strength=0.0, penalty="orig"))
+    for trainer in (plain, held):
+        for update in range(4):
+            trainer.train_step([sample(update)])
+    torch.testing.assert_close(weights(held), weights(plain), atol=0, rtol=0)
+
+
+def test_patience_counts_validations_since_the_best():
+    progress = Progress(
+        updates=40, curve=[{"update": 10 * n, "bleu": v} for n, v in enumerate([1, 5, 5, 4], 1)]
+    )
+    assert progress.out_of_patience(recipe(patience=2))
+    assert not progress.out_of_patience(recipe(patience=3))
+    assert progress.worth_keeping(recipe(keep_best=2)) == [20, 30, 40]
+
+
+def test_the_lowest_ter_is_the_best():
+    assert Progress(curve=[{"update": 1, "ter": 9.0}, {"update": 2, "ter": 3.0}]).ranked("ter") == [2, 1]
+
+
+def test_the_nearer_limit_ends_training():
+    assert last_update(recipe(updates=50, epochs=2), updates_per_epoch=7) == 14
+    assert last_update(recipe(updates=None, patience=3), updates_per_epoch=7) is None

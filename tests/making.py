@@ -1,0 +1,74 @@
+"""Makes steps without Snakemake, and runs the command line as a user would."""
+
+import csv
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from goodlearner.config.loading import load_config
+from goodlearner.descriptions.base import lineage, pack
+from goodlearner.files import read_lines
+from goodlearner.job import perform
+from goodlearner.locations import PACKAGE
+from goodlearner.workspace import Workspace
+
+GOODLEARNER = Path(sys.executable).with_name("goodlearner")
+
+
+def job_command(step, workspace):
+    description = json.dumps({"workspace": {"results": workspace.results}, "steps": pack(step)})
+    return [sys.executable, "-P", PACKAGE / "job.py", description]
+
+
+def make(step, folder):
+    """The step's summary, after making all that it needs under `folder`."""
+    workspace = Workspace(str(folder))
+    for member in lineage([step]).values():
+        if workspace.summary_path(member).exists():
+            continue
+        if member.environment:
+            subprocess.run(job_command(member, workspace), check=True)
+        else:
+            perform(member, workspace)
+    return workspace.summary(step)
+
+
+def own_corpus(**entry):
+    corpora = {"mine": {"languages": ["en", "cs"]} | entry}
+    return load_config({"preset": "smoke", "corpora": corpora}).library.corpus("mine")
+
+
+def write(path, lines):
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return str(path)
+
+
+def corpus_of(folder, **splits):
+    """A corpus with exactly these pairs."""
+    files = {split: write(folder / f"{split}.tsv", map("\t".join, pairs)) for split, pairs in splits.items()}
+    return own_corpus(**files, header=False, shares={"valid": 0, "test": 0, "holdout": 0})
+
+
+def pairs_in(corpus, folder, split="train"):
+    sides = (read_lines(folder / corpus.folder / f"{split}.{language}") for language in corpus.languages)
+    return list(zip(*sides, strict=True))
+
+
+def run(folder, *arguments, succeeds=True):
+    """What `goodlearner run` prints in `folder`."""
+    answer = subprocess.run(
+        [GOODLEARNER, "run", *arguments],
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert (answer.returncode == 0) == succeeds, answer.stdout
+    assert "Traceback" not in answer.stdout, answer.stdout
+    return answer.stdout
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))

@@ -1,0 +1,45 @@
+from functools import cache
+
+import pytest
+import torch
+from fairseq.sequence_generator import SequenceGenerator
+
+from goodlearner.descriptions.models import Decoding
+from goodlearner.nn.loss import cross_entropy
+from goodlearner.nn.search import beam_search
+from networks import as_stock_sample, network, recipe, sample, sentences, stock_trainer
+
+
+@cache
+def half_trained(seed):
+    """Unsure how to copy, so its outputs differ between sentences and end at many lengths."""
+    model = network(seed, scale_embedding=False)
+    optimizer = torch.optim.Adam(model.parameters(), lr=0.01)
+    for update in range(60):
+        tokens = sentences(range(1, 14), update)
+        optimizer.zero_grad()
+        cross_entropy(model(tokens, tokens), tokens, 0.1).backward()
+        optimizer.step()
+    return model
+
+
+@pytest.mark.parametrize(("beam", "length_penalty", "models"), [(1, 1, 1), (4, 0.6, 1), (8, 1, 1), (4, 1, 3)])
+def test_finds_the_hypotheses_of_stock_fairseq(beam, length_penalty, models):
+    lengths = set()
+    for seed in range(2):
+        ours = [half_trained(seed + member) for member in range(models)]
+        stock = [stock_trainer(recipe(scale_embedding=False), each.state_dict()) for each in ours]
+        batch = sample(seed, source_lengths=list(range(1, 13)) * 3)
+        generator = SequenceGenerator(
+            [each.get_model() for each in stock],
+            stock[0].task.target_dictionary,
+            beam_size=beam,
+            max_len_b=10,
+            len_penalty=length_penalty,
+        )
+        expected = [
+            found[0]["tokens"][:-1].tolist() for found in generator.generate([], as_stock_sample(batch))
+        ]
+        assert beam_search(ours, batch["source"], Decoding(beam, length_penalty, max_length=10)) == expected
+        lengths |= set(map(len, expected))
+    assert 10 in lengths and len(lengths) > 3, "both the cap and early ends must be exercised"

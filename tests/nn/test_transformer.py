@@ -1,0 +1,65 @@
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from goodlearner.nn.blocks import Dropout
+from goodlearner.nn.loss import cross_entropy, training_loss
+from goodlearner.nn.transformer import shifted
+from goodlearner.symbols import PAD
+from networks import as_stock_sample, network, recipe, sample, sentences, stock_trainer
+
+LENGTHS = st.lists(st.integers(1, 9), min_size=3, max_size=3)
+
+
+@pytest.mark.parametrize("changes", [{}, {"pre_norm": True}, {"scale_embedding": False, "heads": 1}])
+def test_logits_equal_stock_fairseq(changes):
+    ours, batch = network(**changes), sample()
+    stock = stock_trainer(recipe(**changes), ours.state_dict()).get_model().eval()
+    real = batch["target"] != PAD
+    expected = stock(**as_stock_sample(batch)["net_input"])[0]
+    torch.testing.assert_close(
+        ours(batch["source"], batch["target"])[real], expected[real], atol=1e-5, rtol=0
+    )
+
+
+def test_weights_start_with_the_spread_of_stock_fairseq():
+    shape = {"width": 128, "ffn_width": 256, "layers": 1}
+    ours = network(**shape)
+    trainer = stock_trainer(recipe(**shape), ours.state_dict())
+    for name, stock in trainer.task.build_model(trainer.cfg.model).named_parameters():
+        assert ours.state_dict()[name].std().item() == pytest.approx(stock.std().item(), rel=0.2), name
+
+
+@given(LENGTHS, LENGTHS)
+def test_a_sentence_is_blind_to_padding_and_to_later_tokens(source_lengths, target_lengths):
+    model, source, target = network(), sentences(source_lengths), sentences(target_lengths, 1)
+    alone = model(source[:1, : source_lengths[0] + 1], target[:1, : target_lengths[0]])
+    torch.testing.assert_close(model(source, target)[:1, : target_lengths[0]], alone, atol=1e-5, rtol=0)
+
+
+def test_one_token_at_a_time_gives_the_teacher_forced_logits():
+    model, source, target = network(), sentences([4, 2]), sentences([5, 5], 1)
+    context = model.encode(source)
+    states = [model.decoder(token[:, None], context, causal=True) for token in shifted(target).T]
+    torch.testing.assert_close(
+        model.decoder.logits(torch.cat(states, 1)), model(source, target), atol=1e-5, rtol=0
+    )
+
+
+def test_fused_loss_has_the_value_and_gradient_of_the_definition():
+    model, batch = network(), sample()
+    states = model.states(batch["source"], batch["target"])
+    fused = training_loss(model.decoder, states, batch["target"], 0.2)
+    plain = cross_entropy(model.decoder.logits(states), batch["target"], 0.2)
+    torch.testing.assert_close(fused, plain)
+    torch.testing.assert_close(*(torch.autograd.grad(3 * loss, states)[0] for loss in (fused, plain)))
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.3])
+def test_dropout_drops_its_rate_everywhere_and_keeps_the_mean(rate):
+    torch.manual_seed(0)
+    dropped = Dropout(rate)(torch.ones(100_000, 4))
+    assert (dropped == 0).float().mean(0).tolist() == pytest.approx([rate] * 4, abs=0.005)
+    assert dropped.mean().item() == pytest.approx(1, abs=0.005)
+    assert Dropout(rate).eval()(torch.ones(3)).tolist() == [1, 1, 1]

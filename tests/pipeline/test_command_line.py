@@ -1,0 +1,94 @@
+import random
+import re
+
+import pytest
+import yaml
+
+from making import read_csv, run, write
+
+
+def test_a_mistyped_target_or_key_is_named(tmp_path):
+    assert "no target `figure_44`. The nearest is `figure_4_4`" in run(tmp_path, "figure_44", succeeds=False)
+    assert "`devise`. The nearest is `device`" in run(tmp_path, "--config", "devise=cpu", succeeds=False)
+    assert not (tmp_path / "results").exists()
+
+
+def test_the_thesis_is_planned_without_a_login_but_not_started(tmp_path, monkeypatch):
+    for name in ("GOODLEARNER_CACHE", "NETRC"):
+        monkeypatch.setenv(name, str(tmp_path / name))
+    monkeypatch.delenv("CZENG_PASSWORD", raising=False)
+    trained = re.findall(r": Training (\S+)", run(tmp_path, "chapter_4", "-n", "--config", "preset=thesis"))
+    # Strings 7; length 8 + 8 + 1 + 3 + 1; similarity 7 rankings of 5 sizes + 1; entities 2 × 7.
+    assert len(set(trained)) == len(trained) == 7 + 21 + 36 + 14
+
+    # Loopback addresses, so that a broken check could not reach a real host.
+    mirrors = ", ".join(f"wmt{year}: 'http://127.0.0.1:9/{year}'" for year in range(13, 21))
+    output = run(
+        tmp_path, "figure_4_4", "--config", "preset=thesis", f"downloads={{{mirrors}}}", succeeds=False
+    )
+    assert "CZENG_USER" in output and "opus-cs" in output and not (tmp_path / "results").exists()
+
+
+def test_a_missing_gpu_is_an_error(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    assert "no GPU is visible" in run(tmp_path, "--config", "preset=smoke", "device=cuda", succeeds=False)
+
+
+def test_results_of_a_newer_format_are_left_alone(tmp_path):
+    (tmp_path / "results/laptop").mkdir(parents=True)
+    write(tmp_path / "results/laptop/format.json", ['{"format": 99}'])
+    assert "newer goodlearner" in run(tmp_path, succeeds=False)
+
+
+@pytest.fixture
+def own(tmp_path):
+    """A corpus with a troublesome path, and a function that runs a target on it."""
+    generator = random.Random(0)
+    sentences = [" ".join(generator.choices(["ab", "cd", "ef", "gh"], k=n % 8 + 1)) for n in range(300)]
+    name = "it's {a} $(test); ž"
+    files = [write(tmp_path / f"{name}.{language}", sentences) for language in ("fi", "et")]
+    corpus = {"languages": ["fi", "et"], "train": files, "test": files}
+
+    def run_on_it(target, succeeds=True, **length):
+        config = {
+            "preset": "smoke",
+            "name": "mine",
+            "corpora": {"mine": corpus},
+            "length": {"corpus": "mine"} | length,
+        }
+        (tmp_path / "mine.yaml").write_text(yaml.safe_dump(config))
+        return run(tmp_path, target, "--configfile", "mine.yaml", succeeds=succeeds)
+
+    return run_on_it, files
+
+
+def test_an_empty_bin_stops_the_run_before_any_training(own, tmp_path):
+    output = own[0]("figure_4_4", succeeds=False, bins=[4, 8, 50])
+    assert "Change `length.bins`" in output and re.search(r"Log: results/mine/data/\S+/log.txt", output)
+    assert "also in training" in output and not (tmp_path / "results/mine/models").exists()
+
+
+def test_another_systems_output_is_a_line_of_figure_4_4(own, tmp_path):
+    run_on_it, files = own
+    short = write(tmp_path / "short.txt", ["ab"])
+    assert "has 1 lines" in run_on_it("figure_4_4", succeeds=False, bins=[8], systems={"perfect": short})
+    run_on_it("figure_4_4", bins=[8], systems={"perfect": files[1]})
+    rows = read_csv(tmp_path / "results/mine/figures/figure_4_4.csv")
+    assert {row["train_bin"] for row in rows} == {"8", "full", "perfect"}
+    assert {row["metric"]: float(row["value"]) for row in rows if row["train_bin"] == "perfect"} == {
+        "bleu": 100,
+        "chrf": 100,
+        "ter": 0,
+        "length_ratio": 1,
+        "sentences": 300,
+    }
+
+
+def test_cleaned_text_follows_the_users_files(own, tmp_path):
+    run_on_it, files = own
+    shown = tmp_path / "results/mine/corpora/mine/test.fi"
+    run_on_it(str(shown.relative_to(tmp_path)))
+    for file in files:
+        write(tmp_path / file, [f"uusi {n}" for n in range(200)])
+    run_on_it("table_4_2", bins=[20])
+    assert shown.read_text().startswith("uusi 0\n")

@@ -1,0 +1,105 @@
+"""The whole pipeline under the smoke preset, as a user runs it."""
+
+import math
+import shutil
+
+import pytest
+
+from goodlearner.config.loading import load_config
+from goodlearner.pipeline.targets import products
+from making import read_csv, run
+
+SMOKE = ["--config", "preset=smoke", "device=cpu"]
+KEYS = {
+    "tables/table_4_1": "task,test_bin",
+    "figures/figure_4_4": "train_bin,test_bin",
+    "figures/figure_4_9": "train_bin,test_bin",
+    "figures/figure_4_12": "method,side,removed",
+    "figures/figure_5_6": "task,normalization,penalty,lambda,test_set",
+    "tables/table_5_4": "system,direction",
+    "tables/slides_length": "task,test_bin",
+    "tables/slides_forgetting": "trained_on,tested_on",
+}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("smoke") / "my experiments"
+    folder.mkdir()
+    run(folder, "all", *SMOKE)
+    return folder
+
+
+def test_every_target_is_written_in_long_form_and_labelled(folder):
+    for product in products(load_config({"preset": "smoke"})).values():
+        table, shown, _ = (folder / file for file in product.files)
+        rows = read_csv(table)
+        assert list(rows[0])[-3:] == ["seed", "metric", "value"]
+        assert len({tuple(row.values())[:-1] for row in rows}) == len(rows), f"{table} repeats a key"
+        if shown.suffix == ".md":
+            assert "the numbers mean nothing" in shown.read_text()
+        else:
+            assert shown.read_bytes().startswith(b"%PDF")
+            assert all(math.isfinite(float(row["value"])) for row in rows)
+
+
+@pytest.mark.parametrize("name", KEYS)
+def test_documented_key_columns(name, folder):
+    assert (folder / f"results/smoke/{name}.csv").read_text().startswith(f"{KEYS[name]},seed,metric,value\n")
+
+
+def test_a_metric_that_was_not_computed_is_left_out(folder):
+    metrics = {row["metric"] for row in read_csv(folder / "results/smoke/tables/table_5_3.csv")}
+    assert metrics == {"bleu", "chrf", "bleu_last", "chrf_last"}
+
+
+def test_monolingual_text_is_disjoint_from_the_parallel_text(folder):
+    corpora = folder / "results/smoke/corpora"
+    for language in ("eu", "en"):
+        parallel = {line for path in corpora.glob(f"django-eu/*.{language}") for line in path.open()}
+        monolingual = set((corpora / f"django-{language}-mono/train.{language}").open())
+        assert parallel and monolingual and parallel.isdisjoint(monolingual)
+
+
+def test_a_second_run_does_nothing_even_with_an_empty_cache(folder, monkeypatch, tmp_path):
+    monkeypatch.setenv("GOODLEARNER_CACHE", str(tmp_path))
+    assert "Nothing to be done" in run(folder, "all", *SMOKE)
+
+
+def test_a_deleted_figure_is_redrawn_alone(folder):
+    (folder / "results/smoke/figures/figure_4_4.png").unlink()
+    output = run(folder, "all", *SMOKE)
+    assert output.count("Drawing") == 1 and "Training" not in output and "Testing" not in output
+
+
+def test_scores_alone_are_enough_to_draw(folder, tmp_path):
+    heavy = shutil.ignore_patterns("checkpoints", "*-ids-*", "*-tokens-*", "figures", "tables", "model.json")
+    shutil.copytree(folder / "results", tmp_path / "results", ignore=heavy)
+    assert "Training" not in run(tmp_path, "results/smoke/figures/figure_4_5.png", *SMOKE)
+    assert read_csv(tmp_path / "results/smoke/figures/figure_4_5.csv") == read_csv(
+        folder / "results/smoke/figures/figure_4_5.csv"
+    )
+
+
+def test_a_changed_setting_plans_only_the_model_it_touches(folder):
+    output = run(folder, "all", "-n", *SMOKE, "length={full_updates: 9}")
+    assert (
+        output.count(": Training ") == 1
+        and ": Drawing figure_4_4" in output
+        and "Drawing table_4_1" not in output
+    )
+
+
+def test_a_second_clean_run_gives_identical_numbers(folder, tmp_path):
+    output = run(tmp_path, "figure_4_10", *SMOKE)
+    assert "Figure 4.10: results/smoke/figures/figure_4_10.png" in output
+    names = ["figures/figure_4_10.csv", "corpora/django/train.cs"]
+    assert [(tmp_path / "results/smoke" / name).read_bytes() for name in names] == [
+        (folder / "results/smoke" / name).read_bytes() for name in names
+    ]
+    for curve in tmp_path.glob("results/smoke/models/*/curve.csv"):
+        losses = (
+            [point["loss"] for point in read_csv(root / curve.relative_to(tmp_path))]
+            for root in (tmp_path, folder)
+        )
+        assert next(losses) == next(losses)

@@ -1,0 +1,83 @@
+"""Real training jobs, through fairseq."""
+
+import shutil
+import subprocess
+import time
+from dataclasses import replace
+
+import pytest
+
+from goodlearner.config.loading import load_config
+from goodlearner.descriptions.data import Bin, Text
+from goodlearner.descriptions.models import Consolidation, Fisher, Parent
+from goodlearner.metrics.scored_text import Scored
+from goodlearner.studies.string_tasks import (
+    Sizes,
+    exact_matches,
+    model_of,
+    string_corpus,
+    under_one_vocabulary,
+)
+from goodlearner.workspace import Workspace
+from making import job_command, make
+
+RECIPE = replace(load_config({}).sections["strings"].recipe, updates=400, validate_every=100)
+SIZES, LENGTHS = Sizes(train=1500, valid=50, test=200), Bin(5, 10)
+IDS = under_one_vocabulary(
+    {ab: string_corpus(ab, "copy", SIZES, LENGTHS, [LENGTHS], ab) for ab in ("ab", "cd")}
+)
+COPIER = model_of([IDS["ab"]], RECIPE, 1)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("results")
+
+
+def test_a_model_learns_to_copy_unseen_strings(folder):
+    scored = Scored.of(make(exact_matches(COPIER, {"test": Text.of(IDS["ab"], "test")}, 10), folder))
+    assert scored.score("accuracy") >= 95
+    assert (
+        sum(
+            source.endswith("| " + output)
+            for source, output in zip(scored["source"], scored["output"], strict=True)
+        )
+        >= 190
+    )
+
+
+def without_times(summary):
+    return [point | {"seconds": 0} for point in summary["curve"]], summary["checkpoints"]
+
+
+def test_fine_tuning_resumes_exactly_after_a_kill_and_a_truncated_checkpoint(folder):
+    ewc = Consolidation(Fisher(COPIER, COPIER.valid), 10.0)
+    recipe = replace(RECIPE, updates=150, validate_every=25, dropout=0.1, accumulate=2, batch_tokens=256)
+    child = model_of([IDS["cd"]], recipe, 1, Parent(COPIER, continues=True, consolidation=ewc))
+    undisturbed = make(child, folder)
+    assert undisturbed["updates"] == 150
+
+    shutil.rmtree(folder / child.folder)
+    command, checkpoints = job_command(child, Workspace(str(folder))), folder / child.folder / "checkpoints"
+    with subprocess.Popen(command) as job:
+        while not (checkpoints / "50.pt").exists() and job.poll() is None:
+            time.sleep(0.005)
+        job.kill()
+    newest = max(checkpoints.glob("[0-9]*.pt"), key=lambda path: int(path.stem))
+    newest.write_bytes(newest.read_bytes()[:5000])
+
+    resumed = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert (
+        f"resuming after update {int(newest.stem) - 25}" in resumed.stdout and "is damaged" in resumed.stderr
+    )
+    assert without_times(make(child, folder)) == without_times(undisturbed)
+
+
+def test_early_stopping_keeps_the_best_and_the_last_and_counts_long_pairs(folder):
+    recipe = replace(RECIPE, updates=None, patience=2, validate_every=1, learning_rate=1e-9, max_length=13)
+    summary = make(model := model_of([IDS["ab"]], recipe, 1), folder)
+    assert summary["checkpoints"] == {"best": [1], "last": 3}
+    assert sorted(path.name for path in (folder / model.folder / "checkpoints").iterdir()) == ["1.pt", "3.pt"]
+    # A label, ten letters and the end token are 14 symbols.
+    lines = (folder / IDS["ab"].corpus.folder / "train.output").read_text().splitlines()
+    assert summary["pairs"]["too_long"] == sum(len(line.split()) == 10 for line in lines) > 0

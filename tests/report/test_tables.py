@@ -1,0 +1,39 @@
+from goodlearner.report import tables
+from goodlearner.report.figures import draw
+from goodlearner.report.views import Examples, Lines, Table
+from making import read_csv
+
+NASTY = r"=1+1 | <b>_x_</b> 50% $a^b$ \input{x} & #"
+
+
+def rows(*values):
+    return [
+        {"task": task, "bin": bin, "seed": seed, "metric": "bleu", "value": value}
+        for task, bin, seed, value in values
+    ]
+
+
+def test_seeds_become_mean_and_deviation_and_gaps_stay_empty():
+    grid = tables.pivot(
+        rows(("a", 5, 1, 1.0), ("a", 5, 2, 3.0), ("b", 10, 1, 7.25)), Table(("task",), ("bin",))
+    )
+    assert grid == [["Task", "5", "10"], ["a", "2.0 ± 1.4", "–"], ["b", "–", "7.2"]]
+
+
+def test_users_text_stays_text(tmp_path):
+    example = [{"example": 1, "seed": 1, "metric": "source", "value": NASTY}]
+    tables.write_csv(tmp_path / "a.csv", [*example, example[0] | {"value": -0.5}])
+    assert [row["value"] for row in read_csv(tmp_path / "a.csv")] == [f"'{NASTY}", "-0.5"]
+    grid = tables.pivot(example, Examples())
+    assert r"=1+1 \| \<b\>\_x\_\</b\> 50% \$a^b\$ \\input{x} \& #" in tables.markdown(grid, "")
+    assert r"50\% \$a\textasciicircum{}b\$ \textbackslash{}input\{x\} \& \# \\" in tables.latex(grid, "")
+
+
+def test_a_figure_takes_any_system_name_and_is_the_same_each_time(tmp_path):
+    values = rows(
+        *((name, bin, seed, bin * seed) for name in (r"$\bad{$", "b") for bin in (5, 10) for seed in (1, 2))
+    )
+    for stem in ("first", "second"):
+        draw(values, Lines(x="bin", metrics=("bleu",), hue=("task",)), NASTY, tmp_path / stem)
+    for suffix in ("pdf", "png"):
+        assert (tmp_path / f"first.{suffix}").read_bytes() == (tmp_path / f"second.{suffix}").read_bytes()

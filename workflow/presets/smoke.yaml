@@ -1,0 +1,81 @@
+# A few updates on tiny data, to see that every rule runs.
+caveat: the numbers mean nothing
+
+strings:
+  tasks: [copy, reverse]
+  bins: [10, 15, 20]
+  train_bin: 15
+  sizes: &sizes {train: 200, valid: 20, test: 20}
+  recipe: &strings
+    <<: &tiny
+      width: 16
+      ffn_width: 16
+      heads: 2
+      layers: 1
+      dropout: 0.1
+      label_smoothing: 0.1
+      learning_rate: 1.0e-2
+      warmup: 4
+      batch_tokens: 256
+      updates: 8
+      validate_every: 4
+    select_by: accuracy
+
+length:
+  corpus: django
+  subwords: &subwords {method: bpe, size: 500, moses: true}
+  bins: [5, 10, 20]
+  recipe: *tiny
+  valid_size: 20
+  decoding: &decoding {beam: 2, max_length: 12}
+
+similarity:
+  corpus: django
+  subwords: *subwords
+  methods: [random, lm, tfidf]
+  removed: [100]
+  recipe: *tiny
+  valid_size: 20
+  decoding: *decoding
+
+entities:
+  corpus: django
+  subwords: *subwords
+  tagger: dslim/bert-base-NER
+  held_out: 15
+  name_lengths: [3, 6]
+  thresholds: [5]
+  recipe: *tiny
+  valid_size: 20
+  decoding: *decoding
+
+pretraining:
+  corpus: django-eu
+  source_text: django-eu-mono
+  target_text: django-en-mono
+  subwords: {method: sentencepiece, size: 200}
+  recipe: {<<: *tiny, pre_norm: true, checkpoint: best, keep_best: 4}
+  back_translation_size: 50
+  depth: 1
+  depths: [1]
+  lambdas: [0.02]
+  valid_size: 20
+  decoding: *decoding
+
+consolidation:
+  lambdas: {copy: [10]}
+  max_length: 10
+  sizes: *sizes
+  recipe: {<<: *strings, optimizer: sgd, select_by: ter, checkpoint: best}
+
+multilingual:
+  high: [django-de]
+  low: [django-br]
+  subwords: {method: bpe, size: 500}
+  recipe: {<<: *tiny, checkpoint: best}
+  updates: {}
+  strength: {sent: 10, max: 10}
+  valid_size: 20
+  fisher_size: 20
+  test_size: 20
+  decoding: *decoding
