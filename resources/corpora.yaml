@@ -131,8 +131,9 @@ corpora:
         - download:horizon
         - download:pretalx
     shares: &shares {valid: 0.03, test: 0.1, holdout: 0.03}
+    max_characters: 120 # the few long help texts would take most of a small model's updates
   software-names: # with placeholders, and the names of places and languages: more to copy
-    languages: [en, cs]
+    languages: [en, de]
     train: &everything
       layout: catalogues
       markup: true
@@ -147,14 +148,17 @@ corpora:
         - download:pretalx
         - download:pycountry
     shares: *shares
-  software-names-de: {languages: [en, de], train: *everything, shares: *shares}
-  software-de: {languages: [en, de], train: *applications, shares: &no_holdout {<<: *shares, holdout: 0}}
-  software-zh: {languages: [en, zh], train: *applications, shares: *no_holdout}
-  software-br: {languages: [en, br], train: {<<: *everything, markup: false}, shares: *no_holdout}
-  software-te: {languages: [en, te], train: {<<: *everything, markup: false}, shares: *no_holdout}
-  software-eu: {languages: [eu, en], train: {<<: *applications, portion: [0, 0.6]}, shares: *no_holdout}
-  software-eu-mono: {languages: [eu], train: {<<: *applications, portion: [0.6, 1]}}
-  software-en-mono: {languages: [en], train: {<<: *applications, language: de}}
+  software-de: &short
+    languages: [en, de]
+    train: *applications
+    shares: {<<: *shares, holdout: 0}
+    max_characters: 60
+  software-zh: {<<: *short, languages: [en, zh]}
+  software-br: {<<: *short, languages: [en, br], train: {<<: *everything, markup: false}}
+  software-te: {<<: *short, languages: [en, te], train: {<<: *everything, markup: false}}
+  software-eu: {<<: *short, languages: [eu, en], train: {<<: *applications, portion: [0, 0.6]}}
+  software-eu-mono: {<<: *short, languages: [eu], train: {<<: *applications, portion: [0.6, 1]}, shares: {}}
+  software-en-mono: {<<: *short, languages: [en], train: {<<: *applications, language: de}, shares: {}}
 
   # Django's translations alone, for the smoke preset.
   django: {languages: [en, cs], train: &django {layout: catalogues, files: [download:django]}, shares: &tenths {valid: 0.1, test: 0.2, holdout: 0.1}}

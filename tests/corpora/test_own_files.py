@@ -100,8 +100,10 @@ def test_a_test_sentence_with_too_many_subwords_is_named(tmp_path):
         ((TSV + "one column\n",), r"data\.tsv, row 4: 1 column"),
         ((TSV + "a\tb\tc\n",), r"data\.tsv, row 4: 3 column"),
         (("1\ta\tb\n",), "3 column.*`columns:`"),
-        (("a,b\n",), "parted by tabs"),
-        (("en\tcs\n" + TSV,), "looks like a header"),
+        (("a,b\n",), "Separate columns by tabs"),
+        (("text_en\ttext_cs\n" + TSV,), "looks like a header"),
+        ((TSV.replace("\n", "\r"),), "CR alone"),
+        (("a b.\tc d.\t\ne\tf\tg\n",), "row 2: text beyond column 2"),
         (("Source text\tTarget text\n" + TSV,), "looks like a header"),
         ((ENGLISH, ("ok\n" + CZECH).encode("cp1250")), r"data\.cs, line 2: .*`encoding:`"),
         ((TSV.encode("utf-16"),), "line 1: .*`encoding:`"),
@@ -131,6 +133,8 @@ def test_another_encoding_can_be_named(encoding, tmp_path):
         ("id\tcesky\tanglicky\n", {"columns": ["anglicky", "cesky"]}),
         ("id\tcesky\tanglicky\n", {"columns": [3, 2], "header": True}),
         ("", {"columns": ["3", "2"]}),
+        ("ID\tCS\tEN\n", {}),
+        ("id\tcs\ten\n", {"header": True}),
     ],
 )
 def test_columns_are_picked_by_name_or_number(header, settings, tmp_path):
@@ -138,8 +142,15 @@ def test_columns_are_picked_by_name_or_number(header, settings, tmp_path):
     assert cleaned(tmp_path, header + rows, **settings)[1] == PAIRS
 
 
-def test_a_first_row_that_might_be_a_header_is_warned_about(tmp_path, capsys):
-    cleaned(tmp_path, "anglicky\tcesky\n" + TSV)
+def test_a_tab_at_the_end_of_every_row_is_no_column(tmp_path):
+    assert cleaned(tmp_path, TSV.replace("\n", "\t\n"))[1] == PAIRS
+
+
+@pytest.mark.parametrize(
+    "first_row", ["anglicky\tcesky\n", '"It is all in quotes."\t"Vše je v uvozovkách."\n']
+)
+def test_a_doubtful_first_row_is_warned_about(first_row, tmp_path, capsys):
+    cleaned(tmp_path, first_row + TSV)
     assert "Warning" in capsys.readouterr().err
 
 

@@ -90,6 +90,12 @@ def test_a_changed_setting_plans_only_the_model_it_touches(folder):
     )
 
 
+def test_a_changed_setting_is_noticed_in_a_copy_of_the_results(folder, tmp_path):
+    shutil.copytree(folder / "results", tmp_path / "results")
+    assert "Nothing to be done" in run(tmp_path, "figure_4_4", *SMOKE)
+    assert ": Drawing figure_4_4" in run(tmp_path, "figure_4_4", "-n", *SMOKE, "length={decoding: {beam: 3}}")
+
+
 def test_a_second_clean_run_gives_identical_numbers(folder, tmp_path):
     output = run(tmp_path, "figure_4_10", *SMOKE)
     assert "Figure 4.10: results/smoke/figures/figure_4_10.png" in output

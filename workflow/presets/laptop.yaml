@@ -39,7 +39,7 @@ length:
     batch_tokens: 768
     updates: 900
     validate_every: 300
-  full_updates: 2400
+  full_updates: 2100
   valid_size: 300
   decoding: &decoding {beam: 4, length_penalty: 0.6, max_length: 80}
 
@@ -48,18 +48,28 @@ similarity:
   subwords: *subwords
   methods: [random, lm, lm_per_token, tfidf]
   removed: [4000, 8000, 12000]
-  recipe: {<<: *translation, dropout: 0, learning_rate: 4.0e-3, updates: 1200, validate_every: 600}
+  recipe: {<<: *translation, validate_every: 900}
   valid_size: 300
   decoding: *decoding
 
 entities:
   corpus: software-names
-  subwords: *subwords
+  subwords: {<<: *subwords, size: 500} # small subwords and short pairs teach copying sooner
   tagger: dslim/bert-base-NER
+  test_size: 250
   held_out: 100
   name_lengths: [2, 4, 6, 8, 10, 12]
   thresholds: [3, 4, 6]
-  recipe: *translation
+  recipe:
+    <<: *translation
+    dropout: 0
+    learning_rate: 4.0e-3
+    warmup: 200
+    batch_tokens: 512
+    accumulate: 2
+    max_length: 24
+    updates: 2000
+    validate_every: 1000
   valid_size: 300
   decoding: *decoding
 
@@ -101,12 +111,17 @@ consolidation:
 multilingual:
   high: [software-de, software-zh]
   low: [software-br, software-te]
-  subwords: {method: bpe, size: 2000}
+  subwords: {method: bpe, size: 1500}
   recipe:
     <<: *translation
-    updates: 1500
+    width: 64
+    ffn_width: 256
+    dropout: 0
+    learning_rate: 5.0e-3
+    updates: 1000
+    validate_every: 200
     checkpoint: best
-  updates: {joint: 3000, low: 400, fine_tuning: 300}
+  updates: {joint: 2000, low: 400, fine_tuning: 400}
   strength: {sent: 1, max: 100}
   valid_size: 100
   fisher_size: 300

@@ -1,4 +1,4 @@
-# From raw text to ids. Every rule that makes a step is `clean` with another output:
+# From raw text to ids. Every rule that makes a step is `prepare_corpus` with another output:
 # the folder names the step, and the step's description says the rest.
 
 from goodlearner.locations import PACKAGE
@@ -7,7 +7,7 @@ JOB = PACKAGE / "job.py"
 STEP = RESULTS + "/{step,(data|models)/.+}"
 
 
-rule clean:
+rule prepare_corpus:
     input:
         lambda wildcards: plan.inputs(wildcards.step),
     output:
@@ -23,7 +23,7 @@ rule clean:
         "{PYTHON:q} -P {JOB:q} {params.job:q} --threads {threads} > {log:q} 2>&1"
 
 
-use rule clean as tokenize with:
+use rule prepare_corpus as tokenize with:
     output:
         STEP + "/tokens.json",
     threads: lambda wildcards: 8 if plan.step(wildcards.step).moses else 1
@@ -31,14 +31,14 @@ use rule clean as tokenize with:
         "Tokenising {wildcards.step}"
 
 
-use rule clean as learn_vocabulary with:
+use rule prepare_corpus as learn_vocabulary with:
     output:
         STEP + "/vocabulary.json",
     message:
         "Learning {wildcards.step}"
 
 
-use rule clean as encode with:
+use rule prepare_corpus as encode with:
     output:
         STEP + "/ids.json",
     message:

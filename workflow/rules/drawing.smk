@@ -9,11 +9,12 @@ for name, product in plan.products.items():
             plan.summaries(product.steps.values()),
         output:
             product.files,
+            touch(product.stamp),
         log:
             f"{RESULTS}/logs/{name}.txt",
         params:
             name=name,
-            fingerprint=plan.fingerprint(name),
+            fingerprint=product.stamp.name,  # for a target that is asked for by its path
             # Snakemake reruns nothing for a change in a parameter that takes `output`.
             config=lambda wildcards, output: json.dumps(config),
         message:

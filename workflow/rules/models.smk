@@ -1,7 +1,7 @@
 # Training, and everything that needs a trained model.
 
 
-use rule clean as train with:
+use rule prepare_corpus as train with:
     output:
         STEP + "/model.json",
     threads: plan.config.general.threads
@@ -37,7 +37,7 @@ use rule train as score_with_comet with:
         "Scoring {wildcards.step}"
 
 
-use rule clean as score_other_system with:
+use rule prepare_corpus as score_other_system with:
     output:
         STEP + "/outside.json",
     message:

@@ -1,21 +1,21 @@
 # What picks or checks the lines that a model reads.
 
 
-use rule clean as rank with:
+use rule prepare_corpus as rank with:
     output:
         STEP + "/ranking.json",
     message:
         "Ranking {wildcards.step}"
 
 
-use rule clean as tag_entities with:
+use rule prepare_corpus as tag_entities with:
     output:
         STEP + "/entities.json",
     message:
         "Tagging {wildcards.step}"
 
 
-use rule clean as count with:
+use rule prepare_corpus as count with:
     output:
         STEP + "/census.json",
     message:

@@ -11,7 +11,7 @@ UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
-    matches = get_close_matches(word, list(choices), n=1, cutoff=0)
+    matches = get_close_matches(word.lower(), list(choices), n=1, cutoff=0)
     return f"The nearest is `{matches[0]}`." if matches else ""
 
 
@@ -35,6 +35,8 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
     for problem in problems:
         path, value = problem["loc"], problem["input"]
         key, message = ".".join(map(str, path)), problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "string_pattern_mismatch":
+            message = "needs a short name without spaces or slashes"
         if problem["type"] in UNKNOWN_KEY:
             lines[key] = f"unknown config key `{key}`. {nearest(str(path[-1]), keys_at(model, path[:-1]))}"
         elif problem["type"] in ("value_error", "missing"):

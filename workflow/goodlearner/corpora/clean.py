@@ -100,7 +100,7 @@ def explain_empty(corpus: Cleaned, split: str, counts: Counts) -> str:
         return f"no row of {files} matches the `id_pattern` of `{corpus.name}`; the log counts the ids"
     return (
         f"no {split} text of `{corpus.name}` is left: {counts.read} line(s) read from {files}, "
-        f"dropped {dict(counts.dropped) or 'none'}. Lines must end with LF or CRLF."
+        f"dropped {dict(counts.dropped) or 'none'}"
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 from goodlearner.corpora.reading import label, raw_lines, tidy
@@ -13,18 +14,28 @@ HEADER_WORDS = {"source", "target", "src", "tgt", "trg", "text", "sentence", "tr
 HEADER_WORDS |= {"original", "english", "input", "output"}
 
 
+def header_names(first_row: list[str]) -> list[str]:
+    return [tidy(cell).casefold() for cell in first_row]
+
+
 def picked_columns(source: Columns, first_row: list[str], wanted: int) -> list[int]:
-    name = label(source.file)
+    name, names = label(source.file), header_names(first_row)
     if source.columns is None:
-        if len(first_row) == wanted:
+        if len(names) >= wanted and not any(names[wanted:]):
             return list(range(wanted))
-        advice = "Pick yours with `columns:`." if len(first_row) > wanted else "Columns are parted by tabs."
-        raise UserError(f"{name}: the first row has {len(first_row)} column(s), not {wanted}. {advice}")
-    names = [tidy(cell) for cell in first_row]
+        advice = "Pick yours with `columns:`." if len(names) > wanted else "Separate columns by tabs."
+        raise UserError(f"{name}: the first row has {len(names)} column(s), not {wanted}. {advice}")
+    picked = []
     for column in source.columns:
-        if column not in (names if isinstance(column, str) else range(1, len(names) + 1)):
-            raise UserError(f"{name} has no column {column!r}: `columns:` counts from 1, in {names!s:.200}")
-    return [names.index(column) if isinstance(column, str) else column - 1 for column in source.columns]
+        if isinstance(column, str) and names.count(column.casefold()) == 1:
+            picked.append(names.index(column.casefold()))
+        elif isinstance(column, int) and 1 <= column <= len(names):
+            picked.append(column - 1)
+        else:
+            raise UserError(
+                f"{name}: `columns:` asks for {column!r}, but the first row's cells are {first_row!s:.200}"
+            )
+    return picked
 
 
 def has_header(source: Columns, cells: list[str], languages: tuple[str, ...]) -> bool:
@@ -42,21 +53,28 @@ def has_header(source: Columns, cells: list[str], languages: tuple[str, ...]) ->
 
 
 def column_rows(source: Columns, languages: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    rows = (
-        (number, line.split("\t")) for number, line in enumerate(raw_lines(source.file), 1) if line.strip()
-    )
+    name, numbered = label(source.file), enumerate(raw_lines(source.file), 1)
+    # A row of bare tabs is an empty pair; a blank line only parts documents.
+    rows: Iterator[tuple[int, list[str]]] = ((n, line.split("\t")) for n, line in numbered if line.strip(" "))
     if (first := next(rows, None)) is None:
         return
-    width = len(first[1])
-    picked = picked_columns(source, first[1], len(languages))
-    if not has_header(source, [tidy(first[1][column]) for column in picked], languages):
-        rows = (row for row in chain([first], rows))
+    first_row = first[1]
+    names_languages = set(header_names(list(languages))) <= set(header_names(first_row))
+    if source.columns is None and source.header is not False and names_languages:
+        source = replace(source, columns=languages)
+    picked = picked_columns(source, first_row, len(languages))
+    if all(cell.startswith('"') and cell.endswith('"') for cell in first_row):
+        warn(f"{name}: the first row's cells are all in quotes. Quotes are read as text, so save it without.")
+    if not has_header(source, [tidy(first_row[column]) for column in picked], languages):
+        rows = chain([first], rows)
     origins: Counter[str] = Counter()
     for number, cells in rows:
-        if len(cells) != width:
+        if len(cells) != len(first_row):
             raise UserError(
-                f"{label(source.file)}, row {number}: {len(cells)} column(s), but the first row has {width}"
+                f"{name}, row {number}: {len(cells)} column(s), but the first has {len(first_row)}"
             )
+        if source.columns is None and any(cells[len(picked) :]):
+            raise UserError(f"{name}, row {number}: text beyond column {len(picked)}. Pick with `columns:`.")
         if source.id_pattern:
             origins[re.split(r"-[a-z]?\d", cells[0], maxsplit=1)[0]] += 1
             if not re.search(source.id_pattern, cells[0]):

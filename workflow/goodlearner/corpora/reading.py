@@ -63,6 +63,8 @@ def raw_lines(file: File) -> Iterator[str]:
                     )
                 if UNDECODED.search(line) or (number == 1 and "\0" in line):
                     raise UserError(f"{label(file)}, line {number}: the text {advice}")
+                if number == 1 and line.count("\r") > 1 and not line.endswith("\n"):
+                    raise UserError(f"{label(file)}: its lines end with CR alone. Save it with LF or CRLF.")
                 yield line.removeprefix("\ufeff").rstrip("\r\n")
         except UnicodeError as error:
             raise UserError(f"{label(file)} {advice}") from error

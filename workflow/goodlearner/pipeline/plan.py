@@ -1,6 +1,5 @@
 """Answers the Snakefile's questions, so that its rules need no logic."""
 
-import inspect
 import json
 import os
 from collections.abc import Callable, Iterable
@@ -20,10 +19,8 @@ from goodlearner.descriptions.models import Model
 from goodlearner.descriptions.sources import File, Strings
 from goodlearner.errors import UserError, without_traceback
 from goodlearner.files import Json, read_json, short_hash, write_json
-from goodlearner.locations import PACKAGE
 from goodlearner.pipeline.launch import require_visible_gpus, visible_gpus
 from goodlearner.pipeline.targets import Product, groups, products
-from goodlearner.studies import MODULES
 from goodlearner.workspace import Workspace
 
 
@@ -135,24 +132,12 @@ class Plan:
             name for name, corpus in corpora.items() if self.is_finished(corpus) or corpus in self.pending
         ]
         shown = [f"{self.results}/corpora/{name}/{Cleaned.summary}" for name in at_hand]
-        return [file for product in chosen for file in product.files] + shown
+        return [file for product in chosen for file in (*product.files, str(product.stamp))] + shown
 
     def corpus_files(self, name: str) -> list[str]:
         corpus = self.corpora[name]
         texts = [f"{split}.{language}" for split in corpus.splits for language in corpus.languages]
         return [f"{self.results}/corpora/{name}/{file}" for file in [corpus.summary, *texts]]
-
-    @cached_property
-    def drawing_code(self) -> list[str]:
-        shared = [*sorted((PACKAGE / "report").glob("*.py")), *sorted((PACKAGE / "metrics").glob("*.py"))]
-        return [path.read_text(encoding="utf-8") for path in shared]
-
-    def fingerprint(self, name: str) -> str:
-        """Changes when a target must be drawn again: with its steps, its settings or its code."""
-        product = self.products[name]
-        code = [*self.drawing_code, inspect.getsource(MODULES[product.study])]
-        settings = repr(self.config.values[product.study])
-        return short_hash([list(product.steps), self.config.general.seeds, self.config.label, settings, code])
 
     # Before the first job
 

@@ -24,6 +24,9 @@ def render(product: Product) -> None:
         from goodlearner.report.figures import draw  # slow to import
 
         draw(rows, view, caption, stem)
+    for outdated in product.stamp.parent.iterdir():
+        if outdated != product.stamp:
+            outdated.unlink()
 
 
 if __name__ == "__main__":

@@ -1,19 +1,27 @@
 """The tables and figures under one config: their files, their steps, and the names that group them."""
 
+import inspect
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from goodlearner.config.loading import Config
 from goodlearner.descriptions.base import Step, lineage
-from goodlearner.files import Json
+from goodlearner.files import Json, short_hash
+from goodlearner.locations import PACKAGE
 from goodlearner.report.views import Examples, Table, View
-from goodlearner.studies import STUDIES
+from goodlearner.studies import MODULES, STUDIES
 from goodlearner.studies.base import Steps, Target
 from goodlearner.workspace import Workspace
 
 QUICKSTART = ["table_4_1", "figure_4_4"]
+
+
+@cache
+def shared_code() -> list[str]:
+    paths = [*PACKAGE.glob("report/*.py"), *PACKAGE.glob("metrics/*.py")]
+    return [path.read_text(encoding="utf-8") for path in sorted(paths)]
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,14 @@ class Product:
     @cached_property
     def lineage(self) -> dict[str, Step]:
         return lineage(self.steps.values())
+
+    @cached_property
+    def stamp(self) -> Path:
+        """Its name changes when the target must be drawn again: with its steps, settings or code."""
+        code = [*shared_code(), inspect.getsource(MODULES[self.study])]
+        settings = [self.config.values[self.study], self.config.general.seeds, self.config.label]
+        fingerprint = short_hash([list(self.steps), repr(settings), code])
+        return self.config.results / ".drawn" / self.target.name / fingerprint
 
     def rows(self) -> list[Json]:
         workspace, rows = Workspace(str(self.config.results)), []

@@ -35,6 +35,7 @@ class Settings(Section):
     tagger: Pretrained
     tagged_language: Language | None = None
     split: Literal["test", "valid"] = "test"
+    test_size: PositiveInt | None = None
     held_out: NonNegativeInt = 0
     name_lengths: Bounds
     thresholds: Bounds
@@ -53,7 +54,7 @@ def entities(settings: Settings) -> tuple[Entities, ...]:
     """Those of the test split, then any that are held out from training."""
     corpus = settings.corpus
     language = settings.tagged_language or ("en" if "en" in corpus.languages else corpus.languages[0])
-    tested = Entities(corpus, settings.split, language, settings.tagger)
+    tested = Entities(corpus, settings.split, language, settings.tagger, settings.test_size)
     held_out = replace(tested, split="train", limit=settings.held_out)
     return (tested, held_out) if settings.held_out else (tested,)
 
