@@ -72,6 +72,12 @@ def test_a_deleted_figure_is_redrawn_alone(folder):
     assert output.count("Drawing") == 1 and "Training" not in output and "Testing" not in output
 
 
+def test_a_deleted_model_is_trained_again_alone(folder, tmp_path):
+    shutil.copytree(folder / "results", tmp_path / "results")
+    shutil.rmtree(next(tmp_path.glob("results/smoke/models/django-target-10-*/")))
+    assert run(tmp_path, "chapter_4", "-n", *SMOKE).count(": Training ") == 1
+
+
 def test_scores_alone_are_enough_to_draw(folder, tmp_path):
     heavy = shutil.ignore_patterns("checkpoints", "*-ids-*", "*-tokens-*", "figures", "tables", "model.json")
     shutil.copytree(folder / "results", tmp_path / "results", ignore=heavy)

@@ -16,6 +16,7 @@ PAIRS = [
     ("The plan resembles Manhattan in New York.", "Plán připomíná newyorský Manhattan."),
     ("We met Obama.", "Potkali jsme Obamu."),
     ("Google bought YouTube in 2006.", "Google koupil YouTube v roce 2006."),
+    ("Google is Google.", "Google je Google."),
     ("It rained in 2006.", "V roce 2006 pršelo."),
 ]
 NAMES = re.compile("Manhattan|New York|Obama|Google|YouTube")

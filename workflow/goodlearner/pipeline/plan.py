@@ -125,14 +125,15 @@ class Plan:
         return json.dumps({"workspace": workspace, "steps": pack(self.step(folder))})
 
     def files(self, group: str) -> list[str]:
-        """Its tables and figures, and the corpora that are cleaned on the way."""
+        """Its tables and figures, their scores, and the corpora that are cleaned on the way."""
         chosen = [self.products[name] for name in self.groups[group]]
         corpora = self.named_corpora(step for product in chosen for step in product.lineage.values())
         at_hand = [
             name for name, corpus in corpora.items() if self.is_finished(corpus) or corpus in self.pending
         ]
         shown = [f"{self.results}/corpora/{name}/{Cleaned.summary}" for name in at_hand]
-        return [file for product in chosen for file in (*product.files, str(product.stamp))] + shown
+        scores = self.summaries(step for product in chosen for step in product.steps.values())
+        return [file for product in chosen for file in (*product.files, str(product.stamp))] + scores + shown
 
     def corpus_files(self, name: str) -> list[str]:
         corpus = self.corpora[name]

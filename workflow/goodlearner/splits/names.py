@@ -13,7 +13,8 @@ def holds(sentence: str, name: str) -> bool:
 
 
 def only_shared(entities: Iterable[str], sides: Iterable[str]) -> str | None:
-    """The one entity that stands unchanged on every side, if there is exactly one."""
+    """The one entity that stands unchanged on every side, if there is exactly one and it stands once."""
     sides = list(sides)
     shared = [entity for entity in entities if all(holds(side, entity) for side in sides)]
-    return shared[0] if len(shared) == 1 else None
+    is_single = len(shared) == 1 and all(len(whole_word(shared[0]).findall(side)) == 1 for side in sides)
+    return shared[0] if is_single else None

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,8 @@ from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Boxes, Examples, Lines, Table
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 
-FULL, CENSUS = "full", ("census",)
+FULL = "full"
+CENSUS = ("census",)  # no string, so that it cannot be a system's name
 QUANTILES = {"minimum": 0.0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "maximum": 1.0}
 EXAMPLES = 3
 
@@ -102,29 +102,25 @@ def binned(side: Side, settings: Settings, seed: int) -> Steps:
 
 
 def concatenated(settings: Settings, seed: int) -> Steps:
-    long = (
-        settings.named([settings.concatenation_bin])[0]
-        if settings.concatenation_bin
-        else settings.trained[-1]
-    )
-    short = [bin for bin in settings.trained if 2 * bin.high <= long.high]
+    (long,) = settings.named([settings.concatenation_bin or settings.trained[-1].high])
+    short = [bin for bin in settings.trained if 2 * bin.high <= long.high] or settings.trained[:1]
     joined = {
         f"concat{bin.name}": Text.of(Concatenated(settings.text("train", "target", bin), long), "train")
         for bin in short
     }
     steps = one_a_bin(settings, "target", [*short, long], seed)
+    steps[CENSUS, "joined"] = Census(tuple(joined.items()), setting="length.concatenation_bin")
     return steps | {name: evaluation(settings, text, seed) for name, text in joined.items()}
 
 
 def with_gap(settings: Settings, seed: int) -> Steps:
+    name = "+".join(bin.name for bin in settings.gap)
     both = evaluation(settings, settings.text("train", "target", *settings.gap), seed)
-    return one_a_bin(settings, "target", settings.gap, seed) | {
-        "+".join(bin.name for bin in settings.gap): both
-    }
+    return one_a_bin(settings, "target", settings.gap, seed) | {name: both}
 
 
 def quality(side: Side, settings: Settings, summaries: Summaries) -> Rows:
-    for system in (key for key in summaries if key != CENSUS):
+    for system in (key for key in summaries if isinstance(key, str)):
         for bin in settings.tested:
             scored = Scored.of(summaries[system]).in_bin(side, bin)
             values = scored.scores(["bleu", "chrf", "ter", "length_ratio"]) | {"sentences": len(scored)}
@@ -172,10 +168,8 @@ def examples(settings: Settings, summaries: Summaries) -> Rows:
     matching = scored[bins[1].name]
     for row in range(min(EXAMPLES, len(matching))):
         outputs = {f"trained_on_{name}": each["output"][row] for name, each in scored.items()}
-        yield (
-            {"example": row + 1},
-            {"source": matching["source"][row], "reference": matching["target"][row]} | outputs,
-        )
+        texts = {"source": matching["source"][row], "reference": matching["target"][row]}
+        yield {"example": row + 1}, texts | outputs
 
 
 def traced(settings: Settings, seed: int, *bins: Bin) -> Evaluation:
@@ -201,13 +195,11 @@ def traced_gap(settings: Settings, seed: int) -> Steps:
 
 def end_curve(system: str, references: str, scored: Scored, settings: Settings) -> Rows:
     """A hypothesis counts as zero once it has ended. Position 1 is the first output token."""
-    by_position = zip_longest(
-        *scored["end_probabilities"], [0.0] * int(1.5 * settings.bins[-1]), fillvalue=0.0
-    )
-    for position, values in enumerate(by_position if len(scored) else [], 1):
-        if position <= 1.5 * settings.bins[-1]:
-            keys = {"train_bin": system, "references": references, "position": position}
-            yield keys, {"end_probability": sum(values) / len(scored), "sentences": len(scored)}
+    curves = scored["end_probabilities"]
+    for step in range(int(1.5 * settings.bins[-1]) if curves else 0):
+        mean = sum(curve[step] for curve in curves if step < len(curve)) / len(curves)
+        keys = {"train_bin": system, "references": references, "position": step + 1}
+        yield keys, {"end_probability": mean, "sentences": len(curves)}
 
 
 def ends_around_bin(settings: Settings, summaries: Summaries) -> Rows:
