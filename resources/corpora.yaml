@@ -96,6 +96,14 @@ downloads:
   iwslt18-train-en: *iwslt18
   iwslt18-dev-eu: *iwslt18
   iwslt18-dev-en: *iwslt18
+  iwslt14:
+    url: http://dl.fbaipublicfiles.com/fairseq/data/iwslt14/de-en.tgz
+  iwslt17-en-de: # this and the next are behind sacrebleu's iwslt17 test sets
+    url: https://raw.githubusercontent.com/hlt-mt/WIT3/master/archive/2017-01-trnted/texts/en/de/en-de.tgz
+    checksum: md5:d8a32cfc002a4f12b17429cfa78050e6
+  iwslt17-de-en:
+    url: https://raw.githubusercontent.com/hlt-mt/WIT3/master/archive/2017-01-trnted/texts/de/en/de-en.tgz
+    checksum: md5:ca2b94d694150d4d6c5dc64c200fa589
   wikipedia-eu: # changes over time; stats.json records the checksum that was got
     url: https://dumps.wikimedia.org/euwiki/latest/euwiki-latest-pages-articles.xml.bz2
   news-commentary-en:
@@ -278,6 +286,20 @@ corpora:
     test: *newstest17to20
     shares: {holdout: 0}
 
+  iwslt14:
+    languages: [en, de]
+    train: {layout: tagged, files: [download:iwslt14/de-en/train.tags.de-en.en, download:iwslt14/de-en/train.tags.de-en.de]}
+    valid:
+      layout: segments
+      files:
+        - download:iwslt17-en-de/en-de/IWSLT17.TED.tst2014.en-de.en.xml
+        - download:iwslt17-de-en/de-en/IWSLT17.TED.tst2014.de-en.de.xml
+    test:
+      layout: segments
+      files:
+        - download:iwslt17-en-de/en-de/IWSLT17.TED.tst2015.en-de.en.xml
+        - download:iwslt17-de-en/de-en/IWSLT17.TED.tst2015.de-en.de.xml
+    shares: {holdout: 0}
   iwslt18: # its test references were never published, so the test split comes from the training text
     languages: [eu, en]
     train: {layout: tagged, files: [download:iwslt18-train-eu, download:iwslt18-train-en]}

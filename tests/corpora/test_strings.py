@@ -18,6 +18,8 @@ def test_edits_by_hand():
         "shift": "ab",
         "unshift": "baab",
         "reverse": "baa",
+        "flip": "bba",
+        "flip_reverse": "abb",
     }
 
 

@@ -56,3 +56,7 @@ def test_a_corpus_is_named_by_content_not_by_path(tmp_path):
     here, there = (corpus_of(folder, train=[("a", "b")]) for folder in (tmp_path, tmp_path / "elsewhere"))
     assert here.folder == there.folder != corpus_of(tmp_path, train=[("a", "c")]).folder
     assert replace(here, max_characters=9).folder != here.folder
+
+
+def test_chapter_6_reuses_the_bilingual_and_joint_baselines_of_chapter_5():
+    assert len(models("table_6_1", preset="thesis") & models("table_5_4", preset="thesis")) == 5

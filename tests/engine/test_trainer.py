@@ -64,7 +64,9 @@ def test_patience_counts_validations_since_the_best():
 
 
 def test_the_lowest_ter_is_the_best():
-    assert Progress(curve=[{"update": 1, "ter": 9.0}, {"update": 2, "ter": 3.0}]).ranked("ter") == [2, 1]
+    assert Progress(curve=[{"update": 1, "ter": 9.0}, {"update": 2, "ter": 3.0}]).ranked(
+        recipe(select_by="ter")
+    ) == [2, 1]
 
 
 def test_the_nearer_limit_ends_training():

@@ -23,8 +23,10 @@ def half_trained(seed):
     return model
 
 
-@pytest.mark.parametrize(("beam", "length_penalty", "models"), [(1, 1, 1), (4, 0.6, 1), (8, 1, 1), (4, 1, 3)])
-def test_finds_the_hypotheses_of_stock_fairseq(beam, length_penalty, models):
+@pytest.mark.parametrize(
+    ("beam", "length_penalty", "models", "cap"), [(1, 1, 1, 10), (4, 0.6, 1, 10), (8, 1, 1, 10), (4, 1, 3, 4)]
+)
+def test_finds_the_hypotheses_of_stock_fairseq(beam, length_penalty, models, cap):
     lengths = set()
     for seed in range(2):
         ours = [half_trained(seed + member) for member in range(models)]
@@ -34,12 +36,12 @@ def test_finds_the_hypotheses_of_stock_fairseq(beam, length_penalty, models):
             [each.get_model() for each in stock],
             stock[0].task.target_dictionary,
             beam_size=beam,
-            max_len_b=10,
+            max_len_b=cap,
             len_penalty=length_penalty,
         )
         expected = [
             found[0]["tokens"][:-1].tolist() for found in generator.generate([], as_stock_sample(batch))
         ]
-        assert beam_search(ours, batch["source"], Decoding(beam, length_penalty, max_length=10)) == expected
+        assert beam_search(ours, batch["source"], Decoding(beam, length_penalty, max_length=cap)) == expected
         lengths |= set(map(len, expected))
-    assert 10 in lengths and len(lengths) > 3, "both the cap and early ends must be exercised"
+    assert cap in lengths and len(lengths) > 3, "both the cap and early ends must be exercised"

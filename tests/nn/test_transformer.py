@@ -49,7 +49,7 @@ def test_one_token_at_a_time_gives_the_teacher_forced_logits():
 
 def test_fused_loss_has_the_value_and_gradient_of_the_definition():
     model, batch = network(), sample()
-    states = model.states(batch["source"], batch["target"])
+    states = model.states(model.encode(batch["source"]), batch["target"])
     fused = training_loss(model.decoder, states, batch["target"], 0.2)
     plain = cross_entropy(model.decoder.logits(states), batch["target"], 0.2)
     torch.testing.assert_close(fused, plain)

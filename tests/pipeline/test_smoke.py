@@ -4,6 +4,7 @@ import math
 import shutil
 
 import pytest
+from openpyxl import load_workbook
 
 from goodlearner.config.loading import load_config
 from goodlearner.pipeline.targets import products
@@ -17,6 +18,9 @@ KEYS = {
     "figures/figure_4_12": "method,side,removed",
     "figures/figure_5_6": "task,normalization,penalty,lambda,test_set",
     "tables/table_5_4": "system,direction",
+    "figures/figure_6_3": "blocks,controller,sampling,budget",
+    "figures/figure_6_7": "setting,blocks,controller,budget",
+    "tables/table_6_1": "system,direction",
     "tables/slides_length": "task,test_bin",
     "tables/slides_forgetting": "trained_on,tested_on",
 }
@@ -31,7 +35,8 @@ def folder(tmp_path_factory):
 
 
 def test_every_target_is_written_in_long_form_and_labelled(folder):
-    for product in products(load_config({"preset": "smoke"})).values():
+    in_all = (each for each in products(load_config({"preset": "smoke"})).values() if each.target.in_groups)
+    for product in in_all:
         table, shown, _ = (folder / file for file in product.files)
         rows = read_csv(table)
         assert list(rows[0])[-3:] == ["seed", "metric", "value"]
@@ -59,6 +64,23 @@ def test_monolingual_text_is_disjoint_from_the_parallel_text(folder):
         parallel = {line for path in corpora.glob(f"django-eu/*.{language}") for line in path.open()}
         monolingual = set((corpora / f"django-{language}-mono/train.{language}").open())
         assert parallel and monolingual and parallel.isdisjoint(monolingual)
+
+
+def test_a_judgement_sheet_is_exported_and_tallied(folder):
+    assert "needs people's judgements" in run(folder, "table_6_3", *SMOKE)
+    assert not (folder / "results/smoke/tables/table_6_3.csv").exists()
+    (path,) = folder.glob("results/smoke/judgements/table_6_3-*.xlsx")
+    book = load_workbook(path)
+    # Made-up marks: each sentence's three translations get the same one.
+    for row, mark in enumerate(["good"] * 6 + ["bad"] * 3, 2):
+        book.active.cell(row, 4, mark)
+    book.save(folder / "filled.xlsx")
+    run(folder, "table_6_3", *SMOKE, "judgements={table_6_3: [filled.xlsx]}")
+    counts = [row["value"] for row in read_csv(folder / "results/smoke/tables/table_6_3.csv")]
+    assert counts == ["0", "2", "1"] * 3
+    assert "another table's sheet" in run(
+        folder, "table_6_4", *SMOKE, "judgements={table_6_4: [filled.xlsx]}", succeeds=False
+    )
 
 
 def test_a_second_run_does_nothing_even_with_an_empty_cache(folder, monkeypatch, tmp_path):

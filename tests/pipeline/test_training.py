@@ -10,6 +10,7 @@ import pytest
 from goodlearner.config.loading import load_config
 from goodlearner.descriptions.data import Bin, Text
 from goodlearner.descriptions.models import Consolidation, Fisher, Parent
+from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.studies.string_tasks import (
     Sizes,
@@ -47,15 +48,31 @@ def test_a_model_learns_to_copy_unseen_strings(folder):
 
 
 def without_times(summary):
-    return [point | {"seconds": 0} for point in summary["curve"]], summary["checkpoints"]
+    return (
+        [point | {"seconds": 0} for point in summary["curve"]],
+        summary["checkpoints"],
+        summary.get("subsets"),
+    )
 
 
-def test_fine_tuning_resumes_exactly_after_a_kill_and_a_truncated_checkpoint(folder):
-    ewc = Consolidation(Fisher(COPIER, COPIER.valid), 10.0)
-    recipe = replace(RECIPE, updates=150, validate_every=25, dropout=0.1, accumulate=2, batch_tokens=256)
-    child = model_of([IDS["cd"]], recipe, 1, Parent(COPIER, continues=True, consolidation=ewc))
+SHORT = replace(
+    RECIPE, updates=100, warmup=10, validate_every=25, dropout=0.1, accumulate=2, batch_tokens=256
+)
+EWC = Consolidation(Fisher(COPIER, COPIER.valid), 10.0)
+INTERRUPTED = {
+    "fine-tuning": model_of([IDS["cd"]], SHORT, 1, Parent(COPIER, continues=True, consolidation=EWC)),
+    "annealing": replace(
+        COPIER, recipe=SHORT, routing=Controllers("full", "seq", "soft", 0.5, Gating(1.0, 1e-3))
+    ),
+    "em": replace(COPIER, recipe=SHORT, routing=HeadSubsets(1, "both", 3)),
+}
+
+
+@pytest.mark.parametrize("kind", INTERRUPTED)
+def test_training_resumes_exactly_after_a_kill_and_a_truncated_checkpoint(kind, folder):
+    child = INTERRUPTED[kind]
     undisturbed = make(child, folder)
-    assert undisturbed["updates"] == 150
+    assert undisturbed["updates"] == 100
 
     shutil.rmtree(folder / child.folder)
     command, checkpoints = job_command(child, Workspace(str(folder))), folder / child.folder / "checkpoints"

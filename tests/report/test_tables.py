@@ -37,3 +37,14 @@ def test_a_figure_takes_any_system_name_and_is_the_same_each_time(tmp_path):
         draw(values, Lines(x="bin", metrics=("bleu",), hue=("task",)), NASTY, tmp_path / stem)
     for suffix in ("pdf", "png"):
         assert (tmp_path / f"first.{suffix}").read_bytes() == (tmp_path / f"second.{suffix}").read_bytes()
+
+
+def test_a_difference_is_marked_only_if_significant_under_every_seed():
+    scores = rows(("a", 5, 1, 1.0), ("a", 5, 2, 1.0), ("b", 5, 1, 2.0), ("b", 5, 2, 2.0))
+    p_values = [
+        row | {"metric": "p_value", "value": p}
+        for row, p in zip(scores, [0.01, 0.04, 0.01, 0.2], strict=True)
+    ]
+    budgets = [row | {"metric": "budget", "value": 0.25 * row["seed"]} for row in scores[:2]]
+    grid = tables.pivot(scores + p_values + budgets, Table(("task",), ("bin",), ("bleu",), beside="budget"))
+    assert grid == [["Task", "Budget", "5"], ["a", "0.25, 0.5", "1.0 ± 0.0†"], ["b", "–", "2.0 ± 0.0"]]

@@ -127,3 +127,30 @@ multilingual:
   fisher_size: 300
   test_size: 300
   decoding: *decoding
+
+modular_strings:
+  tasks: [push, pop, shift, unshift]
+  max_length: 12
+  sizes: {train: 6000, valid: 100, test: 500}
+  recipe: {<<: *strings, heads: 8, updates: 1500, validate_every: 500}
+  gating: {budget_weight: 10, anneal_rate: 2.0e-5} # the temperature reaches 0.1 near update 830
+  blocks: &blocks [full, ffn, attn]
+  budgets: {hard: [0.25, 0.5, 0.75], soft: [0.5]}
+
+modular_translation:
+  gating: {budget_weight: 10, anneal_rate: 1.0e-5} # near update 1,180
+  blocks: *blocks
+  budgets: {tok: [0.5, 0.75], seq: [0.5]}
+
+judgements:
+  sentences: 50
+
+heads:
+  corpus: software-de
+  subwords: *subwords
+  recipe: {<<: *translation, updates: 1500, checkpoint: best}
+  subset_sizes: [1, 2]
+  e_step_every: [5]
+  valid_size: 300
+  test_size: 1000
+  decoding: *decoding

@@ -79,3 +79,32 @@ multilingual:
   fisher_size: 20
   test_size: 20
   decoding: *decoding
+
+modular_strings:
+  tasks: [push, pop]
+  max_length: 10
+  sizes: *sizes
+  recipe: *strings
+  gating: &gating {budget_weight: 10, anneal_rate: 0.2, depth: 1}
+  blocks: [full]
+  controllers: [seq]
+  budgets: {hard: [0.5], soft: [0.5]}
+
+modular_translation:
+  gating: *gating
+  blocks: [full]
+  budgets: {tok: [0.5]}
+
+judgements:
+  sentences: 5
+
+heads:
+  corpus: django
+  subwords: *subwords
+  recipe: *tiny
+  subset_sizes: [1]
+  stacks: [both]
+  e_step_every: [2]
+  valid_size: 20
+  test_size: 20
+  decoding: *decoding

@@ -110,3 +110,29 @@ multilingual: # A.6
   strength: {sent: 1800, max: 1800}
   decoding: *decoding
   comet: {comet: Unbabel/wmt20-comet-da, comet_qe: Unbabel/wmt20-comet-qe-da}
+
+modular_strings: # A.7
+  tasks: [push, pop, shift, unshift]
+  max_length: 25
+  sizes: *sizes
+  recipe: *strings
+  gating: &gating {budget_weight: 10, anneal_rate: 1.0e-9}
+  blocks: &blocks [full, ffn, attn]
+  budgets: {hard: &budgets [0, 0.25, 0.5, 0.75, 1], soft: *budgets}
+
+modular_translation: # A.8, with the sizes of A.6
+  gating: *gating
+  blocks: *blocks
+  budgets: {tok: &translation_budgets [0, 0.25, 0.5, 0.75], seq: *translation_budgets}
+
+judgements:
+  sentences: 200
+
+heads: # the talk
+  corpus: iwslt14
+  subwords: {method: bpe, size: 10000, moses: true}
+  recipe: {<<: *base, patience: 10, checkpoint: best}
+  subset_sizes: [1, 2, 4]
+  e_step_every: [1, 5]
+  seeds: [1, 2, 3, 4, 5]
+  decoding: *decoding

@@ -17,7 +17,7 @@ from goodlearner.locations import ROOT
 
 DOWNLOAD = "download:"
 ANY_WHEEL = "--only-binary :all: --python-version 3.13"  # some declare a newer Python than ours
-Share = Annotated[float, Field(ge=0, le=0.3)]
+HeldOutShare = Annotated[float, Field(ge=0, le=0.3)]
 
 
 class Download(Section):
@@ -73,7 +73,7 @@ class CorpusEntry(Reading):
     valid: Sources = []
     test: Sources = []
     holdout: Sources = []
-    shares: dict[Literal["valid", "test", "holdout"], Share] = {}
+    shares: dict[Literal["valid", "test", "holdout"], HeldOutShare] = {}
     max_characters: PositiveInt = Cleaned.max_characters
 
 

@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import yaml
-from pydantic import DirectoryPath, Field, PositiveInt, ValidationError, create_model, field_validator
+from pydantic import DirectoryPath, PositiveInt, ValidationError, create_model, field_validator
 
 from goodlearner.config.corpora import CorpusEntry, Library, manifest
 from goodlearner.config.messages import explain, nearest, truths_taken_as_numbers
-from goodlearner.config.section import Grid, Name, Section
+from goodlearner.config.section import Name, Section, Seeds
 from goodlearner.errors import UserError
 from goodlearner.files import Json
 from goodlearner.locations import ROOT
@@ -27,7 +27,7 @@ class General(Section):
     caveat: str = ""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: PositiveInt = 1
-    seeds: Grid[Annotated[int, Field(ge=0, le=400)]] = [1]  # spaced widely, they must fit 32 bits
+    seeds: Seeds = [1]
     corpora: dict[Name, CorpusEntry] = {}
     downloads: dict[str, str] = {}
     environments: dict[Literal["fairseq", "kenlm", "tagger", "comet"], DirectoryPath] = {}
@@ -96,7 +96,17 @@ def load_config(overrides: Json) -> Config:
     unchecked: Json = dict.fromkeys(STUDIES, (Any, ...))
     general = checked(create_model("Config", __base__=General, **unchecked), values)
     library = Library(general.corpora, general.downloads)
-    typed: Json = {name: (study.settings, ...) for name, study in STUDIES.items()}
-    studies = create_model("Studies", __base__=Section, **typed)
-    sections = checked(studies, {name: values[name] for name in STUDIES}, library)
-    return Config(general, dict(sections), library, values)
+    sections: dict[str, Section] = {}
+
+    def section(name: str) -> Section:
+        if name not in sections:
+            study, given = STUDIES[name], values[name]
+            if study.builds_on and isinstance(given, dict):
+                given = {study.builds_on: section(study.builds_on)} | given
+            typed: Json = {name: (study.settings, ...)}
+            sections[name] = getattr(
+                checked(create_model(name, __base__=Section, **typed), {name: given}, library), name
+            )
+        return sections[name]
+
+    return Config(general, {name: section(name) for name in STUDIES}, library, values)

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt
 
 from goodlearner.descriptions.data import Bin
 from goodlearner.descriptions.models import Recipe
+from goodlearner.descriptions.routing import Gating
 
 Item = TypeVar("Item")
 
@@ -30,6 +31,8 @@ def increasing(values: list[Any]) -> list[Any]:
 
 Grid = Annotated[list[Item], Field(min_length=1), AfterValidator(distinct)]
 Bounds = Annotated[Grid[PositiveInt], AfterValidator(increasing)]
+Seeds = Grid[Annotated[int, Field(ge=0, le=400)]]  # spaced widely, they must fit 32 bits
+Share = Annotated[float, Field(ge=0, le=1)]
 # These become parts of paths.
 Name = Annotated[str, Field(pattern=r"^\w[\w.+-]{0,59}$")]
 Language = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,19}$")]
@@ -42,3 +45,8 @@ def bins_up_to(bounds: list[int]) -> dict[int, Bin]:
 def lasting(recipe: Recipe, updates: int | None) -> Recipe:
     """`recipe` with another number of updates, if one is given."""
     return replace(recipe, updates=updates, epochs=None) if updates else recipe
+
+
+def check_ffn_modules(recipe: Recipe, gating: Gating) -> None:
+    if recipe.ffn_width % gating.ffn_modules:
+        raise ValueError(f"`ffn_width` must be a multiple of `gating.ffn_modules`, {gating.ffn_modules}")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from goodlearner.descriptions.sources import Strings
 from goodlearner.errors import UserError
 
+FLIP = str.maketrans("ab", "ba")
 EDITS: dict[str, Callable[[str, str], str]] = {
     "copy": lambda string, _: string,
     "push": lambda string, argument: string + argument,
@@ -13,7 +14,10 @@ EDITS: dict[str, Callable[[str, str], str]] = {
     "shift": lambda string, _: string[1:],
     "unshift": lambda string, argument: argument + string,
     "reverse": lambda string, _: string[::-1],
+    "flip": lambda string, _: string.translate(FLIP),
+    "flip_reverse": lambda string, _: string.translate(FLIP)[::-1],
 }
+FLAGS = {"copy": "0 0", "flip": "1 0", "reverse": "0 1", "flip_reverse": "1 1"}
 TAKES_ARGUMENT = {"push", "unshift"}
 LABEL_TOKENS = 3  # operation, argument, separator
 
@@ -45,6 +49,7 @@ def string_rows(source: Strings) -> Iterator[tuple[str, ...]]:
     arguments = random.Random(f"{source.task} {source.high} {source.sample}")
     for string in sample_strings(source):
         argument = arguments.choice(source.alphabet) if source.task in TAKES_ARGUMENT else "-"
-        label = [source.task, argument, "|"] if source.labelled else []
+        operation = FLAGS[source.task] if source.flags else f"{source.task} {argument}"
+        label = [operation, "|"] if source.labelled else []
         if edited := EDITS[source.task](string, argument):  # a decoder cannot give an empty output
             yield " ".join([*label, *string]), " ".join(edited)

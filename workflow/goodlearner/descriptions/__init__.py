@@ -1,5 +1,5 @@
 """Immutable descriptions of everything the pipeline makes. They use the standard library alone."""
 
-from goodlearner.descriptions import corpora, data, models, sources
+from goodlearner.descriptions import corpora, data, models, routing, sources
 
-__all__ = ["corpora", "data", "models", "sources"]
+__all__ = ["corpora", "data", "models", "routing", "sources"]

@@ -17,6 +17,12 @@ def unhashed(default: Any) -> Any:
     return field(default=default, compare=False)
 
 
+def within(**limits: Any) -> Any:
+    """A field with limits that the config enforces, named as in pydantic, and perhaps a `default`."""
+    default = {"default": limits.pop("default")} if "default" in limits else {}
+    return field(metadata=limits, **default)
+
+
 @dataclass(frozen=True)
 class Description:
     """Class names, field names and defaults enter the hashes: changing one orphans users' results."""

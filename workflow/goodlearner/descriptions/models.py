@@ -1,22 +1,17 @@
 """Models, and what is computed with them."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
-from goodlearner.descriptions.base import Description, Step
+from goodlearner.descriptions.base import Description, Step, within
 from goodlearner.descriptions.corpora import Corpus
 from goodlearner.descriptions.data import Text
+from goodlearner.descriptions.routing import Routing
 from goodlearner.descriptions.sources import File
 
 Checkpoint = Literal["best", "last"]
 Normalization = Literal["sent", "max"]
 Penalty = Literal["orig", "stable"]
-
-
-def within(**limits: Any) -> Any:
-    """A field with limits that the config enforces, named as in pydantic, and perhaps a `default`."""
-    default = {"default": limits.pop("default")} if "default" in limits else {}
-    return field(metadata=limits, **default)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +49,16 @@ class Recipe(Description):
             raise ValueError(f"width {self.width} is not a multiple of heads {self.heads}")
         if not (self.updates or self.epochs or self.patience):
             raise ValueError("set updates, epochs or patience, or training never ends")
+
+    def merit(self, validation: dict[str, float]) -> float:
+        """A validation's score, signed so that higher is better."""
+        return (
+            -validation[self.select_by] if self.select_by in ("loss", "ter") else validation[self.select_by]
+        )
+
+    def validation_merit(self, curve: list[dict[str, float]]) -> float:
+        """Of the checkpoint that is tested."""
+        return max(map(self.merit, curve if self.checkpoint == "best" else curve[-1:]))
 
 
 @dataclass(frozen=True)
@@ -106,6 +111,7 @@ class Model(Step):
     recipe: Recipe
     seed: int
     parents: tuple[Parent, ...] = ()
+    routing: Routing | None = None
 
     @property
     def home(self) -> str:
@@ -113,7 +119,9 @@ class Model(Step):
 
     @property
     def slug(self) -> str:
-        return "-".join([common_slug(self.train), *(parent.slug for parent in self.parents)])
+        return "-".join(
+            [common_slug(self.train), *(part.slug for part in (*self.parents, self.routing) if part)]
+        )
 
 
 @dataclass(frozen=True)
@@ -149,6 +157,8 @@ class Evaluation(Step):
     # Besides "chosen", the one that the recipe names: "last", and "ensemble" of the best ones.
     checkpoints: tuple[str, ...] = ("chosen",)
     end_probabilities: bool = False
+    # In place of an EM model's own choice of heads: "fixed", "oracle", or a subset's index.
+    subset: str | int | None = None
 
     @property
     def home(self) -> str:

@@ -60,6 +60,7 @@ class Strings(Description):
     sample: int
     alphabet: str = "ab"
     labelled: bool = True
+    flags: bool = False  # the label is two flags, flip and reverse, and not the task's name
 
 
 Source = Aligned | Columns | Catalogues | Strings

@@ -11,6 +11,7 @@ from goodlearner.corpora.subwords import read_symbols
 from goodlearner.descriptions.models import Model
 from goodlearner.errors import UserError, warn
 from goodlearner.files import Json, atomically
+from goodlearner.nn.architectures import new_network
 from goodlearner.nn.transformer import Symbols, Transformer
 from goodlearner.workspace import Workspace
 
@@ -83,7 +84,9 @@ class Checkpoints:
             require_gpu()
         networks = []
         for update in self.named(name):
-            network = Transformer(self.model.recipe, symbols_of(self.model, self.workspace))
+            network = new_network(
+                self.model.recipe, symbols_of(self.model, self.workspace), self.model.routing
+            )
             network.load_state_dict(self.load(update)["model"])
             networks.append(network.to(self.workspace.device).eval())
         return networks

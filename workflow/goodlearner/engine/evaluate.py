@@ -2,21 +2,29 @@
 
 from goodlearner.descriptions.data import Text
 from goodlearner.descriptions.models import Evaluation
+from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import Checkpoints
+from goodlearner.engine.routing import imposed_heads, mask_counts
 from goodlearner.engine.translation import Translator
 from goodlearner.files import Json, write_lines
 from goodlearner.metrics.scored_text import scored_text
+from goodlearner.nn.head_subsets import SubsetTransformer
+from goodlearner.nn.modular import ModularTransformer
 from goodlearner.nn.transformer import Transformer
 from goodlearner.workspace import Workspace
 
 
 def evaluate(networks: list[Transformer], text: Text, evaluation: Evaluation, workspace: Workspace) -> Json:
-    translator = Translator(text, workspace)
-    hypotheses = translator.search(networks, evaluation.decoding)
+    translator, network, heads = Translator(text, workspace), networks[0], None
+    if isinstance(network, SubsetTransformer) and evaluation.subset is not None:
+        heads = imposed_heads(network, Pairs([text], workspace), evaluation, workspace)
+    hypotheses = translator.search(networks, evaluation.decoding, heads)
     scored = scored_text(translator.as_text(hypotheses), text, evaluation.metrics, workspace)
     scored["sentences"]["capped"] = [len(tokens) == evaluation.decoding.max_length for tokens in hypotheses]
     if evaluation.end_probabilities:
-        scored["sentences"]["end_probabilities"] = translator.end_probabilities(networks[0], hypotheses)
+        scored["sentences"]["end_probabilities"] = translator.end_probabilities(network, hypotheses)
+    if isinstance(network, ModularTransformer):
+        scored["masks"] = mask_counts(network, translator, hypotheses)
     return scored
 
 

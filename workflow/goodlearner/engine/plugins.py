@@ -15,8 +15,12 @@ from fairseq.tasks import FairseqTask, register_task
 from torch import Tensor, nn
 
 from goodlearner.descriptions.models import Recipe
+from goodlearner.descriptions.routing import HeadSubsets, Routing
 from goodlearner.files import Json
+from goodlearner.nn.architectures import new_network
+from goodlearner.nn.head_subsets import Assignments, SubsetTransformer
 from goodlearner.nn.loss import training_loss
+from goodlearner.nn.modular import ModularTransformer
 from goodlearner.nn.pretraining import language_model_loss
 from goodlearner.nn.transformer import Symbols, Transformer
 from goodlearner.symbols import PAD
@@ -33,9 +37,9 @@ class NoOptions(FairseqDataclass):
 class Task(FairseqTask):
     target_dictionary = None
 
-    def __init__(self, cfg: NoOptions, recipe: Recipe, symbols: Symbols) -> None:
+    def __init__(self, cfg: NoOptions, recipe: Recipe, symbols: Symbols, routing: Routing | None) -> None:
         super().__init__(cfg)
-        self.recipe, self.symbols = recipe, symbols
+        self.recipe, self.symbols, self.routing = recipe, symbols, routing
 
     def reduce_metrics(self, logging_outputs: list[Json], criterion: "Criterion") -> None:
         loss, tokens = (sum(output[key] for output in logging_outputs) for key in ("loss", "tokens"))
@@ -46,11 +50,17 @@ class Task(FairseqTask):
 class Architecture(BaseFairseqModel):
     def __init__(self, network: Transformer) -> None:
         super().__init__()
-        self.network = network
+        self.network, self.updates = network, 0
 
     @classmethod
     def build_model(cls, cfg: NoOptions, task: Task) -> "Architecture":
-        return cls(Transformer(task.recipe, task.symbols))
+        return cls(new_network(task.recipe, task.symbols, task.routing))
+
+    def set_num_updates(self, num_updates: int) -> None:
+        """Schedules follow from this count alone, so a resumed run continues them."""
+        self.updates = num_updates
+        if isinstance(self.network, ModularTransformer):
+            self.network.anneal(num_updates)
 
     def forward(self, objective: Callable[[Transformer], Any]) -> Any:
         return objective(self.network)
@@ -58,11 +68,16 @@ class Architecture(BaseFairseqModel):
 
 @register_criterion(NAME, dataclass=NoOptions)
 class Criterion(FairseqCriterion):
-    """The translation loss, plus whatever holds a model to its parents."""
+    """The translation loss, plus whatever holds a model to its parents or steers its modules."""
 
     def __init__(self, task: Task) -> None:
         nn.Module.__init__(self)
-        self.smoothing = task.recipe.label_smoothing
+        self.smoothing, self.warmup, self.routing = (
+            task.recipe.label_smoothing,
+            task.recipe.warmup,
+            task.routing,
+        )
+        self.assignments: Assignments | None = None
         self.anchors = nn.ModuleList()
         self.language_models: list[tuple[str, int, float]] = []  # stack, depth, weight
 
@@ -75,13 +90,34 @@ class Criterion(FairseqCriterion):
             total = total + weight * loss / (tokens != PAD).sum()
         return total
 
+    def heads_by_em(
+        self, network: Transformer, sample: Json, updates: int
+    ) -> tuple[Tensor | None, Tensor | int]:
+        """The heads that this batch trains, and the controller's loss."""
+        if not (
+            isinstance(network, SubsetTransformer)
+            and isinstance(self.routing, HeadSubsets)
+            and self.assignments
+        ):
+            return None, 0
+        rows, source = sample["rows"], sample["source"]
+        if updates < self.warmup:
+            return network.subsets.new_ones(len(rows), network.subsets.size(1)), 0
+        if updates % self.routing.e_step_every == 0:
+            self.assignments.expectation(network, rows, source, sample["target"])
+        return self.assignments.maximization(network, rows, source)
+
     def forward(self, model: Architecture, sample: Json, reduce: bool = True) -> tuple[Tensor, int, Json]:
         source, target, tokens = sample["source"], sample["target"], sample["tokens"]
 
         def objective(network: Transformer) -> tuple[Tensor, Tensor]:
-            loss = training_loss(network.decoder, network.states(source, target), target, self.smoothing)
+            heads, routing_loss = self.heads_by_em(network, sample, model.updates)
+            context = network.encode(source, heads)
+            loss = training_loss(network.decoder, network.states(context, target), target, self.smoothing)
+            if isinstance(network, ModularTransformer):
+                routing_loss = network.budget_loss(context)
             # The trainer divides all gradients by the number of tokens.
-            return loss + tokens * self.regularizer(network, source, target), loss.detach()
+            return loss + routing_loss + tokens * self.regularizer(network, source, target), loss.detach()
 
         total, loss = model(objective)
         return total, tokens, {"loss": loss, "tokens": tokens}

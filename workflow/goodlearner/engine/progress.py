@@ -4,8 +4,6 @@ from dataclasses import dataclass, field
 
 from goodlearner.descriptions.models import Recipe
 
-LOWER_IS_BETTER = {"loss", "ter"}
-
 
 @dataclass
 class Progress:
@@ -17,19 +15,18 @@ class Progress:
     recent_loss: float = 0.0  # summed over the updates since the last validation
     curve: list[dict[str, float]] = field(default_factory=list)  # one point a validation
 
-    def ranked(self, metric: str) -> list[int]:
+    def ranked(self, recipe: Recipe) -> list[int]:
         """The validated updates, best first; among equals, the earlier."""
-        sign = 1 if metric in LOWER_IS_BETTER else -1
-        return [int(point["update"]) for point in sorted(self.curve, key=lambda point: sign * point[metric])]
+        return [int(point["update"]) for point in sorted(self.curve, key=lambda point: -recipe.merit(point))]
 
     def out_of_patience(self, recipe: Recipe) -> bool:
         if not (recipe.patience and self.curve):
             return False
-        best = self.ranked(recipe.select_by)[0]
+        best = self.ranked(recipe)[0]
         return sum(point["update"] > best for point in self.curve) >= recipe.patience
 
     def worth_keeping(self, recipe: Recipe) -> list[int]:
-        return [*self.ranked(recipe.select_by)[: recipe.keep_best], self.updates]
+        return [*self.ranked(recipe)[: recipe.keep_best], self.updates]
 
 
 def last_update(recipe: Recipe, updates_per_epoch: int) -> int | None:

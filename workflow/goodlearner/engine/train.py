@@ -7,10 +7,12 @@ import time
 from dataclasses import asdict
 from importlib.metadata import version
 
+import numpy as np
 import torch
 
 from goodlearner import __version__
 from goodlearner.descriptions.models import Model
+from goodlearner.descriptions.routing import HeadSubsets
 from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import Checkpoints, symbols_of
 from goodlearner.engine.inheritance import inherit
@@ -19,6 +21,7 @@ from goodlearner.engine.trainer import Schedule, new_trainer
 from goodlearner.engine.validation import Validation
 from goodlearner.errors import UserError, warn
 from goodlearner.files import Json, atomically
+from goodlearner.nn.head_subsets import Assignments
 from goodlearner.workspace import Workspace
 
 REPORT_SECONDS = 2
@@ -33,8 +36,16 @@ class Training:
         self.last_update = last_update(self.recipe, self.schedule.updates_per_epoch)
         self.validation = Validation(model, workspace)
         symbols = symbols_of(model, workspace)
-        self.trainer = new_trainer(self.recipe, symbols, model.seed, workspace.device, str(self.folder))
+        self.trainer = new_trainer(
+            self.recipe, symbols, model.seed, workspace.device, str(self.folder), model.routing
+        )
         self.network = self.trainer.get_model().network
+        self.assignments = None
+        if isinstance(model.routing, HeadSubsets):
+            self.assignments = Assignments(
+                len(self.schedule.pairs), len(self.network.subsets), model.routing.draws
+            )
+            self.trainer.get_criterion().assignments = self.assignments.to(workspace.device)
         self.progress = Progress()
         for parent in model.parents:
             inherit(self.trainer, parent, workspace)
@@ -47,6 +58,8 @@ class Training:
         self.network.load_state_dict(state["model"])
         self.trainer.optimizer.load_state_dict(state["optimizer"])
         self.trainer.set_num_updates(state["schedule_updates"])
+        if self.assignments:
+            self.assignments.load_state_dict(state["assignments"])
         self.progress = Progress(**state["progress"])
         print(f"resuming after update {self.progress.updates}", flush=True)
 
@@ -57,6 +70,8 @@ class Training:
             "schedule_updates": self.trainer.get_num_updates(),
             "progress": asdict(self.progress),
         }
+        if self.assignments:
+            state["assignments"] = self.assignments.state_dict()
         self.checkpoints.save(self.progress.updates, state)
         # What the checkpoint before refers to stays too, in case this one is found damaged.
         before, self.kept = self.kept, self.progress.worth_keeping(self.recipe)
@@ -89,6 +104,16 @@ class Training:
             writer.writeheader()
             writer.writerows(self.progress.curve)
 
+    def subset_use(self) -> Json:
+        """For an EM model, at the checkpoint that is tested."""
+        if not self.assignments:
+            return {}
+        chosen = self.kept[0 if self.recipe.checkpoint == "best" else -1]
+        state = self.checkpoints.load(chosen)["assignments"]
+        trained_on = torch.tensor(np.concatenate(self.schedule.batches))
+        stored = state["stored"][trained_on].bincount(minlength=len(state["seen"]))
+        return {"subsets": {"stored": stored.tolist(), "seen": state["seen"].tolist()}}
+
     def run(self) -> None:
         progress, interval = self.progress, self.recipe.validate_every or self.schedule.updates_per_epoch
         batches, reported_at = self.schedule.after(progress.updates), 0.0
@@ -117,7 +142,7 @@ def run(model: Model, workspace: Workspace) -> Json:
     training.run()
     progress = training.progress
     packages = ["fairseq", "torch", "numpy", "sacrebleu", "sacremoses"]
-    return {
+    return training.subset_use() | {
         "pairs": {"trained_on": len(training.schedule.pairs) - too_long, "too_long": too_long},
         "parameters": sum(parameter.numel() for parameter in training.network.parameters()),
         "updates": progress.updates,

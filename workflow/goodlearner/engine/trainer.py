@@ -13,6 +13,7 @@ from fairseq.trainer import Trainer
 from omegaconf import OmegaConf
 
 from goodlearner.descriptions.models import Recipe
+from goodlearner.descriptions.routing import Routing
 from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import require_gpu
 from goodlearner.engine.plugins import NAME
@@ -23,7 +24,14 @@ from goodlearner.nn.transformer import Symbols
 SEED_SPACING = 10**7  # fairseq reseeds each update with seed + update
 
 
-def new_trainer(recipe: Recipe, symbols: Symbols, seed: int, device: str, crash_folder: str) -> Trainer:
+def new_trainer(
+    recipe: Recipe,
+    symbols: Symbols,
+    seed: int,
+    device: str,
+    crash_folder: str,
+    routing: Routing | None = None,
+) -> Trainer:
     if device == "cuda":
         require_gpu()
     cfg = OmegaConf.structured(FairseqConfig)
@@ -41,7 +49,7 @@ def new_trainer(recipe: Recipe, symbols: Symbols, seed: int, device: str, crash_
         cfg.optimizer = {"_name": "sgd", "lr": rates, "momentum": 0.0, "weight_decay": recipe.weight_decay}
 
     torch.manual_seed(cfg.common.seed)
-    task = tasks.setup_task(cfg.task, recipe=recipe, symbols=symbols)
+    task = tasks.setup_task(cfg.task, recipe=recipe, symbols=symbols, routing=routing)
     return Trainer(cfg, task, task.build_model(cfg.model), task.build_criterion(cfg.criterion))
 
 
@@ -63,7 +71,8 @@ class Schedule:
 
     def sample(self, rows: np.ndarray) -> Json:
         source, target = self.pairs.padded(rows)
-        return {"source": source, "target": target, "tokens": int(self.pairs.target.lengths[rows].sum())}
+        tokens = int(self.pairs.target.lengths[rows].sum())
+        return {"source": source, "target": target, "tokens": tokens, "rows": torch.tensor(rows)}
 
     def after(self, updates: int) -> Iterator[list[Json]]:
         first_epoch, done = divmod(updates, self.updates_per_epoch)

@@ -1,9 +1,11 @@
 """From a text's source ids to plain translations, in the text's order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from goodlearner.corpora.subwords import Joiner
 from goodlearner.corpora.words import WordSplitter
@@ -12,7 +14,7 @@ from goodlearner.descriptions.models import Decoding
 from goodlearner.engine.batches import Pairs, by_length
 from goodlearner.nn.search import beam_search
 from goodlearner.nn.transformer import Transformer
-from goodlearner.symbols import END
+from goodlearner.symbols import END, PAD
 from goodlearner.workspace import Workspace
 
 BATCH_TOKENS = 8192
@@ -30,22 +32,33 @@ class Translator:
         self.joiner = Joiner(workspace.folder(vocabulary), vocabulary.subwords.method)
         self.splitter = WordSplitter(into.target, vocabulary.subwords.moses)
 
-    def search(self, networks: Sequence[Transformer], decoding: Decoding) -> list[list[int]]:
+    def search(
+        self, networks: Sequence[Transformer], decoding: Decoding, heads: Tensor | None = None
+    ) -> list[list[int]]:
         found: dict[int, list[int]] = {}
         for rows in by_length(self.source.lengths, BATCH_TOKENS, max(1, BATCH_HYPOTHESES // decoding.beam)):
-            hypotheses = beam_search(networks, self.source.padded(rows).to(self.device), decoding)
+            source = self.source.padded(rows).to(self.device)
+            hypotheses = beam_search(networks, source, decoding, None if heads is None else heads[rows])
             found.update(zip(rows.tolist(), hypotheses, strict=True))
         return [found[row] for row in range(len(self.source.lengths))]
 
     def as_text(self, hypotheses: list[list[int]]) -> list[str]:
         return [self.splitter.join(self.joiner.words(hypothesis)) for hypothesis in hypotheses]
 
+    def forced(self, hypotheses: list[list[int]]) -> Iterator[tuple[list[int], Tensor, Tensor]]:
+        """Batches of rows and sources, with their hypotheses as targets."""
+        lengths = np.maximum(self.source.lengths, [len(hypothesis) + 1 for hypothesis in hypotheses])
+        for rows in by_length(lengths, BATCH_TOKENS // 4, BATCH_HYPOTHESES):
+            targets = [torch.tensor([*hypotheses[row], END]) for row in rows]
+            target = pad_sequence(targets, batch_first=True, padding_value=PAD)
+            yield rows.tolist(), self.source.padded(rows).to(self.device), target.to(self.device)
+
     @torch.no_grad()
     def end_probabilities(self, network: Transformer, hypotheses: list[list[int]]) -> list[list[float]]:
         """P(end) after 0, 1, ... tokens of each hypothesis, up to and including its end."""
-        curves = []
-        for row, hypothesis in enumerate(hypotheses):
-            source = self.source.padded(np.array([row])).to(self.device)
-            logits = network(source, torch.tensor([[*hypothesis, END]], device=self.device))
-            curves.append([round(value, 6) for value in logits[0].softmax(-1)[:, END].tolist()])
-        return curves
+        curves: dict[int, list[float]] = {}
+        for rows, source, target in self.forced(hypotheses):
+            curves.update(zip(rows, network(source, target).softmax(-1)[..., END].tolist(), strict=True))
+        return [
+            [round(p, 6) for p in curves[row][: len(tokens) + 1]] for row, tokens in enumerate(hypotheses)
+        ]

@@ -20,6 +20,12 @@ class Scored:
     def of(cls, evaluation: Json, test: str = "test", checkpoint: str = "chosen") -> "Scored":
         return cls(evaluation["checkpoints"][checkpoint][test]["sentences"])
 
+    @classmethod
+    def joined(cls, evaluation: Json, tests: Iterable[str] | None = None) -> "Scored":
+        """Several test sets as one; by default all."""
+        parts = [cls.of(evaluation, test) for test in tests or evaluation["checkpoints"]["chosen"]]
+        return cls({name: [value for part in parts for value in part[name]] for name in parts[0].columns})
+
     def __len__(self) -> int:
         return len(self.columns["output"])
 

@@ -27,6 +27,13 @@ class Dropout(nn.Module):
         return states * kept.mul_(2**16 / (2**16 - dropped))
 
 
+def masked(outputs: Tensor, masks: Tensor | None) -> Tensor:
+    """Eq. 6.1. The last axis holds the modules' outputs side by side, and the next projection sums them."""
+    if masks is None:
+        return outputs
+    return (outputs.unflatten(-1, (masks.size(-1), -1)) * masks[..., None]).flatten(-2)
+
+
 class Attention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
@@ -43,10 +50,12 @@ class Attention(nn.Module):
     def keys_values(self, states: Tensor) -> KeysValues:
         return self.by_head(self.k_proj(states)), self.by_head(self.v_proj(states))
 
-    def forward(self, states: Tensor, memory: KeysValues, visible: Tensor | None) -> Tensor:
+    def forward(
+        self, states: Tensor, memory: KeysValues, visible: Tensor | None, masks: Tensor | None
+    ) -> Tensor:
         """`visible` says which keys each query may read, and broadcasts to [batch, head, query, key]."""
         keys, values = memory
         # The hypotheses of one beam share their sentence's keys, by posing as its queries.
         queries = self.by_head(self.q_proj(states).view(len(keys), -1, states.size(-1)))
         read = F.scaled_dot_product_attention(queries, keys, values, attn_mask=visible)
-        return self.out_proj(read.transpose(1, 2).reshape(states.shape))
+        return self.out_proj(masked(read.transpose(1, 2).reshape(states.shape), masks))  # eq. 6.11

@@ -2,8 +2,9 @@
 
 from torch import Tensor
 
+from goodlearner.nn.context import Context
 from goodlearner.nn.loss import training_loss
-from goodlearner.nn.transformer import Context, Stack, shifted
+from goodlearner.nn.transformer import Stack, shifted
 
 
 def transferred(weights: dict[str, Tensor], into: str) -> dict[str, Tensor]:

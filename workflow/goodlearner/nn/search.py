@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 
 from goodlearner.descriptions.models import Decoding
-from goodlearner.nn.transformer import Context, Transformer
+from goodlearner.nn.context import Context
+from goodlearner.nn.transformer import Transformer
 from goodlearner.symbols import END, PAD
 
 
@@ -21,10 +22,12 @@ def next_log_probabilities(models: Sequence[Transformer], contexts: list[Context
 
 
 @torch.no_grad()
-def beam_search(models: Sequence[Transformer], source: Tensor, decoding: Decoding) -> list[list[int]]:
+def beam_search(
+    models: Sequence[Transformer], source: Tensor, decoding: Decoding, heads: Tensor | None = None
+) -> list[list[int]]:
     """The best hypothesis for each sentence, of 1 to `max_length` tokens, without its end token."""
     beam, device = decoding.beam, source.device
-    contexts = [model.encode(source) for model in models]
+    contexts = [model.encode(source, heads) for model in models]
     best = source.new_full((len(source), decoding.max_length), PAD)
     best_score = torch.full((len(source),), -math.inf, device=device)
 

@@ -1,36 +1,17 @@
 """The Transformer of Vaswani et al. (2017). Its weights load into fairseq's `transformer` unchanged."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from goodlearner.descriptions.models import Recipe
-from goodlearner.nn.blocks import Attention, Dropout, KeysValues
+from goodlearner.nn.blocks import Attention, Dropout, masked
+from goodlearner.nn.context import Context
 from goodlearner.nn.positions import sinusoids
 from goodlearner.symbols import END, PAD
-
-
-@dataclass
-class Context:
-    """What a stack's layers read besides their input. It lasts for one pass, or one beam search."""
-
-    source: Tensor | None = None  # the encoder's output
-    source_visible: Tensor | None = None
-    source_keys: dict["Layer", KeysValues] = field(default_factory=dict)
-    past_keys: dict["Layer", KeysValues] = field(default_factory=dict)
-    position: int = 0
-
-    def select(self, hypotheses: Tensor, sentences: Tensor | None) -> None:
-        """Follows a beam search, which reorders its hypotheses and drops finished sentences."""
-        self.past_keys = {layer: (k[hypotheses], v[hypotheses]) for layer, (k, v) in self.past_keys.items()}
-        if sentences is not None and self.source_visible is not None:
-            self.source_visible = self.source_visible[sentences]
-            self.source_keys = {
-                layer: (k[sentences], v[sentences]) for layer, (k, v) in self.source_keys.items()
-            }
 
 
 class Layer(nn.Module):
@@ -46,32 +27,33 @@ class Layer(nn.Module):
         self.fc1 = nn.Linear(recipe.width, recipe.ffn_width)
         self.fc2 = nn.Linear(recipe.ffn_width, recipe.width)
         self.final_layer_norm = nn.LayerNorm(recipe.width)
+        self.gates = nn.ModuleDict()  # by block; each gives masks for the block's modules
 
-    def attend_to_self(self, states: Tensor, context: Context, visible: Tensor | None) -> Tensor:
+    def attend_to_self(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
         keys, values = self.self_attn.keys_values(states)
         if past := context.past_keys.get(self):
             keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
         context.past_keys[self] = keys, values
-        return self.self_attn(states, (keys, values), visible)
+        return self.self_attn(states, (keys, values), context.visible, masks)
 
-    def attend_to_source(self, states: Tensor, context: Context, visible: Tensor | None) -> Tensor:
+    def attend_to_source(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
         assert context.source is not None
         if self not in context.source_keys:
             context.source_keys[self] = self.encoder_attn.keys_values(context.source)
-        return self.encoder_attn(states, context.source_keys[self], context.source_visible)
+        return self.encoder_attn(states, context.source_keys[self], context.source_visible, masks)
 
-    def feed_forward(self, states: Tensor, context: Context, visible: Tensor | None) -> Tensor:
-        return self.fc2(F.relu(self.fc1(states)))
+    def feed_forward(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
+        return self.fc2(masked(F.relu(self.fc1(states)), masks))  # eq. 6.12
 
-    def forward(self, states: Tensor, context: Context, visible: Tensor | None) -> Tensor:
-        blocks = [(self.attend_to_self, self.self_attn_layer_norm)]
+    def forward(self, states: Tensor, context: Context) -> Tensor:
+        blocks = [("self_attn", self.attend_to_self, self.self_attn_layer_norm)]
         if context.source is not None:
-            blocks.append((self.attend_to_source, self.encoder_attn_layer_norm))
-        for block, norm in [*blocks, (self.feed_forward, self.final_layer_norm)]:
-            if self.pre_norm:
-                states = states + self.dropout(block(norm(states), context, visible))
-            else:
-                states = norm(states + self.dropout(block(states, context, visible)))
+            blocks.append(("encoder_attn", self.attend_to_source, self.encoder_attn_layer_norm))
+        for name, block, norm in [*blocks, ("ffn", self.feed_forward, self.final_layer_norm)]:
+            inputs = norm(states) if self.pre_norm else states
+            masks = self.gates[name](inputs, context) if name in self.gates else None
+            states = states + self.dropout(block(inputs, context, masks))
+            states = states if self.pre_norm else norm(states)
         return states
 
 
@@ -91,14 +73,13 @@ class Stack(nn.Module):
         length = tokens.size(1)
         positions = sinusoids(context.position, length, self.embed_tokens.embedding_dim, tokens.device)
         states = self.dropout(torch.add(positions, self.embed_tokens(tokens), alpha=self.scale))
+        context.real, context.causal, context.visible = tokens != PAD, causal, None
         if not causal:
-            visible = (tokens != PAD)[:, None, None, :]
+            context.visible = context.real[:, None, None, :]
         elif length > 1:
-            visible = torch.ones(length, length, dtype=torch.bool, device=tokens.device).tril()
-        else:
-            visible = None
+            context.visible = torch.ones(length, length, dtype=torch.bool, device=tokens.device).tril()
         for layer in list(self.layers)[:depth]:
-            states = layer(states, context, visible)
+            states = layer(states, context)
         context.position += length
         return self.layer_norm(states)
 
@@ -136,14 +117,15 @@ class Transformer(nn.Module):
             self.encoder = Stack(recipe, source_embedding, reads_source=False)
         self.decoder = Stack(recipe, embedding, reads_source=bool(symbols.source))
 
-    def encode(self, source: Tensor | None) -> Context:
+    def encode(self, source: Tensor | None, heads: Tensor | None = None) -> Context:
         if source is None:
             return Context()
-        return Context(self.encoder(source, Context(), causal=False), (source != PAD)[:, None, None, :])
+        inner = Context(heads=heads)
+        return Context(self.encoder(source, inner, causal=False), inner.visible, heads, inner.decisions)
 
-    def states(self, source: Tensor | None, target: Tensor) -> Tensor:
-        return self.decoder(shifted(target), self.encode(source), causal=True)
+    def states(self, context: Context, target: Tensor) -> Tensor:
+        return self.decoder(shifted(target), context, causal=True)
 
     def forward(self, source: Tensor | None, target: Tensor) -> Tensor:
         """Logits for each target position, given the true tokens before it."""
-        return self.decoder.logits(self.states(source, target))
+        return self.decoder.logits(self.states(self.encode(source), target))

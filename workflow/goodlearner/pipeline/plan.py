@@ -31,7 +31,7 @@ class Plan:
         self.config = load_config(overrides)
         self.results = str(self.config.results)
         self.products = products(self.config)
-        self.groups = groups(list(self.products))
+        self.groups = groups(self.products)
         self.steps = lineage(step for product in self.products.values() for step in product.steps.values())
         own = (self.own_corpus(name) for name in self.config.general.corpora)
         self.steps |= {corpus.folder: corpus for corpus in own}

@@ -6,24 +6,30 @@ import sys
 from goodlearner.config.loading import load_config
 from goodlearner.errors import UserError, without_traceback
 from goodlearner.pipeline.targets import Product, products
-from goodlearner.report import tables
-from goodlearner.report.views import Examples, Table
+from goodlearner.report import judgements, tables
+from goodlearner.report.views import Examples, Sheet, Table
 
 
 def render(product: Product) -> None:
     rows, view, stem = product.rows(), product.view, product.stem
     if not rows:
         raise UserError(f"{product.target.name} has nothing to show; its test sets are too small")
-    tables.write_csv(stem.with_suffix(".csv"), rows)
     caption = f"{product.caption} ({product.config.label})"
-    if isinstance(view, Table | Examples):
-        grid = tables.pivot(rows, view)
-        stem.with_suffix(".md").write_text(tables.markdown(grid, caption), encoding="utf-8")
-        stem.with_suffix(".tex").write_text(tables.latex(grid, caption), encoding="utf-8")
+    if isinstance(view, Sheet):
+        sheet = judgements.write_sheet(product.config.results / "judgements", product.target.name, rows)
+        product.shown.write_text(
+            judgements.instructions(caption, sheet, product.target.name), encoding="utf-8"
+        )
     else:
-        from goodlearner.report.figures import draw  # slow to import
+        tables.write_csv(stem.with_suffix(".csv"), rows)
+        if isinstance(view, Table | Examples):
+            grid = tables.pivot(rows, view)
+            stem.with_suffix(".md").write_text(tables.markdown(grid, caption), encoding="utf-8")
+            stem.with_suffix(".tex").write_text(tables.latex(grid, caption), encoding="utf-8")
+        else:
+            from goodlearner.report.figures import draw  # slow to import
 
-        draw(rows, view, caption, stem)
+            draw(rows, view, caption, stem)
     for outdated in product.stamp.parent.iterdir():
         if outdated != product.stamp:
             outdated.unlink()

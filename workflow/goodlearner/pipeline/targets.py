@@ -10,7 +10,7 @@ from goodlearner.config.loading import Config
 from goodlearner.descriptions.base import Step, lineage
 from goodlearner.files import Json, short_hash
 from goodlearner.locations import PACKAGE
-from goodlearner.report.views import Examples, Table, View
+from goodlearner.report.views import Examples, Sheet, Table, View
 from goodlearner.studies import MODULES, STUDIES
 from goodlearner.studies.base import Steps, Target
 from goodlearner.workspace import Workspace
@@ -39,11 +39,15 @@ class Product:
     @property
     def stem(self) -> Path:
         return (
-            self.config.results / ("tables" if isinstance(self.view, Table) else "figures") / self.target.name
+            self.config.results
+            / ("tables" if isinstance(self.view, Table | Sheet) else "figures")
+            / self.target.name
         )
 
     @property
     def files(self) -> list[str]:
+        if isinstance(self.view, Sheet):
+            return [f"{self.stem}_sheet.md"]
         is_text = isinstance(self.view, Table | Examples)
         return [
             f"{self.stem}.{suffix}" for suffix in ("csv", *(("md", "tex") if is_text else ("pdf", "png")))
@@ -65,7 +69,8 @@ class Product:
     @cached_property
     def steps_by_seed(self) -> dict[int, Steps]:
         settings = self.config.sections[self.study]
-        return {seed: self.target.steps(settings, seed) for seed in self.config.general.seeds}
+        seeds = getattr(settings, "seeds", None) or self.config.general.seeds
+        return {seed: self.target.steps(settings, seed) for seed in seeds}
 
     @cached_property
     def steps(self) -> dict[str, Step]:
@@ -80,7 +85,7 @@ class Product:
     def stamp(self) -> Path:
         """Its name changes when the target must be drawn again: with its steps, settings or code."""
         code = [*shared_code(), inspect.getsource(MODULES[self.study])]
-        settings = [self.config.values[self.study], self.config.general.seeds, self.config.label]
+        settings = [self.config.sections[self.study], list(self.steps_by_seed), self.config.label]
         fingerprint = short_hash([list(self.steps), repr(settings), code])
         return self.config.results / ".drawn" / self.target.name / fingerprint
 
@@ -106,10 +111,11 @@ def products(config: Config) -> dict[str, Product]:
     return {product.target.name: product for product in sorted(found, key=reading_order)}
 
 
-def groups(names: list[str]) -> dict[str, list[str]]:
+def groups(products: dict[str, Product]) -> dict[str, list[str]]:
     """Every name that can be asked for, with the targets it stands for."""
-    grouped = {"quickstart": QUICKSTART, "all": names}
-    for name in names:
+    grouped = {"quickstart": QUICKSTART}
+    for name in (name for name, product in products.items() if product.target.in_groups):
         kind, part, *_ = name.split("_")
-        grouped.setdefault("slides" if kind == "slides" else f"chapter_{part}", []).append(name)
-    return grouped | {name: [name] for name in names}
+        for group in ("all", "slides" if kind == "slides" else f"chapter_{part}"):
+            grouped.setdefault(group, []).append(name)
+    return grouped | {name: [name] for name in products}

@@ -17,7 +17,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from goodlearner.files import Json
 from goodlearner.report import style
 from goodlearner.report.labels import label
-from goodlearner.report.views import Boxes, Lines, Panels
+from goodlearner.report.views import Boxes, Heatmaps, Lines, Panels
 
 PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
 
@@ -77,7 +77,8 @@ def looks_of(systems: list[str], view: Lines) -> dict[str, Json]:
         shade = place % len(style.PALETTE)
         look = {"color": style.PALETTE[shade], "marker": style.MARKERS[shade]}
         looks[system] = look | {"linestyle": "--"} if look in looks.values() else look
-    return {system: look if view.markers else look | {"marker": ""} for system, look in looks.items()}
+    plainer = ({} if view.markers else {"marker": ""}) | ({} if view.joined else {"linestyle": ""})
+    return {system: look | plainer for system, look in looks.items()}
 
 
 def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines) -> None:
@@ -119,7 +120,27 @@ def draw_boxes(figure: Figure, frame: pd.DataFrame, view: Boxes) -> None:
         )
 
 
-def draw(rows: list[Json], view: Lines | Boxes, caption: str, stem: Path) -> None:
+def draw_heatmaps(figure: Figure, frame: pd.DataFrame, view: Heatmaps) -> None:
+    """Of the first seed, because modules do not correspond between seeds."""
+    frame = frame[frame.seed == frame.seed.iloc[0]]
+    shown = list(panels(figure, frame, view, list(view.metrics)))
+    for axes, panel, metric in shown:
+        lines = {
+            " ".join(map(str, key)): sorted(line[metric])
+            for key, line in panel.groupby(list(view.y), sort=False)
+        }
+        cells = pd.DataFrame(lines.values()).to_numpy(float)
+        image = axes.imshow(cells, aspect="auto", vmin=frame[metric].min(), vmax=frame[metric].max())
+        axes.set_yticks(range(len(lines)), list(lines))
+        axes.set_xticks(range(cells.shape[1]), [str(place + 1) for place in range(cells.shape[1])])
+        axes.set_ylabel("")
+        axes.grid(False)
+        if axes.get_subplotspec().is_last_col():  # type: ignore[union-attr]
+            figure.colorbar(image, ax=axes, label=label(metric, view.labels))
+    figure.set_figheight(max(figure.get_figheight(), 0.16 * len(lines) * len(view.metrics) + 1.2))
+
+
+def draw(rows: list[Json], view: Lines | Boxes | Heatmaps, caption: str, stem: Path) -> None:
     """Writes `stem`.pdf and `stem`.png."""
     points: dict[tuple, Json] = {}
     for row in rows:
@@ -129,8 +150,10 @@ def draw(rows: list[Json], view: Lines | Boxes, caption: str, stem: Path) -> Non
         figure, frame = Figure(), pd.DataFrame(points.values())
         if isinstance(view, Lines):
             draw_lines(figure, frame, view)
-        else:
+        elif isinstance(view, Boxes):
             draw_boxes(figure, frame, view)
+        else:
+            draw_heatmaps(figure, frame, view)
         title = textwrap.fill(caption, int(13 * figure.get_figwidth()))
         figure.suptitle(title, x=0.01, ha="left", fontsize=10)
         figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})

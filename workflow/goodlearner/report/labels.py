@@ -8,6 +8,10 @@ LABELS = {
     "comet_qe": "COMET-QE",
     "copy_accuracy": "Names copied (%)",
     "end_probability": "P(end of sentence)",
+    "entropy": "Selection entropy (nats)",
+    "mutual_information": "I(task; mask) (nats)",
+    "selection": "Share of active modules",
+    "task_entropy": "H(task | mask) (nats)",
     "fisher": "Fisher value",
     "kl": "KL divergence (nats)",
     "lambda": "λ",
@@ -20,7 +24,7 @@ LABELS = {
     "train_bin": "Trained on",
 }
 DECIMALS = {"comet": 4, "comet_qe": 4, "length_ratio": 2}
-COUNTS = {"pairs", "tokens", "sentences", "source_tokens", "target_tokens"}
+COUNTS = {"pairs", "tokens", "sentences", "source_tokens", "target_tokens", "very_good", "good", "bad"}
 
 
 def label(name: str, overrides: dict[str, str] | None = None) -> str:

@@ -1,5 +1,6 @@
 """The look that all figures share."""
 
+from math import log
 from typing import Any
 
 # Paul Tol's "muted" colours, which stay apart under colour blindness.
@@ -8,9 +9,9 @@ MARKERS = "os^Dv<>Ph"
 DASHES = ["-", "--", ":", "-."]
 # Systems that the others are compared with are black in every figure.
 REFERENCE_SYSTEMS = {"full", "baseline", "test", "none"}
-REFERENCE_LINES = {"length_ratio": 1.0}
+REFERENCE_LINES = {"length_ratio": 1.0, "entropy": log(2)}
 LOGARITHMIC = {"length_ratio", "perplexity", "kl", "fisher"}
-RANGES = {"accuracy": (-3, 103), "accuracy_last": (-3, 103)}
+RANGES = {"accuracy": (-3, 103), "accuracy_last": (-3, 103), "selection": (-0.03, 1.03)}
 PANEL_INCHES = (3.9, 2.9)
 
 SETTINGS: Any = {

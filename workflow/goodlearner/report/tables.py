@@ -12,6 +12,7 @@ from goodlearner.report.labels import label, number
 from goodlearner.report.views import Examples, Table
 
 Grid = list[list[str]]  # the header first
+SIGNIFICANCE = 0.05  # under every seed
 LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -21,6 +22,7 @@ LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "|": r"\textbar{}",
     "[": "{[}",
     "*": "{*}",
+    "†": r"$^\dagger$",
     "±": r"$\pm$",
     "→": r"$\rightarrow$",
     "⇒": r"$\Rightarrow$",
@@ -64,22 +66,36 @@ def pivot(rows: list[Json], view: Table | Examples) -> Grid:
         values = (label(row[key]) if key in ("metric", "text") else str(row[key]) for key in keys)
         return tuple(fuller.get(value, value) for value in values)
 
-    cells, metrics = defaultdict(list), {}
+    cells, metrics, p_values = defaultdict(list), {}, defaultdict(list)
+    beside: dict[tuple[str, ...], dict[int, str]] = defaultdict(dict)  # by line and seed
     for row in rows:
-        if view.metrics is None or row["metric"] in view.metrics:
+        if row["metric"] == "p_value":  # of the BLEU beside it
+            as_bleu = row | {"metric": "bleu"}
+            p_values[names(as_bleu, view.rows), names(as_bleu, view.columns)].append(row["value"])
+        if row["metric"] == view.beside:
+            beside[names(row, view.rows)][row["seed"]] = f"{row['value']:g}"
+        elif view.metrics is None or row["metric"] in view.metrics:
             place = names(row, view.rows), names(row, view.columns)
             cells[place].append(row["value"])
             metrics[place] = row["metric"]
     lines, columns = (list(dict.fromkeys(place[axis] for place in cells)) for axis in (0, 1))
-    header = [*("" if key == "metric" else label(key) for key in view.rows), *map(" ".join, columns)]
-    return [header] + [
-        [*line, *(summarised(cells[line, column], metrics.get((line, column), "")) for column in columns)]
-        for line in lines
+    if view.beside:
+        columns.insert(0, (label(view.beside),))
+        cells.update({(line, columns[0]): [", ".join(values.values())] for line, values in beside.items()})
+    header = [
+        *("" if key == "metric" else label(key) for key in view.rows),
+        *(" ".join(each).strip() for each in columns),
     ]
+
+    def cell(place: tuple[tuple[str, ...], tuple[str, ...]]) -> str:
+        is_significant = max(p_values[place], default=1) < SIGNIFICANCE
+        return summarised(cells[place], metrics.get(place, "")) + "†" * is_significant
+
+    return [header] + [[*line, *(cell((line, column)) for column in columns)] for line in lines]
 
 
 def is_numeric(grid: Grid, column: int) -> bool:
-    return all(re.fullmatch(r"[-–\d,. ±]+", line[column]) for line in grid[1:])
+    return all(re.fullmatch(r"[-–\d,. ±†]+", line[column]) for line in grid[1:])
 
 
 def markdown(grid: Grid, caption: str) -> str:

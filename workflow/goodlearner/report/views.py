@@ -9,6 +9,7 @@ class Table:
     columns: tuple[str, ...]
     metrics: tuple[str, ...] | None = None  # all, unless given
     names: dict[str, str] = field(default_factory=dict)  # fuller ones, for values of keys
+    beside: str | None = None  # a metric with one value for a whole line, shown first
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Lines(Panels):
     x_metric: bool = False  # `x` names a metric, such as a time, and not a key
     log_x: bool = False
     markers: bool = True
+    joined: bool = True  # or else a scatter plot
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,4 +48,16 @@ class Boxes(Panels):
     y: str
 
 
-View = Table | Examples | Lines | Boxes
+@dataclass(frozen=True, kw_only=True)
+class Heatmaps(Panels):
+    """A cell for each `x`, in a line for each value of the keys `y`. Each line is sorted."""
+
+    y: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows for people to judge, in place of a table that has no judgements yet."""
+
+
+View = Table | Examples | Sheet | Lines | Boxes | Heatmaps

@@ -23,6 +23,7 @@ class Target:
     steps: Callable[[Any, int], Steps]  # from the study's settings and a seed
     rows: Callable[[Any, Summaries], Rows]
     view: View | Callable[[Any], View]  # which may depend on the settings
+    in_groups: bool = True  # such as `all`
 
     def view_for(self, settings: Section) -> View:
         return self.view(settings) if callable(self.view) else self.view
@@ -32,3 +33,4 @@ class Target:
 class Study:
     settings: type[Section]
     targets: list[Target]
+    builds_on: str | None = None  # a study whose settings appear in this one's, under that name

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from pydantic import PositiveFloat, PositiveInt, model_validator
 
@@ -128,14 +128,18 @@ class Direction:
             name, Model(train, valid, lasting(settings.recipe, updates), self.seed, parents), known, tagged
         )
 
+    def bilingual(self, corpus: Cleaned) -> System:
+        updates = self.settings.updates.low if corpus in self.settings.low else None
+        return self.system(self.group_name([corpus]), [corpus], updates)
+
+    def joint(self) -> System:
+        return self.system(self.arrow("all"), self.settings.corpora, self.settings.updates.joint)
+
     def systems(self) -> Iterator[System]:
         """In the order of the thesis's rows."""
         settings, updates = self.settings, self.settings.updates
-        for corpus in settings.corpora:
-            yield self.system(
-                self.group_name([corpus]), [corpus], updates.low if corpus in settings.low else None
-            )
-        yield self.system(self.arrow("all"), settings.corpora, updates.joint)
+        yield from map(self.bilingual, settings.corpora)
+        yield self.joint()
         new_groups = [[corpus] for corpus in settings.low]
         if len(settings.low) > 1:
             yield self.system(self.arrow("low"), settings.low, updates.low)
@@ -162,25 +166,28 @@ class Direction:
         return Evaluation(system.model, tests, self.settings.decoding, METRICS, ("chosen", "last"))
 
 
-def scored_systems(from_pivot: bool, settings: Settings, seed: int) -> Steps:
-    direction, steps = Direction(settings, from_pivot, seed), dict[tuple[str, int], Step]()
-    scorers = tuple((metric, model) for metric, model in sorted(settings.comet.items()) if model)
-    for number, system in enumerate(direction.systems(), 1):
-        steps["translations", number] = evaluation = direction.evaluation(system)
-        if scorers:
-            steps["comet", number] = Comet(evaluation, scorers)
+def with_comet(settings: Settings, evaluations: dict[Any, Evaluation]) -> dict[tuple[str, Any], Step]:
+    steps: dict[tuple[str, Any], Step] = {("translations", key): each for key, each in evaluations.items()}
+    if scorers := tuple((metric, model) for metric, model in sorted(settings.comet.items()) if model):
+        steps |= {("comet", key): Comet(each, scorers) for key, each in evaluations.items()}
     return steps
+
+
+def all_scores(summaries: Summaries, key: Any, test: str) -> dict[str, float]:
+    comet = summaries["comet", key]["scores"][test] if ("comet", key) in summaries else {}
+    return Scored.of(summaries["translations", key], test).scores(METRICS) | comet
+
+
+def scored_systems(from_pivot: bool, settings: Settings, seed: int) -> Steps:
+    direction = Direction(settings, from_pivot, seed)
+    return with_comet(settings, dict(enumerate(map(direction.evaluation, direction.systems()), 1)))
 
 
 def scores(settings: Settings, summaries: Summaries) -> Rows:
     for (kind, number), summary in summaries.items():
         for test in summary["checkpoints"]["chosen"] if kind == "translations" else []:
-            values = Scored.of(summary, test).scores(METRICS)
-            values |= summaries["comet", number]["scores"][test] if ("comet", number) in summaries else {}
-            yield (
-                {"system": number, "direction": test},
-                values | Scored.of(summary, test, "last").scores(METRICS, "_last"),
-            )
+            last = Scored.of(summary, test, "last").scores(METRICS, "_last")
+            yield {"system": number, "direction": test}, all_scores(summaries, number, test) | last
 
 
 def score_table(from_pivot: bool, settings: Settings) -> Table:

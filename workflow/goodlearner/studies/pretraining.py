@@ -56,8 +56,6 @@ class Settings(Section):
             )
         if max(self.depth, *self.depths) > self.recipe.layers:
             raise ValueError(f"`depth` and `depths` cannot exceed the recipe's {self.recipe.layers} layers")
-        if self.recipe.select_by not in METRICS:
-            raise ValueError("λ is chosen by the recipe's `select_by`, which must be bleu or chrf")
         return self
 
     def monolingual(self, side: Side) -> Encoded:
@@ -139,8 +137,7 @@ def chosen(settings: Settings, summaries: Summaries) -> dict[tuple[str, str, int
     validated: dict[tuple[str, str, int], dict[float, float]] = {}
     for (system, strength, kind), summary in summaries.items():
         if kind == "model":
-            best = max(point[settings.recipe.select_by] for point in summary["curve"])
-            validated.setdefault(system, {})[strength] = best
+            validated.setdefault(system, {})[strength] = settings.recipe.validation_merit(summary["curve"])
     return {system: max(scores, key=scores.__getitem__) for system, scores in validated.items()}
 
 

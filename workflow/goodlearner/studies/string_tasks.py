@@ -29,10 +29,11 @@ def string_corpus(
     tests: list[Bin],
     alphabet: str = "ab",
     labelled: bool = True,
+    flags: bool = False,
 ) -> Cleaned:
     def sample(bin: Bin, index: int) -> Strings:
         drawn = (sizes.test, sizes.valid, sizes.train) if bin == train else (sizes.test,)
-        return Strings(task, bin.low, bin.high, drawn, index, alphabet, labelled)
+        return Strings(task, bin.low, bin.high, drawn, index, alphabet, labelled, flags)
 
     test = tuple(sample(bin, 0) for bin in tests)
     return Cleaned(name, SIDES, (sample(train, 2),), (sample(train, 1),), test, shares=(("holdout", 0.0),))

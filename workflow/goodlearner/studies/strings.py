@@ -1,11 +1,11 @@
-"""String edits: do they carry over to other lengths (section 4.1.1), and survive the next edit (the talk)?"""
+"""String edits: do they carry over to other lengths (section 4.1.1), outlast each other, and compose?"""
 
 from dataclasses import replace
 
 from pydantic import PositiveInt, model_validator
 
 from goodlearner.config.section import Bounds, Grid, Section, bins_up_to, lasting
-from goodlearner.corpora.strings import LABEL_TOKENS
+from goodlearner.corpora.strings import FLAGS, LABEL_TOKENS
 from goodlearner.descriptions.corpora import Encoded
 from goodlearner.descriptions.data import Bin, Text
 from goodlearner.descriptions.models import Evaluation, Model, Parent, Recipe
@@ -85,13 +85,27 @@ def in_turn(settings: Settings, seed: int) -> Steps:
     return stages | {"all": joint(settings, seed)}
 
 
+def composed(settings: Settings, seed: int) -> Steps:
+    """Both flags are on only in the test."""
+    bin = train_bin(settings)
+    tasks = under_one_vocabulary(
+        {task: string_corpus(f"flags-{task}", task, settings.sizes, bin, [bin], flags=True) for task in FLAGS}
+    )
+    taught = [ids for task, ids in tasks.items() if task != "flip_reverse"]
+    model = model_of(taught, lasting(settings.recipe, settings.joint_updates), seed)
+    return {"flags": tested(model, tasks, settings)}
+
+
+def by_flags(settings: Settings, evaluations: Summaries) -> Rows:
+    for task, flags in FLAGS.items():
+        keys = {"flags": flags, "task": task, "trained": "no" if task == "flip_reverse" else "yes"}
+        yield keys, Scored.of(evaluations["flags"], task).scores(["accuracy"])
+
+
 def accuracy(evaluation: dict, tasks: list[str], bin: Bin) -> dict[str, float]:
     """Bins count a string's letters, not its label."""
     labelled = Bin(bin.low + LABEL_TOKENS, bin.high + LABEL_TOKENS)
-    matches = [
-        row for task in tasks for row in Scored.of(evaluation, task).in_bin("source", labelled)["accuracy"]
-    ]
-    return Scored({"accuracy": matches}).scores(["accuracy"])
+    return Scored.joined(evaluation, tasks).in_bin("source", labelled).scores(["accuracy"])
 
 
 def by_length(settings: Settings, evaluations: Summaries) -> Rows:
@@ -142,6 +156,13 @@ STUDY = Study(
             in_turn,
             by_task,
             Table(("trained_on",), ("tested_on",)),
+        ),
+        Target(
+            "slides_composition",
+            "two edits that are never trained together",
+            composed,
+            by_flags,
+            Table(("flags", "task", "trained"), ("metric",)),
         ),
     ],
 )

@@ -1,0 +1,16 @@
+"""sacrebleu's paired bootstrap test (Koehn, 2004), with its fixed seed and 1,000 resamples."""
+
+from typing import Any
+
+from sacrebleu.significance import PairedTest
+
+from goodlearner.metrics.scored_text import Scored
+from goodlearner.metrics.scores import scorer
+
+
+def bleu_p_value(system: Scored, baseline: Scored, language: str) -> float:
+    if system["output"] == baseline["output"]:  # sacrebleu would call no difference at all significant
+        return 1.0
+    outputs: Any = [("baseline", baseline["output"]), ("system", system["output"])]
+    test: Any = PairedTest(outputs, {"BLEU": scorer("bleu", language)}, [baseline["target"]], test_type="bs")
+    return float(test()[1]["BLEU"][1].p_value)

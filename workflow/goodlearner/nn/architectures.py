@@ -1,0 +1,15 @@
+"""Picks the network that a model's description asks for."""
+
+from goodlearner.descriptions.models import Recipe
+from goodlearner.descriptions.routing import Controllers, HeadSubsets, Routing
+from goodlearner.nn.head_subsets import SubsetTransformer
+from goodlearner.nn.modular import ModularTransformer
+from goodlearner.nn.transformer import Symbols, Transformer
+
+
+def new_network(recipe: Recipe, symbols: Symbols, routing: Routing | None) -> Transformer:
+    if isinstance(routing, Controllers):
+        return ModularTransformer(recipe, symbols, routing)
+    if isinstance(routing, HeadSubsets):
+        return SubsetTransformer(recipe, symbols, routing)
+    return Transformer(recipe, symbols)

@@ -1,0 +1,43 @@
+"""What a stack's layers read besides their input. A context lasts for one pass, or one beam search."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from torch import Tensor, nn
+
+from goodlearner.nn.blocks import KeysValues
+
+
+class Decisions(NamedTuple):
+    masks: Tensor  # [sentence, decision, module]
+    real: Tensor  # [sentence, decision]: not made for padding
+
+
+@dataclass
+class Context:
+    source: Tensor | None = None  # the encoder's output
+    source_visible: Tensor | None = None
+    heads: Tensor | None = None  # [sentence, head], where one subset serves a whole sentence
+    decisions: dict[nn.Module, Decisions] = field(default_factory=dict)  # each controller's latest
+
+    # Of the tokens now passing through:
+    real: Tensor = field(init=False)
+    visible: Tensor | None = field(init=False)
+    causal: bool = field(init=False)
+
+    # Of the tokens before them:
+    position: int = 0
+    source_keys: dict[nn.Module, KeysValues] = field(default_factory=dict)
+    past_keys: dict[nn.Module, KeysValues] = field(default_factory=dict)
+    running_sums: dict[nn.Module, Tensor] = field(default_factory=dict)
+
+    def select(self, hypotheses: Tensor, sentences: Tensor | None) -> None:
+        """Follows a beam search, which reorders its hypotheses and drops finished sentences."""
+        self.past_keys = {layer: (k[hypotheses], v[hypotheses]) for layer, (k, v) in self.past_keys.items()}
+        self.running_sums = {controller: sums[hypotheses] for controller, sums in self.running_sums.items()}
+        if sentences is not None and self.source_visible is not None:
+            self.source_visible = self.source_visible[sentences]
+            self.heads = None if self.heads is None else self.heads[sentences]
+            self.source_keys = {
+                layer: (k[sentences], v[sentences]) for layer, (k, v) in self.source_keys.items()
+            }

@@ -1,0 +1,134 @@
+"""Section 6.2: which modules does a modular Transformer use for four string edits?"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from statistics import mean
+from typing import get_args
+
+from pydantic import PositiveInt, model_validator
+
+from goodlearner.config.section import Grid, Section, Share, check_ffn_modules
+from goodlearner.descriptions.data import Bin, Text
+from goodlearner.descriptions.models import Recipe
+from goodlearner.descriptions.routing import Blocks, Controllers, Gating, Pooling, Sampling
+from goodlearner.files import Json
+from goodlearner.metrics.masks import Module, modules_of
+from goodlearner.metrics.scored_text import Scored
+from goodlearner.report.views import Lines
+from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
+from goodlearner.studies.string_tasks import (
+    Sizes,
+    Task,
+    exact_matches,
+    model_of,
+    string_corpus,
+    under_one_vocabulary,
+)
+
+
+class Settings(Section):
+    tasks: Grid[Task]
+    max_length: PositiveInt
+    sizes: Sizes
+    recipe: Recipe
+    gating: Gating
+    blocks: Grid[Blocks]
+    controllers: Grid[Pooling] = list(get_args(Pooling))
+    budgets: dict[Sampling, list[Share]]
+
+    @model_validator(mode="after")
+    def modules_fit(self) -> "Settings":
+        check_ffn_modules(self.recipe, self.gating)
+        return self
+
+
+def grid(settings: Settings, seed: int) -> Steps:
+    lengths = Bin(0, settings.max_length)
+    tasks = under_one_vocabulary(
+        {
+            task: string_corpus(f"edits-{task}", task, settings.sizes, lengths, [lengths])
+            for task in settings.tasks
+        }
+    )
+    plain = model_of([*tasks.values()], settings.recipe, seed)
+    tests = {task: Text.of(ids, "test") for task, ids in tasks.items()}
+    routings = [
+        Controllers(blocks, pooling, sampling, budget, settings.gating)
+        for blocks, pooling, sampling in product(settings.blocks, settings.controllers, settings.budgets)
+        for budget in settings.budgets[sampling]
+    ]
+    return {
+        each: exact_matches(replace(plain, routing=each), tests, settings.max_length) for each in routings
+    }
+
+
+def models(summaries: Summaries) -> Iterator[tuple[Json, Json, list[Module]]]:
+    for routing, summary in summaries.items():
+        keys = {"blocks": routing.blocks, "controller": routing.pooling, "sampling": routing.sampling}
+        yield (
+            keys | {"budget": routing.budget},
+            summary,
+            list(modules_of(summary["checkpoints"]["chosen"].values())),
+        )
+
+
+def accuracy_and_selection(settings: Settings, summaries: Summaries) -> Rows:
+    for keys, summary, modules in models(summaries):
+        selection = mean(module.selection for module in modules)
+        yield keys, Scored.joined(summary).scores(["accuracy"]) | {"selection": selection}
+
+
+def selection_by_block_type(settings: Settings, summaries: Summaries) -> Rows:
+    for keys, _, modules in models(summaries):
+        for block_type in dict.fromkeys(module.block_type for module in modules):
+            selection = mean(module.selection for module in modules if module.block_type == block_type)
+            yield keys | {"block_type": block_type}, {"selection": selection}
+
+
+def entropies(settings: Settings, summaries: Summaries) -> Rows:
+    for keys, _, modules in models(summaries):
+        yield keys, {"entropy": mean(module.entropy for module in modules)}
+
+
+def most_specialised(settings: Settings, summaries: Summaries) -> Rows:
+    """The module with the lowest task entropy, and the one that tells most about the task."""
+    for keys, _, modules in models(summaries):
+        lowest = min(module.task_entropy for module in modules)
+        yield (
+            keys,
+            {"task_entropy": lowest, "mutual_information": max(each.mutual_information for each in modules)},
+        )
+
+
+BY_BUDGET = Lines(
+    x="budget",
+    metrics=("accuracy", "selection"),
+    hue=("blocks",),
+    dashes="sampling",
+    columns="controller",
+    colours={blocks: place for place, blocks in enumerate(get_args(Blocks))},
+)
+STUDY = Study(
+    Settings,
+    [
+        Target("figure_6_3", "string edits under a module budget", grid, accuracy_and_selection, BY_BUDGET),
+        Target(
+            "figure_6_4",
+            "active modules by block type",
+            grid,
+            selection_by_block_type,
+            replace(BY_BUDGET, metrics=("selection",), hue=("block_type",), rows="blocks"),
+        ),
+        Target(
+            "figure_6_5", "mean selection entropy", grid, entropies, replace(BY_BUDGET, metrics=("entropy",))
+        ),
+        Target(
+            "figure_6_6",
+            "the module that depends most on the task",
+            grid,
+            most_specialised,
+            replace(BY_BUDGET, metrics=("task_entropy", "mutual_information")),
+        ),
+    ],
+)
