@@ -8,6 +8,7 @@ from fairseq.tasks.translation import TranslationTask
 from fairseq.trainer import Trainer
 
 from goodlearner.descriptions.models import Recipe
+from goodlearner.nn.loss import cross_entropy
 from goodlearner.nn.transformer import Symbols, Transformer, shifted
 from goodlearner.symbols import END, PAD
 
@@ -34,6 +35,17 @@ def sentences(lengths, seed=0):
 def sample(seed=0, source_lengths=(5, 2, 7), target_lengths=(3, 6, 1)):
     source, target = sentences(source_lengths, seed), sentences(target_lengths, seed + 100)
     return {"source": source, "target": target, "tokens": int((target != PAD).sum())}
+
+
+def half_trained(model):
+    """Unsure how to copy, so its outputs differ between sentences and end at many lengths."""
+    optimizer = torch.optim.Adam(model.parameters(), lr=0.01)
+    for update in range(60):
+        tokens = sentences(range(1, 14), update)
+        optimizer.zero_grad()
+        cross_entropy(model(tokens, tokens), tokens, 0.1).backward()
+        optimizer.step()
+    return model
 
 
 def as_stock_sample(sample):

@@ -15,7 +15,7 @@ from goodlearner.nn.loss import cross_entropy
 from goodlearner.nn.search import beam_search
 from goodlearner.nn.transformer import shifted
 from goodlearner.symbols import END, PAD
-from networks import JOINT, network, recipe, sample, sentences
+from networks import JOINT, half_trained, network, recipe, sample, sentences
 
 LENGTHS = st.lists(st.integers(1, 8), min_size=3, max_size=3)
 GATING = Gating(budget_weight=2.0, anneal_rate=1e-9)
@@ -115,13 +115,7 @@ def beam_search_without_state(model, source, beam, longest):
 
 @pytest.mark.parametrize("routing", [ROUTINGS[1], SUBSETS])
 def test_beam_search_reorders_the_controllers_state(routing):
-    model = routed(routing, scale_embedding=False)
-    optimizer = torch.optim.Adam(model.parameters(), lr=0.01)
-    for update in range(40):
-        tokens = sentences(range(1, 9), update)
-        optimizer.zero_grad()
-        cross_entropy(model(tokens, tokens), tokens, 0.1).backward()
-        optimizer.step()
+    model = half_trained(routed(routing, scale_embedding=False))
     source = sentences(range(1, 9), 99)
     expected = [beam_search_without_state(model, row[row != PAD][None], 3, 8) for row in source]
     assert beam_search([model], source, Decoding(3, 1.0, 8)) == expected

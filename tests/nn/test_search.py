@@ -1,26 +1,16 @@
 from functools import cache
 
 import pytest
-import torch
 from fairseq.sequence_generator import SequenceGenerator
 
 from goodlearner.descriptions.models import Decoding
-from goodlearner.nn.loss import cross_entropy
 from goodlearner.nn.search import beam_search
-from networks import as_stock_sample, network, recipe, sample, sentences, stock_trainer
+from networks import as_stock_sample, half_trained, network, recipe, sample, stock_trainer
 
 
 @cache
-def half_trained(seed):
-    """Unsure how to copy, so its outputs differ between sentences and end at many lengths."""
-    model = network(seed, scale_embedding=False)
-    optimizer = torch.optim.Adam(model.parameters(), lr=0.01)
-    for update in range(60):
-        tokens = sentences(range(1, 14), update)
-        optimizer.zero_grad()
-        cross_entropy(model(tokens, tokens), tokens, 0.1).backward()
-        optimizer.step()
-    return model
+def copier(seed):
+    return half_trained(network(seed, scale_embedding=False))
 
 
 @pytest.mark.parametrize(
@@ -29,7 +19,7 @@ def half_trained(seed):
 def test_finds_the_hypotheses_of_stock_fairseq(beam, length_penalty, models, cap):
     lengths = set()
     for seed in range(2):
-        ours = [half_trained(seed + member) for member in range(models)]
+        ours = [copier(seed + member) for member in range(models)]
         stock = [stock_trainer(recipe(scale_embedding=False), each.state_dict()) for each in ours]
         batch = sample(seed, source_lengths=list(range(1, 13)) * 3)
         generator = SequenceGenerator(

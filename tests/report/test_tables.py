@@ -1,5 +1,6 @@
 from goodlearner.report import tables
 from goodlearner.report.figures import draw
+from goodlearner.report.pivot import pivot
 from goodlearner.report.views import Examples, Lines, Table
 from making import read_csv
 
@@ -14,9 +15,7 @@ def rows(*values):
 
 
 def test_seeds_become_mean_and_deviation_and_gaps_stay_empty():
-    grid = tables.pivot(
-        rows(("a", 5, 1, 1.0), ("a", 5, 2, 3.0), ("b", 10, 1, 7.25)), Table(("task",), ("bin",))
-    )
+    grid = pivot(rows(("a", 5, 1, 1.0), ("a", 5, 2, 3.0), ("b", 10, 1, 7.25)), Table(("task",), ("bin",)))
     assert grid == [["Task", "5", "10"], ["a", "2.0 ± 1.4", "–"], ["b", "–", "7.2"]]
 
 
@@ -24,7 +23,7 @@ def test_users_text_stays_text(tmp_path):
     example = [{"example": 1, "seed": 1, "metric": "source", "value": NASTY}]
     tables.write_csv(tmp_path / "a.csv", [*example, example[0] | {"value": -0.5}])
     assert [row["value"] for row in read_csv(tmp_path / "a.csv")] == [f"'{NASTY}", "-0.5"]
-    grid = tables.pivot(example, Examples())
+    grid = pivot(example, Examples())
     assert r"=1+1 \| \<b\>\_x\_\</b\> 50% \$a^b\$ \\input{x} \& #" in tables.markdown(grid, "")
     assert r"50\% \$a\textasciicircum{}b\$ \textbackslash{}input\{x\} \& \# \\" in tables.latex(grid, "")
 
@@ -46,5 +45,5 @@ def test_a_difference_is_marked_only_if_significant_under_every_seed():
         for row, p in zip(scores, [0.01, 0.04, 0.01, 0.2], strict=True)
     ]
     budgets = [row | {"metric": "budget", "value": 0.25 * row["seed"]} for row in scores[:2]]
-    grid = tables.pivot(scores + p_values + budgets, Table(("task",), ("bin",), ("bleu",), beside="budget"))
+    grid = pivot(scores + p_values + budgets, Table(("task",), ("bin",), ("bleu",), beside="budget"))
     assert grid == [["Task", "Budget", "5"], ["a", "0.25, 0.5", "1.0 ± 0.0†"], ["b", "–", "2.0 ± 0.0"]]

@@ -7,6 +7,7 @@ from goodlearner.config.loading import load_config
 from goodlearner.errors import UserError, without_traceback
 from goodlearner.pipeline.targets import Product, products
 from goodlearner.report import judgements, tables
+from goodlearner.report.pivot import pivot
 from goodlearner.report.views import Examples, Sheet, Table
 
 
@@ -23,7 +24,7 @@ def render(product: Product) -> None:
     else:
         tables.write_csv(stem.with_suffix(".csv"), rows)
         if isinstance(view, Table | Examples):
-            grid = tables.pivot(rows, view)
+            grid = pivot(rows, view)
             stem.with_suffix(".md").write_text(tables.markdown(grid, caption), encoding="utf-8")
             stem.with_suffix(".tex").write_text(tables.latex(grid, caption), encoding="utf-8")
         else:
