@@ -47,6 +47,9 @@ include: "workflow/rules/models.smk"
 onstart:
     with without_traceback():
         plan.start()
+    if workflow.local_exec:
+        # The limiter wakes the scheduler once a second for every job so far, which soon costs real CPU time.
+        workflow.scheduler.job_rate_limiter = None
     if not (workflow.output_settings.verbose or workflow.output_settings.printshellcmds):
         terminal.replace_stream_of(logger)
 

@@ -1,7 +1,7 @@
 """How well a tagger picks the sentences with one unchanged name, against the gold entities of PUD.
 
 The folder holds pud.en, pud.cs, pud.ids (each line's sent_id first) and Universal NER's
-en_pud-ud-test.iob2. Run it in the tagger's environment; docs/performance.md has the command.
+en_pud-ud-test.iob2. Run it in the tagger's environment; docs/measurements.md has the command.
 """
 
 import argparse

@@ -4,6 +4,7 @@ import pytest
 
 from goodlearner.metrics.masks import modules_of
 from goodlearner.metrics.scored_text import Scored
+from goodlearner.metrics.scores import sentence_statistics
 from goodlearner.metrics.significance import bleu_p_value
 
 
@@ -26,7 +27,8 @@ def test_a_large_difference_is_significant_and_a_small_one_is_not():
 
     def system(wrong):
         outputs = ["this is wrong" if n in wrong else text for n, text in enumerate(references)]
-        return Scored({"output": outputs, "target": references})
+        statistics = sentence_statistics("bleu", outputs, references, "en").rows
+        return Scored({"output": outputs, "target": references, "bleu": statistics})
 
     baseline = system(range(20))
     assert bleu_p_value(system(()), baseline, "en") < 0.01

@@ -9,7 +9,7 @@ from goodlearner.metrics.scores import scorer
 
 
 def bleu_p_value(system: Scored, baseline: Scored, language: str) -> float:
-    if system["output"] == baseline["output"]:  # sacrebleu would call no difference at all significant
+    if system.score("bleu") == baseline.score("bleu"):  # sacrebleu can call no difference significant
         return 1.0
     outputs: Any = [("baseline", baseline["output"]), ("system", system["output"])]
     test: Any = PairedTest(outputs, {"BLEU": scorer("bleu", language)}, [baseline["target"]], test_type="bs")

@@ -50,7 +50,7 @@ def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame) -> Non
     elif view.log_x:
         axes.set_xscale("log")
     if len(xs) <= 11 and not view.x_metric:
-        axes.set_xticks(xs, [f"{x:g}" for x in xs])
+        axes.set_xticks(xs, [f"{x:,.10g}" for x in xs])
         axes.set_xticks([], minor=True)
     elif not view.log_x:
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
@@ -62,6 +62,9 @@ def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame) -> Non
         axes.yaxis.set_minor_formatter(NullFormatter())
     if metric in style.RANGES:
         axes.set_ylim(*style.RANGES[metric])
+    if metric in style.FROM_ZERO:
+        axes.update_datalim([(xs[0], 0)])
+        axes.autoscale_view()
     if metric in style.REFERENCE_LINES:
         axes.axhline(style.REFERENCE_LINES[metric], color="grey", linestyle=":", linewidth=1, zorder=1)
 
@@ -70,7 +73,7 @@ def looks_of(systems: list[str], view: Lines) -> dict[str, Json]:
     looks: dict[str, Json] = {}
     unplaced = iter(range(max(view.colours.values(), default=-1) + 1, 10**6))
     for system in systems:
-        if system.split(", ")[0] in style.REFERENCE_SYSTEMS:
+        if system in style.REFERENCE_SYSTEMS and system not in view.colours:
             looks[system] = {"color": "black", "marker": "x", "zorder": 3}
             continue
         place = view.colours[system] if system in view.colours else next(unplaced)
@@ -84,12 +87,12 @@ def looks_of(systems: list[str], view: Lines) -> dict[str, Json]:
 def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines) -> None:
     frame = frame.assign(system=frame[list(view.hue)].astype(str).agg(", ".join, axis=1))
     looks = looks_of(values_of(frame, "system"), view)
-    dashes = dict(zip(values_of(frame, view.dashes), style.DASHES, strict=False))
+    dashes = dict(zip(values_of(frame, view.dashes), style.VARIANTS, strict=False))
     for axes, panel, metric in panels(figure, frame, view, list(view.metrics)):
         for system, variant in product(looks, dashes):
             line = panel[(panel.system == system) & (panel[view.dashes] == variant if view.dashes else True)]
             line = line.dropna(subset=metric)
-            look: Json = {"linestyle": dashes[variant]} | looks[system]
+            look: Json = dashes[variant] | looks[system]
             if view.x_metric:  # each seed has its own x values
                 for _, run in line.groupby("seed"):
                     axes.plot(run[view.x], run[metric], **look)
@@ -104,7 +107,10 @@ def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines) -> None:
     entries = [(Line2D([], [], **look), system) for system, look in looks.items()]
     if view.dashes:
         name = label(view.dashes, view.labels)
-        entries += [(Line2D([], [], color="grey", ls=ls), f"{name}: {each}") for each, ls in dashes.items()]
+        entries += [
+            (Line2D([], [], color="grey", marker="o", **look), f"{name}: {each}")
+            for each, look in dashes.items()
+        ]
     title = ", ".join(label(key, view.labels) for key in view.hue)
     figure.legend(*zip(*entries, strict=True), title=title, loc="outside right center", alignment="left")
 

@@ -6,12 +6,13 @@ from typing import Any
 # Paul Tol's "muted" colours, which stay apart under colour blindness.
 PALETTE = ["#332288", "#44AA99", "#DDAA33", "#CC6677", "#88CCEE", "#117733", "#882255", "#999933", "#AA4499"]
 MARKERS = "os^Dv<>Ph"
-DASHES = ["-", "--", ":", "-."]
+VARIANTS: list[dict[str, Any]] = [{"linestyle": "-"}, {"linestyle": "--", "markerfacecolor": "white"}]
 # Systems that the others are compared with are black in every figure.
-REFERENCE_SYSTEMS = {"full", "baseline", "test", "none"}
+REFERENCE_SYSTEMS = {"full", "baseline", "test"}
 REFERENCE_LINES = {"length_ratio": 1.0, "entropy": log(2)}
 LOGARITHMIC = {"length_ratio", "perplexity", "kl", "fisher"}
 RANGES = {"accuracy": (-3, 103), "accuracy_last": (-3, 103), "selection": (-0.03, 1.03)}
+FROM_ZERO = {"bleu", "chrf", "pairs", "share"}  # a cut axis would make noise look like an effect
 PANEL_INCHES = (3.9, 2.9)
 
 SETTINGS: Any = {

@@ -118,7 +118,7 @@ STUDY = Study(
             "active modules by block type",
             grid,
             selection_by_block_type,
-            replace(BY_BUDGET, metrics=("selection",), hue=("block_type",), rows="blocks"),
+            replace(BY_BUDGET, metrics=("selection",), hue=("block_type",), rows="blocks", colours={}),
         ),
         Target(
             "figure_6_5", "mean selection entropy", grid, entropies, replace(BY_BUDGET, metrics=("entropy",))
