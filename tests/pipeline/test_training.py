@@ -22,7 +22,9 @@ from goodlearner.studies.string_tasks import (
 from goodlearner.workspace import Workspace
 from making import job_command, make
 
-RECIPE = replace(load_config({}).sections["strings"].recipe, updates=400, validate_every=100)
+RECIPE = replace(
+    load_config({}).sections["strings"].recipe, updates=800, validate_every=100, checkpoint="best"
+)
 SIZES, LENGTHS = Sizes(train=1500, valid=50, test=200), Bin(5, 10)
 IDS = under_one_vocabulary(
     {ab: string_corpus(ab, "copy", SIZES, LENGTHS, [LENGTHS], ab) for ab in ("ab", "cd")}
