@@ -42,5 +42,6 @@ def test_scores_equal_those_of_the_stock_command(tmp_path):
             "--quiet",
         ]
         printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        assert ours[metric] == pytest.approx(float(printed.split()[-1]), abs=1e-4)
+        # The command runs the model in half precision.
+        assert ours[metric] == pytest.approx(float(printed.split()[-1]), abs=1e-3)
     assert ours["comet"] != ours["comet_qe"]

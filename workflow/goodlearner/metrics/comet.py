@@ -8,8 +8,6 @@ from goodlearner.errors import UserError
 from goodlearner.files import Json
 from goodlearner.workspace import Workspace
 
-BATCH = 16  # as in `comet-score`; scores change slightly with it
-
 
 def load_scorer(model: File | str) -> Any:
     from comet import download_model, load_from_checkpoint
@@ -28,6 +26,6 @@ def run(step: Comet, workspace: Workspace) -> Json:
         for name, scored in tests.items():
             columns = (scored["sentences"][column] for column in ("source", "output", "target"))
             samples = [{"src": src, "mt": mt, "ref": ref} for src, mt, ref in zip(*columns, strict=True)]
-            predicted = scorer.predict(samples, batch_size=BATCH, gpus=0, progress_bar=False)
+            predicted = scorer.predict(samples, gpus=0, progress_bar=False)
             scores[name][metric] = float(predicted.system_score)
     return {"scores": scores}
