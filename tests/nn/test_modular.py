@@ -169,7 +169,7 @@ def test_the_e_step_never_gives_up_a_better_subset(draws):
         for subset, heads in enumerate(model.subsets):
             states = model.states(model.encode(source[row, None], heads[None]), target[row, None])
             joint[row, subset] -= cross_entropy(model.decoder.logits(states), target[row, None], 0).item()
-    assignments = Assignments(5, 6, draws)
+    assignments = Assignments(5, 6, HeadSubsets(2, "both", 1, draws), warmup=0)
     before = assignments.stored.clone()
     assignments.expectation(model, rows, source, target)
     after = assignments.stored

@@ -47,13 +47,16 @@ def test_one_token_at_a_time_gives_the_teacher_forced_logits():
     )
 
 
-def test_fused_loss_has_the_value_and_gradient_of_the_definition():
-    model, batch = network(), sample()
-    states = model.states(model.encode(batch["source"]), batch["target"])
+@pytest.mark.parametrize("lengths", [(3, 6, 1), (90, 70, 140)])
+def test_fused_loss_has_the_value_and_gradient_of_the_definition(lengths):
+    model, batch = network(), sample(target_lengths=lengths)
+    states = model.states(model.encode(batch["source"]), batch["target"]).detach().requires_grad_()
     fused = training_loss(model.decoder, states, batch["target"], 0.2)
     plain = cross_entropy(model.decoder.logits(states), batch["target"], 0.2)
     torch.testing.assert_close(fused, plain)
-    torch.testing.assert_close(*(torch.autograd.grad(3 * loss, states)[0] for loss in (fused, plain)))
+    inputs = states, model.decoder.embed_tokens.weight
+    gradients = (torch.autograd.grad(3 * loss, inputs) for loss in (fused, plain))
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.3])

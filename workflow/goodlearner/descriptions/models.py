@@ -12,6 +12,7 @@ from goodlearner.descriptions.sources import File
 Checkpoint = Literal["best", "last"]
 Normalization = Literal["sent", "max"]
 Penalty = Literal["orig", "stable"]
+Positions = Literal["sinusoidal", "learned", "rotary", "alibi", "none", "offset"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +25,8 @@ class Recipe(Description):
     layers: int = within(gt=0)
     pre_norm: bool = False
     scale_embedding: bool = True
+    positions: Positions = "sinusoidal"
+    max_offset: int = within(ge=0, default=100)
     dropout: float = within(ge=0, lt=1)
     label_smoothing: float = within(ge=0, lt=1)
 
@@ -47,6 +50,8 @@ class Recipe(Description):
     def __post_init__(self) -> None:
         if self.width % self.heads:
             raise ValueError(f"width {self.width} is not a multiple of heads {self.heads}")
+        if self.positions == "rotary" and self.width % (2 * self.heads):
+            raise ValueError("rotary positions need heads of an even width")
         if not (self.updates or self.epochs or self.patience):
             raise ValueError("set updates, epochs or patience, or training never ends")
 

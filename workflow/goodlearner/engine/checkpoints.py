@@ -59,19 +59,24 @@ class Checkpoints:
         return state
 
     def newest(self) -> Json | None:
-        """The newest checkpoint that can be read."""
+        """The newest checkpoint that can be read, and that training can go on from."""
         for update in reversed(self.updates()):
             try:
-                return self.load(update)
+                if "optimizer" in (state := self.load(update)):
+                    return state
             except UserError:
                 warn(f"{self.path(update)} is damaged; going back to the checkpoint before it")
-                self.path(update).unlink()
+                self.path(update).unlink(missing_ok=True)
         return None
 
     def keep_only(self, updates: Iterable[int]) -> None:
         wanted = {self.path(update) for update in updates}
         for path in set(self.folder.iterdir()) - wanted:
             path.unlink()
+
+    def drop_optimizer(self, update: int) -> None:
+        """Its state is two thirds of a checkpoint."""
+        self.save(update, {key: value for key, value in self.load(update).items() if key != "optimizer"})
 
     def named(self, name: str) -> list[int]:
         """The updates that a finished model's "chosen", "last" or "ensemble" stands for."""
@@ -92,6 +97,8 @@ class Checkpoints:
         return networks
 
 
-def require_gpu() -> None:
+def require_gpu(wanted: int = 1) -> None:
     if not torch.cuda.is_available():
         raise UserError("a GPU was asked for, but PyTorch finds none that it can use. Try `device: cpu`.")
+    if (found := torch.cuda.device_count()) < wanted:
+        raise UserError(f"`gpu.per_model` is {wanted}, but PyTorch finds {found}")

@@ -14,9 +14,10 @@ from omegaconf import OmegaConf
 
 from goodlearner.descriptions.models import Recipe
 from goodlearner.descriptions.routing import Routing
+from goodlearner.engine.adam import ADAM
 from goodlearner.engine.batches import Pairs
-from goodlearner.engine.checkpoints import require_gpu
 from goodlearner.engine.plugins import NAME
+from goodlearner.engine.team import Team
 from goodlearner.errors import UserError
 from goodlearner.files import Json
 from goodlearner.nn.transformer import Symbols
@@ -31,20 +32,20 @@ def new_trainer(
     device: str,
     crash_folder: str,
     routing: Routing | None = None,
+    processes: int = 1,
 ) -> Trainer:
-    if device == "cuda":
-        require_gpu()
     cfg = OmegaConf.structured(FairseqConfig)
     cfg.common.seed = seed * SEED_SPACING
     cfg.common.cpu = device == "cpu"
     cfg.checkpoint.save_dir = crash_folder
-    cfg.distributed_training.distributed_world_size = 1
+    cfg.distributed_training.distributed_world_size = processes
+    cfg.distributed_training.ddp_backend = "legacy_ddp"  # copes with parameters that a batch leaves unused
     cfg.optimization.clip_norm = recipe.clip_norm
     cfg.optimization.lr = rates = [recipe.learning_rate]
     cfg.task = cfg.model = cfg.criterion = {"_name": NAME}
     cfg.lr_scheduler = {"_name": "inverse_sqrt", "lr": rates, "warmup_updates": recipe.warmup}
     if recipe.optimizer == "adam":
-        cfg.optimizer = {"_name": f"{NAME}_adam", "weight_decay": recipe.weight_decay}
+        cfg.optimizer = {"_name": ADAM, "weight_decay": recipe.weight_decay}
     else:
         cfg.optimizer = {"_name": "sgd", "lr": rates, "momentum": 0.0, "weight_decay": recipe.weight_decay}
 
@@ -69,15 +70,19 @@ class Schedule:
         self.batches = batch_by_size(rows, None, sizes, recipe.batch_tokens, required_batch_size_multiple=8)
         self.updates_per_epoch = math.ceil(len(self.batches) / self.accumulate)
 
-    def sample(self, rows: np.ndarray) -> Json:
-        source, target = self.pairs.padded(rows)
+    def sample(self, batch: np.ndarray, team: Team) -> Json:
+        """One process's part of a batch. With no rows left for it, it goes through the motions."""
+        rows = batch[team.rank :: team.size]
         tokens = int(self.pairs.target.lengths[rows].sum())
+        rows = rows if tokens else batch[:1]
+        source, target = self.pairs.padded(rows)
         return {"source": source, "target": target, "tokens": tokens, "rows": torch.tensor(rows)}
 
-    def after(self, updates: int) -> Iterator[list[Json]]:
+    def after(self, updates: int, team: Team) -> Iterator[list[Json]]:
         first_epoch, done = divmod(updates, self.updates_per_epoch)
         for epoch in count(first_epoch):
             order = np.random.default_rng([self.seed, epoch]).permutation(len(self.batches))
             for start in range(done * self.accumulate, len(order), self.accumulate):
-                yield [self.sample(self.batches[index]) for index in order[start : start + self.accumulate]]
+                chosen = order[start : start + self.accumulate]
+                yield [self.sample(self.batches[index], team) for index in chosen]
             done = 0

@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 KeysValues = tuple[Tensor, Tensor]  # each [batch, head, time, width]
+VECTOR = 8  # floats that a CPU instruction takes at once
 
 
 class Dropout(nn.Module):
@@ -17,7 +18,7 @@ class Dropout(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         if not self.training or self.rate == 0:
             return states
-        if states.is_cuda:
+        if not states.is_cpu:
             return F.dropout(states, self.rate)
         # The CPU's generator is slow, so each 64-bit draw serves four elements.
         draws = torch.empty(-(-states.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
@@ -32,6 +33,17 @@ def masked(outputs: Tensor, masks: Tensor | None) -> Tensor:
     if masks is None:
         return outputs
     return (outputs.unflatten(-1, (masks.size(-1), -1)) * masks[..., None]).flatten(-2)
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
+    """Scaled dot-product attention. `bias` broadcasts to [batch, head, query, key]; −∞ hides a key."""
+    if not queries.is_cpu:  # at the length of a sentence, the fused kernel pays only on a GPU
+        return F.scaled_dot_product_attention(queries, keys, values, attn_mask=bias)
+    scores, scale, length = queries @ keys.mT, queries.size(-1) ** -0.5, keys.size(-2)
+    scores = scale * scores if bias is None else torch.add(bias, scores, alpha=scale)
+    # The softmax of a row's last, partial vector would take most of the time.
+    weights = F.pad(scores, (0, -length % VECTOR), value=-math.inf).softmax(-1)
+    return weights[..., :length] @ values
 
 
 class Attention(nn.Module):
@@ -50,12 +62,9 @@ class Attention(nn.Module):
     def keys_values(self, states: Tensor) -> KeysValues:
         return self.by_head(self.k_proj(states)), self.by_head(self.v_proj(states))
 
-    def forward(
-        self, states: Tensor, memory: KeysValues, visible: Tensor | None, masks: Tensor | None
-    ) -> Tensor:
-        """`visible` says which keys each query may read, and broadcasts to [batch, head, query, key]."""
-        keys, values = memory
-        # The hypotheses of one beam share their sentence's keys, by posing as its queries.
-        queries = self.by_head(self.q_proj(states).view(len(keys), -1, states.size(-1)))
-        read = F.scaled_dot_product_attention(queries, keys, values, attn_mask=visible)
-        return self.out_proj(masked(read.transpose(1, 2).reshape(states.shape), masks))  # eq. 6.11
+    def queries(self, states: Tensor, sentences: int) -> Tensor:
+        """The hypotheses of one beam share their sentence's keys, by posing as its queries."""
+        return self.by_head(self.q_proj(states).view(sentences, -1, states.size(-1)))
+
+    def output(self, read: Tensor, shape: torch.Size, masks: Tensor | None) -> Tensor:
+        return self.out_proj(masked(read.transpose(1, 2).reshape(shape), masks))  # eq. 6.11

@@ -1,5 +1,6 @@
 """What a stack's layers read besides their input. A context lasts for one pass, or one beam search."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,13 +17,14 @@ class Decisions(NamedTuple):
 @dataclass
 class Context:
     source: Tensor | None = None  # the encoder's output
-    source_visible: Tensor | None = None
+    source_bias: Tensor | None = None  # hides its padding
     heads: Tensor | None = None  # [sentence, head], where one subset serves a whole sentence
     decisions: dict[nn.Module, Decisions] = field(default_factory=dict)  # each controller's latest
 
     # Of the tokens now passing through:
     real: Tensor = field(init=False)
-    visible: Tensor | None = field(init=False)
+    bias: Tensor | None = field(init=False)  # of their self-attention
+    rotated: Callable[[Tensor], Tensor] = field(init=False)  # their queries and keys, by position
     causal: bool = field(init=False)
 
     # Of the tokens before them:
@@ -35,8 +37,8 @@ class Context:
         """Follows a beam search, which reorders its hypotheses and drops finished sentences."""
         self.past_keys = {layer: (k[hypotheses], v[hypotheses]) for layer, (k, v) in self.past_keys.items()}
         self.running_sums = {controller: sums[hypotheses] for controller, sums in self.running_sums.items()}
-        if sentences is not None and self.source_visible is not None:
-            self.source_visible = self.source_visible[sentences]
+        if sentences is not None and self.source_bias is not None:
+            self.source_bias = self.source_bias[sentences]
             self.heads = None if self.heads is None else self.heads[sentences]
             self.source_keys = {
                 layer: (k[sentences], v[sentences]) for layer, (k, v) in self.source_keys.items()

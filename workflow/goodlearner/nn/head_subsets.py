@@ -69,16 +69,16 @@ class Assignments(nn.Module):
     stored: Tensor
     seen: Tensor
 
-    def __init__(self, examples: int, subsets: int, draws: int) -> None:
+    def __init__(self, examples: int, subsets: int, settings: HeadSubsets, warmup: int) -> None:
         super().__init__()
-        self.draws = draws
+        self.settings, self.warmup = settings, warmup
         self.register_buffer("stored", torch.randint(subsets, (examples,)))
         self.register_buffer("seen", torch.zeros(subsets, dtype=torch.long))
 
     @torch.no_grad()
     def expectation(self, network: SubsetTransformer, rows: Tensor, source: Tensor, target: Tensor) -> None:
         """The E step: keeps the stored subset unless a uniform draw has a higher log p(y, a | x)."""
-        drawn = torch.randint(len(self.seen), (len(rows), self.draws), device=rows.device)
+        drawn = torch.randint(len(self.seen), (len(rows), self.settings.draws), device=rows.device)
         candidates = torch.cat([self.stored[rows, None], drawn], dim=1)
         network.eval()
         prior = network.subset_log_probabilities(source).gather(1, candidates)
@@ -93,3 +93,13 @@ class Assignments(nn.Module):
         return network.subsets[chosen], F.nll_loss(
             network.subset_log_probabilities(source), chosen, reduction="sum"
         )
+
+    def forward(
+        self, network: SubsetTransformer, rows: Tensor, source: Tensor, target: Tensor, updates: int
+    ) -> tuple[Tensor, Tensor]:
+        """One round of EM. During the warm-up, all heads train."""
+        if updates < self.warmup:
+            return network.subsets.new_ones(len(rows), network.subsets.size(1)), network.subsets.new_zeros(())
+        if updates % self.settings.e_step_every == 0:
+            self.expectation(network, rows, source, target)
+        return self.maximization(network, rows, source)

@@ -2,15 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from goodlearner.descriptions.models import Recipe
-from goodlearner.nn.blocks import Attention, Dropout, masked
+from goodlearner.nn.blocks import Attention, Dropout, attend, masked
 from goodlearner.nn.context import Context
-from goodlearner.nn.positions import sinusoids
+from goodlearner.nn.positions import SCHEMES
 from goodlearner.symbols import END, PAD
 
 
@@ -31,16 +32,19 @@ class Layer(nn.Module):
 
     def attend_to_self(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
         keys, values = self.self_attn.keys_values(states)
+        queries, keys = context.rotated(self.self_attn.queries(states, len(keys))), context.rotated(keys)
         if past := context.past_keys.get(self):
             keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
         context.past_keys[self] = keys, values
-        return self.self_attn(states, (keys, values), context.visible, masks)
+        return self.self_attn.output(attend(queries, keys, values, context.bias), states.shape, masks)
 
     def attend_to_source(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
         assert context.source is not None
         if self not in context.source_keys:
             context.source_keys[self] = self.encoder_attn.keys_values(context.source)
-        return self.encoder_attn(states, context.source_keys[self], context.source_visible, masks)
+        keys, values = context.source_keys[self]
+        read = attend(self.encoder_attn.queries(states, len(keys)), keys, values, context.source_bias)
+        return self.encoder_attn.output(read, states.shape, masks)
 
     def feed_forward(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
         return self.fc2(masked(F.relu(self.fc1(states)), masks))  # eq. 6.12
@@ -57,12 +61,17 @@ class Layer(nn.Module):
         return states
 
 
+def hiding_padding(tokens: Tensor) -> Tensor:
+    return torch.where(tokens == PAD, -math.inf, 0.0)[:, None, None, :]
+
+
 class Stack(nn.Module):
     """An encoder or a decoder."""
 
     def __init__(self, recipe: Recipe, embedding: nn.Embedding, reads_source: bool) -> None:
         super().__init__()
         self.embed_tokens = embedding
+        self.embed_positions = SCHEMES[recipe.positions](recipe)
         self.scale = math.sqrt(recipe.width) if recipe.scale_embedding else 1.0
         self.dropout = Dropout(recipe.dropout)
         self.layers = nn.ModuleList(Layer(recipe, reads_source) for _ in range(recipe.layers))
@@ -70,14 +79,16 @@ class Stack(nn.Module):
 
     def forward(self, tokens: Tensor, context: Context, causal: bool, depth: int | None = None) -> Tensor:
         """States for right-padded `tokens`. After the first call, a context takes one token at a time."""
-        length = tokens.size(1)
-        positions = sinusoids(context.position, length, self.embed_tokens.embedding_dim, tokens.device)
-        states = self.dropout(torch.add(positions, self.embed_tokens(tokens), alpha=self.scale))
-        context.real, context.causal, context.visible = tokens != PAD, causal, None
+        scheme, start, length = self.embed_positions, context.position, tokens.size(1)
+        places = torch.arange(start, start + length, device=tokens.device)
+        states = self.dropout(scheme.embedded(self.scale * self.embed_tokens(tokens), places))
+        context.real, context.causal = tokens != PAD, causal
+        context.rotated = partial(scheme.rotated, places=places)
         if not causal:
-            context.visible = context.real[:, None, None, :]
-        elif length > 1:
-            context.visible = torch.ones(length, length, dtype=torch.bool, device=tokens.device).tril()
+            hidden = hiding_padding(tokens)
+        else:
+            hidden = states.new_full((length, length), -math.inf).triu(1) if length > 1 else None
+        context.bias = scheme.biased(hidden, places, keys=start + length)
         for layer in list(self.layers)[:depth]:
             states = layer(states, context)
         context.position += length
@@ -121,7 +132,9 @@ class Transformer(nn.Module):
         if source is None:
             return Context()
         inner = Context(heads=heads)
-        return Context(self.encoder(source, inner, causal=False), inner.visible, heads, inner.decisions)
+        return Context(
+            self.encoder(source, inner, causal=False), hiding_padding(source), heads, inner.decisions
+        )
 
     def states(self, context: Context, target: Tensor) -> Tensor:
         return self.decoder(shifted(target), context, causal=True)

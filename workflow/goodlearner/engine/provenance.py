@@ -1,0 +1,37 @@
+"""What a model records about how it was made, beside its settings and seed."""
+
+import platform
+import re
+from datetime import datetime, timezone
+from importlib.metadata import version
+from pathlib import Path
+
+import torch
+
+from goodlearner import __version__
+from goodlearner.descriptions.corpora import Cleaned
+from goodlearner.descriptions.models import Model
+from goodlearner.files import Json
+from goodlearner.workspace import Workspace
+
+PACKAGES = ["fairseq", "torch", "numpy", "sacrebleu", "sacremoses", "subword-nmt", "sentencepiece"]
+
+
+def processor() -> str:
+    description = Path("/proc/cpuinfo")
+    found = description.exists() and re.search(r"model name\s*: (.*)", description.read_text())
+    return found[1] if found else platform.machine()
+
+
+def provenance(model: Model, workspace: Workspace) -> Json:
+    corpora = (step for step in model.ancestors.values() if isinstance(step, Cleaned))
+    versions = {"goodlearner": __version__, "python": platform.python_version()}
+    return {
+        "data": {corpus.folder: workspace.summary(corpus)["files"] for corpus in corpora},
+        "device": workspace.device,
+        "hardware": torch.cuda.get_device_name() if workspace.device == "cuda" else processor(),
+        "processes": workspace.gpus,
+        "threads": workspace.threads,
+        "versions": versions | {package: version(package) for package in PACKAGES},
+        "finished": datetime.now(timezone.utc).isoformat(timespec="seconds"),
+    }
