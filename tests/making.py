@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from goodlearner.config.loading import load_config
+from goodlearner.corpora.texts import read_text
 from goodlearner.descriptions.base import lineage, pack
-from goodlearner.files import read_lines
 from goodlearner.job import perform
 from goodlearner.locations import PACKAGE
 from goodlearner.workspace import Workspace
@@ -51,7 +51,7 @@ def corpus_of(folder, **splits):
 
 
 def pairs_in(corpus, folder, split="train"):
-    sides = (read_lines(folder / corpus.folder / f"{split}.{language}") for language in corpus.languages)
+    sides = (read_text(folder / corpus.folder, f"{split}.{language}") for language in corpus.languages)
     return list(zip(*sides, strict=True))
 
 

@@ -194,6 +194,19 @@ def test_iwslt_training_files_lose_their_tag_lines(host):
     assert list(sentences(file, "tagged")) == ["<3 you all."]
 
 
+def test_iwslt14_is_read_as_sacrebleu_reads_it(host, tmp_path):
+    train = {f"de-en/train.tags.de-en.{side}": f"<url>x</url>\n talk {side}\n" for side in ("en", "de")}
+    host.serve("iwslt14", tarred(train))
+    names = {year: DATASETS[f"iwslt17/tst{year}"].langpairs["en-de"] for year in (2014, 2015)}
+    for side, archive in enumerate(["iwslt17-en-de", "iwslt17-de-en"]):
+        xml = '<?xml version="1.0"?>\n<doc>\n<title>No</title>\n<seg id="1"> {} &amp; {} </seg>\n</doc>\n'
+        host.serve(archive, tarred({pair[side]: xml.format(year, side) for year, pair in names.items()}))
+    make(corpus := host.library.corpus("iwslt14"), tmp_path)
+    assert pairs_in(corpus, tmp_path) == [("talk en", "talk de")]
+    assert pairs_in(corpus, tmp_path, "valid") == [("2014 &amp; 0", "2014 &amp; 1")]
+    assert pairs_in(corpus, tmp_path, "test") == [("2015 &amp; 0", "2015 &amp; 1")]
+
+
 def test_a_model_is_taken_out_of_its_zip(host, tmp_path):
     host.serve("nametag-english", zipped({"a/model.ner": b"weights"}))
     download.fetch(file := host.library.file("download:nametag-english/a/model.ner"))

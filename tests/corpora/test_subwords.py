@@ -1,12 +1,15 @@
 import io
+from collections import Counter
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sacremoses import MosesPunctNormalizer, MosesTokenizer
 from subword_nmt import apply_bpe, learn_bpe
 
+from goodlearner.corpora import moses
 from goodlearner.corpora.arrays import Sentences, write_sentences
+from goodlearner.corpora.bpe import learn_merges
 from goodlearner.corpora.subwords import Joiner, read_symbols
 from goodlearner.corpora.words import WordSplitter
 from goodlearner.descriptions.corpora import Encoded, Subwords
@@ -83,3 +86,27 @@ def test_arrays_give_back_their_sentences(tmp_path, sentences):
     write_sentences(tmp_path / "x", ((sentence, 1) for sentence in sentences), symbols=70_001)
     stored = Sentences(tmp_path / "x")
     assert [stored[line] for line in range(len(stored))] == sentences
+
+
+@settings(max_examples=200)
+@given(st.lists(st.text("aabbcž", min_size=2, max_size=9), min_size=1, max_size=40), st.integers(1, 60))
+def test_merges_are_those_of_subword_nmt(words, merges):
+    learn_bpe.learn_bpe([" ".join(words)], codes := io.StringIO(), merges)
+    ours = [" ".join(pair) for pair in learn_merges(Counter(words), merges)]
+    assert ours == codes.getvalue().splitlines()[1:]
+
+
+@pytest.mark.parametrize("language", ["en", "cs", "fr"])
+def test_skipping_rules_changes_nothing_in_moses(language):
+    normalize, tokenizer = moses.normalizer(language), moses.tokenizer(language)
+    stock_normalizer, stock = MosesPunctNormalizer(language), MosesTokenizer(language)
+    special = {letter for pattern, _ in stock_normalizer.substitutions for letter in pattern}
+    texts = st.lists(st.sampled_from([*sorted(special), *"aaasBž11    ..,,''-", "Mr.", "\r"]), max_size=7)
+
+    @settings(max_examples=600)
+    @given(texts.map("".join))
+    def compare(text):
+        assert normalize(text) == stock_normalizer.normalize(text)
+        assert tokenizer.tokenize(text, True) == stock.tokenize(text, True)
+
+    compare()

@@ -20,7 +20,7 @@ from goodlearner.studies.string_tasks import (
     under_one_vocabulary,
 )
 from goodlearner.workspace import Workspace
-from making import job_command, make
+from making import job_command, make, pairs_in
 
 RECIPE = replace(
     load_config({}).sections["strings"].recipe, updates=800, validate_every=100, checkpoint="best"
@@ -98,5 +98,5 @@ def test_early_stopping_keeps_the_best_and_the_last_and_counts_long_pairs(folder
     assert summary["checkpoints"] == {"best": [1], "last": 3}
     assert sorted(path.name for path in (folder / model.folder / "checkpoints").iterdir()) == ["1.pt", "3.pt"]
     # A label, ten letters and the end token are 14 symbols.
-    lines = (folder / IDS["ab"].corpus.folder / "train.output").read_text().splitlines()
+    lines = [output for _, output in pairs_in(IDS["ab"].corpus, folder)]
     assert summary["pairs"]["too_long"] == sum(len(line.split()) == 10 for line in lines) > 0

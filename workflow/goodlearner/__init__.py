@@ -2,5 +2,5 @@
 
 __version__ = "0.1.0"
 
-# The version of results folders and checkpoints. Raise it only together with a migration.
-FORMAT = 1
+# The version of results folders and checkpoints. Every earlier one must stay readable.
+FORMAT = 2

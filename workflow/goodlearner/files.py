@@ -9,14 +9,17 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
+PARTIAL = ".partial-"
 
 
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
-    """A path to write to, which takes the name `path` only once it is whole."""
-    partial = path.with_name(f".{os.getpid()}.{path.name}")
+    """A path to write to, which takes the name `path` only once it is whole and on the disk."""
+    partial = path.with_name(f"{PARTIAL}{os.urandom(4).hex()}-{path.name}")
     try:
         yield partial
+        with partial.open("rb") as file:
+            os.fsync(file)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

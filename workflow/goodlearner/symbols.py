@@ -2,3 +2,4 @@
 
 SPECIAL_SYMBOLS = ("<s>", "<pad>", "</s>", "<unk>")
 BEGIN, PAD, END, UNKNOWN = range(4)
+MOST_SUBWORDS = 1024  # in a sentence to translate; fairseq's limit on positions

@@ -133,12 +133,12 @@ modular_strings:
   max_length: 12
   sizes: {train: 6000, valid: 100, test: 500}
   recipe: {<<: *strings, heads: 8, updates: 1500, validate_every: 500}
-  gating: {budget_weight: 10, anneal_rate: 2.0e-5} # the temperature reaches 0.1 near update 830
+  gating: {budget_weight: 10, anneal_rate: 7.0e-6} # the temperature reaches 0.1 near update 1,400
   blocks: &blocks [full, ffn, attn]
   budgets: {hard: [0.25, 0.5, 0.75], soft: [0.5]}
 
 modular_translation:
-  gating: {budget_weight: 10, anneal_rate: 1.0e-5} # near update 1,180
+  gating: {budget_weight: 10, anneal_rate: 4.0e-6} # near update 1,860
   blocks: *blocks
   budgets: {tok: [0.5, 0.75], seq: [0.5]}
 

@@ -10,13 +10,16 @@ from pydantic import BeforeValidator, Field, InstanceOf, PositiveInt, Validation
 
 from goodlearner.config.messages import nearest
 from goodlearner.config.section import Grid, Language, Section
-from goodlearner.corpora.storage import checksum
+from goodlearner.corpora import storage
 from goodlearner.descriptions.corpora import SPLITS, Cleaned
 from goodlearner.descriptions.sources import Aligned, Catalogues, Columns, File, Source
+from goodlearner.files import Json
 from goodlearner.locations import ROOT
 
 DOWNLOAD = "download:"
 ANY_WHEEL = "--only-binary :all: --python-version 3.13"  # some declare a newer Python than ours
+COMPRESSED, COMPRESSION = {".gz", ".tgz", ".bz2", ".xz", ".zip"}, 3
+BYTES_A_LINE = 100
 HeldOutShare = Annotated[float, Field(ge=0, le=0.3)]
 
 
@@ -24,6 +27,7 @@ class Download(Section):
     url: str | None = None
     pip: str | None = None
     checksum: str | None = None
+    lines: int = 0
     login: str | None = None
     advice: str = ""
 
@@ -82,35 +86,46 @@ def manifest() -> dict[str, Any]:
     return entries
 
 
-def local_file(path: str, **details: Any) -> File:
-    absolute = Path(path).expanduser().absolute()
-    if not absolute.is_file():
-        raise ValueError(f"there is no file {absolute}")
-    expected = details.pop("checksum", None) or checksum(absolute)
-    return File(expected, checksum=expected, path=str(absolute), **details)
-
-
 class Library:
     """Finds corpora and files by name. `replacements` has local files or mirrors for downloads."""
 
-    def __init__(self, corpora: dict[str, CorpusEntry], replacements: dict[str, str]) -> None:
+    def __init__(
+        self, corpora: dict[str, CorpusEntry], replacements: dict[str, str], checksums: Json | None = None
+    ) -> None:
+        """Files with `checksums` from an earlier run need not be here."""
+        self.checksums = dict(checksums or {})  # by the path that the config gives
         known = manifest()
         self.downloads = {name: Download(**entry) for name, entry in known["downloads"].items()}
         self.corpora = {name: CorpusEntry(**entry) for name, entry in known["corpora"].items()} | corpora
         self.replacements = replacements
 
+    def local_file(self, path: str, checksum: str | None = None, lines: int = 0, **details: Any) -> File:
+        absolute = Path(path).expanduser().absolute()
+        if absolute.is_file():
+            lines = (
+                lines
+                or absolute.stat().st_size * COMPRESSION ** (absolute.suffix in COMPRESSED) // BYTES_A_LINE
+            )
+        elif path not in self.checksums:
+            raise ValueError(f"there is no file {absolute}")
+        if path not in self.checksums:
+            self.checksums[path] = checksum or storage.checksum(absolute)
+        return File(
+            self.checksums[path], checksum=self.checksums[path], path=str(absolute), lines=lines, **details
+        )
+
     def file(self, reference: str, encoding: str = "utf-8") -> File:
         """A path, `download:NAME`, or `download:NAME/MEMBER` for a file inside an archive."""
         if not reference.startswith(DOWNLOAD):
-            return local_file(reference, encoding=encoding)
+            return self.local_file(reference, encoding=encoding)
         name, _, member = reference.removeprefix(DOWNLOAD).partition("/")
         if name not in self.downloads:
             raise ValueError(f"there is no download `{name}`. {nearest(name, self.downloads)}")
         entry, replacement = self.downloads[name], self.replacements.get(name)
         details: dict[str, Any] = {"member": member or None, "encoding": encoding}
-        details |= {"name": name, "checksum": entry.checksum}
+        details |= {"name": name, "checksum": entry.checksum, "lines": entry.lines}
         if replacement and not re.match("https?://", replacement):
-            return local_file(replacement, **details)
+            return self.local_file(replacement, **details)
         url, advice = replacement or entry.url, "" if replacement else entry.advice
         identity = entry.checksum or url or name
         requirement = entry.pip and f"{ANY_WHEEL} {entry.pip}"
@@ -173,8 +188,10 @@ def look_up_file(reference: Any, info: ValidationInfo) -> File:
 
 def look_up_model(reference: Any, info: ValidationInfo) -> File | str:
     """A download or an existing file; anything else is a name on the Hugging Face hub."""
-    is_file = str(reference).startswith(DOWNLOAD) or Path(str(reference)).expanduser().is_file()
-    return look_up_file(reference, info) if is_file else str(reference)
+    assert isinstance(info.context, Library)
+    name = str(reference)
+    is_file = name.startswith(DOWNLOAD) or name in info.context.checksums or Path(name).expanduser().is_file()
+    return look_up_file(reference, info) if is_file else name
 
 
 Parallel = Annotated[InstanceOf[Cleaned], corpus_with(2)]

@@ -4,10 +4,18 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import yaml
-from pydantic import DirectoryPath, PositiveInt, ValidationError, create_model, field_validator
+from pydantic import (
+    DirectoryPath,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    create_model,
+    field_validator,
+)
 
 from goodlearner.config.corpora import CorpusEntry, Library, manifest
 from goodlearner.config.messages import explain, nearest, truths_taken_as_numbers
@@ -18,7 +26,24 @@ from goodlearner.locations import ROOT
 from goodlearner.studies import STUDIES
 
 PRESETS = ROOT / "workflow/presets"
+Word = Annotated[str, Field(pattern=r"^\w[\w.,+@-]*$")]
 Checked = TypeVar("Checked", bound=Section)
+
+
+class Gpu(Section):
+    per_model: PositiveInt = 1
+    small_models: PositiveInt = 4  # on one GPU of a workstation
+    bf16: bool = True
+
+
+class Cluster(Section):
+    account: Word | None = None
+    partition: Word | None = None
+    gpu_partition: Word | None = None
+    gpu_model: Word | None = None
+    max_minutes: PositiveInt = 24 * 60
+    max_memory_mb: PositiveInt = 64_000
+    local_pairs: NonNegativeInt = 100_000
 
 
 class General(Section):
@@ -27,6 +52,8 @@ class General(Section):
     caveat: str = ""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: PositiveInt = 1
+    gpu: Gpu = Gpu()
+    cluster: Cluster = Cluster()
     seeds: Seeds = [1]
     corpora: dict[Name, CorpusEntry] = {}
     downloads: dict[str, str] = {}
@@ -90,12 +117,12 @@ def checked(model: type[Checked], values: Json, library: Library | None = None) 
     return section
 
 
-def load_config(overrides: Json) -> Config:
+def load_config(overrides: Json, checksums: Json | None = None) -> Config:
     values = overlaid(preset(str(overrides.get("preset", "laptop"))), overrides)
     # The studies name corpora, so they are checked second.
     unchecked: Json = dict.fromkeys(STUDIES, (Any, ...))
     general = checked(create_model("Config", __base__=General, **unchecked), values)
-    library = Library(general.corpora, general.downloads)
+    library = Library(general.corpora, general.downloads, checksums)
     sections: dict[str, Section] = {}
 
     def section(name: str) -> Section:

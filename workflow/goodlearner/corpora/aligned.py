@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from goodlearner.corpora.reading import label, plain_lines, tidy
+from goodlearner.corpora.lines import tidy
+from goodlearner.corpora.reading import label, plain_lines
 from goodlearner.descriptions.sources import Aligned, File
 from goodlearner.errors import UserError
 

@@ -1,20 +1,30 @@
 """One language of one split, as a flat array of ids that is mapped rather than read."""
 
+import shutil
 from array import array
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from goodlearner.files import atomically
+
 IDS_AT_ONCE = 2**20
+
+
+def write_index(stem: Path, **arrays: Any) -> None:
+    """It comes last, and so says that the ids are whole."""
+    with atomically(Path(f"{stem}.npz")) as partial:
+        np.savez_compressed(partial, **arrays)
 
 
 def write_sentences(stem: Path, sentences: Iterable[tuple[Sequence[int], int]], symbols: int) -> None:
     """Each sentence comes with the number of subwords in its longest word."""
     code = "H" if symbols <= 2**16 else "I"
     ids, lengths, longest_words = array(code), array("i"), array("i")
-    with Path(f"{stem}.ids").open("wb") as file:
+    with atomically(Path(f"{stem}.ids")) as partial, partial.open("wb") as file:
         for sentence, longest_word in sentences:
             ids.extend(sentence)
             lengths.append(len(sentence))
@@ -23,7 +33,22 @@ def write_sentences(stem: Path, sentences: Iterable[tuple[Sequence[int], int]], 
                 ids.tofile(file)
                 del ids[:]
         ids.tofile(file)
-    np.savez_compressed(f"{stem}.npz", lengths=lengths, longest_words=longest_words, code=code)
+    write_index(stem, lengths=lengths, longest_words=longest_words, code=code)
+
+
+def join_sentences(stem: Path, parts: Sequence[Path]) -> None:
+    """Makes one array of the `parts`, and removes them."""
+    with atomically(Path(f"{stem}.ids")) as partial, partial.open("wb") as file:
+        for part in parts:
+            with Path(f"{part}.ids").open("rb") as ids:
+                shutil.copyfileobj(ids, file)
+    stored = [Sentences(part) for part in parts]
+    index = {
+        name: np.concatenate([each.stored(name) for each in stored]) for name in ("lengths", "longest_words")
+    }
+    write_index(stem, **index, code=stored[0].stored("code"))
+    for path in (Path(f"{part}{suffix}") for part in parts for suffix in (".npz", ".ids")):
+        path.unlink()
 
 
 class Sentences:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 import polib
 
 from goodlearner.corpora.download import fetch
-from goodlearner.corpora.reading import tidy
+from goodlearner.corpora.lines import tidy
 from goodlearner.corpora.sampling import position
 from goodlearner.descriptions.sources import Catalogues, File
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from goodlearner.corpora.aligned import aligned_rows
@@ -12,10 +11,11 @@ from goodlearner.corpora.reading import label
 from goodlearner.corpora.sampling import position
 from goodlearner.corpora.storage import checksum, location
 from goodlearner.corpora.strings import string_rows
+from goodlearner.corpora.texts import TextWriter, read_text
 from goodlearner.descriptions.corpora import SPLITS, Cleaned
 from goodlearner.descriptions.sources import Aligned, Catalogues, Columns, File, Source
 from goodlearner.errors import UserError, warn
-from goodlearner.files import Json, atomically, read_lines
+from goodlearner.files import Json
 from goodlearner.workspace import Workspace
 
 Row = tuple[str, ...]
@@ -86,8 +86,9 @@ def destination(sentence: str, shares: dict[str, float]) -> str:
 def sentences_to_avoid(corpus: Cleaned, workspace: Workspace) -> set[str]:
     if not corpus.disjoint_from:
         return set()
-    paths = workspace.folder(corpus.disjoint_from).glob(f"*.{corpus.languages[0]}")
-    return {line for path in paths if path.stem in SPLITS for line in read_lines(path)}
+    folder, splits = workspace.folder(corpus.disjoint_from), workspace.summary(corpus.disjoint_from)
+    names = (f"{split}.{corpus.languages[0]}" for split in SPLITS if split in splits)
+    return {line for name in names for line in read_text(folder, name)}
 
 
 def explain_empty(corpus: Cleaned, split: str, counts: Counts) -> str:
@@ -112,28 +113,28 @@ def run(corpus: Cleaned, workspace: Workspace) -> Json:
     test_sources: Counter[str] = Counter()
     trained_on = set()
 
-    with ExitStack() as stack:
-        files = {}
-        for split in counts:
-            paths = (workspace.folder(corpus) / f"{split}.{language}" for language in corpus.languages)
-            partials = [stack.enter_context(atomically(path)) for path in paths]
-            files[split] = [stack.enter_context(path.open("w", encoding="utf-8")) for path in partials]
-        for split in reversed(counts):  # the training text last, to look for test sentences in it
-            for row in sound_rows(corpus, split, counts[split], excluded):
-                into = destination(row[key], shares) if split == "train" and shares else split
-                if into != split:
-                    counts[split].dropped[f"taken_for_{into}"] += 1
-                    counts[into].read += 1
-                if into == "test":
-                    test_sources[row[0]] += 1
-                elif into == "train" and row[0] in test_sources:
-                    trained_on.add(row[0])
-                counts[into].kept += 1
-                for file, sentence in zip(files[into], row, strict=True):
-                    file.write(sentence + "\n")
-        for split, count in counts.items():
-            if not count.kept:
-                raise UserError(explain_empty(corpus, split, count))
+    writers = {
+        split: [TextWriter(workspace.folder(corpus), f"{split}.{language}") for language in corpus.languages]
+        for split in counts
+    }
+    for split in reversed(counts):  # the training text last, to look for test sentences in it
+        for row in sound_rows(corpus, split, counts[split], excluded):
+            into = destination(row[key], shares) if split == "train" and shares else split
+            if into != split:
+                counts[split].dropped[f"taken_for_{into}"] += 1
+                counts[into].read += 1
+            if into == "test":
+                test_sources[row[0]] += 1
+            elif into == "train" and row[0] in test_sources:
+                trained_on.add(row[0])
+            counts[into].kept += 1
+            for writer, sentence in zip(writers[into], row, strict=True):
+                writer.add(sentence)
+    for split, count in counts.items():
+        if not count.kept:
+            raise UserError(explain_empty(corpus, split, count))
+        for writer in writers[split]:
+            writer.flush()
 
     if overlap := sum(test_sources[sentence] for sentence in trained_on):
         warn(f"{overlap} of the {counts['test'].kept} test sentences of `{corpus.name}` are also in training")

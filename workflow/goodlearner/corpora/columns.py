@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from goodlearner.corpora.reading import label, raw_lines, tidy
+from goodlearner.corpora.lines import tidy
+from goodlearner.corpora.reading import label, raw_lines
 from goodlearner.descriptions.sources import Columns
 from goodlearner.errors import UserError, warn
 

@@ -1,44 +1,54 @@
 """Turns a corpus's words into arrays of ids, once for all the models that read it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from functools import cache
+from itertools import chain, groupby
+from pathlib import Path
 
-from goodlearner.corpora.arrays import Sentences, write_sentences
+from goodlearner.corpora.arrays import Sentences, join_sentences, write_sentences
 from goodlearner.corpora.subwords import word_encoder
-from goodlearner.corpora.tokenize import read_words
+from goodlearner.corpora.texts import all_blocks, block_path, read_block
 from goodlearner.descriptions.corpora import Encoded
 from goodlearner.errors import UserError
 from goodlearner.files import Json
-from goodlearner.symbols import UNKNOWN
+from goodlearner.symbols import MOST_SUBWORDS, UNKNOWN
 from goodlearner.workspace import Workspace
-
-MAX_TEST_SUBWORDS = 1024  # fairseq's limit on positions
 
 
 def encoded(
-    sentences: Iterable[list[str]], encode: Callable[[str], tuple[int, ...]]
+    lines: Iterable[str], encode: Callable[[str], tuple[int, ...]]
 ) -> Iterator[tuple[list[int], int]]:
-    for sentence in sentences:
-        words = list(map(encode, sentence))
+    for line in lines:
+        words = list(map(encode, line.split()))
         yield list(chain.from_iterable(words)), max(map(len, words), default=0)
 
 
+def run_shard(step: Encoded, workspace: Workspace, shard: slice) -> list[tuple[tuple[str, str], Path]]:
+    """Does those of its blocks that are not done yet, and gives each one's split, language and arrays."""
+    encoder, parts = cache(word_encoder), []
+    for split, language, number, path in all_blocks(workspace.folder(step.tokens), step.languages)[shard]:
+        stem = block_path(workspace.folder(step), f"{split}.{language}", number, suffix="")
+        parts.append(((split, language), stem))
+        if not Path(f"{stem}.npz").exists():
+            vocabulary = step.vocabulary(language)
+            encode = encoder(workspace.folder(vocabulary), vocabulary.subwords.method)
+            write_sentences(stem, encoded(read_block(path), encode), workspace.summary(vocabulary)["symbols"])
+    return parts
+
+
 def run(step: Encoded, workspace: Workspace) -> Json:
-    summary: Json = {split: {} for split in workspace.summary(step.tokens)["splits"]}
-    for language, vocabulary in zip(step.languages, step.vocabularies, strict=True):
-        encode = word_encoder(workspace.folder(vocabulary), vocabulary.subwords.method)
-        for split, counts in summary.items():
-            stem = workspace.folder(step) / f"{split}.{language}"
-            words = read_words(workspace.folder(step.tokens), split, language)
-            write_sentences(stem, encoded(words, encode), workspace.summary(vocabulary)["symbols"])
-            sentences = Sentences(stem)
-            counts[language] = {"sentences": len(sentences), "subwords": int(sentences.lengths.sum())}
-            if split == "train":
-                continue
-            counts[language]["unknown"] = int((sentences.ids == UNKNOWN).sum())
-            if split == "test" and (longest := sentences.lengths.max()) > MAX_TEST_SUBWORDS:
-                raise UserError(
-                    f"test sentence {sentences.lengths.argmax() + 1} of `{step.name}` ({language}) has "
-                    f"{longest} subwords; a model takes at most {MAX_TEST_SUBWORDS}. Split or remove it."
-                )
+    summary: Json = {}
+    for (split, language), parts in groupby(run_shard(step, workspace, slice(None)), lambda part: part[0]):
+        stem = workspace.folder(step) / f"{split}.{language}"
+        join_sentences(stem, [part for _, part in parts])
+        sentences = Sentences(stem)
+        counts = {"sentences": len(sentences), "subwords": int(sentences.lengths.sum())}
+        if split != "train":
+            counts["unknown"] = int((sentences.ids == UNKNOWN).sum())
+        if split == "test" and (longest := sentences.lengths.max()) > MOST_SUBWORDS:
+            raise UserError(
+                f"test sentence {sentences.lengths.argmax() + 1} of `{step.name}` ({language}) has "
+                f"{longest} subwords; a model takes at most {MOST_SUBWORDS}. Split or remove it."
+            )
+        summary.setdefault(split, {})[language] = counts
     return summary

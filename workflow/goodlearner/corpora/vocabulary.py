@@ -1,29 +1,23 @@
 """Learns subwords and their dictionary from word counts."""
 
-import io
 from collections import Counter
-from contextlib import redirect_stderr
 from pathlib import Path
 
 from goodlearner.corpora import subwords
+from goodlearner.corpora.bpe import learn_merges
 from goodlearner.corpora.tokenize import WORD_COUNTS
 from goodlearner.descriptions.corpora import Vocabulary
 from goodlearner.errors import UserError
-from goodlearner.files import Json, read_json, write_lines
+from goodlearner.files import Json, atomically, read_json, write_lines
 from goodlearner.symbols import SPECIAL_SYMBOLS
 from goodlearner.workspace import Workspace
 
 
 def learn_bpe(words: Counter[str], merges: int, folder: Path) -> None:
-    from subword_nmt import learn_bpe
-
-    codes = io.StringIO()
-    if any(len(word) > 1 for word in words):
-        with redirect_stderr(io.StringIO()):  # its progress bar
-            learn_bpe.learn_bpe((f"{word} {n}" for word, n in words.items()), codes, merges, is_dict=True)
-    if codes.getvalue().count("\n") < 2:
+    codes = [" ".join(pair) for pair in learn_merges(words, merges)]
+    if not codes:
         raise UserError("BPE found nothing to merge. Use more text, or `subwords: {method: words}`.")
-    (folder / subwords.BPE_CODES).write_text(codes.getvalue(), encoding="utf-8")
+    write_lines(folder / subwords.BPE_CODES, ["#version: 0.2", *codes])
 
 
 def learn_sentencepiece(words: Counter[str], pieces: int, folder: Path) -> None:
@@ -32,7 +26,7 @@ def learn_sentencepiece(words: Counter[str], pieces: int, folder: Path) -> None:
     counts = folder / "counts.tsv"
     write_lines(counts, (f"{word}\t{count}" for word, count in words.items()))
     try:
-        with (folder / subwords.SENTENCEPIECE_MODEL).open("wb") as model:
+        with atomically(folder / subwords.SENTENCEPIECE_MODEL) as partial, partial.open("wb") as model:
             SentencePieceTrainer.train(
                 input=[str(counts)],
                 input_format="tsv",

@@ -6,7 +6,8 @@ import mwparserfromhell
 import mwxml
 import sentencex
 
-from goodlearner.corpora.reading import opened, tidy
+from goodlearner.corpora.lines import tidy
+from goodlearner.corpora.reading import opened
 from goodlearner.descriptions.sources import File
 
 ARTICLES = 0  # the namespace

@@ -1,6 +1,7 @@
 """Between sentences and words. Words are escaped, so that no text can pass for a marker."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 from xml.sax.saxutils import escape, unescape
@@ -22,20 +23,21 @@ class WordSplitter:
         self.kept_whole = re.compile("|".join(patterns))
 
     @cached_property
-    def tools(self) -> tuple[Any, Any, Any]:
-        from sacremoses import MosesDetokenizer, MosesPunctNormalizer, MosesTokenizer  # slow to import
+    def tools(self) -> tuple[Callable[[str], str], Any]:
+        from goodlearner.corpora import moses  # sacremoses is slow to import
 
-        tokenizer = MosesTokenizer(self.language)
-        # The same answers as sacremoses's own, which rebuild these large sets at every call.
-        lower, letters = frozenset(tokenizer.IsLower), frozenset(tokenizer.IsAlpha)
-        tokenizer.islower = lower.issuperset
-        tokenizer.isanyalpha = lambda text: not letters.isdisjoint(text)
-        return MosesPunctNormalizer(self.language), tokenizer, MosesDetokenizer(self.language)
+        return moses.normalizer(self.language), moses.tokenizer(self.language)
+
+    @cached_property
+    def detokenizer(self) -> Any:
+        from sacremoses import MosesDetokenizer
+
+        return MosesDetokenizer(self.language)
 
     def split(self, sentence: str) -> list[str]:
         if self.moses:
-            normalizer, tokenizer, _ = self.tools
-            sentence = normalizer.normalize(sentence)
+            normalize, tokenizer = self.tools
+            sentence = normalize(sentence)
             found = len(self.kept_whole.findall(sentence))
             protected = [f"(?-i:{self.kept_whole.pattern})"] if 0 < found <= MOST_PROTECTED else None
             escaped = tokenizer.tokenize(
@@ -47,4 +49,4 @@ class WordSplitter:
 
     def join(self, words: list[str]) -> str:
         words = [word.replace(ESCAPED_DOUBLE_AT, DOUBLE_AT) for word in words]
-        return str(self.tools[2].detokenize(words)) if self.moses else unescape(" ".join(words))
+        return str(self.detokenizer.detokenize(words)) if self.moses else unescape(" ".join(words))

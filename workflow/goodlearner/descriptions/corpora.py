@@ -11,7 +11,7 @@ SPLITS = ("train", "valid", "test", "holdout")
 
 @dataclass(frozen=True)
 class Corpus(Step):
-    """Plain text, as `<split>.<language>` files."""
+    """Plain text, for each split and language."""
 
     summary = "stats.json"
     name: str

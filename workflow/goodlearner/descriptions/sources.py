@@ -13,6 +13,7 @@ class File(Description):
     member: str | None = None  # inside a tar or zip archive
     encoding: str = "utf-8"
     name: str = unhashed("")  # in the manifest
+    lines: int = unhashed(0)  # roughly, if known
     checksum: str | None = unhashed(None)
     path: str | None = unhashed(None)
     url: str | None = unhashed(None)

@@ -1,9 +1,10 @@
 """Makes parallel text by translating monolingual text (Sennrich et al., 2016)."""
 
+from goodlearner.corpora.texts import write_text
 from goodlearner.descriptions.models import BackTranslated
 from goodlearner.engine.checkpoints import Checkpoints
 from goodlearner.engine.translation import Translator
-from goodlearner.files import Json, write_lines
+from goodlearner.files import Json
 from goodlearner.splits.selection import plain_text
 from goodlearner.workspace import Workspace
 
@@ -16,6 +17,6 @@ def run(corpus: BackTranslated, workspace: Workspace) -> Json:
     originals = plain_text(corpus.text, "target", workspace)
     kept = [line for line, output in enumerate(outputs) if output]
     for language, lines in [(direction.target, outputs), (corpus.text.target, originals)]:
-        write_lines(workspace.folder(corpus) / f"train.{language}", (lines[line] for line in kept))
+        write_text(workspace.folder(corpus), f"train.{language}", (lines[line] for line in kept))
     counts = {"read": len(outputs), "kept": len(kept), "dropped": {"empty": len(outputs) - len(kept)}}
     return {"train": counts}

@@ -6,9 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from goodlearner.descriptions.models import Recipe
+from goodlearner.symbols import MOST_SUBWORDS
 
 FIRST_POSITION = 2  # fairseq counts from just after its padding id
-LEARNED_POSITIONS = 1030  # enough for the longest test sentence, with its tag and end token
+LEARNED_POSITIONS = MOST_SUBWORDS + 2  # with a tag and the end token
 BASE = 10_000
 
 

@@ -4,17 +4,18 @@ import shutil
 import sys
 from pathlib import Path
 
+from goodlearner.corpora.texts import all_blocks, read_text
 from goodlearner.descriptions.corpora import SPLITS, Corpus
 from goodlearner.errors import without_traceback
+from goodlearner.files import read_json, write_lines
 
 
 def publish(origin: Path, destination: Path) -> None:
-    for split in SPLITS:
-        for stale in destination.glob(f"{split}.*"):
-            stale.unlink()
-        for path in origin.glob(f"{split}.*"):
-            # A copy, since an edit through a link would change what the models read.
-            shutil.copyfile(path, destination / path.name)
+    for stale in [path for split in SPLITS for path in destination.glob(f"{split}.*")]:
+        stale.unlink()
+    languages = read_json(origin / Corpus.summary)["settings"]["languages"]
+    for name in {f"{split}.{language}" for split, language, *_ in all_blocks(origin, languages)}:
+        write_lines(destination / name, read_text(origin, name))
     shutil.copyfile(origin / Corpus.summary, destination / Corpus.summary)
 
 

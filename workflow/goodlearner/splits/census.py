@@ -10,15 +10,18 @@ from goodlearner.splits.selection import selected_lines, sentences_of
 from goodlearner.workspace import Workspace
 
 TINY_TRAINING, TINY_TEST = 100, 20
+LINES_AT_ONCE = 100_000
 
 
 def unigram_counts(sentences: Sentences, lines: np.ndarray, symbols: int) -> list[int]:
     selected = np.zeros(len(sentences), dtype=bool)
     selected[lines] = True
-    counts: list[int] = np.bincount(
-        sentences.ids[selected.repeat(sentences.lengths)], minlength=symbols
-    ).tolist()
-    return counts
+    counts = np.zeros(symbols, dtype=np.int64)
+    for first in range(0, len(sentences), LINES_AT_ONCE):
+        part = slice(first, first + LINES_AT_ONCE)
+        kept = selected[part].repeat(sentences.lengths[part])
+        counts += np.bincount(sentences.ids[sentences.starts[first] :][: len(kept)][kept], minlength=symbols)
+    return [int(count) for count in counts]
 
 
 def run(census: Census, workspace: Workspace) -> Json:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from goodlearner.corpora.texts import read_text
 from goodlearner.descriptions.data import Entities
-from goodlearner.files import Json, read_lines
+from goodlearner.files import Json
 from goodlearner.splits.names import only_shared
 from goodlearner.splits.taggers import Tagger, load_tagger
 from goodlearner.workspace import Workspace
@@ -24,8 +25,12 @@ def pairs_with_a_name(pairs: Iterable[tuple[str, ...]], tagged_side: int, tag: T
 
 def run(step: Entities, workspace: Workspace) -> Json:
     languages = step.corpus.languages
-    sides = (read_lines(workspace.folder(step.corpus) / f"{step.split}.{language}") for language in languages)
+    sides = (read_text(workspace.folder(step.corpus), f"{step.split}.{language}") for language in languages)
     found = pairs_with_a_name(
         zip(*sides, strict=True), languages.index(step.language), load_tagger(step.tagger)
     )
     return {"pairs": list(islice(found, step.limit))}
+
+
+def prefetch(step: Entities, workspace: Workspace) -> None:
+    load_tagger(step.tagger)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from goodlearner.corpora.arrays import Sentences
+from goodlearner.corpora.texts import read_text
 from goodlearner.descriptions.data import Bin, InBins, LeastSimilar, ShortWords, Side, Text
 from goodlearner.errors import UserError
-from goodlearner.files import read_lines
 from goodlearner.workspace import Workspace
 
 RANKED_LINES = "lines.npy"
@@ -39,5 +39,6 @@ def selected_lines(text: Text, workspace: Workspace) -> np.ndarray:
 
 def plain_text(text: Text, side: Side, workspace: Workspace) -> list[str]:
     """The sentences as they stand in the corpus, untouched by tokenisation."""
-    sentences = list(read_lines(workspace.folder(text.corpus) / f"{text.split}.{text.language(side)}"))
-    return [sentences[line] for line in selected_lines(text, workspace)]
+    sentences = read_text(workspace.folder(text.corpus), f"{text.split}.{text.language(side)}")
+    wanted = set(selected_lines(text, workspace).tolist())
+    return [sentence for line, sentence in enumerate(sentences) if line in wanted]

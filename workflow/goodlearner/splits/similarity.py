@@ -9,7 +9,7 @@ import numpy as np
 
 from goodlearner.corpora.arrays import Sentences
 from goodlearner.descriptions.data import Ranking, Text
-from goodlearner.files import Json
+from goodlearner.files import Json, atomically
 from goodlearner.splits import kenlm
 from goodlearner.splits.selection import RANKED_LINES, sentences_of
 from goodlearner.workspace import Workspace
@@ -59,5 +59,6 @@ def most_similar_first(scores: np.ndarray) -> np.ndarray:
 
 def run(step: Ranking, workspace: Workspace) -> Json:
     scores = similarity(step, workspace)
-    np.save(workspace.folder(step) / RANKED_LINES, most_similar_first(scores))
+    with atomically(workspace.folder(step) / RANKED_LINES) as partial:
+        np.save(partial, most_similar_first(scores))
     return {"pairs": len(scores), "score_deciles": np.quantile(scores, np.linspace(0, 1, 11)).tolist()}

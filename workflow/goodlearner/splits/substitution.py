@@ -4,9 +4,10 @@ import random
 from string import ascii_lowercase
 
 from goodlearner.corpora.subwords import word_encoder
+from goodlearner.corpora.texts import write_text
 from goodlearner.descriptions.data import Substituted
 from goodlearner.errors import UserError, warn
-from goodlearner.files import Json, write_lines
+from goodlearner.files import Json
 from goodlearner.splits.census import TINY_TEST
 from goodlearner.splits.names import holds, whole_word
 from goodlearner.workspace import Workspace
@@ -39,7 +40,7 @@ def run(corpus: Substituted, workspace: Workspace) -> Json:
             names.append(name := random_name(letters, found["pair"]))
             pairs.append([whole_word(found["name"]).sub(name, side) for side in found["pair"]])
     for side, language in enumerate(corpus.languages):
-        write_lines(workspace.folder(corpus) / f"test.{language}", (pair[side] for pair in pairs))
+        write_text(workspace.folder(corpus), f"test.{language}", (pair[side] for pair in pairs))
     examples = [
         {"original": found["pair"], "replaced": pair}
         for found, pair in zip(originals, pairs[len(corpus.lengths) // 2 * len(originals) :], strict=False)
