@@ -5,8 +5,11 @@ from pathlib import Path
 from snakemake.logging import logger
 from snakemake.utils import min_version
 
+from goodlearner.config.loading import load_config
 from goodlearner.errors import without_traceback
-from goodlearner.pipeline.plan import Plan
+from goodlearner.pipeline.cluster import Cluster
+from goodlearner.pipeline.plan import Plan, Request
+from goodlearner.pipeline.retries import Retries
 from goodlearner.pipeline.terminal import Terminal
 
 min_version("9.27")
@@ -21,8 +24,8 @@ if Path("config.yaml").exists():  # the working folder's own
 
 
 with without_traceback():
-    plan = Plan(config, lambda: workflow.dag_settings)
-terminal = Terminal()
+    plan = Plan(load_config(config), lambda: Request.of(workflow))
+cluster, terminal = Cluster(plan), Terminal()
 RESULTS, PYTHON = plan.results, sys.executable
 
 
@@ -42,11 +45,13 @@ include: "workflow/rules/drawing.smk"
 include: "workflow/rules/corpora.smk"
 include: "workflow/rules/splits.smk"
 include: "workflow/rules/models.smk"
+include: "workflow/rules/cluster.smk"
 
 
 onstart:
     with without_traceback():
         plan.start()
+    Retries().watch(workflow.scheduler)
     if workflow.local_exec:
         # The limiter wakes the scheduler once a second for every job so far, which soon costs real CPU time.
         workflow.scheduler.job_rate_limiter = None

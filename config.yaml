@@ -5,8 +5,16 @@
 # thesis: the thesis's corpora and models, for a GPU cluster
 preset: laptop
 
-# auto, cpu or cuda
+# auto, cpu or cuda. With the SLURM profile, auto means cuda.
 device: auto
+
+# For --profile profiles/slurm. Where a value is null, SLURM's default applies.
+cluster:
+  account: null
+  partition: null
+  gpu_partition: null
+  gpu_model: null
+  max_minutes: 1440 # the partitions' time limit
 
 # Results go to results/<name>/. The default is the preset's name.
 # name: mine

@@ -1,24 +1,22 @@
 """Makes steps without Snakemake, and runs the command line as a user would."""
 
 import csv
-import json
 import subprocess
 import sys
 from pathlib import Path
 
 from goodlearner.config.loading import load_config
 from goodlearner.corpora.texts import read_text
-from goodlearner.descriptions.base import lineage, pack
+from goodlearner.descriptions.base import lineage
 from goodlearner.job import perform
-from goodlearner.locations import PACKAGE
+from goodlearner.locations import JOB
 from goodlearner.workspace import Workspace
 
 GOODLEARNER = Path(sys.executable).with_name("goodlearner")
 
 
 def job_command(step, workspace):
-    description = json.dumps({"workspace": {"results": workspace.results}, "steps": pack(step)})
-    return [sys.executable, "-P", PACKAGE / "job.py", description]
+    return [sys.executable, "-P", JOB, workspace.job(step)]
 
 
 def make(step, folder):

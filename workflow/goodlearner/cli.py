@@ -1,14 +1,18 @@
-"""The `goodlearner` command."""
+"""The `goodlearner` command. Each subcommand imports what it needs, so that the others start quickly."""
 
 import os
 import sys
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
-from goodlearner.locations import ROOT
+from goodlearner.errors import without_traceback
+from goodlearner.locations import JOB, ROOT
 
 app = typer.Typer(add_completion=False, no_args_is_help=True)
 PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
+SLURM_PROFILE = "profiles/slurm"
 
 
 @app.callback()
@@ -22,5 +26,80 @@ def run(context: typer.Context) -> None:
 
     For example: goodlearner run figure_4_4 --cores 4 --config preset=smoke
     """
+    profile = SLURM_PROFILE if Path(SLURM_PROFILE).exists() else str(ROOT / SLURM_PROFILE)
+    arguments = [profile if argument == SLURM_PROFILE else argument for argument in context.args]
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
-    os.execv(sys.executable, [*snakemake, *context.args])
+    os.execv(sys.executable, [*snakemake, *arguments])
+
+
+@app.command(context_settings=PASS_THROUGH)
+def plan(context: typer.Context) -> None:
+    """List the models that targets (by default `all`) need, their state and their cost. Starts nothing.
+
+    Takes --config, --configfile, --directory and --profile as `run` does.
+    """
+    from goodlearner.config.arguments import overrides, parse
+    from goodlearner.config.loading import load_config
+    from goodlearner.pipeline.overview import Overview
+    from goodlearner.pipeline.plan import Plan, Request
+
+    options = parse(context.args, "plan")
+    with without_traceback():
+        values, request = (
+            overrides(options),
+            Request(options.targets or ["all"], on_cluster=bool(options.profile)),
+        )
+        os.chdir(options.directory)
+        print(Overview(Plan(load_config(values), lambda: request)).text())
+
+
+@app.command(context_settings=PASS_THROUGH)
+def replot(context: typer.Context) -> None:
+    """Draw targets (by default all that have scores) again from the score files. Never trains.
+
+    Without --config or --configfile, each folder in results/ is drawn by the config that last ran in it.
+    """
+    from goodlearner.config.arguments import overrides, parse
+    from goodlearner.config.loading import load_config
+    from goodlearner.pipeline import replot
+
+    options = parse(context.args, "replot")
+    with without_traceback():
+        values = overrides(options) if options.config or options.configfile else None
+        os.chdir(options.directory)
+        replot.replot([load_config(values)] if values else replot.configs_here(), options.targets)
+
+
+@app.command()
+def translate(
+    model: Annotated[str, typer.Argument(help="A model's folder, or the start of its name.")],
+    source: Annotated[str | None, typer.Option("--from", help="For a multilingual model.")] = None,
+    target: Annotated[str | None, typer.Option("--to", help="For a multilingual model.")] = None,
+    beam: Annotated[int | None, typer.Option(min=1, max=100, help="By default 4, and 1 for strings.")] = None,
+    length_penalty: float = 0.6,
+    max_length: Annotated[int, typer.Option(min=1, max=1024, help="In subwords.")] = 200,
+    checkpoint: Literal["chosen", "best", "last", "ensemble"] = "chosen",
+    device: Literal["auto", "cpu", "cuda"] = "auto",
+    threads: Annotated[int, typer.Option(min=1)] = 1,
+    environment: Annotated[
+        Path | None, typer.Option(exists=True, help="A ready fairseq environment.")
+    ] = None,
+) -> None:
+    """Translate standard input with a trained model: plain text, one sentence a line."""
+    from goodlearner.descriptions.models import Decoding, Translation
+    from goodlearner.descriptions.sources import Strings
+    from goodlearner.pipeline.gpus import resolved_device
+    from goodlearner.pipeline.translate import described, direction, model_folder
+    from goodlearner.workspace import Workspace
+
+    with without_traceback():
+        trained = described(folder := model_folder(model))
+        edits_strings = any(any(step.parts(Strings)) for step in trained.ancestors.values())
+        decoding = Decoding(beam or (1 if edits_strings else 4), length_penalty, max_length)
+        step = Translation(trained, direction(trained, source, target), decoding, checkpoint)
+        ready = {"fairseq": str(environment.absolute())} if environment else {}
+        job = Workspace(str(folder.parents[1]), resolved_device(device), environments=ready).job(step)
+    os.execv(
+        sys.executable,
+        [sys.executable, "-P", str(JOB), job, "--call", "translate", "--threads", str(threads)],
+    )

@@ -8,11 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 import yaml
-from filelock import FileLock
 
 from goodlearner.errors import UserError
 from goodlearner.files import Json, short_hash
 from goodlearner.locations import ROOT, cache
+from goodlearner.locks import holding
+
+CUDA_DRIVER = "12.9"  # its builds also run on any other driver for CUDA 12, and on newer ones
 
 
 def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
@@ -20,7 +22,7 @@ def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
     # Environments hold their own absolute path, so they are built in place and marked when whole.
     marker = folder / ".complete"
     if not marker.exists():
-        with FileLock(f"{folder}.lock"):
+        with holding(Path(f"{folder}.lock")):
             if not marker.exists():
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
@@ -40,17 +42,21 @@ def install(specification: Json, prefix: Path) -> None:
 
     import rattler
 
-    print(f"Building the environment {prefix}", flush=True)
+    print(f"Building the environment {prefix}", file=sys.stderr, flush=True)
     entries = specification["dependencies"]
     conda = [entry for entry in entries if isinstance(entry, str)]
     pip = [package for entry in entries if isinstance(entry, dict) for package in entry["pip"]]
+
+    # A login node has no GPU driver to detect.
+    cuda = rattler.Override.string(os.environ.get("CONDA_OVERRIDE_CUDA") or CUDA_DRIVER)
+    assumed = rattler.VirtualPackageOverrides(cuda=cuda if "cuda" in " ".join(conda) else None)
 
     async def solve_and_link() -> None:
         records = await rattler.solve(
             specification["channels"],
             conda,
             gateway=rattler.Gateway(cache_dir=cache("repodata")),
-            virtual_packages=rattler.VirtualPackage.detect(),
+            virtual_packages=rattler.VirtualPackage.detect(assumed),
         )
         await rattler.install(records, prefix, cache_dir=cache("packages"), show_progress=False)
 

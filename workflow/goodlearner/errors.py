@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 ERROR = "Error: "
 WARNING = "Warning: "
@@ -28,3 +29,11 @@ def without_traceback() -> Iterator[None]:
     except (UserError, OSError) as error:
         print(f"{ERROR}{error}", file=sys.stderr)
         sys.exit(1)
+
+
+def log_text(path: Path | None, last_bytes: int = 200_000) -> str:
+    if not (path and path.exists()):
+        return ""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - last_bytes))
+        return file.read().decode(errors="replace")

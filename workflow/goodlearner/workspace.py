@@ -1,11 +1,15 @@
 """The circumstances of a job: nothing here enters a hash."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from goodlearner.descriptions.base import Step
+from goodlearner import FORMAT
+from goodlearner.descriptions.base import Step, pack
+from goodlearner.errors import UserError
 from goodlearner.files import Json, read_json
 
+RECORD = "format.json"
 HELPER = "GOODLEARNER_HELPER"  # set in the processes that help a job to train on several GPUs
 
 
@@ -24,9 +28,23 @@ class Workspace:
     def folder(self, step: Step) -> Path:
         return Path(self.results, step.folder)
 
+    def lock(self, step: Step) -> Path:
+        """Held while the step's job runs."""
+        return self.folder(step) / ".lock"
+
     def summary_path(self, step: Step) -> Path:
         return self.folder(step) / step.summary
 
     def summary(self, step: Step) -> Json:
         summary: Json = read_json(self.summary_path(step))
         return summary
+
+    def job(self, step: Step) -> str:
+        """The argument that makes `job.py` run `step` here."""
+        circumstances = {key: value for key, value in vars(self).items() if key != "threads"}
+        return json.dumps({"workspace": circumstances, "steps": pack(step)})
+
+
+def check_format(results: Path) -> None:
+    if (results / RECORD).exists() and read_json(results / RECORD)["format"] > FORMAT:
+        raise UserError(f"{results} was written by a newer goodlearner. Upgrade, or use another `name`.")

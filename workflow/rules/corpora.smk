@@ -1,15 +1,14 @@
 # From raw text to ids. Every rule that makes a step is `prepare_corpus` with another output:
 # the folder names the step, and the step's description says the rest.
 
-from goodlearner.locations import PACKAGE
+from goodlearner.locations import JOB
 
-JOB = PACKAGE / "job.py"
 STEP = RESULTS + "/{step,(data|models)/.+}"
 
 
 rule prepare_corpus:
     input:
-        lambda wildcards: plan.inputs(wildcards.step),
+        lambda wildcards: plan.inputs(wildcards.step) + plan.shards(wildcards.step),
     output:
         STEP + "/stats.json",
     log:
@@ -26,7 +25,6 @@ rule prepare_corpus:
 use rule prepare_corpus as tokenize with:
     output:
         STEP + "/tokens.json",
-    threads: lambda wildcards: 8 if plan.step(wildcards.step).moses else 1
     message:
         "Tokenising {wildcards.step}"
 
@@ -45,6 +43,23 @@ use rule prepare_corpus as encode with:
         "Encoding {wildcards.step}"
 
 
+rule shard:
+    input:
+        lambda wildcards: plan.inputs(wildcards.step),
+    output:
+        temp(touch(STEP + r"/shard-{index,\d+}-of-{shards,\d+}")),
+    log:
+        STEP + "/shard-{index}-of-{shards}.log",
+    resources:
+        **cluster.resources,
+    params:
+        job=lambda wildcards, output: plan.job(wildcards.step),
+    message:
+        "Preparing shard {wildcards.index} of {wildcards.step}"
+    shell:
+        "{PYTHON:q} -P {JOB:q} {params.job:q} --shard {wildcards.index} {wildcards.shards} > {log:q} 2>&1"
+
+
 for name, corpus in plan.corpora.items():
 
     rule:
@@ -56,6 +71,7 @@ for name, corpus in plan.corpora.items():
             plan.corpus_files(name),
         log:
             f"{RESULTS}/logs/corpus_{name}.txt",
+        localrule: True
         params:
             origin=f"{RESULTS}/{corpus.folder}",
             destination=lambda wildcards, output: Path(output[0]).parent,

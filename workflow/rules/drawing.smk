@@ -9,9 +9,10 @@ for name, product in plan.products.items():
             plan.summaries(product.steps.values()),
         output:
             product.files,
-            touch(product.stamp),
+            product.stamp,
         log:
             f"{RESULTS}/logs/{name}.txt",
+        localrule: True
         params:
             name=name,
             fingerprint=product.stamp.name,  # for a target that is asked for by its path

@@ -5,6 +5,8 @@ use rule prepare_corpus as train with:
     output:
         STEP + "/model.json",
     threads: plan.config.general.threads
+    resources:
+        **cluster.resources,
     message:
         "Training {wildcards.step}"
 

@@ -11,6 +11,8 @@ use rule prepare_corpus as rank with:
 use rule prepare_corpus as tag_entities with:
     output:
         STEP + "/entities.json",
+    resources:
+        **cluster.resources,
     message:
         "Tagging {wildcards.step}"
 

@@ -55,6 +55,14 @@ class Sentences:
     def __init__(self, stem: Path) -> None:
         self.stem = stem
 
+    @classmethod
+    def of(cls, sentences: Sequence[Sequence[int]]) -> "Sentences":
+        """Held in memory."""
+        held = cls(Path())
+        held.lengths = np.array([len(sentence) for sentence in sentences])
+        held.ids = np.array([token for sentence in sentences for token in sentence])
+        return held
+
     def stored(self, name: str) -> np.ndarray:
         with np.load(f"{self.stem}.npz") as arrays:
             return np.asarray(arrays[name])

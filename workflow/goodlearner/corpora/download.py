@@ -8,12 +8,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from xopen import xopen
 
 from goodlearner.corpora.storage import checksum, location
 from goodlearner.descriptions.sources import File
 from goodlearner.errors import DAMAGED_ARCHIVE, UserError
+from goodlearner.locks import holding
 
 RETRIES = 2
 WEB_PAGE = re.compile(rb"\s*<(!doctype html|html|head|body)\b", re.IGNORECASE)
@@ -128,7 +128,7 @@ def fetch(file: File) -> Path:
     elif not path.exists():
         if problem := obstacle(file):
             raise UserError(problem)
-        with FileLock(f"{path}.lock"):
+        with holding(Path(f"{path}.lock")):
             if not path.exists():
                 download_into_place(file, path)
     return path

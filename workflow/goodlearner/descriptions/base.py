@@ -70,6 +70,10 @@ class Step(Description):
     environment: ClassVar[str | None] = None  # where it runs, if not beside Snakemake
 
     @property
+    def takes_gpu(self) -> bool:
+        return self.environment in ("fairseq", "comet")
+
+    @property
     def slug(self) -> str:
         raise NotImplementedError
 
@@ -107,18 +111,25 @@ def pack(step: Step) -> Json:
     }
 
 
+def revived(value: Any, step_at: Callable[[Any], Step | None]) -> Any:
+    """The inverse of `settings`. `step_at` gives the step that a value refers to, if it refers to one."""
+    if step := step_at(value):
+        return step
+    if isinstance(value, list):
+        return tuple(revived(item, step_at) for item in value)
+    if not isinstance(value, dict):
+        return value
+    return KINDS[value["is"]](
+        **{name: revived(item, step_at) for name, item in value.items() if name != "is"}
+    )
+
+
 def unpack(table: Json) -> Step:
     steps: dict[str, Step] = {}
 
-    def revive(value: Any) -> Any:
-        if isinstance(value, list):
-            return tuple(revive(item) for item in value)
-        if not isinstance(value, dict):
-            return value
-        if "is" not in value:
-            return steps[value["step"]]
-        return KINDS[value["is"]](**{name: revive(item) for name, item in value.items() if name != "is"})
+    def step_at(value: Any) -> Step | None:
+        return steps[value["step"]] if isinstance(value, dict) and "is" not in value else None
 
     for folder, settings in table.items():
-        steps[folder] = revive(settings)
+        steps[folder] = revived(settings, step_at)
     return steps[next(reversed(table))]

@@ -217,3 +217,19 @@ class BackTranslated(Corpus):
     model: Model
     text: Text
     decoding: Decoding
+
+
+@dataclass(frozen=True)
+class Translation(Step):
+    """Standard input, translated in one of a model's directions. It leaves no folder."""
+
+    worker = "engine.standard_input"
+    environment = "fairseq"
+    model: Model
+    direction: Text
+    decoding: Decoding
+    checkpoint: str = "chosen"
+
+    @property
+    def slug(self) -> str:
+        return "standard-input"

@@ -11,7 +11,7 @@ from goodlearner.workspace import Workspace
 
 def run(corpus: BackTranslated, workspace: Workspace) -> Json:
     direction = corpus.model.train[0]
-    translator = Translator(corpus.text, workspace, into=direction)
+    translator = Translator.of(corpus.text, workspace, into=direction)
     networks = Checkpoints(corpus.model, workspace).networks("chosen")
     outputs = translator.as_text(translator.search(networks, corpus.decoding))
     originals = plain_text(corpus.text, "target", workspace)

@@ -53,6 +53,12 @@ class Column:
         return torch.from_numpy(batch)
 
 
+def tag_id(text: Text, workspace: Workspace) -> int | None:
+    if not text.tagged:
+        return None
+    return read_symbols(workspace.folder(text.vocabulary("source"))).index(tag(text.target))
+
+
 class Pairs:
     def __init__(self, texts: Sequence[Text], workspace: Workspace) -> None:
         sources, targets = [], []
@@ -60,9 +66,7 @@ class Pairs:
             lines = selected_lines(text, workspace)
             targets.append(Rows(sentences_of(text, "target", workspace), lines))
             if text.source:
-                symbols = read_symbols(workspace.folder(text.vocabulary("source")))
-                tag_id = symbols.index(tag(text.target)) if text.tagged else None
-                sources.append(Rows(sentences_of(text, "source", workspace), lines, tag_id))
+                sources.append(Rows(sentences_of(text, "source", workspace), lines, tag_id(text, workspace)))
         self.source = Column(sources) if sources else None
         self.target = Column(targets)
         self.sizes = np.maximum(self.target.lengths, (self.source or self.target).lengths)

@@ -12,6 +12,7 @@ from goodlearner.descriptions.models import Model
 from goodlearner.errors import UserError, warn
 from goodlearner.files import Json, atomically
 from goodlearner.nn.architectures import new_network
+from goodlearner.nn.devices import require_gpu
 from goodlearner.nn.transformer import Symbols, Transformer
 from goodlearner.workspace import Workspace
 
@@ -95,10 +96,3 @@ class Checkpoints:
             network.load_state_dict(self.load(update)["model"])
             networks.append(network.to(self.workspace.device).eval())
         return networks
-
-
-def require_gpu(wanted: int = 1) -> None:
-    if not torch.cuda.is_available():
-        raise UserError("a GPU was asked for, but PyTorch finds none that it can use. Try `device: cpu`.")
-    if (found := torch.cuda.device_count()) < wanted:
-        raise UserError(f"`gpu.per_model` is {wanted}, but PyTorch finds {found}")

@@ -15,7 +15,7 @@ from goodlearner.workspace import Workspace
 
 
 def evaluate(networks: list[Transformer], text: Text, evaluation: Evaluation, workspace: Workspace) -> Json:
-    translator, network, heads = Translator(text, workspace), networks[0], None
+    translator, network, heads = Translator.of(text, workspace), networks[0], None
     if isinstance(network, SubsetTransformer) and evaluation.subset is not None:
         heads = imposed_heads(network, Pairs([text], workspace), evaluation, workspace)
     hypotheses = translator.search(networks, evaluation.decoding, heads)

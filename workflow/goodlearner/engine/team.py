@@ -13,7 +13,7 @@ from typing import Any
 import torch
 import torch.distributed as distributed
 
-from goodlearner.engine.checkpoints import require_gpu
+from goodlearner.nn.devices import require_gpu
 from goodlearner.workspace import HELPER, Workspace
 
 LONGEST_WAIT = timedelta(hours=2)  # the helpers wait while the leader validates

@@ -11,7 +11,7 @@ from goodlearner.corpora.subwords import Joiner
 from goodlearner.corpora.words import WordSplitter
 from goodlearner.descriptions.data import Text
 from goodlearner.descriptions.models import Decoding
-from goodlearner.engine.batches import Pairs, by_length
+from goodlearner.engine.batches import Column, Pairs, by_length
 from goodlearner.nn.search import beam_search
 from goodlearner.nn.transformer import Transformer
 from goodlearner.symbols import END, PAD
@@ -22,15 +22,18 @@ BATCH_HYPOTHESES = 512
 
 
 class Translator:
-    def __init__(self, text: Text, workspace: Workspace, into: Text | None = None) -> None:
-        """A monolingual `text` is translated into the target language of the parallel text `into`."""
-        pairs = Pairs([text], workspace)
-        self.source = pairs.source or pairs.target
-        self.device = workspace.device
-        into = into or text
+    def __init__(self, source: Column, into: Text, workspace: Workspace) -> None:
+        """Translates `source` into the target language of `into`."""
+        self.source, self.device = source, workspace.device
         vocabulary = into.vocabulary("target")
         self.joiner = Joiner(workspace.folder(vocabulary), vocabulary.subwords.method)
         self.splitter = WordSplitter(into.target, vocabulary.subwords.moses)
+
+    @classmethod
+    def of(cls, text: Text, workspace: Workspace, into: Text | None = None) -> "Translator":
+        """A monolingual `text` needs the parallel text that it is translated `into`."""
+        pairs = Pairs([text], workspace)
+        return cls(pairs.source or pairs.target, into or text, workspace)
 
     def search(
         self, networks: Sequence[Transformer], decoding: Decoding, heads: Tensor | None = None

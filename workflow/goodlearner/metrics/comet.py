@@ -18,7 +18,21 @@ def load_scorer(model: File | str) -> Any:
         raise UserError(f"could not load a COMET model; check `multilingual.comet`. {error}") from error
 
 
+def prefetch(step: Comet, workspace: Workspace) -> None:
+    """Loading a model also downloads its encoder's files."""
+    for _, model in step.scorers:
+        load_scorer(model)
+
+
 def run(step: Comet, workspace: Workspace) -> Json:
+    # The library's default, "auto", would fall back to the CPU.
+    hardware = (
+        {"gpus": 1, "accelerator": "cuda", "num_workers": 0} if workspace.device == "cuda" else {"gpus": 0}
+    )
+    if workspace.device == "cuda":
+        from goodlearner.nn.devices import require_gpu
+
+        require_gpu()
     tests = workspace.summary(step.evaluation)["checkpoints"]["chosen"]
     scores: Json = {name: {} for name in tests}
     for metric, model in step.scorers:
@@ -26,6 +40,6 @@ def run(step: Comet, workspace: Workspace) -> Json:
         for name, scored in tests.items():
             columns = (scored["sentences"][column] for column in ("source", "output", "target"))
             samples = [{"src": src, "mt": mt, "ref": ref} for src, mt, ref in zip(*columns, strict=True)]
-            predicted = scorer.predict(samples, gpus=0, progress_bar=False)
+            predicted = scorer.predict(samples, progress_bar=False, **hardware)
             scores[name][metric] = float(predicted.system_score)
     return {"scores": scores}

@@ -84,10 +84,9 @@ class Stack(nn.Module):
         states = self.dropout(scheme.embedded(self.scale * self.embed_tokens(tokens), places))
         context.real, context.causal = tokens != PAD, causal
         context.rotated = partial(scheme.rotated, places=places)
-        if not causal:
-            hidden = hiding_padding(tokens)
-        else:
-            hidden = states.new_full((length, length), -math.inf).triu(1) if length > 1 else None
+        hidden = None if causal else hiding_padding(tokens)
+        if causal and length > 1:
+            hidden = torch.full((length, length), -math.inf, device=tokens.device).triu(1)
         context.bias = scheme.biased(hidden, places, keys=start + length)
         for layer in list(self.layers)[:depth]:
             states = layer(states, context)

@@ -1,34 +1,53 @@
 """Answers the Snakefile's questions, so that its rules need no logic."""
 
-import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from goodlearner import FORMAT
-from goodlearner.config.loading import load_config
+from goodlearner.config.loading import Config
 from goodlearner.config.messages import nearest
+from goodlearner.config.saved import save_config
 from goodlearner.corpora.download import obstacle
-from goodlearner.descriptions.base import Step, lineage, pack
+from goodlearner.descriptions.base import Step, lineage
 from goodlearner.descriptions.corpora import Cleaned
 from goodlearner.descriptions.models import Model
+from goodlearner.descriptions.routing import HeadSubsets
 from goodlearner.descriptions.sources import File, Strings
 from goodlearner.errors import UserError, without_traceback
-from goodlearner.files import Json, read_json, short_hash, write_json
-from goodlearner.pipeline.launch import require_visible_gpus, visible_gpus
+from goodlearner.files import short_hash
+from goodlearner.pipeline.gpus import require_visible_gpus, resolved_device
+from goodlearner.pipeline.sizes import shards
 from goodlearner.pipeline.targets import Product, groups, products
-from goodlearner.workspace import Workspace
+from goodlearner.workspace import Workspace, check_format
+
+OTHER_TARGETS = ("fetch", "report")
+SMALL_WIDTH = 128  # models up to this may share a GPU
+SAVES_A_JOB = 4  # at least, within a cluster's time limit
+
+
+@dataclass(frozen=True)
+class Request:
+    targets: Sequence[str]
+    forced: bool = False
+    on_cluster: bool = False
+    in_allocation: bool = False  # this Snakemake runs one job on a compute node
+
+    @classmethod
+    def of(cls, workflow: Any) -> "Request":
+        asked, is_remote = workflow.dag_settings, workflow.remote_exec
+        targets = [os.path.relpath(target) for target in asked.targets] or ["quickstart"]
+        return cls(
+            targets, bool(asked.forceall or asked.forcerun), is_remote or workflow.non_local_exec, is_remote
+        )
 
 
 class Plan:
-    def __init__(self, overrides: Json, command_line: Callable[[], Any]) -> None:
-        """`command_line` gives Snakemake's DAG settings, which exist only once the Snakefile is read."""
-        self.command_line = command_line
-        self.config = load_config(overrides)
+    def __init__(self, config: Config, request: Callable[[], Request]) -> None:
+        """Snakemake knows the `request` only once it has read the Snakefile."""
+        self.config, self.read_request = config, request
         self.results = str(self.config.results)
         self.products = products(self.config)
         self.groups = groups(self.products)
@@ -36,7 +55,7 @@ class Plan:
         own = (self.own_corpus(name) for name in self.config.general.corpora)
         self.steps |= {corpus.folder: corpus for corpus in own}
         self.corpora = self.named_corpora(self.steps.values())
-        self.check_format()
+        check_format(config.results)
 
     def own_corpus(self, name: str) -> Cleaned:
         try:
@@ -51,32 +70,57 @@ class Plan:
 
     @cached_property
     def workspace(self) -> Workspace:
-        general = self.config.general
-        device = general.device if general.device != "auto" else "cuda" if visible_gpus() else "cpu"
+        general, on_cluster = self.config.general, self.request.on_cluster
+        device = resolved_device(general.device, on_cluster)
         ready = {str(name): str(path.absolute()) for name, path in general.environments.items()}
-        return Workspace(self.results, device, environments=ready)
+        seconds = min(Workspace.save_seconds, 60 * general.cluster.max_minutes // SAVES_A_JOB)
+        return Workspace(
+            self.results,
+            device,
+            bf16=general.gpu.bf16,
+            scheduled=on_cluster,
+            save_seconds=seconds,
+            environments=ready,
+        )
+
+    def workspace_for(self, step: Step) -> Workspace:
+        if self.workspace.device == "cpu" or step.environment != "fairseq":
+            return self.workspace
+        settings, model = (
+            self.config.general.gpu,
+            step if isinstance(step, Model) else next(step.parts(Model)),
+        )
+        if model.recipe.width <= SMALL_WIDTH:
+            return replace(self.workspace, gpu_share=settings.small_models)
+        # EM keeps a state for each example, which its processes would have to exchange.
+        is_split = step is model and not isinstance(model.routing, HeadSubsets)
+        return replace(self.workspace, gpus=settings.per_model if is_split else 1)
 
     # What was asked for
 
     @cached_property
-    def asked_for(self) -> list[str]:
-        return [os.path.relpath(target) for target in self.command_line().targets] or ["quickstart"]
-
-    @cached_property
-    def forced(self) -> bool:
-        return bool(self.command_line().forceall or self.command_line().forcerun)
+    def request(self) -> Request:
+        return self.read_request()
 
     def refuse(self, target: str) -> None:
         with without_traceback():
-            raise UserError(f"there is no target `{target}`. {nearest(Path(target).stem, self.groups)}")
+            known = [*self.groups, *OTHER_TARGETS]
+            raise UserError(f"there is no target `{target}`. {nearest(Path(target).stem, known)}")
+
+    def checked_request(self) -> list[Product]:
+        """For the commands that take targets without Snakemake."""
+        files = (file for product in self.products.values() for file in product.files)
+        for unknown in set(self.request.targets) - {*self.groups, *OTHER_TARGETS, *files}:
+            self.refuse(unknown)
+        return self.requested
 
     @cached_property
     def requested(self) -> list[Product]:
-        names = {name for target in self.asked_for for name in self.groups.get(target, [])}
+        names = {name for target in self.request.targets for name in self.groups.get(target, [])}
         return [
             product
             for name, product in self.products.items()
-            if name in names or set(product.files) & set(self.asked_for)
+            if name in names or set(product.files) & set(self.request.targets)
         ]
 
     @cached_property
@@ -87,12 +131,12 @@ class Plan:
         return [step for step in needed.values() if not self.is_finished(step)]
 
     def is_finished(self, step: Step) -> bool:
-        return not self.forced and self.workspace.summary_path(step).exists()
+        return not self.request.forced and self.workspace.summary_path(step).exists()
 
     # Inputs and parameters
 
     def summaries(self, steps: Iterable[Step]) -> list[str]:
-        return [str(self.workspace.summary_path(step)) for step in steps]
+        return [str(Workspace(self.results).summary_path(step)) for step in steps]
 
     def step(self, folder: str) -> Step:
         if folder not in self.steps:
@@ -102,10 +146,14 @@ class Plan:
     def inputs(self, folder: str) -> list[str]:
         """A finished step has none. Its name fixes its content, so nothing upstream can outdate it."""
         step = self.step(folder)
-        if self.is_finished(step):
+        if self.is_finished(step) or self.request.in_allocation:
             return []
         waits_for_checks = isinstance(step, Model) and self.data_checks
         return self.summaries(step.ancestors.values()) + [self.data_ready] * bool(waits_for_checks)
+
+    def shards(self, folder: str) -> list[str]:
+        count = shards(self.step(folder)) if self.inputs(folder) else 1
+        return [f"{self.results}/{folder}/shard-{index}-of-{count}" for index in range(count) if count > 1]
 
     @cached_property
     def data_checks(self) -> list[str]:
@@ -121,8 +169,8 @@ class Plan:
         return f"{self.results}/.data-ready-{short_hash(self.data_checks)}"
 
     def job(self, folder: str) -> str:
-        workspace = {key: value for key, value in vars(self.workspace).items() if key != "threads"}
-        return json.dumps({"workspace": workspace, "steps": pack(self.step(folder))})
+        step = self.step(folder)
+        return self.workspace_for(step).job(step)
 
     def files(self, group: str) -> list[str]:
         """Its tables and figures, their scores, and the corpora that are cleaned on the way."""
@@ -142,20 +190,14 @@ class Plan:
 
     # Before the first job
 
-    def check_format(self) -> None:
-        record = Path(self.results, "format.json")
-        if record.exists() and read_json(record)["format"] > FORMAT:
-            raise UserError(
-                f"{self.results} was written by a newer goodlearner. Upgrade, or use another `name`."
-            )
+    def obstacles(self, steps: Iterable[Step]) -> list[str]:
+        """The logins and files that the user must still supply."""
+        return sorted(filter(None, {obstacle(file) for step in steps for file in step.parts(File)}))
 
     def start(self) -> None:
-        problems = {obstacle(file) for step in self.pending for file in step.parts(File)}
-        if obstacles := sorted(filter(None, problems)):
+        if obstacles := self.obstacles(self.pending):
             raise UserError("\n".join(obstacles))
-        if self.workspace.device == "cuda" and any(step.environment == "fairseq" for step in self.pending):
-            require_visible_gpus()
-        Path(self.results).mkdir(parents=True, exist_ok=True)
-        write_json(Path(self.results, "format.json"), {"format": FORMAT})
-        values = json.loads(json.dumps(self.config.values))  # without the preset's anchors
-        Path(self.results, "config.yaml").write_text(yaml.safe_dump(values, sort_keys=False))
+        on_gpus = [self.workspace_for(step).gpus for step in self.pending if step.takes_gpu]
+        if self.workspace.device == "cuda" and on_gpus and not self.request.on_cluster:
+            require_visible_gpus(max(on_gpus))
+        save_config(self.config)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 from goodlearner.config.loading import load_config
 from goodlearner.errors import UserError, without_traceback
@@ -11,7 +12,7 @@ from goodlearner.report.pivot import pivot
 from goodlearner.report.views import Examples, Sheet, Table
 
 
-def render(product: Product) -> None:
+def write_files(product: Product) -> None:
     rows, view, stem = product.rows(), product.view, product.stem
     if not rows:
         raise UserError(f"{product.target.name} has nothing to show; its test sets are too small")
@@ -31,9 +32,20 @@ def render(product: Product) -> None:
             from goodlearner.report.figures import draw  # slow to import
 
             draw(rows, view, caption, stem)
+
+
+def render(product: Product) -> None:
+    for folder in (product.stem.parent, product.stamp.parent):
+        folder.mkdir(parents=True, exist_ok=True)
     for outdated in product.stamp.parent.iterdir():
-        if outdated != product.stamp:
-            outdated.unlink()
+        outdated.unlink()
+    try:
+        write_files(product)
+    except BaseException:
+        for file in product.files:  # a table cut off by a full disk could pass for a whole one
+            Path(file).unlink(missing_ok=True)
+        raise
+    product.stamp.touch()
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from goodlearner.config.loading import Config
 from goodlearner.descriptions.base import Step, lineage
 from goodlearner.files import Json, short_hash
 from goodlearner.locations import PACKAGE
-from goodlearner.report.views import Examples, Sheet, Table, View
+from goodlearner.report.views import View
 from goodlearner.studies import MODULES, STUDIES
 from goodlearner.studies.base import Steps, Target
 from goodlearner.workspace import Workspace
@@ -38,20 +38,11 @@ class Product:
 
     @property
     def stem(self) -> Path:
-        return (
-            self.config.results
-            / ("tables" if isinstance(self.view, Table | Sheet) else "figures")
-            / self.target.name
-        )
+        return self.config.results / self.view.folder / self.target.name
 
     @property
     def files(self) -> list[str]:
-        if isinstance(self.view, Sheet):
-            return [f"{self.stem}_sheet.md"]
-        is_text = isinstance(self.view, Table | Examples)
-        return [
-            f"{self.stem}.{suffix}" for suffix in ("csv", *(("md", "tex") if is_text else ("pdf", "png")))
-        ]
+        return [f"{self.stem}{ending}" for ending in self.view.endings]
 
     @property
     def shown(self) -> Path:
@@ -88,6 +79,12 @@ class Product:
         settings = [self.config.sections[self.study], list(self.steps_by_seed), self.config.label]
         fingerprint = short_hash([list(self.steps), repr(settings), code])
         return self.config.results / ".drawn" / self.target.name / fingerprint
+
+    @property
+    def is_computed(self) -> bool:
+        return all(
+            map(Path.exists, map(Workspace(str(self.config.results)).summary_path, self.steps.values()))
+        )
 
     def rows(self) -> list[Json]:
         workspace, rows = Workspace(str(self.config.results)), []

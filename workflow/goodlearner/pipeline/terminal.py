@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shutil
 import threading
 import time
 from dataclasses import dataclass, field
@@ -12,30 +13,26 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from goodlearner.errors import ERROR, WARNING
+from goodlearner.errors import ERROR, WARNING, log_text
 from goodlearner.pipeline.targets import Product
 
 UPDATE = re.compile(r"^update (\d+) of (\d+|\?)$", re.MULTILINE)
 PLAIN_REPORT_SECONDS = 30
 MOST_TABLES_SHOWN = 3
+NEARLY_FULL = 2**20  # free bytes
 
 
-def log_text(path: Path | None, last_bytes: int = 200_000) -> str:
-    if not (path and path.exists()):
-        return ""
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - last_bytes))
-        return file.read().decode(errors="replace")
-
-
-def cause(log: str) -> str:
+def cause(log: Path | None) -> str:
     """A job's own message, or else how its log ends."""
-    _, found, message = f"\n{log}".rpartition(f"\n{ERROR}")
-    return (
-        message.strip()
-        if found
-        else "\n".join(log.strip().splitlines()[-12:]) or "It was killed, or left no log."
-    )
+    text = log_text(log)
+    _, found, message = f"\n{text}".rpartition(f"\n{ERROR}")
+    if found:
+        return message.strip()
+    if log and log.parent.exists() and shutil.disk_usage(log.parent).free < NEARLY_FULL:
+        return "the disk is full. Free some space, and run the same command again."
+    if not text or UPDATE.match(text.strip().rpartition("\n")[2]):
+        return "it was stopped from outside, perhaps at a limit on time or memory"
+    return "\n".join(text.strip().splitlines()[-12:])
 
 
 @dataclass
@@ -108,8 +105,12 @@ class Terminal(logging.Handler):
                 self.console.print(f"[{details['done']}/{details['total']}] {self.last_finished}")
             case "job_error" if job := self.running.pop(details["jobid"], None):
                 self.failed.add(details["jobid"])
-                self.console.print(f"Failed: {job.message}\n{ERROR}{cause(log_text(job.log))}", style="red")
+                self.console.print(f"Failed: {job.message}\n{ERROR}{cause(job.log)}", style="red")
                 self.console.print(f"Log: {job.log}")
+                if "SLURM" in record.getMessage():  # the scheduler's own account
+                    self.console.print(re.split(r"\n\s*sbatch call:", record.getMessage())[0])
+            case "None" if record.getMessage().startswith("Trying to restart"):
+                self.console.print("Trying it again.")
             case "None" | "error" if record.levelno >= logging.WARNING and not self.is_echo(record):
                 self.console.print(record.getMessage())
 

@@ -17,7 +17,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from goodlearner.files import Json
 from goodlearner.report import style
 from goodlearner.report.labels import label
-from goodlearner.report.views import Boxes, Heatmaps, Lines, Panels
+from goodlearner.report.views import Boxes, Heatmaps, Lines, Panels, View
 
 PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
 
@@ -146,7 +146,7 @@ def draw_heatmaps(figure: Figure, frame: pd.DataFrame, view: Heatmaps) -> None:
     figure.set_figheight(max(figure.get_figheight(), 0.16 * len(lines) * len(view.metrics) + 1.2))
 
 
-def draw(rows: list[Json], view: Lines | Boxes | Heatmaps, caption: str, stem: Path) -> None:
+def draw(rows: list[Json], view: View, caption: str, stem: Path) -> None:
     """Writes `stem`.pdf and `stem`.png."""
     points: dict[tuple, Json] = {}
     for row in rows:
@@ -158,7 +158,7 @@ def draw(rows: list[Json], view: Lines | Boxes | Heatmaps, caption: str, stem: P
             draw_lines(figure, frame, view)
         elif isinstance(view, Boxes):
             draw_boxes(figure, frame, view)
-        else:
+        elif isinstance(view, Heatmaps):
             draw_heatmaps(figure, frame, view)
         title = textwrap.fill(caption, int(13 * figure.get_figwidth()))
         figure.suptitle(title, x=0.01, ha="left", fontsize=10)

@@ -44,11 +44,9 @@ def is_numeric(grid: Grid, column: int) -> bool:
     return all(re.fullmatch(r"[-–\d,. ±†]+", line[column]) for line in grid[1:])
 
 
-def markdown(grid: Grid, caption: str) -> str:
-    def escaped(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", text)
-
-    cells = [[escaped(cell) for cell in line] for line in grid]
+def aligned(grid: Grid) -> str:
+    """A Markdown table of the cells as they are."""
+    cells = list(grid)
     columns = [
         (max(3, *(len(line[at]) for line in cells)), is_numeric(grid, at)) for at in range(len(grid[0]))
     ]
@@ -60,7 +58,14 @@ def markdown(grid: Grid, caption: str) -> str:
         )
         for line in cells
     )
-    return f"{escaped(caption)}\n\n" + "".join(f"| {line} |\n" for line in lines)
+    return "".join(f"| {line} |\n" for line in lines)
+
+
+def markdown(grid: Grid, caption: str) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", text)
+
+    return f"{escaped(caption)}\n\n" + aligned([[escaped(cell) for cell in line] for line in grid])
 
 
 def latex(grid: Grid, caption: str) -> str:

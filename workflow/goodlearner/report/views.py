@@ -1,10 +1,17 @@
 """How a target's long-form rows are shown. Names refer to key columns, or to `metric`."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
+
+
+class View:
+    folder: ClassVar = "figures"
+    endings: ClassVar[tuple[str, ...]] = (".csv", ".md", ".tex")
 
 
 @dataclass(frozen=True)
-class Table:
+class Table(View):
+    folder = "tables"
     rows: tuple[str, ...]
     columns: tuple[str, ...]
     metrics: tuple[str, ...] | None = None  # all, unless given
@@ -13,16 +20,17 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Examples:
+class Examples(View):
     """Rows whose values are text. Each metric is a column, or with `stacked` a row."""
 
     stacked: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
-class Panels:
+class Panels(View):
     """A grid with a row for each metric and each value of `rows`, and a column for each of `columns`."""
 
+    endings = (".csv", ".pdf", ".png")
     x: str
     metrics: tuple[str, ...]
     rows: str | None = None
@@ -56,8 +64,7 @@ class Heatmaps(Panels):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Sheet(View):
     """Rows for people to judge, in place of a table that has no judgements yet."""
 
-
-View = Table | Examples | Sheet | Lines | Boxes | Heatmaps
+    folder, endings = "tables", ("_sheet.md",)

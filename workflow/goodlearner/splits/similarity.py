@@ -62,3 +62,8 @@ def run(step: Ranking, workspace: Workspace) -> Json:
     with atomically(workspace.folder(step) / RANKED_LINES) as partial:
         np.save(partial, most_similar_first(scores))
     return {"pairs": len(scores), "score_deciles": np.quantile(scores, np.linspace(0, 1, 11)).tolist()}
+
+
+def prefetch(step: Ranking, workspace: Workspace) -> None:
+    if step.method.startswith("lm"):
+        kenlm.programs(workspace.environments.get("kenlm"))

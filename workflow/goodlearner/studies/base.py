@@ -26,7 +26,7 @@ class Target:
     in_groups: bool = True  # such as `all`
 
     def view_for(self, settings: Section) -> View:
-        return self.view(settings) if callable(self.view) else self.view
+        return self.view if isinstance(self.view, View) else self.view(settings)
 
 
 @dataclass(frozen=True)

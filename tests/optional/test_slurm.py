@@ -1,0 +1,71 @@
+"""The SLURM profile, through real sbatch. Needs root, slurmctld, slurmd, slurm-client, munge and iproute2."""
+
+import json
+import random
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+import yaml
+
+from goodlearner.environments import environment
+from making import GOODLEARNER, read_csv, write
+
+NAMESPACES = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
+ONE_MODEL = {"preset": "smoke", "device": "cpu", "consolidation": {"lambdas": {"copy": [1]}}}
+
+
+def submit(folder, target, config):
+    """What the run printed, and what SLURM knows about each job."""
+    environment(f"fairseq-{config['device']}")  # the cluster has no network
+    (folder / "mine.yaml").write_text(yaml.safe_dump(config))
+    command = [GOODLEARNER, "run", target, "--profile", "profiles/slurm", "--configfile", "mine.yaml"]
+    with tempfile.TemporaryDirectory() as home:  # a socket needs a short path
+        cluster = ["bash", Path(__file__).with_name("cluster.sh"), home]
+        answer = subprocess.run([*NAMESPACES, *cluster, *command], cwd=folder, capture_output=True, text=True)
+        lines = Path(home, "jobs").read_text().splitlines()
+    assert "Traceback" not in answer.stderr, answer.stderr
+    return answer, [dict(word.partition("=")[::2] for word in line.split()) for line in lines]
+
+
+def test_training_carries_on_past_the_time_limit(tmp_path):
+    recipe = {"updates": 9000, "validate_every": 9000}
+    config = ONE_MODEL | {"cluster": {"max_minutes": 1}}
+    config["consolidation"] = config["consolidation"] | {"recipe": recipe}
+    answer, jobs = submit(tmp_path, "figure_5_5", config)
+    assert answer.returncode == 0, answer.stderr
+    states = [job["JobState"] for job in jobs if "rule_train" in job["Comment"]]
+    assert (states[0], states[-1]) == ("TIMEOUT", "COMPLETED")
+    (summary,) = tmp_path.glob("results/smoke/models/*/model.json")
+    assert json.loads(summary.read_text())["updates"] == 9000
+    assert "resuming after update" in summary.with_name("log.txt").read_text()
+    assert not any("prepare" in job["Comment"] for job in jobs), "tiny jobs do not queue"
+
+
+def test_only_training_gets_the_gpu_and_says_that_it_is_no_real_one(tmp_path):
+    cluster = {"partition": "cpus", "gpu_partition": "cards", "gpu_model": "pretend", "local_pairs": 300}
+    answer, jobs = submit(tmp_path, "figure_5_5", ONE_MODEL | {"device": "cuda", "cluster": cluster})
+    assert answer.returncode != 0 and "PyTorch finds none that it can use" in answer.stderr
+    (training,) = [job for job in jobs if "rule_train" in job["Comment"]]  # and was not tried again
+    assert (training["Partition"], training["TresPerJob"]) == ("cards", "gres:gpu:pretend:1")
+    jobs.remove(training)
+    assert jobs and all(job["Partition"] == "cpus" and "TresPerJob" not in job for job in jobs)
+
+
+def test_a_large_corpus_is_prepared_in_shards(tmp_path):
+    generator, name = random.Random(0), "it's $(a) `test`"
+    lines = [" ".join(generator.choices(["alpha", "betas", "gamma", "delta"], k=17)) for _ in range(160_000)]
+    files = [write(tmp_path / f"{name}.{language}", lines) for language in ("fi", "et")]
+    length = {"corpus": "mine", "bins": [200], "subwords": {"moses": False, "size": 5}}
+    corpora = {"mine": {"languages": ["fi", "et"], "train": files}}
+    answer, jobs = submit(tmp_path, "table_4_2", ONE_MODEL | {"corpora": corpora, "length": length})
+    assert answer.returncode == 0, answer.stderr
+    assert sum("rule_shard" in job["Comment"] for job in jobs) == 4
+    kept = json.loads((tmp_path / "results/smoke/corpora/mine/stats.json").read_text())["train"]["kept"]
+    assert float(read_csv(tmp_path / "results/smoke/tables/table_4_2.csv")[0]["value"]) == kept
+
+
+@pytest.fixture(autouse=True)
+def configuration_folder():
+    Path("/etc/slurm").mkdir(exist_ok=True)

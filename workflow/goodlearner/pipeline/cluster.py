@@ -1,0 +1,85 @@
+"""What each job asks of a cluster."""
+
+from collections.abc import Callable
+from math import ceil
+from typing import Any
+
+from goodlearner.descriptions.base import Step
+from goodlearner.descriptions.corpora import Cleaned, Tokenized, Vocabulary
+from goodlearner.descriptions.data import Entities
+from goodlearner.descriptions.models import BackTranslated, Model
+from goodlearner.descriptions.sources import Aligned
+from goodlearner.pipeline.costs import assumed_cost, parameters
+from goodlearner.pipeline.plan import Plan
+from goodlearner.pipeline.sizes import pairs_of, pairs_read, shards
+
+LEAST_MINUTES, MARGIN = 15, 2
+MOST_MEMORY_GROWTH = 3
+Resource = Callable[[Any, int], Any]  # from Snakemake's wildcards and attempt
+
+
+def expected_seconds(step: Step, device: str, is_shard: bool) -> float:
+    if isinstance(step, Model):
+        return assumed_cost(step, device).seconds
+    if isinstance(step, BackTranslated):
+        return pairs_of(step.text) * parameters(step.model) * 1e-10
+    if step.takes_gpu:  # test sets are of a few thousand sentences
+        return max(parameters(each) for each in step.ancestors.values() if isinstance(each, Model)) * 3e-5
+    if isinstance(step, Entities):
+        return 1800
+    if isinstance(step, Cleaned) and any(source.layout == "wikipedia" for source in step.parts(Aligned)):
+        return pairs_read(step) * 2e-3
+    if is_shard:
+        return pairs_read(step) / shards(step) * 5e-4
+    return pairs_read(step) * 1e-4
+
+
+def expected_mb(step: Step, is_shard: bool) -> float:
+    millions = pairs_read(step) / 1e6
+    if step.environment == "comet":
+        return 12_000
+    if step.takes_gpu:
+        largest = max(
+            parameters(each) for each in [step, *step.ancestors.values()] if isinstance(each, Model)
+        )
+        return 3000 + largest * 1e-4 + 100 * millions
+    if isinstance(step, Entities):
+        return 3000
+    if isinstance(step, Vocabulary | Tokenized) and not is_shard:  # distinct words grow as a root of the text
+        return 2000 + 1500 * millions**0.6
+    return 2000 + (0 if is_shard else 50 * millions)
+
+
+class Cluster:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.settings = plan, plan.config.general.cluster
+
+    @property
+    def large_steps(self) -> list[str]:
+        """The corpus steps that are too large for a login node."""
+        steps = (step for step in self.plan.steps.values() if not step.environment)
+        return [step.folder for step in steps if pairs_read(step) > self.settings.local_pairs]
+
+    def request(self, wildcards: Any, attempt: int) -> dict[str, Any]:
+        step, settings, is_shard = self.plan.step(wildcards.step), self.settings, hasattr(wildcards, "shards")
+        workspace = self.plan.workspace_for(step)
+        minutes = LEAST_MINUTES + MARGIN * expected_seconds(step, workspace.device, is_shard) / 60
+        memory = expected_mb(step, is_shard) * workspace.gpus * min(MOST_MEMORY_GROWTH, (attempt + 1) / 2)
+        request = {
+            "runtime": min(settings.max_minutes, ceil(minutes) * 2 ** (attempt - 1)),
+            "mem_mb": min(settings.max_memory_mb, ceil(memory)),
+            "slurm_account": settings.account,
+            "slurm_partition": settings.partition,
+        }
+        if workspace.device == "cuda" and step.takes_gpu:
+            request |= {"gpu": workspace.gpus, "gpu_model": settings.gpu_model, "nodes": 1}
+            request["slurm_partition"] = settings.gpu_partition or settings.partition
+        return request
+
+    @property
+    def resources(self) -> dict[str, Resource]:
+        def resource(name: str) -> Resource:
+            return lambda wildcards, attempt: self.request(wildcards, attempt).get(name)
+
+        names = ("runtime", "mem_mb", "slurm_account", "slurm_partition", "gpu", "gpu_model", "nodes")
+        return {name: resource(name) for name in names}

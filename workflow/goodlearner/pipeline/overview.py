@@ -1,0 +1,84 @@
+"""`goodlearner plan`: where each study stands, and what the rest will cost."""
+
+from collections import Counter
+
+from goodlearner.descriptions.corpora import Cleaned
+from goodlearner.descriptions.models import Model
+from goodlearner.locks import is_held
+from goodlearner.pipeline.costs import ASSUMPTIONS, Costs
+from goodlearner.pipeline.plan import Plan
+from goodlearner.pipeline.sizes import pairs_in
+from goodlearner.report.tables import aligned
+
+STATES = ("done", "running", "waiting")
+BYTES_A_PAIR = 350  # as plain text, compressed text, tokens and ids
+
+
+def size(count: float) -> str:
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:,.0f} MB"
+
+
+class Overview:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.workspace = plan, plan.workspace
+        models = (step for step in plan.steps.values() if isinstance(step, Model))
+        self.costs = Costs(filter(plan.is_finished, models), self.workspace)
+        self.pending = {step.folder for step in plan.pending}
+        # A model that studies share counts for the first.
+        self.studies: dict[str, list[Model]] = {}
+        counted = set()
+        for product in plan.checked_request():
+            for folder, step in product.lineage.items():
+                if isinstance(step, Model) and folder not in counted:
+                    self.studies.setdefault(product.study, []).append(step)
+                    counted.add(folder)
+
+    def state(self, model: Model) -> str:
+        if model.folder not in self.pending:
+            return "done"
+        return "running" if is_held(self.workspace.lock(model)) else "waiting"
+
+    def left(self, model: Model) -> tuple[int, float]:
+        """Updates and seconds."""
+        if self.state(model) == "done":
+            return 0, 0.0
+        cost, saved = self.costs.of(model), self.workspace.folder(model).glob("checkpoints/[0-9]*.pt")
+        updates = max(0, cost.updates - max((int(path.stem) for path in saved), default=0))
+        return updates, cost.seconds * updates / cost.updates
+
+    def line(self, name: str, models: list[Model]) -> list[str]:
+        states, left = Counter(map(self.state, models)), [self.left(model) for model in models]
+        costs = [self.costs.of(model) for model in models if self.state(model) != "done"]
+        basis = {"measured" if cost.is_measured else "assumed" for cost in costs}
+        return [
+            name,
+            *(str(states[state]) for state in STATES),
+            f"{sum(updates for updates, _ in left):,}",
+            f"{sum(seconds for _, seconds in left) / 3600:,.2f}",
+            " and ".join(sorted(basis)),
+            size(sum(cost.disk for cost in costs)),
+        ]
+
+    def model_line(self, model: Model) -> list[str]:
+        updates, seconds = self.left(model)
+        return [model.folder, self.state(model), f"{updates:,}", f"{seconds / 3600:,.2f}"]
+
+    def text(self) -> str:
+        models = [model for each in self.studies.values() for model in each]
+        hours = "GPU hours" if self.workspace.device == "cuda" else "Core hours"
+        listed = [["Model", "State", "Updates left", hours], *map(self.model_line, models)]
+        header = ["Study", *map(str.capitalize, STATES), "Updates left", hours, "Speed", "More disk"]
+        totals = [header, *(self.line(*study) for study in self.studies.items()), self.line("total", models)]
+        corpora = sum(pairs_in(step) for step in self.plan.pending if isinstance(step, Cleaned))
+        notes = [
+            f"{self.plan.config.label}. Hours are for updates alone; validation and testing add to them.",
+            "A measured speed is that of finished models of the same size.",
+            f"An assumed one is {ASSUMPTIONS}.",
+            f"Corpora will take about {size(corpora * BYTES_A_PAIR)} more, besides their downloads.",
+            *(f"Missing: {problem}" for problem in self.plan.obstacles(self.plan.pending)),
+        ]
+        return (
+            "\n".join([aligned(listed), aligned(totals), *notes])
+            if models
+            else "\n".join(["No models.", *notes[3:]])
+        )

@@ -1,0 +1,62 @@
+"""Fills the cache with all that `all` needs from the network: `prefetch.py CONFIG DEVICE`."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from goodlearner.config.loading import load_config
+from goodlearner.corpora.download import fetch
+from goodlearner.descriptions.data import Entities, Ranking
+from goodlearner.descriptions.models import Comet
+from goodlearner.descriptions.sources import File
+from goodlearner.errors import ERROR, UserError, without_traceback
+from goodlearner.locations import JOB
+from goodlearner.pipeline.launch import prefix_of
+from goodlearner.pipeline.plan import Plan, Request
+
+
+def prefetch(plan: Plan) -> None:
+    """What can be fetched is, even if something else cannot."""
+    workspace, problems = replace(plan.workspace, scheduled=True), []
+    # One step for each thing that only its worker knows how to fetch.
+    loaders = {
+        (
+            step.tagger
+            if isinstance(step, Entities)
+            else step.scorers
+            if isinstance(step, Comet)
+            else step.method
+        ): step
+        for step in plan.pending
+        if isinstance(step, Entities | Comet | Ranking)
+    }
+    files = {(file.name, file.identity): file for step in plan.pending for file in step.parts(File)}
+    environments = {step.environment for step in plan.pending if step.environment}
+
+    def load(job: str) -> None:
+        answer = subprocess.run(
+            [sys.executable, "-P", JOB, job, "--call", "prefetch"], stderr=subprocess.PIPE, text=True
+        )
+        if answer.returncode:
+            raise UserError(answer.stderr.rpartition(ERROR)[2].strip()[-1000:])
+
+    tasks: list[Callable[[], object]] = [partial(fetch, file) for file in files.values()]
+    tasks += [partial(prefix_of, name, workspace) for name in sorted(environments)]
+    tasks += [partial(load, workspace.job(step)) for step in loaders.values()]
+    for task in tasks:
+        try:
+            task()
+        except UserError as error:
+            problems.append(str(error))
+    if problems:
+        raise UserError("\n".join(["everything was fetched but this:", *dict.fromkeys(problems)]))
+
+
+if __name__ == "__main__":
+    with without_traceback():
+        prefetch(
+            Plan(load_config(json.loads(sys.argv[1]) | {"device": sys.argv[2]}), lambda: Request(["all"]))
+        )

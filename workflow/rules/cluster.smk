@@ -1,0 +1,41 @@
+# On a cluster, small corpus steps run beside Snakemake and large ones are queued.
+
+import re
+
+
+localrules:
+    prepare_corpus,
+    tokenize,
+    learn_vocabulary,
+    encode,
+    rank,
+    count,
+    score_other_system,
+
+
+use rule prepare_corpus as prepare_large with:
+    output:
+        RESULTS + "/{step}/{summary}",
+    log:
+        RESULTS + "/{step}/{summary}.log",
+    wildcard_constraints:
+        step="|".join(map(re.escape, cluster.large_steps)) or "-",
+        summary=r"\w+\.json",
+    resources:
+        **cluster.resources,
+
+
+ruleorder: prepare_large > prepare_corpus > tokenize > learn_vocabulary > encode > rank > count > score_other_system
+
+
+rule fetch:
+    log:
+        f"{RESULTS}/logs/fetch.txt",
+    localrule: True
+    params:
+        config=lambda wildcards: json.dumps(config),
+        device=lambda wildcards: plan.workspace.device,
+    message:
+        "Fetching downloads and environments"
+    shell:
+        "{PYTHON:q} -P -m goodlearner.pipeline.prefetch {params.config:q} {params.device} > {log:q} 2>&1"
