@@ -1,6 +1,7 @@
 """Runs one step: `job.py DESCRIPTION --threads N`, moving first into the environment that the step needs."""
 
 import argparse
+import gc
 import importlib
 import importlib.util
 import json
@@ -25,7 +26,12 @@ from goodlearner.workspace import HELPER, Workspace
 
 
 def worker_of(step: Step) -> ModuleType:
-    return importlib.import_module(f"goodlearner.{step.worker}")
+    # PyTorch's modules are a million objects, which every collection would search for garbage again.
+    gc.disable()
+    worker = importlib.import_module(f"goodlearner.{step.worker}")
+    gc.freeze()
+    gc.enable()
+    return worker
 
 
 def perform(step: Step, workspace: Workspace) -> None:
@@ -68,3 +74,5 @@ def main() -> None:
 if __name__ == "__main__":
     with without_traceback():
         main()
+    sys.stdout.flush()
+    os._exit(0)  # taking those modules apart would cost a second

@@ -128,8 +128,8 @@ def load_config(overrides: Json, checksums: Json | None = None) -> Config:
     def section(name: str) -> Section:
         if name not in sections:
             study, given = STUDIES[name], values[name]
-            if study.builds_on and isinstance(given, dict):
-                given = {study.builds_on: section(study.builds_on)} | given
+            if isinstance(given, dict):
+                given = {other: section(other) for other in study.foundations} | given
             typed: Json = {name: (study.settings, ...)}
             sections[name] = getattr(
                 checked(create_model(name, __base__=Section, **typed), {name: given}, library), name

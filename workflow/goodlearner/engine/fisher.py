@@ -6,7 +6,7 @@ from goodlearner.descriptions.models import Fisher
 from goodlearner.engine.batches import Pairs, by_length
 from goodlearner.engine.checkpoints import Checkpoints
 from goodlearner.files import Json, atomically
-from goodlearner.nn.ewc import empirical_fisher
+from goodlearner.nn.ewc import Weights, empirical_fisher
 from goodlearner.workspace import Workspace
 
 VALUES = "fisher.pt"
@@ -14,7 +14,7 @@ GRADIENT_ENTRIES = 2**23  # held at once: every sentence of a batch has a whole 
 LARGEST_REPORTED = 100
 
 
-def run(step: Fisher, workspace: Workspace) -> Json:
+def estimate(step: Fisher, workspace: Workspace) -> Weights:
     (network,) = Checkpoints(step.model, workspace).networks("chosen")
     pairs, recipe = Pairs(step.texts, workspace), step.model.recipe
     sentences = max(1, GRADIENT_ENTRIES // sum(parameter.numel() for parameter in network.parameters()))
@@ -23,8 +23,15 @@ def run(step: Fisher, workspace: Workspace) -> Json:
         for rows in by_length(pairs.sizes, recipe.batch_tokens, sentences)
     )
     fisher = empirical_fisher(network, batches, recipe.label_smoothing)
-    fisher = {name: values.cpu() for name, values in fisher.items()}
+    return {name: values.cpu() for name, values in fisher.items()}
+
+
+def run(step: Fisher, workspace: Workspace) -> Json:
+    fisher = estimate(step, workspace)
     with atomically(workspace.folder(step) / VALUES) as partial, partial.open("wb") as file:
         torch.save(fisher, file)
     entries = torch.cat([values.flatten() for values in fisher.values()])
-    return {"sentences": len(pairs), "largest": entries.topk(LARGEST_REPORTED).values.tolist()}
+    return {
+        "sentences": len(Pairs(step.texts, workspace)),
+        "largest": entries.topk(LARGEST_REPORTED).values.tolist(),
+    }

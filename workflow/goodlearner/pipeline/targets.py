@@ -7,12 +7,13 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from goodlearner.config.loading import Config
+from goodlearner.config.section import Section
 from goodlearner.descriptions.base import Step, lineage
 from goodlearner.files import Json, short_hash
 from goodlearner.locations import PACKAGE
 from goodlearner.report.views import View
 from goodlearner.studies import MODULES, STUDIES
-from goodlearner.studies.base import Steps, Target
+from goodlearner.studies.base import Steps, Summaries, Target
 from goodlearner.workspace import Workspace
 
 QUICKSTART = ["table_4_1", "figure_4_4"]
@@ -34,7 +35,7 @@ class Product:
 
     @property
     def view(self) -> View:
-        return self.target.view_for(self.config.sections[self.study])
+        return self.target.view_for(self.settings)
 
     @property
     def stem(self) -> Path:
@@ -52,16 +53,15 @@ class Product:
     @property
     def caption(self) -> str:
         kind, *number = self.target.name.split("_")
-        heading = (
-            f"{kind.capitalize()} {'.'.join(number)}" if kind in ("table", "figure") else "From the talk"
-        )
+        heading = {"slides": "From the talk"}.get(kind, "Beyond the thesis")
+        if kind in ("table", "figure"):
+            heading = f"{kind.capitalize()} {'.'.join(number)}"
         return f"{heading}: {self.target.title}"
 
     @cached_property
     def steps_by_seed(self) -> dict[int, Steps]:
-        settings = self.config.sections[self.study]
-        seeds = getattr(settings, "seeds", None) or self.config.general.seeds
-        return {seed: self.target.steps(settings, seed) for seed in seeds}
+        seeds = getattr(self.settings, "seeds", None) or self.config.general.seeds
+        return {seed: self.target.steps(self.settings, seed) for seed in seeds}
 
     @cached_property
     def steps(self) -> dict[str, Step]:
@@ -76,7 +76,7 @@ class Product:
     def stamp(self) -> Path:
         """Its name changes when the target must be drawn again: with its steps, settings or code."""
         code = [*shared_code(), inspect.getsource(MODULES[self.study])]
-        settings = [self.config.sections[self.study], list(self.steps_by_seed), self.config.label]
+        settings = [self.settings, list(self.steps_by_seed), self.config.label]
         fingerprint = short_hash([list(self.steps), repr(settings), code])
         return self.config.results / ".drawn" / self.target.name / fingerprint
 
@@ -86,15 +86,21 @@ class Product:
             map(Path.exists, map(Workspace(str(self.config.results)).summary_path, self.steps.values()))
         )
 
+    @property
+    def settings(self) -> Section:
+        return self.config.sections[self.study]
+
+    def summaries(self, seed: int) -> Summaries:
+        workspace = Workspace(str(self.config.results))
+        return {key: workspace.summary(step) for key, step in self.steps_by_seed[seed].items()}
+
     def rows(self) -> list[Json]:
-        workspace, rows = Workspace(str(self.config.results)), []
-        for seed, steps in self.steps_by_seed.items():
-            summaries = {key: workspace.summary(step) for key, step in steps.items()}
-            for keys, metrics in self.target.rows(self.config.sections[self.study], summaries):
-                rows += [
-                    keys | {"seed": seed, "metric": name, "value": value} for name, value in metrics.items()
-                ]
-        return rows
+        return [
+            keys | {"seed": seed, "metric": name, "value": value}
+            for seed in self.steps_by_seed
+            for keys, metrics in self.target.rows(self.settings, self.summaries(seed))
+            for name, value in metrics.items()
+        ]
 
 
 def products(config: Config) -> dict[str, Product]:
@@ -103,7 +109,7 @@ def products(config: Config) -> dict[str, Product]:
     def reading_order(product: Product) -> tuple[bool, list[int]]:
         name = product.target.name
         numbers = [int(number) for number in re.findall(r"\d+", name)]
-        return not numbers, [*numbers[:1], name.startswith("figure"), *numbers[1:]]
+        return not numbers, [*numbers[:1], not name.startswith(("table", "slides")), *numbers[1:]]
 
     return {product.target.name: product for product in sorted(found, key=reading_order)}
 
@@ -112,7 +118,10 @@ def groups(products: dict[str, Product]) -> dict[str, list[str]]:
     """Every name that can be asked for, with the targets it stands for."""
     grouped = {"quickstart": QUICKSTART}
     for name in (name for name, product in products.items() if product.target.in_groups):
-        kind, part, *_ = name.split("_")
-        for group in ("all", "slides" if kind == "slides" else f"chapter_{part}"):
+        kind, *number = name.split("_")
+        chapters = {"slides": ["slides"]} | {
+            each: [f"chapter_{part}" for part in number[:1]] for each in ("table", "figure")
+        }
+        for group in ["all", *chapters.get(kind, [])]:
             grouped.setdefault(group, []).append(name)
     return grouped | {name: [name] for name in products}

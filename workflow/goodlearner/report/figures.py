@@ -1,5 +1,6 @@
 """Draws long-form rows as a grid of panels."""
 
+import math
 import textwrap
 from collections.abc import Iterator
 from itertools import product
@@ -30,17 +31,24 @@ def panels(
     figure: Figure, frame: pd.DataFrame, view: Panels, metrics: list[str]
 ) -> Iterator[tuple[Axes, pd.DataFrame, str]]:
     rows, columns = list(product(metrics, values_of(frame, view.rows))), values_of(frame, view.columns)
-    side_by_side = not view.columns and len(rows) == 2
-    shape = (1, 2) if side_by_side else (len(rows), len(columns))
-    width, height = style.PANEL_INCHES
-    figure.set_size_inches(max(4.8, width * shape[1]) + 1.3, height * shape[0] + 0.5)
-    grid = figure.subplots(*shape, squeeze=False, sharey="row" if view.columns else False)
-    for axes, ((metric, row), column) in zip(grid.flat, product(rows, columns), strict=True):
+    cells = []
+    for (metric, row), column in product(rows, columns):
         chosen = {key: value for key, value in [(view.rows, row), (view.columns, column)] if key}
+        panel = frame[(frame[list(chosen)] == pd.Series(chosen, dtype=object)).all(axis=1)]
+        if not view.wrap or panel[metric].notna().any():
+            cells.append((chosen, panel, metric))
+    across = view.wrap or (2 if not view.columns and len(rows) == 2 else len(columns))
+    down, (width, height) = math.ceil(len(cells) / across), style.PANEL_INCHES
+    figure.set_size_inches(max(4.8, width * across) + 1.3, height * down + 0.5)
+    shares_y = bool(view.columns and not view.wrap)
+    grid = figure.subplots(down, across, squeeze=False, sharey="row" if shares_y else False)
+    for unused in grid.flat[len(cells) :]:
+        unused.remove()
+    for place, (axes, (chosen, panel, metric)) in enumerate(zip(grid.flat, cells, strict=False)):
         axes.set_title(", ".join(f"{label(key, view.labels)}: {value}" for key, value in chosen.items()))
         axes.set_xlabel(label(view.x, view.labels))
-        axes.set_ylabel(label(metric, view.labels) if column == columns[0] else "")
-        yield axes, frame[(frame[list(chosen)] == pd.Series(chosen, dtype=object)).all(axis=1)], metric
+        axes.set_ylabel("" if shares_y and place % across else label(metric, view.labels))
+        yield axes, panel, metric
 
 
 def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame) -> None:

@@ -35,6 +35,7 @@ class Panels(View):
     metrics: tuple[str, ...]
     rows: str | None = None
     columns: str | None = None
+    wrap: int | None = None  # in place of the grid: the panels that have values, so many in a row
     labels: dict[str, str] = field(default_factory=dict)  # beyond those in the shared style
 
 

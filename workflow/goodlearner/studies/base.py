@@ -33,4 +33,8 @@ class Target:
 class Study:
     settings: type[Section]
     targets: list[Target]
-    builds_on: str | None = None  # a study whose settings appear in this one's, under that name
+    builds_on: str | tuple[str, ...] = ()  # studies whose settings appear in this one's, under their names
+
+    @property
+    def foundations(self) -> tuple[str, ...]:
+        return (self.builds_on,) if isinstance(self.builds_on, str) else self.builds_on

@@ -1,0 +1,54 @@
+"""Times one way to the Fisher values, or compares both: `fisher.py loop|ours|compare JOB`."""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from goodlearner.descriptions.base import unpack
+from goodlearner.descriptions.models import Fisher
+from goodlearner.engine import fisher
+from goodlearner.engine.batches import Pairs
+from goodlearner.engine.checkpoints import Checkpoints
+from goodlearner.files import write_json
+from goodlearner.nn.loss import cross_entropy
+from goodlearner.workspace import Workspace
+
+
+def one_at_a_time(step: Fisher, workspace: Workspace) -> dict[str, torch.Tensor]:
+    (network,) = Checkpoints(step.model, workspace).networks("chosen")
+    pairs, parameters = Pairs(step.texts, workspace), dict(network.named_parameters())
+    squares = {name: torch.zeros_like(parameter) for name, parameter in parameters.items()}
+    for row in range(len(pairs)):
+        source, target = pairs.padded(np.array([row]), workspace.device)
+        loss = cross_entropy(network(source, target), target, step.model.recipe.label_smoothing)
+        for total, gradient in zip(
+            squares.values(), torch.autograd.grad(loss, [*parameters.values()]), strict=True
+        ):
+            total.addcmul_(gradient, gradient)
+    return {name: total.cpu() / len(pairs) for name, total in squares.items()}
+
+
+def main(way: str, job: dict) -> float:
+    if way == "compare":
+        loop, ours = (
+            torch.cat([each.flatten() for each in torch.load(f"{name}.pt").values()])
+            for name in ("loop", "ours")
+        )
+        difference = float((loop - ours).abs().max() / loop.max())
+        assert difference < 1e-4
+        return difference
+    step, workspace = unpack(job["steps"]), Workspace(**job["workspace"])
+    assert isinstance(step, Fisher)
+    started = time.perf_counter()
+    values = one_at_a_time(step, workspace) if way == "loop" else fisher.estimate(step, workspace)
+    seconds = time.perf_counter() - started
+    torch.save(values, f"{way}.pt")
+    return seconds
+
+
+if __name__ == "__main__":
+    write_json(Path(f"{sys.argv[1]}.json"), main(sys.argv[1], json.loads(sys.argv[2])))
