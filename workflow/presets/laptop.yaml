@@ -154,3 +154,7 @@ heads:
   valid_size: 300
   test_size: 1000
   decoding: *decoding
+
+positions:
+  tasks: [copy, pop, reverse]
+  max_offset: 20

@@ -108,3 +108,8 @@ heads:
   valid_size: 20
   test_size: 20
   decoding: *decoding
+
+positions:
+  schemes: [sinusoidal, rotary]
+  tasks: [copy]
+  max_offset: 5

@@ -136,3 +136,7 @@ heads: # the talk
   e_step_every: [1, 5]
   seeds: [1, 2, 3, 4, 5]
   decoding: *decoding
+
+positions: # not in the thesis
+  tasks: [copy, push, pop, shift, unshift, reverse]
+  max_offset: 100

@@ -50,8 +50,6 @@ class Recipe(Description):
     def __post_init__(self) -> None:
         if self.width % self.heads:
             raise ValueError(f"width {self.width} is not a multiple of heads {self.heads}")
-        if self.positions == "rotary" and self.width % (2 * self.heads):
-            raise ValueError("rotary positions need heads of an even width")
         if not (self.updates or self.epochs or self.patience):
             raise ValueError("set updates, epochs or patience, or training never ends")
 

@@ -69,11 +69,13 @@ class Rotary(NoPositions):
     """Turns each pair of coordinates by an angle proportional to the position (Su et al., 2021)."""
 
     def rotated(self, vectors: Tensor, places: Tensor) -> Tensor:
-        first, second = vectors.chunk(2, dim=-1)
-        pairs = first.size(-1)
+        pairs, odd = divmod(vectors.size(-1), 2)
+        first, second, rest = vectors.split([pairs, pairs, odd], dim=-1)
         angles = places[:, None] * BASE ** (-torch.arange(pairs, device=places.device) / pairs)
         cos, sin = angles.cos(), angles.sin()
-        return torch.cat([first * cos - second * sin, first * sin + second * cos], dim=-1).to(vectors.dtype)
+        return torch.cat([first * cos - second * sin, first * sin + second * cos, rest], dim=-1).to(
+            vectors.dtype
+        )
 
 
 class Alibi(NoPositions):
