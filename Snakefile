@@ -60,4 +60,4 @@ onstart:
 
 
 onsuccess:
-    terminal.show(plan.requested)
+    terminal.show(plan.requested, plan.report_files if {"all", "report"} & {*plan.request.targets} else [])

@@ -23,6 +23,7 @@ from goodlearner.pipeline.publish import publish
 from goodlearner.studies import length, strings
 from goodlearner.studies.string_tasks import model_of
 
+UNCHECKED = "--disable-validation --valid-subset train"
 TOKENS = 100_000  # training is timed for so many target tokens
 LAPTOP: Any = load_config({}).sections
 
@@ -47,9 +48,7 @@ def training(bench: Bench, model: Model) -> Contest:
     """One epoch each, so both see the same pairs, in batches made by the same function."""
     bench.make(*model.ancestors.values())
     bench.binarise(train=model.train[0])
-    command = (
-        f"fairseq-train bin {bench.training_flags(model.recipe)} --max-epoch 1 --disable-validation --no-save"
-    )
+    command = f"fairseq-train bin {bench.training_flags(model.recipe)} --max-epoch 1 {UNCHECKED} --no-save"
 
     def stock_epoch() -> dict[str, str]:
         epoch: dict[str, str] = json.loads(
@@ -97,11 +96,11 @@ def modular(bench: Bench) -> Contest:
 
 def decode(bench: Bench) -> Contest:
     whole = laptop_evaluation()
-    test, model, decoding = replace(whole.tests[0][1], limit=2000), whole.model, whole.decoding
+    test, model, decoding = replace(whole.model.train[0], limit=2000), whole.model, whole.decoding
     evaluation = replace(whole, tests=(("test", test),), metrics=("bleu",))
     bench.make(model)
     bench.binarise(train=test, test=test)
-    bench.shell(f"fairseq-train bin {bench.training_flags(model.recipe)} --max-update 1 --disable-validation")
+    bench.shell(f"fairseq-train bin {bench.training_flags(model.recipe)} --max-update 1 {UNCHECKED}")
     bench.shell("python -m pip install --quiet --no-deps --target peers 'ctranslate2>=4,<5'")
     weights = bench.workspace.folder(model) / f"checkpoints/{model.recipe.updates}.pt"
     bench.shell('PYTHONPATH=peers python "$1" "$2"', HERE / "inside/convert.py", weights)

@@ -64,9 +64,8 @@ def main(pairs: int, folder: Path) -> None:
         ]
         seconds, memory = zip(*jobs, measured(step, workspace), strict=True)
         disk = sum(path.stat().st_size for path in workspace.folder(step).iterdir()) / 1e6
-        print(
-            f"{step.slug}: {len(seconds)} jobs, {sum(seconds):.0f} s, {max(memory):.0f} MB, disk {disk:.0f} MB"
-        )
+        print(f"{step.slug}: {len(seconds)} job(s) in {sum(seconds):.0f} s", end=", ")
+        print(f"at most {max(memory):.0f} MB of memory, {disk:.0f} MB on disk", flush=True)
     print(f"{workspace.summary(ids.tokens)['distinct_words']} distinct words")
 
 

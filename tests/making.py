@@ -53,18 +53,18 @@ def pairs_in(corpus, folder, split="train"):
     return list(zip(*sides, strict=True))
 
 
-def run(folder, *arguments, succeeds=True):
-    """What `goodlearner run` prints in `folder`."""
+def goodlearner(folder, *arguments, succeeds=True, stdin=b""):
+    """What the command prints in `folder`."""
     answer = subprocess.run(
-        [GOODLEARNER, "run", *arguments],
-        cwd=folder,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
+        [GOODLEARNER, *arguments], cwd=folder, input=stdin, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     )
-    assert (answer.returncode == 0) == succeeds, answer.stdout
-    assert "Traceback" not in answer.stdout, answer.stdout
-    return answer.stdout
+    output = answer.stdout.decode()
+    assert (answer.returncode == 0) == succeeds and "Traceback" not in output, output
+    return output
+
+
+def run(folder, *arguments, succeeds=True):
+    return goodlearner(folder, "run", *arguments, succeeds=succeeds)
 
 
 def read_csv(path):

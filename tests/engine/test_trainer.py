@@ -1,6 +1,9 @@
+from unittest import mock
+
 import pytest
 import torch
 
+from goodlearner.descriptions.routing import Controllers, Gating
 from goodlearner.engine.progress import Progress, last_update
 from goodlearner.engine.trainer import new_trainer
 from goodlearner.nn.ewc import Anchor
@@ -72,3 +75,14 @@ def test_the_lowest_ter_is_the_best():
 def test_the_nearer_limit_ends_training():
     assert last_update(recipe(updates=50, epochs=2), updates_per_epoch=7) == 14
     assert last_update(recipe(updates=None, patience=3), updates_per_epoch=7) is None
+
+
+@pytest.mark.parametrize("routing", [None, Controllers("full", "seq", "hard", 0.5, Gating(1.0, 1e-3))])
+def test_an_update_reads_no_value_from_the_device(routing, tmp_path):
+    """The meta device takes a GPU's code paths but holds no values, so any wait for one is an error."""
+    trainer = new_trainer(recipe(dropout=0.1), JOINT, 1, "cpu", str(tmp_path), routing)
+    trainer.get_model().to("meta")
+    batch = {name: value.to("meta") if torch.is_tensor(value) else value for name, value in sample().items()}
+    with mock.patch("torch.optim.AdamW.step") as step:  # its fused kernel is not built for that device
+        assert trainer.train_step([batch])["loss"].is_meta
+    assert step.call_count == 1 and all(each.grad.is_meta for each in trainer.get_model().parameters())

@@ -2,8 +2,11 @@ from math import exp, log
 
 import pytest
 import sacrebleu
+from hypothesis import given
+from hypothesis import strategies as st
 
 from goodlearner.descriptions.data import Bin
+from goodlearner.metrics.bootstrap import resampled
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.metrics.scores import score, sentence_statistics
 from goodlearner.metrics.unigrams import top_k_divergence
@@ -48,3 +51,13 @@ def test_divergence_by_hand():
         0.4 * log(0.4 / 0.25) + 0.6 * log(0.6 / 0.75)
     )
     assert top_k_divergence([0, 3, 5], [9, 3, 5], k=100) == 0
+
+
+WORDS = st.lists(st.sampled_from("abc"), max_size=7).map(" ".join)
+
+
+@given(st.lists(st.tuples(WORDS, WORDS), min_size=1, max_size=3))
+def test_the_bootstraps_bleu_is_sacrebleus(pairs):
+    outputs, references = zip(*pairs, strict=True)
+    sample = resampled("bleu", sentence_statistics("bleu", outputs, references, "en").rows, "")
+    assert sample[0] == pytest.approx(sacrebleu.corpus_bleu(outputs, [references]).score)

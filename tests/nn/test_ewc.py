@@ -32,13 +32,22 @@ def test_fisher_equals_a_loop_over_single_sentences_through_stock_fairseq():
     torch.testing.assert_close(fisher, expected, rtol=1e-3, atol=1e-6)
 
 
-def test_fisher_of_a_language_model_equals_the_loop():
-    model, batch = network(symbols=LANGUAGE_MODEL), sample()
-    losses = [cross_entropy(model(None, each["target"]), each["target"], 0.1) for each in unpadded(batch)]
-    weight = model.decoder.embed_tokens.weight
-    expected = sum(torch.autograd.grad(loss, weight)[0].square() for loss in losses) / 3
-    fisher = empirical_fisher(model, [(None, batch["target"])], 0.1)
-    torch.testing.assert_close(fisher["decoder.embed_tokens.weight"], expected, rtol=1e-3, atol=1e-6)
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"symbols": LANGUAGE_MODEL},
+        {"symbols": Symbols(SYMBOLS, SYMBOLS, shared=False), "positions": "learned"},
+    ],
+)
+def test_fisher_of_other_networks_equals_the_loop(changes):
+    model, batch, expected = network(pre_norm=True, **changes), sample(), {}
+    source = "source" if changes["symbols"].source else None
+    for each in unpadded(batch):
+        model.zero_grad()
+        cross_entropy(model(each.get(source), each["target"]), each["target"], 0.1).backward()
+        expected = {name: expected.get(name, 0) + p.grad.square() / 3 for name, p in model.named_parameters()}
+    fisher = empirical_fisher(model, [(batch.get(source), batch["target"])], 0.1)
+    torch.testing.assert_close(fisher, expected, rtol=1e-3, atol=1e-6)
 
 
 def test_max_normalisation_divides_by_the_largest_entry_of_the_whole_model():

@@ -66,3 +66,22 @@ def test_dropout_drops_its_rate_everywhere_and_keeps_the_mean(rate):
     assert (dropped == 0).float().mean(0).tolist() == pytest.approx([rate] * 4, abs=0.005)
     assert dropped.mean().item() == pytest.approx(1, abs=0.005)
     assert Dropout(rate).eval()(torch.ones(3)).tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("pre_norm", [False, True])
+def test_the_gpus_attention_and_loss_agree_with_the_cpus(pre_norm, monkeypatch):
+    """The GPU's code paths, taken on the CPU: exactly in 32 bits, and roughly in bf16."""
+    model, batch = network(pre_norm=pre_norm), sample()
+
+    def loss_and_gradient():
+        states = model.states(model.encode(batch["source"]), batch["target"])
+        loss = training_loss(model.decoder, states, batch["target"], 0.1)
+        return loss, torch.cat([each.flatten() for each in torch.autograd.grad(loss, [*model.parameters()])])
+
+    expected = loss_and_gradient()
+    monkeypatch.setattr(torch.Tensor, "is_cpu", False, raising=False)
+    torch.testing.assert_close(loss_and_gradient(), expected, atol=1e-4, rtol=1e-4)
+    with torch.autocast("cpu", torch.bfloat16):
+        loss, gradient = loss_and_gradient()
+    assert loss.item() == pytest.approx(expected[0].item(), rel=0.02)
+    assert torch.cosine_similarity(gradient, expected[1], dim=0) > 0.99

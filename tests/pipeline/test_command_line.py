@@ -4,7 +4,7 @@ import re
 import pytest
 import yaml
 
-from making import read_csv, run, write
+from making import goodlearner, read_csv, run, write
 
 
 def test_a_mistyped_target_or_key_is_named(tmp_path):
@@ -27,6 +27,16 @@ def test_the_thesis_is_planned_without_a_login_but_not_started(tmp_path, monkeyp
         tmp_path, "figure_4_4", "--config", "preset=thesis", f"downloads={{{mirrors}}}", succeeds=False
     )
     assert "CZENG_USER" in output and "opus-cs" in output and not (tmp_path / "results").exists()
+    planned = goodlearner(tmp_path, "plan", "chapter_4", "--config", "preset=thesis")
+    assert "Missing: `czeng20` needs your login" in planned and re.search(
+        r"\| total +\| +0 \| +0 \| +78 ", planned
+    )
+
+
+def test_a_report_trains_nothing(tmp_path):
+    assert "Report: results/laptop/report.html" in run(tmp_path, "report")
+    assert {row["verdict"] for row in read_csv(tmp_path / "results/laptop/claims.csv")} == {"not run"}
+    assert not (tmp_path / "results/laptop/models").exists()
 
 
 def test_a_missing_gpu_is_an_error(tmp_path, monkeypatch):

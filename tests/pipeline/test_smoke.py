@@ -1,14 +1,17 @@
 """The whole pipeline under the smoke preset, as a user runs it."""
 
 import math
+import re
 import shutil
 
 import pytest
 from openpyxl import load_workbook
 
 from goodlearner.config.loading import load_config
+from goodlearner.metrics.scored_text import Scored
 from goodlearner.pipeline.targets import products
-from making import read_csv, run
+from goodlearner.workspace import Workspace
+from making import goodlearner, read_csv, run
 
 SMOKE = ["--config", "preset=smoke", "device=cpu"]
 KEYS = {
@@ -21,6 +24,7 @@ KEYS = {
     "figures/figure_6_3": "blocks,controller,sampling,budget",
     "figures/figure_6_7": "setting,blocks,controller,budget",
     "tables/table_6_1": "system,direction",
+    "figures/positions": "positions,task,test_bin",
     "tables/slides_length": "task,test_bin",
     "tables/slides_forgetting": "trained_on,tested_on",
 }
@@ -137,3 +141,45 @@ def test_a_second_clean_run_gives_identical_numbers(folder, tmp_path):
             for root in (tmp_path, folder)
         )
         assert next(losses) == next(losses)
+
+
+def test_all_ends_with_a_report_that_needs_no_other_file(folder):
+    claims = read_csv(folder / "results/smoke/claims.csv")
+    assert list(claims[0]) == ["claim", "verdict", "evidence"] and len(claims) == 10
+    assert {row["verdict"] for row in claims if "BLEU" in row["evidence"]} == {"inconclusive"}
+    page = (folder / "results/smoke/report.html").read_text()
+    assert all(f'id="{name.partition("/")[2]}"' in page for name in KEYS)
+    assert "62.6" in page and "tok:13a" in page and "the numbers mean nothing" in page
+    assert set(re.findall(r'(?:src|href)="(#|\w+)', page)) == {"#", "data"}
+
+
+def test_replot_needs_only_the_summaries(folder, tmp_path):
+    for path in folder.glob("results/smoke/*/**/*.json"):
+        if path.name in ("scores.json", "census.json", "stats.json", "fisher.json", "model.json"):
+            (tmp_path / path.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, tmp_path / path.relative_to(folder))
+    goodlearner(tmp_path, "replot")
+    tables = [
+        path.relative_to(folder)
+        for path in folder.glob("results/smoke/[ft]*/*.csv")
+        if "6_3." not in path.name
+    ]
+    assert len(tables) > 40 and all(
+        (tmp_path / each).read_bytes() == (folder / each).read_bytes() for each in tables
+    )
+
+
+def test_plan_counts_what_is_done_and_measures_the_rest(folder):
+    output = goodlearner(folder, "plan", "figure_4_4", *SMOKE, "length={full_updates: 5000}")
+    assert re.search(r"\| length +\| +3 \| +0 \| +1 \| +5,000 \| +[\d.]+ \| measured ", output), output
+
+
+def test_translate_gives_the_tested_translations_of_a_multilingual_model(folder):
+    steps = products(load_config({"preset": "smoke"}))["table_5_3"].steps.values()
+    joint = next(step for step in steps if len(step.model.train) > 1)
+    expected = Scored.of(Workspace(str(folder / "results/smoke")).summary(joint), "en-br")
+    command = ["translate", joint.model.folder.partition("/")[2], "--beam", "2", "--max-length", "12"]
+    assert "en→de, en→br" in goodlearner(folder, *command, succeeds=False)
+    saved = "\ufeff" + "\r\n".join([expected["source"][0], " ", *expected["source"][1:]])
+    output = goodlearner(folder, *command, "--to", "br", stdin=saved.encode())
+    assert output.splitlines() == [expected["output"][0], "", *expected["output"][1:]]

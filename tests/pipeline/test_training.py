@@ -97,6 +97,28 @@ def test_early_stopping_keeps_the_best_and_the_last_and_counts_long_pairs(folder
     summary = make(model := model_of([IDS["ab"]], recipe, 1), folder)
     assert summary["checkpoints"] == {"best": [1], "last": 3}
     assert sorted(path.name for path in (folder / model.folder / "checkpoints").iterdir()) == ["1.pt", "3.pt"]
+    best, last = ((folder / model.folder / f"checkpoints/{update}.pt").stat().st_size for update in (1, 3))
+    assert last < best / 2, "only the chosen checkpoint keeps the optimiser's state"
     # A label, ten letters and the end token are 14 symbols.
     lines = [output for _, output in pairs_in(IDS["ab"].corpus, folder)]
     assert summary["pairs"]["too_long"] == sum(len(line.split()) == 10 for line in lines) > 0
+
+
+def test_two_processes_make_the_updates_of_one(folder):
+    """Some of these batches have a single sentence, and so nothing for the second process."""
+    recipe = replace(SHORT, updates=20, validate_every=10, dropout=0, batch_tokens=27, learning_rate=1e-3)
+    model = model_of([IDS["cd"]], recipe, 1, Parent(COPIER, consolidation=EWC))
+    alone = make(model, folder)
+    shutil.rmtree(folder / model.folder)
+    subprocess.run(job_command(model, Workspace(str(folder), gpus=2)), check=True)
+    together = make(model, folder)
+    assert (together["processes"], together["target_tokens"]) == (2, alone["target_tokens"])
+    for ours, expected in zip(without_times(together)[0], without_times(alone)[0], strict=True):
+        assert ours == pytest.approx(expected, rel=1e-3)
+
+
+def test_divergence_is_an_error(folder):
+    model = replace(COPIER, recipe=replace(SHORT, learning_rate=1e30, warmup=1, updates=5))
+    make(IDS["ab"], folder)
+    answer = subprocess.run(job_command(model, Workspace(str(folder))), capture_output=True, text=True)
+    assert "Error: training diverged" in answer.stderr and not list((folder / model.folder).rglob("*.pt"))

@@ -86,38 +86,42 @@ def manifest() -> dict[str, Any]:
     return entries
 
 
+def local_file(path: str, checksum: str | None = None, lines: int = 0, **details: Any) -> File:
+    absolute = Path(path).expanduser().absolute()
+    if not absolute.is_file():
+        raise ValueError(f"there is no file {absolute}")
+    size = absolute.stat().st_size * (COMPRESSION if absolute.suffix in COMPRESSED else 1)
+    checksum = checksum or storage.checksum(absolute)
+    return File(
+        checksum, checksum=checksum, path=str(absolute), lines=lines or size // BYTES_A_LINE, **details
+    )
+
+
 class Library:
     """Finds corpora and files by name. `replacements` has local files or mirrors for downloads."""
 
     def __init__(
-        self, corpora: dict[str, CorpusEntry], replacements: dict[str, str], checksums: Json | None = None
+        self, corpora: dict[str, CorpusEntry], replacements: dict[str, str], remembered: Json | None = None
     ) -> None:
-        """Files with `checksums` from an earlier run need not be here."""
-        self.checksums = dict(checksums or {})  # by the path that the config gives
+        """Files with `remembered` checksums, from an earlier run, are not looked at."""
+        self.remembered = remembered or {}
+        self.checksums: dict[str, str] = {}  # of the user's files, by the path that the config gives
         known = manifest()
         self.downloads = {name: Download(**entry) for name, entry in known["downloads"].items()}
         self.corpora = {name: CorpusEntry(**entry) for name, entry in known["corpora"].items()} | corpora
         self.replacements = replacements
 
-    def local_file(self, path: str, checksum: str | None = None, lines: int = 0, **details: Any) -> File:
-        absolute = Path(path).expanduser().absolute()
-        if absolute.is_file():
-            lines = (
-                lines
-                or absolute.stat().st_size * COMPRESSION ** (absolute.suffix in COMPRESSED) // BYTES_A_LINE
-            )
-        elif path not in self.checksums:
-            raise ValueError(f"there is no file {absolute}")
-        if path not in self.checksums:
-            self.checksums[path] = checksum or storage.checksum(absolute)
-        return File(
-            self.checksums[path], checksum=self.checksums[path], path=str(absolute), lines=lines, **details
-        )
+    def own_file(self, path: str, **details: Any) -> File:
+        if path in self.remembered:
+            return File(self.remembered[path], path=path, **details)
+        file = local_file(path, **details)
+        self.checksums[path] = file.identity
+        return file
 
     def file(self, reference: str, encoding: str = "utf-8") -> File:
         """A path, `download:NAME`, or `download:NAME/MEMBER` for a file inside an archive."""
         if not reference.startswith(DOWNLOAD):
-            return self.local_file(reference, encoding=encoding)
+            return self.own_file(reference, encoding=encoding)
         name, _, member = reference.removeprefix(DOWNLOAD).partition("/")
         if name not in self.downloads:
             raise ValueError(f"there is no download `{name}`. {nearest(name, self.downloads)}")
@@ -125,7 +129,7 @@ class Library:
         details: dict[str, Any] = {"member": member or None, "encoding": encoding}
         details |= {"name": name, "checksum": entry.checksum, "lines": entry.lines}
         if replacement and not re.match("https?://", replacement):
-            return self.local_file(replacement, **details)
+            return self.own_file(replacement, **details)
         url, advice = replacement or entry.url, "" if replacement else entry.advice
         identity = entry.checksum or url or name
         requirement = entry.pip and f"{ANY_WHEEL} {entry.pip}"
@@ -190,7 +194,9 @@ def look_up_model(reference: Any, info: ValidationInfo) -> File | str:
     """A download or an existing file; anything else is a name on the Hugging Face hub."""
     assert isinstance(info.context, Library)
     name = str(reference)
-    is_file = name.startswith(DOWNLOAD) or name in info.context.checksums or Path(name).expanduser().is_file()
+    is_file = (
+        name.startswith(DOWNLOAD) or name in info.context.remembered or Path(name).expanduser().is_file()
+    )
     return look_up_file(reference, info) if is_file else name
 
 

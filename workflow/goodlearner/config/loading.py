@@ -117,12 +117,12 @@ def checked(model: type[Checked], values: Json, library: Library | None = None) 
     return section
 
 
-def load_config(overrides: Json, checksums: Json | None = None) -> Config:
+def load_config(overrides: Json, remembered: Json | None = None) -> Config:
     values = overlaid(preset(str(overrides.get("preset", "laptop"))), overrides)
     # The studies name corpora, so they are checked second.
     unchecked: Json = dict.fromkeys(STUDIES, (Any, ...))
     general = checked(create_model("Config", __base__=General, **unchecked), values)
-    library = Library(general.corpora, general.downloads, checksums)
+    library = Library(general.corpora, general.downloads, remembered)
     sections: dict[str, Section] = {}
 
     def section(name: str) -> Section:

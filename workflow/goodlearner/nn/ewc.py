@@ -4,36 +4,35 @@ from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
-from torch.func import functional_call, grad, vmap
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from goodlearner.descriptions.models import Normalization, Penalty
-from goodlearner.nn.loss import cross_entropy
+from goodlearner.nn.sentence_gradients import sentence_gradients
 from goodlearner.nn.transformer import Transformer
 
 Weights = dict[str, Tensor]
+
+
+def add_squares(total: Tensor, gradients: Tensor) -> None:
+    if gradients.is_cpu and gradients.dim() > 2:  # one pass over a matrix in place of three
+        for gradient in gradients:
+            total.addcmul_(gradient, gradient)
+    else:
+        total += gradients.square().sum(0)
 
 
 def empirical_fisher(
     model: Transformer, batches: Iterable[tuple[Tensor | None, Tensor]], smoothing: float
 ) -> Weights:
     """The mean over sentences of each sentence's squared gradient (eq. 5.7). Tied weights count once."""
-
-    def sentence_loss(weights: Weights, source: Tensor | None, target: Tensor) -> Tensor:
-        logits = functional_call(model, weights, (None if source is None else source[None], target[None]))
-        return cross_entropy(logits, target[None], smoothing)
-
-    model.eval()
-    weights = {name: parameter.detach() for name, parameter in model.named_parameters()}
-    squares = {name: torch.zeros_like(weight) for name, weight in weights.items()}
+    squares: dict[Tensor, Tensor] = {
+        parameter: torch.zeros_like(parameter) for parameter in model.parameters()
+    }
     sentences = 0
     for source, target in batches:
-        each_gradient = vmap(grad(sentence_loss), in_dims=(None, None if source is None else 0, 0))
-        with sdpa_kernel(SDPBackend.MATH):  # the fused kernels cannot be mapped over sentences
-            for name, gradients in each_gradient(weights, source, target).items():
-                squares[name] += gradients.square().sum(0)
+        for parameter, gradients in sentence_gradients(model.eval(), source, target, smoothing):
+            add_squares(squares[parameter], gradients)
         sentences += len(target)
-    return {name: total / sentences for name, total in squares.items()}
+    return {name: squares[parameter] / sentences for name, parameter in model.named_parameters()}
 
 
 def normalized(fisher: Weights, normalization: Normalization) -> Weights:

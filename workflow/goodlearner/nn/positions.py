@@ -59,10 +59,11 @@ class Offset(Sinusoidal):
 class Learned(NoPositions):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
-        self.weight = nn.Parameter(torch.randn(LEARNED_POSITIONS, recipe.width) * recipe.width**-0.5)
+        self.table = nn.Embedding(LEARNED_POSITIONS, recipe.width)
+        nn.init.normal_(self.table.weight, std=recipe.width**-0.5)
 
     def embedded(self, states: Tensor, places: Tensor) -> Tensor:
-        return states + self.weight[places.clamp(max=LEARNED_POSITIONS - 1)]
+        return states + self.table(places.clamp(max=LEARNED_POSITIONS - 1).expand(len(states), -1))
 
 
 class Rotary(NoPositions):

@@ -8,6 +8,7 @@ from goodlearner.locks import is_held
 from goodlearner.pipeline.costs import ASSUMPTIONS, Costs
 from goodlearner.pipeline.plan import Plan
 from goodlearner.pipeline.sizes import pairs_in
+from goodlearner.pipeline.targets import models_by_study
 from goodlearner.report.tables import aligned
 
 STATES = ("done", "running", "waiting")
@@ -24,14 +25,7 @@ class Overview:
         models = (step for step in plan.steps.values() if isinstance(step, Model))
         self.costs = Costs(filter(plan.is_finished, models), self.workspace)
         self.pending = {step.folder for step in plan.pending}
-        # A model that studies share counts for the first.
-        self.studies: dict[str, list[Model]] = {}
-        counted = set()
-        for product in plan.checked_request():
-            for folder, step in product.lineage.items():
-                if isinstance(step, Model) and folder not in counted:
-                    self.studies.setdefault(product.study, []).append(step)
-                    counted.add(folder)
+        self.studies = models_by_study(plan.checked_request())
 
     def state(self, model: Model) -> str:
         if model.folder not in self.pending:

@@ -181,7 +181,22 @@ class Plan:
         ]
         shown = [f"{self.results}/corpora/{name}/{Cleaned.summary}" for name in at_hand]
         scores = self.summaries(step for product in chosen for step in product.steps.values())
-        return [file for product in chosen for file in (*product.files, str(product.stamp))] + scores + shown
+        drawn = [file for product in chosen for file in (*product.files, str(product.stamp))]
+        return drawn + scores + shown + self.report_files * (group == "all")
+
+    @property
+    def report_files(self) -> list[str]:
+        return [f"{self.results}/report.html", f"{self.results}/claims.csv"]
+
+    @property
+    def requested_files(self) -> list[str]:
+        return [file for product in self.requested for file in (*product.files, str(product.stamp))]
+
+    @property
+    def reportable(self) -> str:
+        """Changes when the report must be written again."""
+        shown = (each for each in self.products.values() if each.is_computed or each in self.requested)
+        return short_hash([each.stamp.name for each in shown])
 
     def corpus_files(self, name: str) -> list[str]:
         corpus = self.corpora[name]

@@ -7,6 +7,7 @@ from goodlearner.config.saved import saved_config
 from goodlearner.errors import UserError
 from goodlearner.pipeline.plan import Plan, Request
 from goodlearner.pipeline.render import render
+from goodlearner.pipeline.report import report
 
 
 def configs_here() -> list[Config]:
@@ -28,6 +29,8 @@ def replot(configs: list[Config], targets: list[str]) -> None:
             render(product)
             print(product.shown, flush=True)
             drawn += 1
+        if (config.results / "report.html").exists():
+            report(config)
         if lacking := [product.target.name for product in wanted if not product.is_computed]:
             print(f"{config.results} lacks scores for {', '.join(lacking)}")
     if not drawn:

@@ -47,6 +47,8 @@ def pairs_read(step: Step) -> int:
     """By a step, in all the corpora behind it."""
     if isinstance(step, Cleaned):
         return sum(map(lines_in, step.train))
+    if isinstance(step, Tokenized | Encoded):
+        return pairs_in(step.corpus)
     return sum(pairs_in(corpus) for corpus in step.ancestors.values() if isinstance(corpus, Cleaned))
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from goodlearner.config.loading import Config
 from goodlearner.config.section import Section
 from goodlearner.descriptions.base import Step, lineage
+from goodlearner.descriptions.models import Model
 from goodlearner.files import Json, short_hash
 from goodlearner.locations import PACKAGE
 from goodlearner.report.views import View
@@ -112,6 +114,19 @@ def products(config: Config) -> dict[str, Product]:
         return not numbers, [*numbers[:1], not name.startswith(("table", "slides")), *numbers[1:]]
 
     return {product.target.name: product for product in sorted(found, key=reading_order)}
+
+
+def models_by_study(chosen: Iterable[Product]) -> dict[str, list[Model]]:
+    """A model that studies share counts for the first."""
+    owners: dict[str, tuple[str, Model]] = {}
+    for product in chosen:
+        for folder, step in product.lineage.items():
+            if isinstance(step, Model):
+                owners.setdefault(folder, (product.study, step))
+    studies: dict[str, list[Model]] = {}
+    for study, model in owners.values():
+        studies.setdefault(study, []).append(model)
+    return studies
 
 
 def groups(products: dict[str, Product]) -> dict[str, list[str]]:

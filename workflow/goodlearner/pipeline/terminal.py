@@ -123,10 +123,12 @@ class Terminal(logging.Handler):
         self.live.stop()
         super().close()
 
-    def show(self, products: list[Product]) -> None:
+    def show(self, products: list[Product], report_files: list[str]) -> None:
         self.close()
         tables = [product.shown for product in products if product.shown.suffix == ".md"]
         for table in tables if len(tables) <= MOST_TABLES_SHOWN else []:
             print("\n" + re.sub(r"\\(.)", r"\1", table.read_text(encoding="utf-8")))
         for product in products:
             print(f"{product.caption.partition(':')[0]}: {product.shown}")
+        if report_files:
+            print("Report:", " and ".join(report_files))

@@ -1,0 +1,30 @@
+"""Results of earlier releases open whole. format-1.tar.xz is a run of Figure 4.4 on made-up text."""
+
+import tarfile
+from pathlib import Path
+
+from making import goodlearner, read_csv, run
+
+
+def test_format_1(tmp_path):
+    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    results = tmp_path / "results/smoke"
+    table, before = results / "figures/figure_4_4.csv", read_csv(results / "figures/figure_4_4.csv")
+    table.unlink()
+    output = run(tmp_path, "figure_4_4")
+    assert (
+        not any(word in output for word in ("Preparing", "Training", "Testing")) and read_csv(table) == before
+    )
+
+    (translations,) = results.glob("models/mine-target-8-*/*/test.chosen.txt")
+    command = ["translate", "mine-target-8", "--beam", "2", "--max-length", "12"]
+    assert (
+        goodlearner(tmp_path, *command, stdin=(tmp_path / "test.fi").read_bytes()) == translations.read_text()
+    )
+
+    # New steps read the old text, tokens and ids.
+    assert run(tmp_path, "figure_4_4", "--config", "length={full_updates: 9}").count("] Training") == 1
+    for subwords in ("{size: 9}", "{moses: false}"):
+        run(tmp_path, "table_4_2", "--config", f"length={{subwords: {subwords}}}")
+        assert int(read_csv(results / "tables/table_4_2.csv")[0]["value"]) > 0

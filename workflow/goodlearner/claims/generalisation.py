@@ -1,0 +1,82 @@
+"""Chapter 4's claims."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from goodlearner.claims.verdicts import MARGIN, Baseline, Claim, Condition, percent_of, some
+from goodlearner.descriptions.data import SIDES
+from goodlearner.metrics.bootstrap import Sample, average, highest, resampled, sample_of
+from goodlearner.metrics.scored_text import Scored
+from goodlearner.splits.names import holds
+from goodlearner.studies import entities, length, similarity
+from goodlearner.studies.base import Summaries
+
+
+def length_is_a_domain(settings: length.Settings, summaries: Summaries) -> Iterator[Condition | Baseline]:
+    yield Baseline("the model of all lengths", Scored.of(summaries[length.FULL]).score("bleu"))
+    bleu = {
+        (model, test): sample_of(Scored.of(summaries[model.name]).in_bin("target", test), "bleu", test.name)
+        for model, test in product(settings.trained, repeat=2)
+    }
+    for word, sign in [("shorter", 1), ("longer", -1)]:
+        far = (
+            pair
+            for pair in bleu
+            if sign * (settings.tested.index(pair[1]) - settings.tested.index(pair[0])) >= 2
+        )
+        deficits = some(
+            (bleu[model, test] - bleu[test, test] for model, test in far), "training bins two apart"
+        )
+        yield Condition(
+            f"smallest BLEU lead over a model two or more bins {word}", -highest(deficits), above=0
+        )
+
+
+def similar_pairs_are_not_exploited(
+    settings: similarity.Settings, summaries: Summaries
+) -> Iterator[Condition | Baseline]:
+    def bleu(method: str, sizes: list[int]) -> Sample:
+        keys = some(
+            (key for key in product([method], SIDES, sizes) if key in summaries), f"`{method}` removal"
+        )
+        return average(sample_of(Scored.of(summaries[key]), "bleu") for key in keys)
+
+    whole, random = bleu("random", [0]), bleu("random", settings.removed)
+    yield Baseline("the model of the whole corpus", whole[0])
+    for method in ("tfidf", "lm"):
+        effect = percent_of(bleu(method, settings.removed) - random, whole)
+        yield Condition(f"{method} minus random removal, in % of the baseline's BLEU", effect, above=-MARGIN)
+
+
+def copying_follows_training(
+    settings: entities.Settings, summaries: Summaries
+) -> Iterator[Condition | Baseline]:
+    names, subwords = summaries["names"]["names"], np.array(summaries["names"]["subwords"])
+
+    def copied(side: str, model: int | str, threshold: int) -> Sample:
+        outputs, is_long = Scored.of(summaries[side, model])["output"], subwords > threshold
+        hits = np.array([holds(output, name) for output, name in zip(outputs, names, strict=True)]) & is_long
+        # A sentence comes once for each length of name, and is drawn with all its copies.
+        by_sentence = np.stack([hits, is_long], axis=1).reshape(len(settings.name_lengths), -1, 2).sum(axis=0)
+        return resampled("accuracy", by_sentence, "names")
+
+    yield Baseline("the baseline", Scored.of(summaries[SIDES[0], entities.BASELINE]).score("bleu"))
+    thresholds = some(
+        (each for each in settings.thresholds if each < subwords.max()), "name over a threshold"
+    )
+    gaps = (
+        copied(side, entities.BASELINE, each) - copied(side, each, each)
+        for side, each in product(SIDES, thresholds)
+    )
+    yield Condition(
+        "the baseline's lead on names over a model's threshold, in points", average(gaps), above=0
+    )
+
+
+CLAIMS = [
+    Claim("RQ1.1", "Length is a domain", ("figure_4_4",), length_is_a_domain),
+    Claim("RQ1.2", "Similar sentences are not exploited", ("figure_4_12",), similar_pairs_are_not_exploited),
+    Claim("RQ1.3", "Copying follows training", ("figure_4_17",), copying_follows_training),
+]

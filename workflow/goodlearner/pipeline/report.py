@@ -1,0 +1,114 @@
+"""Writes claims.csv and report.html from whatever has been computed: `report.py CONFIG`."""
+
+import json
+import sys
+import tempfile
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from goodlearner import __version__
+from goodlearner.claims import CLAIMS
+from goodlearner.claims.verdicts import Claim, judge
+from goodlearner.config.loading import Config, load_config
+from goodlearner.descriptions.models import Evaluation
+from goodlearner.errors import without_traceback
+from goodlearner.files import Json, atomically
+from goodlearner.pipeline.render import render
+from goodlearner.pipeline.targets import Product, models_by_study, products
+from goodlearner.report.figures import draw
+from goodlearner.report.page import Exhibit, write_page
+from goodlearner.report.pivot import Grid, pivot
+from goodlearner.report.published import published
+from goodlearner.report.tables import write_csv
+from goodlearner.report.views import Examples, Panels, Sheet, Table
+from goodlearner.workspace import Workspace
+
+
+def verdict(claim: Claim, computed: dict[str, Product]) -> Json:
+    if lacking := [target for target in claim.targets if target not in computed]:
+        return {"claim": claim.name, "verdict": "not run", "evidence": f"It needs {' and '.join(lacking)}."}
+    needed = [computed[target] for target in claim.targets]
+    seeds = [[(each.settings, each.summaries(seed)) for each in needed] for seed in needed[0].steps_by_seed]
+    return dict(zip(("claim", "verdict", "evidence"), (claim.name, *judge(claim, seeds)), strict=True))
+
+
+def exhibits(product: Product, at_full_size: Product) -> list[Exhibit]:
+    """Ours, then the published values, whose systems are those of the `thesis` preset."""
+    view, ours = product.view, f"Ours ({product.config.label})"
+    if isinstance(view, Table | Examples):
+        shown = [Exhibit(ours, grid=pivot(product.rows(), view))]
+    else:
+        shown = [Exhibit(ours, png=product.shown.read_bytes())]
+    if not (theirs := published(product.target.name)):
+        return shown
+    source, view = (
+        f"Published ({theirs.scale})",
+        view if isinstance(at_full_size.view, Sheet) else at_full_size.view,
+    )
+    if isinstance(view, Table):
+        return [*shown, Exhibit(source, grid=pivot(theirs.rows, view), doubt=theirs.doubt)]
+    assert isinstance(view, Panels)
+    view = replace(view, metrics=tuple(dict.fromkeys(row["metric"] for row in theirs.rows)))
+    with tempfile.TemporaryDirectory() as scratch:
+        draw(theirs.rows, view, f"{product.caption} (published)", Path(scratch, "figure"))
+        return [*shown, Exhibit(source, png=Path(scratch, "figure.png").read_bytes(), doubt=theirs.doubt)]
+
+
+def records(computed: list[Product], workspace: Workspace) -> dict[str, Grid]:
+    """What the results cost, and what made them."""
+    compute, found = [["Study", "Models", "Updates", "Hours of updates"]], defaultdict(set)
+    for study, models in models_by_study(computed).items():
+        summaries = [workspace.summary(model) for model in models if workspace.summary_path(model).exists()]
+        updates, seconds = (sum(summary[key] for summary in summaries) for key in ("updates", "seconds"))
+        compute.append([study, str(len(summaries)), f"{updates:,}", f"{seconds / 3600:.2f}"])
+        for summary in summaries:
+            for name, value in {"hardware": summary["hardware"], **summary["versions"]}.items():
+                found[name].add(value)
+    evaluations = {
+        step.folder: step for each in computed for step in each.steps.values() if isinstance(step, Evaluation)
+    }
+    tests = (
+        test
+        for each in evaluations.values()
+        for test in workspace.summary(each)["checkpoints"]["chosen"].values()
+    )
+    signatures = sorted({pair for test in tests for pair in test["signatures"].items()})
+    return {
+        "Compute spent": compute,
+        "Versions and hardware": [
+            ["Of", "Used"],
+            *([name, ", ".join(sorted(each))] for name, each in found.items()),
+        ],
+        "Signatures": [["Metric", "Signature"], *map(list, signatures)],
+    }
+
+
+def report(config: Config) -> None:
+    everything, thesis = products(config), products(load_config({"preset": "thesis"}))
+    computed = {
+        name: each
+        for name, each in everything.items()
+        if each.is_computed and not isinstance(each.view, Sheet)
+    }
+    for product in computed.values():
+        if not all(Path(file).exists() for file in [*product.files, str(product.stamp)]):
+            render(product)
+    verdicts = [verdict(claim, computed) for claim in CLAIMS]
+    with atomically(config.results / "claims.csv") as partial:
+        write_csv(partial, verdicts)
+    write_page(
+        config.results / "report.html",
+        label=config.label,
+        seeds=config.general.seeds,
+        version=__version__,
+        claims=list(zip(CLAIMS, verdicts, strict=True)),
+        results={name: (each.caption, exhibits(each, thesis[name])) for name, each in computed.items()},
+        lacking=[name for name in everything if name not in computed],
+        records=records(list(computed.values()), Workspace(str(config.results))),
+    )
+
+
+if __name__ == "__main__":
+    with without_traceback():
+        report(load_config(json.loads(sys.argv[1])))

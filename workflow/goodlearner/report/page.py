@@ -1,0 +1,36 @@
+"""The report: one HTML file that needs no other."""
+
+from base64 import b64encode
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined
+
+from goodlearner.files import write_lines
+from goodlearner.report.pivot import Grid
+from goodlearner.report.tables import is_numeric
+
+TEMPLATE = Path(__file__).with_name("page.html")
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A table or a picture, and where its values come from."""
+
+    source: str
+    grid: Grid | None = None
+    png: bytes = b""
+    doubt: str = ""
+
+    @property
+    def image(self) -> str:
+        return "data:image/png;base64," + b64encode(self.png).decode()
+
+
+def write_page(path: Path, **content: Any) -> None:
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = environment.from_string(TEMPLATE.read_text(encoding="utf-8"))
+    write_lines(path, [template.render(content, is_numeric=is_numeric)])

@@ -1,0 +1,30 @@
+"""The values that the thesis and the talk published. They are shown beside ours, and enter no result."""
+
+import csv
+from dataclasses import dataclass
+
+import yaml
+
+from goodlearner.files import Json
+from goodlearner.locations import ROOT
+
+FOLDER = ROOT / "resources/published"
+
+
+@dataclass(frozen=True)
+class Published:
+    rows: list[Json]  # in the form of our own
+    scale: str
+    doubt: str = ""
+
+
+def published(target: str) -> Published | None:
+    if not (notes := yaml.safe_load((FOLDER / "scales.yaml").read_bytes()).get(target)):
+        return None
+    with (FOLDER / f"{target}.csv").open(encoding="utf-8") as file:
+        rows = [
+            {key: int(cell) if cell.isdigit() else cell for key, cell in row.items()}
+            | {"seed": 0, "value": float(row["value"])}
+            for row in csv.DictReader(file)
+        ]
+    return Published(rows, **notes)
