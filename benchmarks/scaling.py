@@ -7,7 +7,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -36,12 +35,11 @@ def sentence(generator: np.random.Generator) -> str:
 
 
 def measured(step: Step, workspace: Workspace, *arguments: str) -> tuple[float, float]:
-    """Seconds, and the peak of memory in MB."""
-    started = time.perf_counter()
+    """CPU seconds, and the peak of memory in MB."""
     job = subprocess.Popen([sys.executable, "-P", JOB, workspace.job(step), *arguments])
     _, status, usage = os.wait4(job.pid, 0)
     assert status == 0
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main(pairs: int, folder: Path) -> None:

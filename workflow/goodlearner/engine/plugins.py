@@ -104,8 +104,8 @@ class Criterion(FairseqCriterion):
             # The trainer divides all gradients by the number of tokens.
             return loss + routing_loss + tokens * self.regularizer(network, source, target), loss.detach()
 
-        # The weights and Adam's moments stay in 32 bits.
-        with torch.autocast("cuda", torch.bfloat16) if self.bf16 else nullcontext():
+        # A cache would hand the E step's copies of the weights, which take no gradient, to the M step.
+        with torch.autocast("cuda", torch.bfloat16, cache_enabled=False) if self.bf16 else nullcontext():
             total, loss = model(objective)
         if not tokens:  # a process with no part in this batch
             total, loss = 0 * total, 0 * loss
