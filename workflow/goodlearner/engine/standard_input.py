@@ -33,7 +33,8 @@ def translate(step: Translation, workspace: Workspace) -> None:
         return ids
 
     lines = enumerate(decoded_lines(sys.stdin.buffer, "the input", "utf-8", "Convert it with iconv."), 1)
-    while chunk := [ids_of(*each) for each in islice(lines, 1 if sys.stdin.isatty() else LINES_AT_ONCE)]:
+    at_once = 1 if sys.stdin.isatty() else LINES_AT_ONCE
+    while chunk := [ids_of(*each) for each in islice(lines, at_once)]:
         rows = Rows(Sentences.of(chunk), np.flatnonzero(list(map(len, chunk))), tag_id(text, workspace))
         translator = Translator(Column([rows]), text, workspace)
         outputs = iter(translator.as_text(translator.search(networks, step.decoding)))
