@@ -21,6 +21,7 @@ strings:
     validate_every: 300
     select_by: accuracy
   joint_updates: 3000
+  copy_first_updates: 400
 
 length:
   corpus: software

@@ -29,6 +29,7 @@ class Settings(Section):
     sizes: Sizes
     recipe: Recipe
     joint_updates: PositiveInt | None = None
+    copy_first_updates: PositiveInt | None = None
 
     @model_validator(mode="after")
     def train_bin_is_a_bin(self) -> "Settings":
@@ -93,6 +94,9 @@ def composed(settings: Settings, seed: int) -> Steps:
     )
     taught = [ids for task, ids in tasks.items() if task != "flip_reverse"]
     model = model_of(taught, lasting(settings.recipe, settings.joint_updates), seed)
+    if settings.copy_first_updates:  # or the gradients of copy and flip cancel, and a model stays at chance
+        copier = model_of([tasks["copy"]], lasting(settings.recipe, settings.copy_first_updates), seed)
+        model = replace(model, parents=(Parent(copier),))
     return {"flags": tested(model, tasks, settings)}
 
 
