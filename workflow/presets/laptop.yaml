@@ -48,10 +48,10 @@ similarity:
   corpus: software
   subwords: *subwords
   methods: [random, lm, lm_per_token, tfidf]
-  removed: [4000, 8000, 12000]
-  recipe: {<<: *translation, validate_every: 900}
+  removed: [6000, 12000]
+  recipe: {<<: *translation, dropout: 0, validate_every: 900}
   valid_size: 300
-  decoding: *decoding
+  decoding: &longer {<<: *decoding, length_penalty: 1.2} # briefly trained models end too early
 
 entities:
   corpus: software-names
@@ -72,7 +72,7 @@ entities:
     updates: 2000
     validate_every: 1000
   valid_size: 300
-  decoding: *decoding
+  decoding: *longer
 
 pretraining:
   corpus: software-eu
@@ -104,7 +104,7 @@ consolidation:
   sizes: {train: 6000, valid: 300, test: 1000}
   recipe:
     <<: *strings
-    updates: 1200
+    updates: 2400
     validate_every: 100
     checkpoint: best
   fine_tuning_updates: 400
