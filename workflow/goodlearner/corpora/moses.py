@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from sacremoses import MosesPunctNormalizer, MosesTokenizer
 
 # Every rule of the normaliser needs one of these.
 ABNORMAL = re.compile(r"""[\r()`„“”–—´‘‚’…«»\xa0"]|''| [ %:;]""")
+ESCAPED = re.compile(r"""[&|<>'"\[\]]""")
+UNTIDY_SPACE = re.compile(r"\s\s+|[^\S ]")  # Moses also replaces each single space with itself
 
 
 class Guarded(NamedTuple):
@@ -24,6 +27,12 @@ def guarded(rule: tuple[re.Pattern[str], str], needed: str) -> tuple[Guarded, st
     return Guarded(rule[0], needed), rule[1]
 
 
+def from_first_dot(handle: Callable[[str], str], text: str) -> str:
+    """For the rule on full stops, which looks at each word, but never back."""
+    start = text.rfind(" ", 0, text.find(".")) + 1
+    return text[:start] + handle(text[start:])
+
+
 def normalizer(language: str) -> Callable[[str], str]:
     stock = MosesPunctNormalizer(language)
     return lambda sentence: stock.normalize(sentence) if ABNORMAL.search(sentence) else sentence.strip()
@@ -35,6 +44,10 @@ def tokenizer(language: str) -> Any:
     lower, letters = frozenset(stock.IsLower), frozenset(stock.IsAlpha)
     stock.islower = lower.issuperset
     stock.isanyalpha = lambda text: not letters.isdisjoint(text)
+    stock.handles_nonbreaking_prefixes = partial(from_first_dot, stock.handles_nonbreaking_prefixes)
+    escape = stock.escape_xml
+    stock.escape_xml = lambda text: escape(text) if ESCAPED.search(text) else text
+    stock.DEDUPLICATE_SPACE = UNTIDY_SPACE, " "
     stock.AGGRESSIVE_HYPHEN_SPLIT = guarded(stock.AGGRESSIVE_HYPHEN_SPLIT, "-")
     for name in ("COMMA_SEPARATE_1", "COMMA_SEPARATE_2", "COMMA_SEPARATE_3"):
         setattr(stock, name, guarded(getattr(stock, name), ","))

@@ -10,6 +10,7 @@ DOUBLE_AT, ESCAPED_DOUBLE_AT = "@@", "&#64;&#64;"
 # Moses would part these, and could not join them again.
 KEPT_WHOLE = [r"@@+", r"</?[a-z]+>", r"&#?\w+;", r"[\u200c\u200d]+", r"\b[OD]'[A-Z]\w+"]
 INNER_APOSTROPHE = r"\w+(?:'\w+)+"
+NEEDED_BY_THOSE = re.compile("[@<&\u200c\u200d']")  # far quicker to look for
 SPLITS_APOSTROPHES = {"en", "fr", "it"}  # Moses has rules for these, and joins them again
 MOST_PROTECTED = 1000  # in a sentence; sacremoses takes no more
 
@@ -38,7 +39,7 @@ class WordSplitter:
         if self.moses:
             normalize, tokenizer = self.tools
             sentence = normalize(sentence)
-            found = len(self.kept_whole.findall(sentence))
+            found = len(self.kept_whole.findall(sentence)) if NEEDED_BY_THOSE.search(sentence) else 0
             protected = [f"(?-i:{self.kept_whole.pattern})"] if 0 < found <= MOST_PROTECTED else None
             escaped = tokenizer.tokenize(
                 sentence, aggressive_dash_splits=True, return_str=True, protected_patterns=protected

@@ -21,6 +21,14 @@ def next_log_probabilities(models: Sequence[Transformer], contexts: list[Context
     return each[0] if len(each) == 1 else torch.stack(each).logsumexp(0) - math.log(len(each))
 
 
+def best_candidates(totals: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
+    """From [sentence, hypothesis, symbol]: the highest scores in order, with their hypotheses and symbols."""
+    # They lie among the symbols with the highest maxima, and a maximum is much cheaper than `topk`.
+    symbols = totals.amax(1).topk(min(count, totals.size(2))).indices
+    scores, places = totals.gather(2, symbols[:, None].expand(-1, totals.size(1), -1)).flatten(1).topk(count)
+    return scores, places // symbols.size(1), symbols.gather(1, places % symbols.size(1))
+
+
 @torch.no_grad()
 def beam_search(
     models: Sequence[Transformer], source: Tensor, decoding: Decoding, heads: Tensor | None = None
@@ -47,9 +55,9 @@ def beam_search(
 
         # Twice the beam, so that a full beam goes on even if half of the candidates end.
         symbols, width = totals.size(1), scores.size(1)
-        scores, choices = totals.view(len(sentences), -1).topk(min(2 * beam, width * symbols - 1))
-        tokens = choices % symbols
-        origins = choices // symbols + width * torch.arange(len(sentences), device=device)[:, None]
+        count = min(2 * beam, width * symbols - 1)
+        scores, origins, tokens = best_candidates(totals.view(-1, width, symbols), count)
+        origins += width * torch.arange(len(sentences), device=device)[:, None]
 
         # Candidates are sorted, so the first one that ends is this length's best.
         ends = (tokens == END) & scores.isfinite()
