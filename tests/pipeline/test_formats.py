@@ -1,18 +1,22 @@
-"""Results of earlier releases open whole. format-1.tar.xz is a run of Figure 4.4 on made-up text."""
+"""Released formats open whole. Each format-N.tar.xz is its release's Figure 4.4, on made-up text."""
 
 import tarfile
 from pathlib import Path
 
+import pytest
+
+from goodlearner import FORMAT
 from making import goodlearner, read_csv, run
 
 
-def test_format_1(tmp_path):
-    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_format(version, tmp_path):
+    with tarfile.open(Path(__file__).with_name(f"format-{version}.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
     results = tmp_path / "results/smoke"
     table, before = results / "figures/figure_4_4.csv", read_csv(results / "figures/figure_4_4.csv")
     table.unlink()
-    output = run(tmp_path, "figure_4_4")
+    output = run(tmp_path, "figure_4_4", "--configfile", results / "config.yaml")
     assert (
         not any(word in output for word in ("Preparing", "Training", "Testing")) and read_csv(table) == before
     )

@@ -14,6 +14,7 @@ import pytest
 import yaml
 
 from goodlearner.descriptions.corpora import Encoded, Subwords
+from goodlearner.locks import holding
 from goodlearner.workspace import Workspace
 from making import GOODLEARNER, corpus_of, job_command, make, run, write
 
@@ -115,6 +116,16 @@ def test_a_failed_write_leaves_nothing_that_looks_finished(tmp_path):
         assert [path.name for path in workspace.folder(step).iterdir()] == [".lock"]
         make(step, tmp_path)
     assert workspace.summary(ids)["train"]["cs"] == {"sentences": 3000, "subwords": 6000}
+
+
+def test_a_job_leaves_its_step_to_an_older_one_that_is_still_at_work(tmp_path):
+    corpus, workspace = corpus_of(tmp_path, train=[("one", "jedna")]), Workspace(str(tmp_path))
+    workspace.folder(corpus).mkdir(parents=True)
+    with holding(workspace.lock(corpus)):
+        job = subprocess.Popen(job_command(corpus, workspace), stderr=subprocess.PIPE, text=True)
+        assert job.stderr.readline().startswith("waiting for")
+        workspace.summary_path(corpus).write_text('{"by": "the older job"}')
+    assert job.wait() == 0 and workspace.summary(corpus) == {"by": "the older job"}
 
 
 def test_a_job_that_names_its_fault_is_not_retried(tmp_path):
