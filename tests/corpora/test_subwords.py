@@ -101,7 +101,9 @@ def test_skipping_rules_changes_nothing_in_moses(language):
     normalize, tokenizer = moses.normalizer(language), moses.tokenizer(language)
     stock_normalizer, stock = MosesPunctNormalizer(language), MosesTokenizer(language)
     special = {letter for pattern, _ in stock_normalizer.substitutions for letter in pattern}
-    texts = st.lists(st.sampled_from([*sorted(special), *"aaasBž11    ..,,''-&|<>[]\t", "Mr.", "\r"]), max_size=7)
+    texts = st.lists(
+        st.sampled_from([*sorted(special), *"aaasBž11    ..,,''-&|<>[]\t", "Mr.", "\r"]), max_size=7
+    )
 
     @settings(max_examples=600)
     @given(texts.map("".join))

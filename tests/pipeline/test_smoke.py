@@ -3,13 +3,16 @@
 import math
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 from openpyxl import load_workbook
 
 from goodlearner.config.loading import load_config
+from goodlearner.locations import ROOT
 from goodlearner.metrics.scored_text import Scored
-from goodlearner.pipeline.targets import products
+from goodlearner.pipeline.targets import groups, products
 from goodlearner.workspace import Workspace
 from making import goodlearner, read_csv, run
 
@@ -151,6 +154,14 @@ def test_all_ends_with_a_report_that_needs_no_other_file(folder):
     assert all(f'id="{name.partition("/")[2]}"' in page for name in KEYS)
     assert "62.6" in page and "tok:13a" in page and "the numbers mean nothing" in page
     assert set(re.findall(r'(?:src|href)="(#|\w+)', page)) == {"#", "data"}
+
+
+def test_the_gallery_has_every_target_and_the_files_that_it_links(folder, tmp_path):
+    command = [sys.executable, ROOT / "docs/build_gallery.py", "results/smoke", "--docs", tmp_path]
+    subprocess.run(command, cwd=folder, check=True)
+    page = (tmp_path / "gallery.md").read_text()
+    assert re.findall(r"^`./run (\w+)`", page, re.M) == groups(products(load_config({})))["all"]
+    assert set(re.findall(r"\(gallery/(.+?)\)", page)) == {path.name for path in tmp_path.glob("gallery/*")}
 
 
 def test_replot_needs_only_the_summaries(folder, tmp_path):
