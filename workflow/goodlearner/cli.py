@@ -9,6 +9,7 @@ import typer
 
 from goodlearner.errors import without_traceback
 from goodlearner.locations import JOB, ROOT
+from goodlearner.symbols import MOST_SUBWORDS
 
 app = typer.Typer(add_completion=False, no_args_is_help=True)
 PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -77,7 +78,7 @@ def translate(
     target: Annotated[str | None, typer.Option("--to", help="For a multilingual model.")] = None,
     beam: Annotated[int | None, typer.Option(min=1, max=100, help="By default 4, and 1 for strings.")] = None,
     length_penalty: float = 0.6,
-    max_length: Annotated[int, typer.Option(min=1, max=1024, help="In subwords.")] = 200,
+    max_length: Annotated[int, typer.Option(min=1, max=MOST_SUBWORDS, help="In subwords.")] = 200,
     checkpoint: Literal["chosen", "best", "last", "ensemble"] = "chosen",
     device: Literal["auto", "cpu", "cuda"] = "auto",
     threads: Annotated[int, typer.Option(min=1)] = 1,

@@ -31,6 +31,12 @@ def without_traceback() -> Iterator[None]:
         sys.exit(1)
 
 
+def named_fault(output: str) -> str:
+    """The message with which `without_traceback` ended a job, or nothing."""
+    _, found, message = f"\n{output}".rpartition(f"\n{ERROR}")
+    return message.strip() if found else ""
+
+
 def log_text(path: Path | None, last_bytes: int = 200_000) -> str:
     if not (path and path.exists()):
         return ""

@@ -10,6 +10,7 @@ from goodlearner.errors import UserError
 from goodlearner.files import Json, read_json
 
 RECORD = "format.json"
+CHECKPOINTS = "checkpoints"
 HELPER = "GOODLEARNER_HELPER"  # set in the processes that help a job to train on several GPUs
 
 
@@ -43,6 +44,11 @@ class Workspace:
         """The argument that makes `job.py` run `step` here."""
         circumstances = {key: value for key, value in vars(self).items() if key != "threads"}
         return json.dumps({"workspace": circumstances, "steps": pack(step)})
+
+
+def saved_updates(folder: Path) -> list[int]:
+    """Those that a model's folder has checkpoints of."""
+    return sorted(int(path.stem) for path in (folder / CHECKPOINTS).glob("[0-9]*.pt"))
 
 
 def check_format(results: Path) -> None:

@@ -24,6 +24,7 @@ from goodlearner.errors import UserError
 from goodlearner.files import Json
 from goodlearner.locations import ROOT
 from goodlearner.studies import STUDIES
+from goodlearner.workspace import Workspace
 
 PRESETS = ROOT / "workflow/presets"
 Word = Annotated[str, Field(pattern=r"^\w[\w.,+@-]*$")]
@@ -82,6 +83,11 @@ class Config:
     @property
     def results(self) -> Path:
         return Path("results", self.general.name)
+
+    @property
+    def workspace(self) -> Workspace:
+        """Enough to find and read the steps' folders."""
+        return Workspace(str(self.results))
 
     @property
     def label(self) -> str:

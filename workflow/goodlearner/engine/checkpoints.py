@@ -14,7 +14,7 @@ from goodlearner.files import Json, atomically
 from goodlearner.nn.architectures import new_network
 from goodlearner.nn.devices import require_gpu
 from goodlearner.nn.transformer import Symbols, Transformer
-from goodlearner.workspace import Workspace
+from goodlearner.workspace import CHECKPOINTS, Workspace, saved_updates
 
 UNREADABLE = (RuntimeError, EOFError, OSError, pickle.UnpicklingError)
 
@@ -35,10 +35,7 @@ class Checkpoints:
 
     def __init__(self, model: Model, workspace: Workspace) -> None:
         self.model, self.workspace = model, workspace
-        self.folder = workspace.folder(model) / "checkpoints"
-
-    def updates(self) -> list[int]:
-        return sorted(int(path.stem) for path in self.folder.glob("[0-9]*.pt"))
+        self.folder = workspace.folder(model) / CHECKPOINTS
 
     def path(self, update: int) -> Path:
         return self.folder / f"{update}.pt"
@@ -61,7 +58,7 @@ class Checkpoints:
 
     def newest(self) -> Json | None:
         """The newest checkpoint that can be read, and that training can go on from."""
-        for update in reversed(self.updates()):
+        for update in reversed(saved_updates(self.folder.parent)):
             try:
                 if "optimizer" in (state := self.load(update)):
                     return state

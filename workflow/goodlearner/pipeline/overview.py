@@ -10,6 +10,7 @@ from goodlearner.pipeline.plan import Plan
 from goodlearner.pipeline.sizes import pairs_in
 from goodlearner.pipeline.targets import models_by_study
 from goodlearner.report.tables import aligned
+from goodlearner.workspace import saved_updates
 
 STATES = ("done", "running", "waiting")
 BYTES_A_PAIR = 350  # as plain text, compressed text, tokens and ids
@@ -34,15 +35,15 @@ class Overview:
 
     def left(self, model: Model) -> tuple[int, float]:
         """Updates and seconds."""
-        if self.state(model) == "done":
+        if model.folder not in self.pending:
             return 0, 0.0
-        cost, saved = self.costs.of(model), self.workspace.folder(model).glob("checkpoints/[0-9]*.pt")
-        updates = max(0, cost.updates - max((int(path.stem) for path in saved), default=0))
+        cost, saved = self.costs.of(model), saved_updates(self.workspace.folder(model))
+        updates = max(0, cost.updates - max(saved, default=0))
         return updates, cost.seconds * updates / cost.updates
 
     def line(self, name: str, models: list[Model]) -> list[str]:
         states, left = Counter(map(self.state, models)), [self.left(model) for model in models]
-        costs = [self.costs.of(model) for model in models if self.state(model) != "done"]
+        costs = [self.costs.of(model) for model in models if model.folder in self.pending]
         basis = {"measured" if cost.is_measured else "assumed" for cost in costs}
         return [
             name,

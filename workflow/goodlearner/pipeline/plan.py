@@ -136,7 +136,7 @@ class Plan:
     # Inputs and parameters
 
     def summaries(self, steps: Iterable[Step]) -> list[str]:
-        return [str(Workspace(self.results).summary_path(step)) for step in steps]
+        return [str(self.config.workspace.summary_path(step)) for step in steps]
 
     def step(self, folder: str) -> Step:
         if folder not in self.steps:
@@ -181,7 +181,7 @@ class Plan:
         ]
         shown = [f"{self.results}/corpora/{name}/{Cleaned.summary}" for name in at_hand]
         scores = self.summaries(step for product in chosen for step in product.steps.values())
-        drawn = [file for product in chosen for file in (*product.files, str(product.stamp))]
+        drawn = [file for product in chosen for file in product.outputs]
         return drawn + scores + shown + self.report_files * (group == "all")
 
     @property
@@ -190,7 +190,7 @@ class Plan:
 
     @property
     def requested_files(self) -> list[str]:
-        return [file for product in self.requested for file in (*product.files, str(product.stamp))]
+        return [file for product in self.requested for file in product.outputs]
 
     @property
     def reportable(self) -> str:

@@ -9,30 +9,28 @@ from functools import partial
 
 from goodlearner.config.loading import load_config
 from goodlearner.corpora.download import fetch
+from goodlearner.descriptions.base import Step
 from goodlearner.descriptions.data import Entities, Ranking
 from goodlearner.descriptions.models import Comet
 from goodlearner.descriptions.sources import File
-from goodlearner.errors import ERROR, UserError, without_traceback
+from goodlearner.errors import UserError, named_fault, without_traceback
 from goodlearner.locations import JOB
 from goodlearner.pipeline.launch import prefix_of
 from goodlearner.pipeline.plan import Plan, Request
 
 
+def loaded_by(step: Step) -> object:
+    """What only the step's own worker knows how to fetch, if anything."""
+    match step:
+        case Entities(tagger=needed) | Comet(scorers=needed) | Ranking(method=needed):
+            return needed
+    return None
+
+
 def prefetch(plan: Plan) -> None:
     """What can be fetched is, even if something else cannot."""
     workspace, problems = replace(plan.workspace, scheduled=True), []
-    # One step for each thing that only its worker knows how to fetch.
-    loaders = {
-        (
-            step.tagger
-            if isinstance(step, Entities)
-            else step.scorers
-            if isinstance(step, Comet)
-            else step.method
-        ): step
-        for step in plan.pending
-        if isinstance(step, Entities | Comet | Ranking)
-    }
+    loaders = {loaded_by(step): step for step in plan.pending if loaded_by(step)}
     files = {(file.name, file.identity): file for step in plan.pending for file in step.parts(File)}
     environments = {step.environment for step in plan.pending if step.environment}
 
@@ -41,7 +39,7 @@ def prefetch(plan: Plan) -> None:
             [sys.executable, "-P", JOB, job, "--call", "prefetch"], stderr=subprocess.PIPE, text=True
         )
         if answer.returncode:
-            raise UserError(answer.stderr.rpartition(ERROR)[2].strip()[-1000:])
+            raise UserError(named_fault(answer.stderr) or answer.stderr.strip()[-1000:])
 
     tasks: list[Callable[[], object]] = [partial(fetch, file) for file in files.values()]
     tasks += [partial(prefix_of, name, workspace) for name in sorted(environments)]

@@ -92,7 +92,7 @@ def report(config: Config) -> None:
         if each.is_computed and not isinstance(each.view, Sheet)
     }
     for product in computed.values():
-        if not all(Path(file).exists() for file in [*product.files, str(product.stamp)]):
+        if not all(Path(file).exists() for file in product.outputs):
             render(product)
     verdicts = [verdict(claim, computed) for claim in CLAIMS]
     with atomically(config.results / "claims.csv") as partial:
@@ -105,7 +105,7 @@ def report(config: Config) -> None:
         claims=list(zip(CLAIMS, verdicts, strict=True)),
         results={name: (each.caption, exhibits(each, thesis[name])) for name, each in computed.items()},
         lacking=[name for name in everything if name not in computed],
-        records=records(list(computed.values()), Workspace(str(config.results))),
+        records=records(list(computed.values()), config.workspace),
     )
 
 

@@ -4,32 +4,28 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from goodlearner.errors import ERROR, log_text
+from goodlearner.errors import log_text, named_fault
+from goodlearner.workspace import saved_updates
 
 MOST_IDLE_ATTEMPTS = 4  # each with more time and memory than the last
 
 
-def finished_parts(folder: Path) -> frozenset[Path]:
+def finished_parts(folder: Path) -> set[int | Path]:
     """A job's checkpoints, or the blocks of text that it has done."""
-    return frozenset(
-        path
-        for pattern in ("checkpoints/[0-9]*.pt", "*.counts", "*.npz")
-        for path in folder.glob(pattern)
-        if path.name[0] != "."
-    )
+    return {*saved_updates(folder), *folder.glob("[!.]*.counts"), *folder.glob("[!.]*.npz")}
 
 
 class Retries:
     def __init__(self) -> None:
-        self.seen: dict[Path, frozenset[Path]] = {}
+        self.seen: dict[Path, set[int | Path]] = {}
         self.idle: Counter[Path] = Counter()
 
     def is_hopeless(self, log: Path) -> bool:
         """After a failed attempt. A job that named its own fault would only name it again."""
         parts = finished_parts(log.parent)
-        self.idle[log] = 0 if parts - self.seen.get(log, frozenset()) else self.idle[log] + 1
+        self.idle[log] = 0 if parts - self.seen.get(log, set()) else self.idle[log] + 1
         self.seen[log] = parts
-        return f"\n{ERROR}" in f"\n{log_text(log)}" or self.idle[log] >= MOST_IDLE_ATTEMPTS
+        return bool(named_fault(log_text(log))) or self.idle[log] >= MOST_IDLE_ATTEMPTS
 
     def watch(self, scheduler: Any) -> None:
         """Snakemake has no hook between a failure and its retry."""

@@ -1,7 +1,6 @@
 """The tables and figures under one config: their files, their steps, and the names that group them."""
 
 import inspect
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -16,7 +15,6 @@ from goodlearner.locations import PACKAGE
 from goodlearner.report.views import View
 from goodlearner.studies import MODULES, STUDIES
 from goodlearner.studies.base import Steps, Summaries, Target
-from goodlearner.workspace import Workspace
 
 QUICKSTART = ["table_4_1", "figure_4_4"]
 
@@ -48,17 +46,18 @@ class Product:
         return [f"{self.stem}{ending}" for ending in self.view.endings]
 
     @property
+    def outputs(self) -> list[str]:
+        """All that drawing it leaves behind."""
+        return [*self.files, str(self.stamp)]
+
+    @property
     def shown(self) -> Path:
         """The file to look at."""
         return next(Path(file) for file in self.files if file.endswith((".md", ".png")))
 
     @property
     def caption(self) -> str:
-        kind, *number = self.target.name.split("_")
-        heading = {"slides": "From the talk"}.get(kind, "Beyond the thesis")
-        if kind in ("table", "figure"):
-            heading = f"{kind.capitalize()} {'.'.join(number)}"
-        return f"{heading}: {self.target.title}"
+        return f"{self.target.heading}: {self.target.title}"
 
     @cached_property
     def steps_by_seed(self) -> dict[int, Steps]:
@@ -84,17 +83,14 @@ class Product:
 
     @property
     def is_computed(self) -> bool:
-        return all(
-            map(Path.exists, map(Workspace(str(self.config.results)).summary_path, self.steps.values()))
-        )
+        return all(self.config.workspace.summary_path(step).exists() for step in self.steps.values())
 
     @property
     def settings(self) -> Section:
         return self.config.sections[self.study]
 
     def summaries(self, seed: int) -> Summaries:
-        workspace = Workspace(str(self.config.results))
-        return {key: workspace.summary(step) for key, step in self.steps_by_seed[seed].items()}
+        return {key: self.config.workspace.summary(step) for key, step in self.steps_by_seed[seed].items()}
 
     def rows(self) -> list[Json]:
         return [
@@ -107,13 +103,7 @@ class Product:
 
 def products(config: Config) -> dict[str, Product]:
     found = [Product(target, name, config) for name, study in STUDIES.items() for target in study.targets]
-
-    def reading_order(product: Product) -> tuple[bool, list[int]]:
-        name = product.target.name
-        numbers = [int(number) for number in re.findall(r"\d+", name)]
-        return not numbers, [*numbers[:1], not name.startswith(("table", "slides")), *numbers[1:]]
-
-    return {product.target.name: product for product in sorted(found, key=reading_order)}
+    return {each.target.name: each for each in sorted(found, key=lambda each: each.target.reading_order)}
 
 
 def models_by_study(chosen: Iterable[Product]) -> dict[str, list[Model]]:
@@ -132,11 +122,7 @@ def models_by_study(chosen: Iterable[Product]) -> dict[str, list[Model]]:
 def groups(products: dict[str, Product]) -> dict[str, list[str]]:
     """Every name that can be asked for, with the targets it stands for."""
     grouped = {"quickstart": QUICKSTART}
-    for name in (name for name, product in products.items() if product.target.in_groups):
-        kind, *number = name.split("_")
-        chapters = {"slides": ["slides"]} | {
-            each: [f"chapter_{part}" for part in number[:1]] for each in ("table", "figure")
-        }
-        for group in ["all", *chapters.get(kind, [])]:
+    for name, product in products.items():
+        for group in product.target.groups:
             grouped.setdefault(group, []).append(name)
     return grouped | {name: [name] for name in products}

@@ -13,7 +13,7 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from goodlearner.errors import ERROR, WARNING, log_text
+from goodlearner.errors import ERROR, WARNING, log_text, named_fault
 from goodlearner.pipeline.targets import Product
 
 UPDATE = re.compile(r"^update (\d+) of (\d+|\?)$", re.MULTILINE)
@@ -25,9 +25,8 @@ NEARLY_FULL = 2**20  # free bytes
 def cause(log: Path | None) -> str:
     """A job's own message, or else how its log ends."""
     text = log_text(log)
-    _, found, message = f"\n{text}".rpartition(f"\n{ERROR}")
-    if found:
-        return message.strip()
+    if fault := named_fault(text):
+        return fault
     if log and log.parent.exists() and shutil.disk_usage(log.parent).free < NEARLY_FULL:
         return "the disk is full. Free some space, and run the same command again."
     if not text or UPDATE.match(text.strip().rpartition("\n")[2]):
@@ -129,6 +128,6 @@ class Terminal(logging.Handler):
         for table in tables if len(tables) <= MOST_TABLES_SHOWN else []:
             print("\n" + re.sub(r"\\(.)", r"\1", table.read_text(encoding="utf-8")))
         for product in products:
-            print(f"{product.caption.partition(':')[0]}: {product.shown}")
+            print(f"{product.target.heading}: {product.shown}")
         if report_files:
             print("Report:", " and ".join(report_files))

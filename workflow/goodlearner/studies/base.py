@@ -1,5 +1,6 @@
 """What a study is made of."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -27,6 +28,32 @@ class Target:
 
     def view_for(self, settings: Section) -> View:
         return self.view if isinstance(self.view, View) else self.view(settings)
+
+    @property
+    def number(self) -> list[int]:
+        """The chapter and the place in it, if it is from the thesis."""
+        found = re.fullmatch(r"(?:table|figure)_(\d+)_(\d+)", self.name)
+        return [int(part) for part in found.groups()] if found else []
+
+    @property
+    def kind(self) -> str:
+        return self.name.partition("_")[0]
+
+    @property
+    def heading(self) -> str:
+        if self.number:
+            return f"{self.kind.capitalize()} {self.number[0]}.{self.number[1]}"
+        return "From the talk" if self.kind == "slides" else "Beyond the thesis"
+
+    @property
+    def groups(self) -> list[str]:
+        part = [f"chapter_{self.number[0]}"] if self.number else ["slides"] * (self.kind == "slides")
+        return ["all", *part] if self.in_groups else []
+
+    @property
+    def reading_order(self) -> tuple[bool, list[int], bool, list[int]]:
+        """By chapter, with its tables first; then the talk; then the rest."""
+        return not self.number, self.number[:1], self.kind not in ("table", "slides"), self.number
 
 
 @dataclass(frozen=True)
