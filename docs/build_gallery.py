@@ -37,7 +37,7 @@ def cost(product: Product) -> str:
     if not models:
         return "trains nothing"
     seconds = sum(product.config.workspace.summary(model)["seconds"] for model in models)
-    return f"{len(models)} model{'s' * (len(models) > 1)}, {seconds / 60:.0f} core-minutes"
+    return f"{len(models)} model{'s' * (len(models) > 1)}, {seconds / 60:.1f} core-minutes"
 
 
 def entry(product: Product, gallery: Path) -> Iterator[str]:

@@ -31,7 +31,3 @@ def test_example(example, target, column, expected, tmp_path):
     run(tmp_path, target.partition("/")[2], "--configfile", config, "--config", "preset=smoke")
     (table,) = tmp_path.glob(f"results/*/{target}.csv")
     assert {row[column] for row in read_csv(table)} == expected
-
-
-def test_the_docs_show_the_example_as_it_is():
-    assert (ROOT / "examples/own_corpus.yaml").read_text() in (ROOT / "docs/corpora.md").read_text()

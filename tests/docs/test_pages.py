@@ -1,0 +1,32 @@
+"""The manual agrees with the files that it quotes and links."""
+
+import re
+
+import pytest
+
+from goodlearner.locations import ROOT
+from making import read_csv
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / path if path else page
+        assert linked.exists()
+        assert not anchor or anchor in anchors(linked)
+
+
+def test_the_readme_has_the_verdicts_of_the_gallery():
+    shown = re.findall(r"^\| (RQ\d\.\d) [^|]+ \| (\w[\w ]+) \|", PAGES[0].read_text(), re.M)
+    assert shown == [(row["claim"], row["verdict"]) for row in read_csv(ROOT / "docs/gallery/claims.csv")]
+
+
+def test_the_example_is_shown_as_it_is():
+    assert (ROOT / "examples/own_corpus.yaml").read_text() in (ROOT / "docs/corpora.md").read_text()
