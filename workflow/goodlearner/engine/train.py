@@ -144,6 +144,7 @@ class Training:
 
     def run(self) -> None:
         progress, interval = self.progress, self.recipe.validate_every or self.schedule.updates_per_epoch
+        self.trainer.zero_grad()  # builds the optimiser, whose second of imports is no part of an update
         batches, started = self.schedule.after(progress.updates, self.team), time.monotonic()
         while progress.updates != self.last_update and not progress.out_of_patience(self.recipe):
             self.update(next(batches))
