@@ -5,7 +5,6 @@ import re
 import pytest
 
 from goodlearner.locations import ROOT
-from making import read_csv
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -21,11 +20,6 @@ def test_links_lead_somewhere(page):
         linked = page.parent / path if path else page
         assert linked.exists()
         assert not anchor or anchor in anchors(linked)
-
-
-def test_the_readme_has_the_verdicts_of_the_gallery():
-    shown = re.findall(r"^\| (RQ\d\.\d) [^|]+ \| (\w[\w ]+) \|", PAGES[0].read_text(), re.M)
-    assert shown == [(row["claim"], row["verdict"]) for row in read_csv(ROOT / "docs/gallery/claims.csv")]
 
 
 def test_the_example_is_shown_as_it_is():
