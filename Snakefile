@@ -1,32 +1,32 @@
 import json
+import os
 import sys
 from pathlib import Path
 
 from snakemake.logging import logger
 from snakemake.utils import min_version
 
+from goodlearner.config.arguments import layered
 from goodlearner.config.loading import load_config
 from goodlearner.errors import without_traceback
 from goodlearner.pipeline.cluster import Cluster
 from goodlearner.pipeline.plan import Plan, Request
 from goodlearner.pipeline.retries import Retries
+from goodlearner.pipeline.slurm import mend_slurm_plugin
 from goodlearner.pipeline.terminal import Terminal
 
 min_version("9.27")
-
-
-configfile: Path(workflow.basedir, "config.yaml")
-
-
-if Path("config.yaml").exists():  # the working folder's own
-
-    configfile: "config.yaml"
+SLURM_CONF = os.environ.get("SLURM_CONF")  # before the plug-in can remove it
 
 
 with without_traceback():
-    plan = Plan(load_config(config), lambda: Request.of(workflow))
+    # Snakemake's own reading of the config drops a repeated key, and takes the name 1.10 for 1.1.
+    given = workflow.config_settings
+    plan = Plan(load_config(layered(given.configfiles, given.config_args)), lambda: Request.of(workflow))
 cluster, terminal = Cluster(plan), Terminal()
-RESULTS, PYTHON = plan.results, sys.executable
+RESULTS, PYTHON, CONFIG = plan.results, sys.executable, json.dumps(plan.config.stated)
+if "--delete-all-output" in sys.argv:
+    print(f"This deletes only tables and figures. The models and scores stay until you delete {RESULTS}.")
 
 
 for group in plan.groups:  # the first, quickstart, is the default
@@ -52,6 +52,8 @@ onstart:
     with without_traceback():
         plan.start()
     Retries().watch(workflow.scheduler)
+    if plan.request.on_cluster:
+        mend_slurm_plugin(SLURM_CONF)
     if workflow.local_exec:
         # The limiter wakes the scheduler once a second for every job so far, which soon costs real CPU time.
         workflow.scheduler.job_rate_limiter = None

@@ -45,7 +45,8 @@ downloads:
     url: http://data.statmt.org/news-commentary/v14/training/news-commentary-v14.cs-en.tsv.gz
     checksum: sha256:b0ef38b810bc67811eb908080243e0211062c26a7a71cc05996c96ea6c55e0ff
   nametag-english: # CC BY-NC-SA
-    url: https://lindat.mff.cuni.cz/repository/xmlui/bitstream/handle/11234/1-3118/english-conll-140408.zip
+    url: https://lindat.mff.cuni.cz/repository/server/api/core/bitstreams/handle/11234/1-3118/english-conll-140408.zip
+    first_url: https://lindat.mff.cuni.cz/repository/xmlui/bitstream/handle/11234/1-3118/english-conll-140408.zip
 
   # The archives behind sacrebleu's test sets of the same names.
   wmt13:

@@ -1,5 +1,5 @@
 cores: all
 scheduler: greedy
 rerun-incomplete: true
-# A step's folder is named after its description, so neither its rule's text nor its inputs' list matters.
-rerun-triggers: [mtime, params]
+# The plan decides by content what is made again, and gives such a job a newer input.
+rerun-triggers: [mtime]

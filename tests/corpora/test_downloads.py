@@ -12,10 +12,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import polib
 import pytest
+from mwparserfromhell.parser import ParserError
 from sacrebleu.dataset import DATASETS
 
 from goodlearner.config.corpora import Library, manifest
-from goodlearner.corpora import download
+from goodlearner.corpora import download, wikipedia
 from goodlearner.corpora.aligned import sentences
 from goodlearner.corpora.storage import as_plain_file, location
 from goodlearner.errors import UserError
@@ -62,6 +63,8 @@ class Host(BaseHTTPRequestHandler):
         status, body, promised = answers.pop(0) if len(answers) > 1 else answers[0]
         if "czeng" in self.path and self.headers["Authorization"] != LOGIN:
             status, body, promised = 401, PAGE, len(PAGE)
+        if self.headers["User-Agent"].startswith("python"):  # as Wikimedia does
+            status, body, promised = 403, PAGE, len(PAGE)
         self.send_response(status)
         self.send_header("Content-Length", str(promised))
         self.end_headers()
@@ -187,6 +190,27 @@ def test_opus_100(name, pair, host, tmp_path):
 def test_wikipedia_gives_the_sentences_of_articles(host):
     file = host.serve("wikipedia-eu", bz2.compress(WIKIPEDIA.encode()))
     assert list(sentences(file, "wikipedia")) == ["Bilbo Bizkaiko hiria da.", "Handia da."]
+
+
+def test_a_basque_ordinal_ends_no_sentence():
+    sentences = ["Eliza 1512. urtean eraiki zen.", "XIX. Mendea luzea da.", "Urtea 1999.", "Gero etorri zen."]
+    assert wikipedia.sentences_in(" ".join(sentences), "eu") == sentences
+
+
+def test_a_page_that_cannot_be_parsed_is_left_out(host, monkeypatch, capsys):
+    def prose(text):
+        if "Bilbo" in text:
+            raise ParserError("broken")
+        return text
+
+    monkeypatch.setattr(wikipedia, "prose", prose)
+    file = host.serve("wikipedia-eu", bz2.compress(WIKIPEDIA.replace("<ns>1", "<ns>0").encode()))
+    assert list(sentences(file, "wikipedia")) == ["Ez."] and "1 page(s)" in capsys.readouterr().err
+
+
+def test_nametag_is_fetched_from_its_new_address_under_its_old_name():
+    file = Library({}, {}).file("download:nametag-english")
+    assert "/server/api/core/bitstreams/handle/" in file.url and "/xmlui/" in file.identity
 
 
 def test_iwslt_training_files_lose_their_tag_lines(host):

@@ -51,3 +51,8 @@ def test_sampling_is_uniform_over_strings_not_lengths():
 def test_too_few_strings_is_said():
     with pytest.raises(UserError, match="only 6 strings"):
         sample_strings(Strings("copy", 0, 2, (7,), 0))
+
+
+def test_long_strings_are_distinct_and_of_their_length():
+    strings = sample_strings(Strings("copy", 69, 250, (300,), 0))
+    assert len(set(strings)) == 300 and all(69 < len(string) <= 250 for string in strings)

@@ -1,10 +1,16 @@
+import inspect
 import json
 from dataclasses import replace
+from pathlib import Path
+from unittest import mock
+
+import pytest
 
 from goodlearner.config.loading import load_config
-from goodlearner.descriptions.base import lineage, pack, unpack
+from goodlearner.descriptions.base import KINDS, lineage, pack, unpack
 from goodlearner.descriptions.models import Model
-from goodlearner.pipeline.targets import products
+from goodlearner.errors import UserError
+from goodlearner.pipeline.targets import all_steps, products
 from making import corpus_of
 
 
@@ -21,6 +27,22 @@ def test_names_of_released_results_do_not_change():
     """If this fails, users' finished models would be trained again."""
     assert "models/strings-copy-5436aa753e" in models("table_4_1", preset="thesis")
     assert "models/czeng-target-10-a4bcfd1377" in models("figure_4_4", preset="thesis")
+
+
+def test_a_changed_default_renames_the_models():
+    model = next(step for step in steps("table_4_1").values() if isinstance(step, Model))
+    source = Path(inspect.getfile(Model)).read_text().replace("default=1e-4", "default=0.5")
+    with mock.patch.dict(KINDS):
+        exec(source, later := {"__name__": Model.__module__})
+    stated = {name: value for name, value in vars(model.recipe).items() if name != "weight_decay"}
+    assert replace(model, recipe=later["Recipe"](**stated)).folder != model.folder
+    assert replace(model, recipe=later["Recipe"](**stated, weight_decay=1e-4)).folder == model.folder
+
+
+def test_too_many_steps_are_refused():
+    config = load_config({"seeds": list(range(100)), "similarity": {"removed": list(range(1, 101))}})
+    with pytest.raises(UserError, match="over 50,000 steps"):
+        all_steps(products(config).values())
 
 
 def test_every_step_survives_the_passage_to_its_job():

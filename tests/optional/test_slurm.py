@@ -6,7 +6,6 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import pytest
 import yaml
 
 from goodlearner.environments import environment
@@ -16,13 +15,21 @@ NAMESPACES = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", 
 ONE_MODEL = {"preset": "smoke", "device": "cpu", "consolidation": {"lambdas": {"copy": [1]}}}
 
 
-def submit(folder, target, config):
+def submit(folder, target, config, beside="true"):
     """What the run printed, and what SLURM knows about each job."""
     environment(f"fairseq-{config['device']}")  # the cluster has no network
     (folder / "mine.yaml").write_text(yaml.safe_dump(config))
     command = [GOODLEARNER, "run", target, "--profile", "profiles/slurm", "--configfile", "mine.yaml"]
     with tempfile.TemporaryDirectory() as home:  # a socket needs a short path
-        cluster = ["bash", Path(__file__).with_name("cluster.sh"), home]
+        cluster = [
+            "bash",
+            Path(__file__).with_name("cluster.sh"),
+            home,
+            "sh",
+            "-c",
+            f'({beside}) & exec "$@"',
+            "-",
+        ]
         answer = subprocess.run([*NAMESPACES, *cluster, *command], cwd=folder, capture_output=True, text=True)
         lines = Path(home, "jobs").read_text().splitlines()
     assert "Traceback" not in answer.stderr, answer.stderr
@@ -44,13 +51,13 @@ def test_training_carries_on_past_the_time_limit(tmp_path):
 
 
 def test_only_training_gets_the_gpu_and_says_that_it_is_no_real_one(tmp_path):
-    cluster = {"partition": "cpus", "gpu_partition": "cards", "gpu_model": "pretend", "local_pairs": 300}
+    cluster = {"partition": "cpus", "gpu_partition": "cards", "gpu_model": "pretend-32", "local_pairs": 300}
     answer, jobs = submit(tmp_path, "figure_5_5", ONE_MODEL | {"device": "cuda", "cluster": cluster})
     assert answer.returncode != 0 and "PyTorch finds none that it can use" in answer.stderr
     (training,) = [job for job in jobs if "rule_train" in job["Comment"]]  # and was not tried again
-    assert (training["Partition"], training["TresPerJob"]) == ("cards", "gres:gpu:pretend:1")
+    assert (training["Partition"], training["TresPerNode"]) == ("cards", "gres:gpu:pretend-32:1")
     jobs.remove(training)
-    assert jobs and all(job["Partition"] == "cpus" and "TresPerJob" not in job for job in jobs)
+    assert jobs and all(job["Partition"] == "cpus" and "TresPerNode" not in job for job in jobs)
 
 
 def test_a_large_corpus_is_prepared_in_shards(tmp_path):
@@ -66,6 +73,14 @@ def test_a_large_corpus_is_prepared_in_shards(tmp_path):
     assert float(read_csv(tmp_path / "results/smoke/tables/table_4_2.csv")[0]["value"]) == kept
 
 
-@pytest.fixture(autouse=True)
-def configuration_folder():
-    Path("/etc/slurm").mkdir(exist_ok=True)
+def test_a_preempted_job_is_submitted_again(tmp_path):
+    preempt = "until ls results/smoke/models/*/curve.csv; do sleep 1; done; sbatch -p urgent -c 2 --wrap true"
+    config = ONE_MODEL | {
+        "consolidation": {"lambdas": {"copy": [1]}, "recipe": {"updates": 1500, "validate_every": 99}}
+    }
+    answer, jobs = submit(tmp_path, "figure_5_5", config, beside=preempt)
+    assert answer.returncode == 0, answer.stderr
+    assert [job["JobState"] for job in jobs if "rule_train" in job.get("Comment", "")] == [
+        "PREEMPTED",
+        "COMPLETED",
+    ]

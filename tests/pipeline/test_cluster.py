@@ -3,15 +3,23 @@
 from types import SimpleNamespace
 
 import pytest
+from snakemake.iocontainers import Namedlist
+from snakemake_executor_plugin_slurm.utils import set_gres_string
+from snakemake_executor_plugin_slurm.validation import validate_slurm_extra
 
 from goodlearner.config.loading import load_config
 from goodlearner.descriptions.models import Model
+from goodlearner.environments import environment
+from goodlearner.errors import UserError
+from goodlearner.hub import fetched_mark
 from goodlearner.pipeline import gpus
-from goodlearner.pipeline.cluster import Cluster
+from goodlearner.pipeline.cluster import Cluster, gpu_request
 from goodlearner.pipeline.costs import Costs, assumed_cost
+from goodlearner.pipeline.launch import prepare
 from goodlearner.pipeline.plan import Plan, Request
 from goodlearner.pipeline.retries import Retries
 from goodlearner.pipeline.sizes import shards
+from goodlearner.pipeline.slurm import Preemptions
 from goodlearner.workspace import Workspace
 
 SETTINGS = {
@@ -58,6 +66,41 @@ def test_time_and_memory_follow_the_size_and_grow_up_to_the_limits():
     first, second, late = (request(small, attempt) for attempt in (1, 2, 400))
     assert first["runtime"] < second["runtime"] < late["runtime"] == request(large)["runtime"] == 600
     assert first["mem_mb"] < second["mem_mb"] < late["mem_mb"] < request(large)["mem_mb"] <= 64_000
+
+
+def test_each_trainer_of_a_model_has_its_own_core():
+    assert [
+        PLAN.threads(step(start).folder) for start in ("models/czeng-target-10", "models/strings-copy")
+    ] == [2, 1]
+
+
+def test_a_gpu_type_that_the_plugin_refuses_reaches_slurm_another_way():
+    job = SimpleNamespace(resources=Namedlist(fromdict=gpu_request(2, "v100-32")))
+    validate_slurm_extra(job)
+    assert (set_gres_string(job), job.resources.slurm_extra) == ("", "--gpus-per-node=v100-32:2")
+
+
+def test_a_job_that_stays_preempted_has_ended():
+    preemptions = Preemptions()
+    assert preemptions.settled({"1": "PREEMPTED", "2": "PREEMPTED"}) == {"1": "PREEMPTED", "2": "PREEMPTED"}
+    assert preemptions.settled({"1": "PREEMPTED", "2": "PENDING"}) == {"1": "CANCELLED", "2": "PENDING"}
+
+
+def test_a_fetched_hub_model_is_loaded_offline_but_fetching_stays_online(tmp_path, monkeypatch):
+    monkeypatch.setenv("GOODLEARNER_CACHE", str(tmp_path))
+    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+    comet = next(each for each in PLAN.steps.values() if each.environment == "comet")
+    workspace = Workspace("results", scheduled=True, environments={"comet": str(tmp_path)})
+    assert "HF_HUB_OFFLINE" not in prepare(comet, workspace)[1]
+    fetched_mark(comet).touch()
+    assert prepare(comet, workspace)[1]["HF_HUB_OFFLINE"] == "1"
+    assert "HF_HUB_OFFLINE" not in prepare(comet, workspace, fetches=True)[1]
+
+
+def test_arm_is_not_told_to_check_its_network(monkeypatch):
+    monkeypatch.setattr("platform.machine", lambda: "aarch64")
+    with pytest.raises(UserError, match=r"no fairseq for this processor \(aarch64\)"):
+        environment("fairseq-cpu")
 
 
 def test_czeng_is_sharded_and_queued_but_strings_are_neither():

@@ -4,13 +4,36 @@ import re
 import pytest
 import yaml
 
+from goodlearner.cli import require_writable
+from goodlearner.errors import UserError
 from making import goodlearner, read_csv, run, write
 
 
 def test_a_mistyped_target_or_key_is_named(tmp_path):
     assert "no target `figure_44`. The nearest is `figure_4_4`" in run(tmp_path, "figure_44", succeeds=False)
     assert "`devise`. The nearest is `device`" in run(tmp_path, "--config", "devise=cpu", succeeds=False)
+    assert "The nearest is `figure_4_4`" in run(tmp_path, "figure4.4", succeeds=False)
+    write(tmp_path / "twice.yaml", ["length: {bins: [5]}", "length: {end_bin: 5}"])
+    assert "given twice" in run(tmp_path, "--configfile", "twice.yaml", succeeds=False)
     assert not (tmp_path / "results").exists()
+
+
+def test_snakemakes_habits_that_cannot_work_say_so(tmp_path):
+    smoke = ["table_4_1", "--config", "preset=smoke", "name=1.10"]
+    assert "`--touch` cannot" in run(tmp_path, "--touch", *smoke, succeeds=False)
+    assert "until you delete results/1.10" in run(tmp_path, "--delete-all-output", *smoke)
+
+
+def test_a_damaged_record_of_the_folder_is_named(tmp_path):
+    (tmp_path / "results/laptop").mkdir(parents=True)
+    write(tmp_path / "results/laptop/format.json", ['{"form'])
+    assert "results/laptop/format.json is cut off" in run(tmp_path, succeeds=False)
+
+
+def test_a_read_only_folder_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.access", lambda path, mode: path != tmp_path)
+    with pytest.raises(UserError, match=f"{tmp_path} is read-only"):
+        require_writable(["all", "-d", str(tmp_path)])
 
 
 def test_the_thesis_is_planned_without_a_login_but_not_started(tmp_path, monkeypatch):

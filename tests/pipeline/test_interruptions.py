@@ -113,7 +113,7 @@ def test_a_failed_write_leaves_nothing_that_looks_finished(tmp_path):
             text=True,
         )
         assert answer.returncode and answer.stderr.startswith("Error: ")
-        assert [path.name for path in workspace.folder(step).iterdir()] == [".lock"]
+        assert sorted(path.name for path in workspace.folder(step).iterdir()) == [".lock", "started.json"]
         make(step, tmp_path)
     assert workspace.summary(ids)["train"]["cs"] == {"sentences": 3000, "subwords": 6000}
 
@@ -140,3 +140,30 @@ def test_a_job_that_names_its_fault_is_not_retried(tmp_path):
         succeeds=False,
     )
     assert output.count("Failed: ") == 1
+
+
+def test_ctrl_c_is_not_blamed_on_a_limit(tmp_path):
+    command = [
+        GOODLEARNER,
+        "run",
+        "figure_5_5",
+        "--config",
+        "preset=smoke",
+        "consolidation={recipe: {updates: 99999}}",
+    ]
+    with subprocess.Popen(
+        command,
+        cwd=tmp_path,
+        start_new_session=True,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as pipeline:
+        while not list(tmp_path.glob("results/smoke/models/*/curve.csv")):
+            assert pipeline.poll() is None
+            time.sleep(0.05)
+        os.killpg(pipeline.pid, signal.SIGINT)
+        said = pipeline.stderr.read()
+    assert (
+        "Interrupted. The same command carries on" in said and "limit" not in said and "Traceback" not in said
+    )

@@ -14,7 +14,7 @@ from goodlearner.locations import ROOT
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.pipeline.targets import groups, products
 from goodlearner.workspace import Workspace
-from making import goodlearner, read_csv, run
+from making import GOODLEARNER, goodlearner, read_csv, run
 
 SMOKE = ["--config", "preset=smoke", "device=cpu"]
 KEYS = {
@@ -129,6 +129,43 @@ def test_a_changed_setting_is_noticed_in_a_copy_of_the_results(folder, tmp_path)
     shutil.copytree(folder / "results", tmp_path / "results")
     assert "Nothing to be done" in run(tmp_path, "figure_4_4", *SMOKE)
     assert ": Drawing figure_4_4" in run(tmp_path, "figure_4_4", "-n", *SMOKE, "length={decoding: {beam: 3}}")
+
+
+def test_a_file_asked_for_by_path_follows_the_config(folder, tmp_path):
+    shutil.copytree(folder / "results", tmp_path / "results")
+    run(tmp_path, table := "results/smoke/tables/table_4_1.csv", *SMOKE, "strings={bins: [15]}")
+    assert {row["test_bin"] for row in read_csv(tmp_path / table)} == {"15"}
+    assert "Training" not in run(tmp_path, table, *SMOKE)
+    assert (tmp_path / table).read_bytes() == (folder / table).read_bytes()
+
+
+def test_forced_training_starts_over_and_keeps_the_old_log(folder, tmp_path):
+    shutil.copytree(folder / "results", tmp_path / "results")
+    output = run(tmp_path, "figure_5_5", "--forcerun", "train", *SMOKE)
+    (kept,) = tmp_path.glob("results/smoke/models/*/log.1.txt")
+    log = kept.with_name("log.txt")
+    assert kept.read_bytes() == (folder / log.relative_to(tmp_path)).read_bytes()
+    assert "update 4 of 8" in log.read_text() and "resuming" not in log.read_text()
+    assert "again: it was forced" in output and "Keeping models/" in output
+
+
+def test_another_name_shares_the_models(folder):
+    assert "Training" not in run(folder, "figure_4_10", *SMOKE, "name=other")
+    weights = list(folder.glob("results/other/models/*/checkpoints/*.pt"))
+    assert weights and all(path.samefile(str(path).replace("/other/", "/smoke/")) for path in weights)
+    shutil.rmtree(folder / "results/other")
+
+
+def test_translate_answers_a_pipe_at_once_and_keeps_the_lines_before_a_bad_one(folder):
+    command = [GOODLEARNER, "translate", "strings-copy-reverse", "--max-length", "1"]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, cwd=folder, bufsize=0, **pipes) as process:
+        process.stdin.write(b"copy - | a b\n")
+        first = process.stdout.readline()
+        process.stdin.write(b"copy - | a b\n\xff\n")
+        assert process.wait() == 1 and process.stdout.read() == first != b""
+        said = process.stderr.read().decode()
+    assert "Raise `--max-length`" in said and "line 3: the text is not utf-8" in said
 
 
 def test_a_second_clean_run_gives_identical_numbers(folder, tmp_path):

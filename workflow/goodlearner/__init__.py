@@ -3,4 +3,4 @@
 __version__ = "0.1.0"
 
 # The version of results folders and checkpoints. Every earlier one must stay readable.
-FORMAT = 2
+FORMAT = 3

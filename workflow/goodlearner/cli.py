@@ -1,5 +1,7 @@
 """The `goodlearner` command. Each subcommand imports what it needs, so that the others start quickly."""
 
+import argparse
+import math
 import os
 import sys
 from pathlib import Path
@@ -7,13 +9,22 @@ from typing import Annotated, Literal
 
 import typer
 
-from goodlearner.errors import without_traceback
+from goodlearner.errors import UserError, without_traceback
 from goodlearner.locations import JOB, ROOT
 from goodlearner.symbols import MOST_SUBWORDS
 
 app = typer.Typer(add_completion=False, no_args_is_help=True)
 PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
 SLURM_PROFILE = "profiles/slurm"
+
+
+def require_writable(arguments: list[str]) -> None:
+    """Snakemake writes to the working folder before it reads the workflow."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--directory", "-d", type=Path, default=Path())
+    folder = parser.parse_known_args(arguments)[0].directory.absolute() / ".snakemake"
+    if not os.access(existing := next(each for each in [folder, *folder.parents] if each.exists()), os.W_OK):
+        raise UserError(f"{existing} is read-only. Run in another folder, or name one with --directory.")
 
 
 @app.callback()
@@ -29,6 +40,8 @@ def run(context: typer.Context) -> None:
     """
     profile = SLURM_PROFILE if Path(SLURM_PROFILE).exists() else str(ROOT / SLURM_PROFILE)
     arguments = [profile if argument == SLURM_PROFILE else argument for argument in context.args]
+    with without_traceback():
+        require_writable(arguments)
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
     os.execv(sys.executable, [*snakemake, *arguments])
 
@@ -58,7 +71,7 @@ def plan(context: typer.Context) -> None:
 def replot(context: typer.Context) -> None:
     """Draw targets (by default all that have scores) again from the score files. Never trains.
 
-    Without --config or --configfile, each folder in results/ is drawn by the config that last ran in it.
+    Without --config or --configfile, each target is drawn under the config that last made it.
     """
     from goodlearner.config.arguments import overrides, parse
     from goodlearner.config.loading import load_config
@@ -90,7 +103,7 @@ def translate(
     from goodlearner.descriptions.models import Decoding, Translation
     from goodlearner.descriptions.sources import Strings
     from goodlearner.pipeline.gpus import resolved_device
-    from goodlearner.pipeline.translate import described, direction, model_folder
+    from goodlearner.pipeline.translate import check_usable, described, direction, model_folder
     from goodlearner.workspace import Workspace
 
     with without_traceback():
@@ -99,7 +112,11 @@ def translate(
         decoding = Decoding(beam or (1 if edits_strings else 4), length_penalty, max_length)
         step = Translation(trained, direction(trained, source, target), decoding, checkpoint)
         ready = {"fairseq": str(environment.absolute())} if environment else {}
-        job = Workspace(str(folder.parents[1]), resolved_device(device), environments=ready).job(step)
+        workspace = Workspace(str(folder.parents[1]), resolved_device(device), environments=ready)
+        check_usable(trained, workspace)
+        if not math.isfinite(length_penalty):
+            raise UserError("`--length-penalty` must be a finite number")
+        job = workspace.job(step)
     os.execv(
         sys.executable,
         [sys.executable, "-P", str(JOB), job, "--call", "translate", "--threads", str(threads)],

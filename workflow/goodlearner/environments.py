@@ -1,6 +1,7 @@
 """Builds each of envs/*.yaml into the per-user cache, on first use."""
 
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from goodlearner.locations import ROOT, cache
 from goodlearner.locks import holding
 
 CUDA_DRIVER = "12.9"  # its builds also run on any other driver for CUDA 12, and on newer ones
+FAIRSEQ_MACHINES = ("x86_64", "AMD64")
 
 
 def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
@@ -33,6 +35,11 @@ def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
 
 def environment(name: str) -> Path:
     specification = yaml.safe_load((ROOT / "envs" / f"{name}.yaml").read_bytes())
+    if name.startswith("fairseq") and platform.machine() not in FAIRSEQ_MACHINES:
+        raise UserError(
+            f"conda-forge has no fairseq for this processor ({platform.machine()}). "
+            "Name your own as `environments: {fairseq: FOLDER}`."
+        )
     prefix = cache("envs") / f"{name}-{short_hash(specification)}"
     return built_once(prefix, lambda folder: install(specification, folder))
 

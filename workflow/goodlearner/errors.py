@@ -1,5 +1,6 @@
 """How a job speaks to the user: the terminal shows the log lines that start with these prefixes."""
 
+import gzip
 import lzma
 import sys
 import tarfile
@@ -11,14 +12,31 @@ from pathlib import Path
 
 ERROR = "Error: "
 WARNING = "Warning: "
-DAMAGED_ARCHIVE = (EOFError, OSError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+INTERRUPTED = "Interrupted."
+OUTCOME = "Outcome: "  # what the job turned out to be, where the plan could not know
+# Faults of a file's bytes, unlike those of the disk or the network, which may pass.
+BROKEN_STREAM = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+DAMAGED_ARCHIVE = (OSError, *BROKEN_STREAM)
+
+warned: list[str] = []  # by this process; a step keeps its own in its summary
 
 
 class UserError(Exception):
     """A fault that the user can mend. It is shown without a traceback."""
 
 
-def warn(message: str) -> None:
+class DamagedFile(UserError):
+    """One of the pipeline's own."""
+
+    def __init__(self, path: Path, advice: str = "Delete it, and run the target again.") -> None:
+        super().__init__(f"{path} is cut off or damaged. {advice}")
+        self.path = path
+
+
+def warn(message: str, lasting: bool = True) -> None:
+    """A `lasting` warning is shown again with every figure that rests on this step."""
+    if lasting:
+        warned.append(message)
     print(WARNING + message, file=sys.stderr, flush=True)
 
 
@@ -29,6 +47,9 @@ def without_traceback() -> Iterator[None]:
     except (UserError, OSError) as error:
         print(f"{ERROR}{error}", file=sys.stderr)
         sys.exit(1)
+    except KeyboardInterrupt:
+        print(INTERRUPTED, file=sys.stderr)
+        sys.exit(130)
 
 
 def named_fault(output: str) -> str:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from goodlearner.errors import DamagedFile
+
 Json = dict[str, Any]
 PARTIAL = ".partial-"
 
@@ -31,7 +33,10 @@ def write_json(path: Path, content: Any, indent: int | None = 1) -> None:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError:
+        raise DamagedFile(path) from None
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -44,5 +49,5 @@ def read_lines(path: Path) -> Iterator[str]:
         yield from (line.removesuffix("\n") for line in file)
 
 
-def short_hash(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:10]
+def short_hash(content: Any, digits: int = 10) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:digits]

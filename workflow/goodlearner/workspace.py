@@ -6,7 +6,7 @@ from pathlib import Path
 
 from goodlearner import FORMAT
 from goodlearner.descriptions.base import Step, pack
-from goodlearner.errors import UserError
+from goodlearner.errors import DamagedFile, UserError
 from goodlearner.files import Json, read_json
 
 RECORD = "format.json"
@@ -25,6 +25,7 @@ class Workspace:
     scheduled: bool = False  # by a cluster, which hands out the GPUs itself
     save_seconds: int = 900  # between checkpoints, if validations are further apart
     environments: dict[str, str] = field(default_factory=dict)  # ready ones, in place of the cache's
+    shares_steps: bool = False  # with the other names beside `results`
 
     def folder(self, step: Step) -> Path:
         return Path(self.results, step.folder)
@@ -51,6 +52,18 @@ def saved_updates(folder: Path) -> list[int]:
     return sorted(int(path.stem) for path in (folder / CHECKPOINTS).glob("[0-9]*.pt"))
 
 
-def check_format(results: Path) -> None:
-    if (results / RECORD).exists() and read_json(results / RECORD)["format"] > FORMAT:
+def folder_record(results: Path) -> Json:
+    """What `format.json` holds, or nothing."""
+    try:
+        record: Json = read_json(results / RECORD) if (results / RECORD).exists() else {"format": 1}
+    except DamagedFile as error:
+        raise DamagedFile(
+            error.path, "Delete it. The results stay, and config.yaml has their config."
+        ) from None
+    if record["format"] > FORMAT:
         raise UserError(f"{results} was written by a newer goodlearner. Upgrade, or use another `name`.")
+    return record
+
+
+def check_format(results: Path) -> None:
+    folder_record(results)

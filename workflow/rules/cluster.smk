@@ -15,7 +15,7 @@ localrules:
 
 use rule prepare_corpus as prepare_large with:
     output:
-        RESULTS + "/{step}/{summary}",
+        update(RESULTS + "/{step}/{summary}"),
     log:
         RESULTS + "/{step}/{summary}.log",
     wildcard_constraints:
@@ -33,7 +33,7 @@ rule fetch:
         f"{RESULTS}/logs/fetch.txt",
     localrule: True
     params:
-        config=lambda wildcards: json.dumps(config),
+        config=lambda wildcards: CONFIG,
         device=lambda wildcards: plan.workspace.device,
     message:
         "Fetching downloads and environments"

@@ -1,5 +1,6 @@
 # From raw text to ids. Every rule that makes a step is `prepare_corpus` with another output:
-# the folder names the step, and the step's description says the rest.
+# the folder names the step, and the step's description says the rest. Outputs are marked
+# `update`, so that a job can keep a summary that turns out to be right.
 
 from goodlearner.locations import JOB
 
@@ -10,37 +11,32 @@ rule prepare_corpus:
     input:
         lambda wildcards: plan.inputs(wildcards.step) + plan.shards(wildcards.step),
     output:
-        STEP + "/stats.json",
+        update(STEP + "/stats.json"),
     log:
         STEP + "/log.txt",
     threads: 1
     params:
         job=lambda wildcards, output: plan.job(wildcards.step),
+        task=lambda wildcards, output: str(plan.task(wildcards.step)),
     message:
-        "Preparing {wildcards.step}"
+        "{params.task}"
     shell:
         "{PYTHON:q} -P {JOB:q} {params.job:q} --threads {threads} > {log:q} 2>&1"
 
 
 use rule prepare_corpus as tokenize with:
     output:
-        STEP + "/tokens.json",
-    message:
-        "Tokenising {wildcards.step}"
+        update(STEP + "/tokens.json"),
 
 
 use rule prepare_corpus as learn_vocabulary with:
     output:
-        STEP + "/vocabulary.json",
-    message:
-        "Learning {wildcards.step}"
+        update(STEP + "/vocabulary.json"),
 
 
 use rule prepare_corpus as encode with:
     output:
-        STEP + "/ids.json",
-    message:
-        "Encoding {wildcards.step}"
+        update(STEP + "/ids.json"),
 
 
 rule shard:
@@ -66,14 +62,14 @@ for name, corpus in plan.corpora.items():
         name:
             f"show_corpus_{name}"
         input:
-            plan.summaries([corpus]),
+            lambda wildcards, name=name: plan.corpus_inputs(name),
         output:
             plan.corpus_files(name),
         log:
             f"{RESULTS}/logs/corpus_{name}.txt",
         localrule: True
         params:
-            origin=f"{RESULTS}/{corpus.folder}",
+            origin=lambda wildcards, output, corpus=corpus: f"{RESULTS}/{corpus.folder}",
             destination=lambda wildcards, output: Path(output[0]).parent,
         message:
             f"Copying corpora/{name}"

@@ -6,18 +6,16 @@ for name, product in plan.products.items():
         name:
             f"draw_{name}"
         input:
-            plan.summaries(product.steps.values()),
+            lambda wildcards, name=name: plan.drawing_inputs(name),
         output:
-            product.files,
-            touch(product.stamp),  # the job's own has another name if the code was edited meanwhile
+            [update(file) for file in product.files],  # so that they survive a failed job
         log:
             f"{RESULTS}/logs/{name}.txt",
         localrule: True
         params:
             name=name,
-            fingerprint=product.stamp.name,  # for a target that is asked for by its path
             # Snakemake reruns nothing for a change in a parameter that takes `output`.
-            config=lambda wildcards, output: json.dumps(config),
+            config=lambda wildcards, output: CONFIG,
         message:
             f"Drawing {name}"
         shell:
@@ -32,8 +30,7 @@ rule report:
         f"{RESULTS}/logs/report.txt",
     localrule: True
     params:
-        config=lambda wildcards, output: json.dumps(config),
-        contents=lambda wildcards: plan.reportable,
+        config=lambda wildcards, output: CONFIG,
     message:
         "Writing the report"
     shell:
@@ -41,8 +38,10 @@ rule report:
 
 
 use rule report as update_report with:
+    input:
+        lambda wildcards: plan.report_inputs(),
     output:
-        plan.report_files,
+        [update(file) for file in plan.report_files],
     localrule: True
 
 

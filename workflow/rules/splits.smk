@@ -3,25 +3,19 @@
 
 use rule prepare_corpus as rank with:
     output:
-        STEP + "/ranking.json",
-    message:
-        "Ranking {wildcards.step}"
+        update(STEP + "/ranking.json"),
 
 
 use rule prepare_corpus as tag_entities with:
     output:
-        STEP + "/entities.json",
+        update(STEP + "/entities.json"),
     resources:
         **cluster.resources,
-    message:
-        "Tagging {wildcards.step}"
 
 
 use rule prepare_corpus as count with:
     output:
-        STEP + "/census.json",
-    message:
-        "Counting {wildcards.step}"
+        update(STEP + "/census.json"),
 
 
 rule await_data:

@@ -1,12 +1,10 @@
-"""Targets and config from a command line, read as Snakemake reads them."""
+"""Targets and config from a command line, read as a run reads them."""
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 
-import yaml
-
-from goodlearner.config.loading import overlaid
-from goodlearner.errors import UserError
+from goodlearner.config.reading import read_overrides
 from goodlearner.files import Json
 from goodlearner.locations import ROOT
 
@@ -21,19 +19,11 @@ def parse(arguments: list[str], command: str) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def overrides(options: argparse.Namespace) -> Json:
-    """In the Snakefile's order."""
-    from snakemake.cli import parse_config  # slow to import
+def layered(files: Iterable[Path], entries: Iterable[str], directory: str = ".") -> Json:
+    """The project's config.yaml, the working folder's, `--configfile` and `--config`, each over the last."""
+    own = [path for path in [Path(directory, "config.yaml")] if path.exists()]
+    return read_overrides([ROOT / "config.yaml", *own, *files], entries)
 
-    own = [path for path in [Path(options.directory, "config.yaml")] if path.exists()]
-    values: Json = {}
-    try:
-        for path in [ROOT / "config.yaml", *own, *options.configfile]:
-            with path.open("rb") as file:
-                if not isinstance(given := yaml.safe_load(file) or {}, dict):
-                    raise UserError(f"{path} must hold keys and values")
-            values = overlaid(values, given)
-        merged: Json = overlaid(values, parse_config(options.config))
-    except (yaml.YAMLError, ValueError) as error:
-        raise UserError(f"could not read the config: {error}") from None
-    return merged
+
+def overrides(options: argparse.Namespace) -> Json:
+    return layered(options.configfile, options.config, options.directory)

@@ -25,6 +25,7 @@ HeldOutShare = Annotated[float, Field(ge=0, le=0.3)]
 
 class Download(Section):
     url: str | None = None
+    first_url: str | None = None  # of a file that has moved; without a checksum, results are named by it
     pip: str | None = None
     checksum: str | None = None
     lines: int = 0
@@ -131,7 +132,7 @@ class Library:
         if replacement and not re.match("https?://", replacement):
             return self.own_file(replacement, **details)
         url, advice = replacement or entry.url, "" if replacement else entry.advice
-        identity = entry.checksum or url or name
+        identity = entry.checksum or replacement or entry.first_url or url or name
         requirement = entry.pip and f"{ANY_WHEEL} {entry.pip}"
         return File(identity, url=url, requirement=requirement, login=entry.login, advice=advice, **details)
 

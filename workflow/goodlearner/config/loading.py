@@ -17,8 +17,17 @@ from pydantic import (
     field_validator,
 )
 
+from goodlearner.config.completion import (
+    FIRST_STUDIES,
+    Filler,
+    filled,
+    lacking,
+    present_default,
+    released_default,
+)
 from goodlearner.config.corpora import CorpusEntry, Library, manifest
 from goodlearner.config.messages import explain, nearest, truths_taken_as_numbers
+from goodlearner.config.reading import overlaid
 from goodlearner.config.section import Name, Section, Seeds
 from goodlearner.errors import UserError
 from goodlearner.files import Json
@@ -42,6 +51,7 @@ class Cluster(Section):
     partition: Word | None = None
     gpu_partition: Word | None = None
     gpu_model: Word | None = None
+    gpu_constraint: Annotated[str, Field(pattern=r"^[\w.,+&|*()\[\]-]+$")] | None = None
     max_minutes: PositiveInt = 24 * 60
     max_memory_mb: PositiveInt = 64_000
     local_pairs: NonNegativeInt = 100_000
@@ -50,7 +60,7 @@ class Cluster(Section):
 class General(Section):
     preset: str
     name: Name
-    caveat: str = ""
+    caveat: str | None = ""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: PositiveInt = 1
     gpu: Gpu = Gpu()
@@ -79,6 +89,8 @@ class Config:
     sections: dict[str, Section]  # each study's
     library: Library
     values: Json  # the preset's and the user's, before checking
+    stated: Json | None = None  # the user's alone
+    revisions: dict[str, int] | None = None  # those of an earlier run, in place of the code's
 
     @property
     def results(self) -> Path:
@@ -95,13 +107,6 @@ class Config:
         general = self.general
         named = f"{general.name}, " if general.name != general.preset else ""
         return f"{named}preset {general.preset}" + (f": {general.caveat}" if general.caveat else "")
-
-
-def overlaid(base: Any, top: Any) -> Any:
-    """Mappings merge key by key; anything else is replaced."""
-    if not (isinstance(base, dict) and isinstance(top, dict)):
-        return top
-    return base | {key: overlaid(base.get(key), value) for key, value in top.items()}
 
 
 @cache
@@ -123,8 +128,37 @@ def checked(model: type[Checked], values: Json, library: Library | None = None) 
     return section
 
 
+def stated_in_full(values: Json, filler: Filler = present_default) -> Json:
+    sections = {
+        name: filled(STUDIES[name].settings, values[name], filler, f"{name}.")
+        for name in STUDIES
+        if name in values
+    }
+    general: Json = filled(General, values, filler)
+    return general | sections
+
+
+def is_saved(values: Json) -> bool:
+    """Whether it has a name and the whole of every study, as the config.yaml of a results folder has."""
+    return "name" in values and all(
+        isinstance(values.get(name), dict)
+        and set(lacking(STUDIES[name].settings, values[name])) <= set(STUDIES[name].foundations)
+        for name in FIRST_STUDIES
+    )
+
+
+def with_preset(overrides: Json) -> Json:
+    """A saved config takes only the studies that its release did not have."""
+    base = preset(str(overrides.get("preset", "laptop")))
+    if not is_saved(overrides):
+        merged: Json = overlaid(base, overrides)
+        return merged
+    new_studies = {name: base[name] for name in base if name in STUDIES and name not in overrides}
+    return {"preset": base["preset"]} | stated_in_full(overrides, released_default) | new_studies
+
+
 def load_config(overrides: Json, remembered: Json | None = None) -> Config:
-    values = overlaid(preset(str(overrides.get("preset", "laptop"))), overrides)
+    values = with_preset(overrides)
     # The studies name corpora, so they are checked second.
     unchecked: Json = dict.fromkeys(STUDIES, (Any, ...))
     general = checked(create_model("Config", __base__=General, **unchecked), values)
@@ -142,4 +176,4 @@ def load_config(overrides: Json, remembered: Json | None = None) -> Config:
             )
         return sections[name]
 
-    return Config(general, {name: section(name) for name in STUDIES}, library, values)
+    return Config(general, {name: section(name) for name in STUDIES}, library, values, overrides)

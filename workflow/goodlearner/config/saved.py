@@ -1,34 +1,77 @@
-"""What a results folder records about its format and the config that last ran in it."""
+"""What a results folder records about its format, and about the configs that made its targets."""
 
 import json
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import yaml
 
 from goodlearner import FORMAT
-from goodlearner.config.loading import Config, load_config
-from goodlearner.files import atomically, read_json, write_json
-from goodlearner.workspace import RECORD, check_format
+from goodlearner.config.loading import Config, load_config, stated_in_full
+from goodlearner.config.reading import from_file, overlaid
+from goodlearner.descriptions.revisions import REVISIONS
+from goodlearner.files import Json, atomically, write_json
+from goodlearner.workspace import RECORD, folder_record
 
 READABLE = "config.yaml"
 
 
-def save_config(config: Config) -> None:
-    config.results.mkdir(parents=True, exist_ok=True)
-    values = json.loads(json.dumps(config.values))  # without the preset's anchors
-    write_json(
-        config.results / RECORD, {"format": FORMAT, "config": values, "files": config.library.checksums}
+@dataclass(frozen=True)
+class Run:
+    config: Json
+    files: dict[str, str]  # the checksums of the user's
+    revisions: dict[str, int]
+    targets: list[str] | None  # formats 1 and 2 do not say
+
+    def loaded(self, results: Path, overrides: Json | None = None) -> Config:
+        """It needs none of the user's files and environments, which a copy of the scores lacks."""
+        fixed = {"preset": self.config.get("preset", "laptop"), "name": results.name, "environments": {}}
+        config = load_config(overlaid(self.config, overrides or {}) | fixed, self.files)
+        return replace(config, revisions=self.revisions, stated=None)
+
+    def asked_for(self, target: str) -> bool:
+        return self.targets is None or target in self.targets
+
+
+def saved_runs(results: Path) -> list[Run]:
+    """The latest first."""
+    record = folder_record(results)
+    if "config" not in record and (results / READABLE).exists():  # format 1
+        record["config"] = from_file(results / READABLE)
+    if "config" not in record:
+        return []
+    latest = Run(
+        record["config"], record.get("files", {}), record.get("revisions", {}), record.get("targets")
     )
+    return [latest, *(Run(**run) for run in record.get("earlier", []))]
+
+
+def joined(latest: Run, earlier: list[Run]) -> list[Run]:
+    """Of the runs with one config, only the last to ask for a target keeps it."""
+    assert latest.targets is not None
+    runs = [latest]
+    for run in earlier:
+        if run.targets is None or replace(run, targets=latest.targets) != latest:
+            runs.append(run)
+        elif len(runs) == 1:
+            runs[0] = replace(latest, targets=sorted({*run.targets, *latest.targets}))
+        elif left := sorted({*run.targets} - {*latest.targets}):
+            runs.append(replace(run, targets=left))
+    return runs
+
+
+def save_config(config: Config, targets: Iterable[str] = ()) -> None:
+    config.results.mkdir(parents=True, exist_ok=True)
+    values = json.loads(json.dumps(stated_in_full(config.values)))  # without the preset's anchors
+    run = Run(values, config.library.checksums, dict(REVISIONS), sorted(targets))
+    latest, *earlier = map(vars, joined(run, saved_runs(config.results)))
+    write_json(config.results / RECORD, {"format": FORMAT, **latest, "earlier": earlier}, indent=None)
     with atomically(config.results / READABLE) as partial:
         partial.write_text(yaml.safe_dump(values, sort_keys=False))
 
 
 def saved_config(results: Path) -> Config | None:
-    """It needs none of the user's files and environments, which a copy of the scores lacks."""
-    check_format(results)
-    record = read_json(results / RECORD) if (results / RECORD).exists() else {}
-    if "config" not in record and (results / READABLE).exists():  # format 1
-        record["config"] = yaml.safe_load((results / READABLE).read_bytes())
-    if "config" not in record:
-        return None
-    return load_config(record["config"] | {"name": results.name, "environments": {}}, record.get("files"))
+    """The one that last ran there."""
+    runs = saved_runs(results)
+    return runs[0].loaded(results) if runs else None

@@ -4,13 +4,15 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt
 
 from goodlearner.descriptions.data import Bin
 from goodlearner.descriptions.models import Recipe
 from goodlearner.descriptions.routing import Gating
 
 Item = TypeVar("Item")
+MOST_VALUES = 100  # in a list of bins, of seeds or of a grid's values
+MOST_LETTERS = 500  # in a generated string, whose output may be twice as long
 
 
 class Section(BaseModel):
@@ -29,10 +31,19 @@ def increasing(values: list[Any]) -> list[Any]:
     return values
 
 
-Grid = Annotated[list[Item], Field(min_length=1), AfterValidator(distinct)]
+def few(values: Any) -> Any:
+    if isinstance(values, list | dict) and len(values) > MOST_VALUES:
+        raise ValueError(f"it has {len(values):,} values, and the limit is {MOST_VALUES}")
+    return values
+
+
+Few = BeforeValidator(few)
+Grid = Annotated[list[Item], Field(min_length=1), Few, AfterValidator(distinct)]
 Bounds = Annotated[Grid[PositiveInt], AfterValidator(increasing)]
 Seeds = Grid[Annotated[int, Field(ge=0, le=400)]]  # spaced widely, they must fit 32 bits
 Share = Annotated[float, Field(ge=0, le=1)]
+Shares = Annotated[list[Share], Few, AfterValidator(distinct)]
+Letters = Annotated[int, Field(gt=0, le=MOST_LETTERS)]
 # These become parts of paths.
 Name = Annotated[str, Field(pattern=r"^\w[\w.+-]{0,59}$")]
 Language = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,19}$")]

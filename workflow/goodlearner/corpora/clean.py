@@ -105,6 +105,11 @@ def explain_empty(corpus: Cleaned, split: str, counts: Counts) -> str:
     )
 
 
+def overlap_doubt(corpus: Cleaned, summary: Json) -> str:
+    overlap, tested = summary["test_sentences_in_train"], summary["test"]["kept"]
+    return f"{overlap} of the {tested} test sentences of `{corpus.name}` are also in training"
+
+
 def run(corpus: Cleaned, workspace: Workspace) -> Json:
     shares, excluded = shares_to_take(corpus), sentences_to_avoid(corpus, workspace)
     counts = {split: Counts() for split in corpus.splits}
@@ -136,8 +141,10 @@ def run(corpus: Cleaned, workspace: Workspace) -> Json:
         for writer in writers[split]:
             writer.flush()
 
-    if overlap := sum(test_sources[sentence] for sentence in trained_on):
-        warn(f"{overlap} of the {counts['test'].kept} test sentences of `{corpus.name}` are also in training")
+    overlap = sum(test_sources[sentence] for sentence in trained_on)
     checksums = {label(file): checksum(location(file)) for file in corpus.parts(File)}
     summary: Json = {split: vars(count) for split, count in counts.items()}
-    return summary | {"test_sentences_in_train": overlap, "files": dict(sorted(checksums.items()))}
+    summary |= {"test_sentences_in_train": overlap, "files": dict(sorted(checksums.items()))}
+    if overlap:
+        warn(overlap_doubt(corpus, summary), lasting=False)
+    return summary

@@ -10,6 +10,7 @@ from typing import Any
 
 from xopen import xopen
 
+from goodlearner import __version__
 from goodlearner.corpora.storage import checksum, location
 from goodlearner.descriptions.sources import File
 from goodlearner.errors import DAMAGED_ARCHIVE, UserError
@@ -18,6 +19,14 @@ from goodlearner.locks import holding
 RETRIES = 2
 WEB_PAGE = re.compile(rb"\s*<(!doctype html|html|head|body)\b", re.IGNORECASE)
 SIGNATURES = {".gz": b"\x1f\x8b", ".tgz": b"\x1f\x8b", ".bz2": b"BZh", ".xz": b"\xfd7zXZ", ".zip": b"PK"}
+
+
+def user_agent() -> str:
+    """Wikimedia refuses a library's own, and asks for a way to reach the user."""
+    contact = (
+        re.sub(r"[^ -~]", "", os.environ.get("GOODLEARNER_CONTACT", "")) or "machine translation research"
+    )
+    return f"goodlearner/{__version__} ({contact})"
 
 
 def credentials(file: File) -> tuple[str, str] | None:
@@ -62,7 +71,7 @@ def download(file: File, destination: Path) -> None:
     import requests
 
     def checked(url: str, partial: str, owner: Any) -> None:
-        headers = {"Accept-Encoding": "identity"}
+        headers = {"Accept-Encoding": "identity", "User-Agent": user_agent()}
         stream = pooch.HTTPDownloader(chunk_size=2**20, timeout=60, auth=credentials(file), headers=headers)
         try:
             stream(url, partial, owner)

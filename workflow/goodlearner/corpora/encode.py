@@ -6,10 +6,10 @@ from itertools import chain, groupby
 from pathlib import Path
 
 from goodlearner.corpora.arrays import Sentences, join_sentences, write_sentences
-from goodlearner.corpora.subwords import word_encoder
+from goodlearner.corpora.subwords import DICTIONARY, read_symbols, word_encoder
 from goodlearner.corpora.texts import all_blocks, block_path, read_block
-from goodlearner.descriptions.corpora import Encoded
-from goodlearner.errors import UserError
+from goodlearner.descriptions.corpora import SPLITS, Encoded
+from goodlearner.errors import DamagedFile, UserError
 from goodlearner.files import Json
 from goodlearner.symbols import MOST_SUBWORDS, UNKNOWN
 from goodlearner.workspace import Workspace
@@ -36,6 +36,20 @@ def run_shard(step: Encoded, workspace: Workspace, shard: slice) -> list[tuple[t
     return parts
 
 
+def check_sizes(step: Encoded, summary: Json, workspace: Workspace) -> None:
+    """A folder of format 1 or 2 may have been damaged before its files were recorded."""
+    advice = "Delete that folder, and run the target again."
+    for vocabulary in step.vocabularies:
+        if len(read_symbols(workspace.folder(vocabulary))) != workspace.summary(vocabulary)["symbols"]:
+            raise DamagedFile(workspace.folder(vocabulary) / DICTIONARY, advice)
+    for split, counts in workspace.summary(step.corpus).items():
+        if split in SPLITS and any(
+            summary.get(split, {}).get(language, {}).get("sentences") != counts["kept"]
+            for language in step.languages
+        ):
+            raise UserError(f"{workspace.folder(step.tokens)} has lost {split} lines. {advice}")
+
+
 def run(step: Encoded, workspace: Workspace) -> Json:
     summary: Json = {}
     for (split, language), parts in groupby(run_shard(step, workspace, slice(None)), lambda part: part[0]):
@@ -51,4 +65,5 @@ def run(step: Encoded, workspace: Workspace) -> Json:
                 f"{longest} subwords; a model takes at most {MOST_SUBWORDS}. Split or remove it."
             )
         summary.setdefault(split, {})[language] = counts
+    check_sizes(step, summary, workspace)
     return summary

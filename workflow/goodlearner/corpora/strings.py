@@ -1,6 +1,7 @@
 """String-editing tasks (thesis section 4.1.1)."""
 
 import random
+import sys
 from collections.abc import Callable, Iterator
 
 from goodlearner.descriptions.sources import Strings
@@ -30,6 +31,15 @@ def nth_string(index: int, alphabet: str, shortest: int) -> str:
     return "".join(alphabet[index // len(alphabet) ** place % len(alphabet)] for place in range(length))
 
 
+def distinct_below(limit: int, count: int, generator: random.Random) -> list[int]:
+    if limit <= sys.maxsize:  # the longest range that has a length
+        return generator.sample(range(limit), count)
+    drawn: dict[int, None] = {}
+    while len(drawn) < count:
+        drawn[generator.randrange(limit)] = None
+    return list(drawn)
+
+
 def sample_strings(source: Strings) -> list[str]:
     """Uniform among distinct strings. Every task draws the same ones, so none trains on another's test."""
     existing = sum(len(source.alphabet) ** length for length in range(source.low + 1, source.high + 1))
@@ -39,7 +49,7 @@ def sample_strings(source: Strings) -> list[str]:
             f"{sum(source.sizes)} are asked for. Lower the study's `sizes`, or allow longer strings."
         )
     generator = random.Random(f"{source.alphabet} {source.low} {source.high}")
-    indices = generator.sample(range(existing), sum(source.sizes))
+    indices = distinct_below(existing, sum(source.sizes), generator)
     start = sum(source.sizes[: source.sample])
     chosen = indices[start : start + source.sizes[source.sample]]
     return [nth_string(index, source.alphabet, source.low + 1) for index in chosen]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from goodlearner.descriptions.corpora import SPLITS
-from goodlearner.errors import UserError
+from goodlearner.errors import BROKEN_STREAM, DamagedFile, UserError
 from goodlearner.files import atomically
 
 LINES_IN_A_BLOCK = 50_000
@@ -39,8 +39,13 @@ def missing(folder: Path) -> UserError:
 
 
 def read_block(path: Path) -> Iterator[str]:
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", newline="\n") as file:
-        yield from (line.removesuffix("\n") for line in file)
+    try:
+        with (gzip.open if path.suffix == ".gz" else open)(
+            path, "rt", encoding="utf-8", newline="\n"
+        ) as file:
+            yield from (line.removesuffix("\n") for line in file)
+    except (*BROKEN_STREAM, UnicodeError):
+        raise DamagedFile(path, "Delete its folder, and run the target again.") from None
 
 
 def write_block(path: Path, lines: Iterable[str]) -> None:

@@ -1,5 +1,6 @@
 """Sentences of the articles in a Wikipedia dump."""
 
+import re
 from collections.abc import Iterator
 
 import mwparserfromhell
@@ -7,10 +8,13 @@ import mwxml
 import sentencex
 
 from goodlearner.corpora.lines import tidy
-from goodlearner.corpora.reading import opened
+from goodlearner.corpora.reading import label, opened
 from goodlearner.descriptions.sources import File
+from goodlearner.errors import warn
 
 ARTICLES = 0  # the namespace
+DOTTED_ORDINALS = {"eu", "cs", "da", "de", "et", "fi", "hr", "hu", "is", "lv", "no", "sk", "sl", "sr", "tr"}
+SMALL_ORDINAL = re.compile(r"(?<!\S)(\d\d?|[IVX]+)\.\s*$")  # a year is as likely to end a sentence
 
 
 def prose(wikitext: str) -> str:
@@ -23,13 +27,31 @@ def prose(wikitext: str) -> str:
     return str(code.strip_code())
 
 
+def sentences_in(paragraph: str, language: str) -> list[str]:
+    """The library takes the full stop of an ordinal, as in "1300. urtean", for a sentence's end."""
+    sentences: list[str] = []
+    for piece in sentencex.segment(language, paragraph):
+        goes_on = sentences and (
+            (piece.lstrip()[:1].islower() and sentences[-1].rstrip().endswith("."))
+            or (language in DOTTED_ORDINALS and SMALL_ORDINAL.search(sentences[-1]))
+        )
+        sentences.append(sentences.pop() + piece if goes_on else piece)
+    return list(map(tidy, sentences))
+
+
 def article_sentences(file: File) -> Iterator[str]:
+    skipped = 0
     with opened(file) as binary:
         dump = mwxml.Dump.from_file(binary)
         language = dump.site_info.dbname.removesuffix("wiki")
-        for page in dump.pages:
-            if page.namespace != ARTICLES or page.redirect:
+        articles = (page for page in dump.pages if page.namespace == ARTICLES and not page.redirect)
+        for revision in (revision for page in articles for revision in page):
+            try:
+                paragraphs = prose(revision.text or "").split("\n")
+            except (mwparserfromhell.parser.ParserError, RecursionError):
+                skipped += 1
                 continue
-            for revision in page:
-                for paragraph in filter(str.strip, prose(revision.text or "").split("\n")):
-                    yield from map(tidy, sentencex.segment(language, paragraph))
+            for paragraph in filter(str.strip, paragraphs):
+                yield from sentences_in(paragraph, language)
+    if skipped:
+        warn(f"{skipped} page(s) of {label(file)} could not be parsed, and are left out")

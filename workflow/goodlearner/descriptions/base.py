@@ -1,14 +1,16 @@
 """A description's identity, its dependencies, and its passage to another process."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
+from goodlearner.descriptions.revisions import REVISIONS, UNSTATED
 from goodlearner.files import Json, short_hash
 
 KINDS: dict[str, type["Description"]] = {}
+NO_VALUE = object()
 Kind = TypeVar("Kind", bound="Description")
 
 
@@ -25,9 +27,9 @@ def within(**limits: Any) -> Any:
 
 @dataclass(frozen=True)
 class Description:
-    """Class names, field names and defaults enter the hashes: changing one orphans users' results."""
+    """Class names and field names enter the hashes: changing one orphans users' results."""
 
-    __pydantic_config__: ClassVar = {"extra": "forbid"}
+    __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
 
     def __init_subclass__(cls) -> None:
         KINDS[cls.__name__] = cls
@@ -40,13 +42,13 @@ class Description:
                 return value.settings(refer, hashed_only)
             return [plain(item) for item in value] if isinstance(value, tuple) else value
 
-        # Defaults stay out of the hash, so that a new option renames nothing.
-        kept = [
-            item.name
-            for item in fields(self)
-            if not hashed_only or (item.compare and getattr(self, item.name) != item.default)
-        ]
-        return {"is": type(self).__name__} | {name: plain(getattr(self, name)) for name in kept}
+        unstated = UNSTATED.get(type(self).__name__, {})
+        values = ((item, getattr(self, item.name)) for item in fields(self))
+        return {"is": type(self).__name__} | {
+            item.name: plain(value)
+            for item, value in values
+            if not hashed_only or (item.compare and value != unstated.get(item.name, NO_VALUE))
+        }
 
     def parts(self, kind: type[Kind]) -> Iterator[Kind]:
         """The descriptions of one kind inside this one, not looking into other steps."""
@@ -68,6 +70,33 @@ class Step(Description):
     summary: ClassVar[str]  # the summary's file name, by which Snakemake picks the rule
     worker: ClassVar[str]  # the module whose `run(step, workspace)` does the job
     environment: ClassVar[str | None] = None  # where it runs, if not beside Snakemake
+    verb: ClassVar[str] = "Preparing"
+    has_data_files: ClassVar[bool] = True  # or else later steps read only its summary
+
+    # For a step that exists already. Any other has the current revision.
+    recorded_revision: int | None = field(default=None, compare=False, kw_only=True, repr=False)
+
+    @property
+    def methods(self) -> list[str]:
+        """Its entries in `REVISIONS`."""
+        return [type(self).__name__]
+
+    def revision_under(self, revisions: Mapping[str, int]) -> int:
+        return 1 + sum(revisions.get(method, 1) - 1 for method in self.methods)
+
+    @property
+    def revision(self) -> int:
+        return self.recorded_revision or self.revision_under(REVISIONS)
+
+    def settings(self, refer: Callable[["Step"], Any], hashed_only: bool = False) -> Json:
+        settings = super().settings(refer, hashed_only)
+        settings.pop("recorded_revision", None)
+        return settings | {"revision": self.revision} if self.revision > 1 else settings
+
+    @cached_property
+    def is_learned(self) -> bool:
+        """Whether it is a model or rests on one, so that another machine may give other numbers."""
+        return any(needed.is_learned for needed in self.parts(Step))
 
     @property
     def takes_gpu(self) -> bool:
@@ -103,6 +132,21 @@ def lineage(steps: Iterable[Step]) -> dict[str, Step]:
     return found
 
 
+def as_made_under(revisions: Mapping[str, int], value: Any, done: dict[str, Step]) -> Any:
+    """`value`, with each step in it as code of other `revisions` named it. `done` saves repeating one."""
+    if isinstance(value, tuple):
+        return tuple(as_made_under(revisions, item, done) for item in value)
+    if not isinstance(value, Description):
+        return value
+    if isinstance(value, Step) and value.folder in done:
+        return done[value.folder]
+    parts = {item.name: as_made_under(revisions, getattr(value, item.name), done) for item in fields(value)}
+    if not isinstance(value, Step):
+        return replace(value, **parts)
+    done[value.folder] = replace(value, **parts | {"recorded_revision": value.revision_under(revisions)})
+    return done[value.folder]
+
+
 def pack(step: Step) -> Json:
     """A step and its ancestors as a flat table, which stays small however much they share."""
     return {
@@ -119,9 +163,11 @@ def revived(value: Any, step_at: Callable[[Any], Step | None]) -> Any:
         return tuple(revived(item, step_at) for item in value)
     if not isinstance(value, dict):
         return value
-    return KINDS[value["is"]](
-        **{name: revived(item, step_at) for name, item in value.items() if name != "is"}
-    )
+    kind = KINDS[value["is"]]
+    given = {name: revived(item, step_at) for name, item in value.items() if name != "is"}
+    if issubclass(kind, Step):
+        given["recorded_revision"] = given.pop("revision", 1)
+    return kind(**UNSTATED.get(value["is"], {}) | given)
 
 
 def unpack(table: Json) -> Step:

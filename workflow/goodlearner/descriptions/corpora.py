@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from goodlearner.descriptions.base import Description, Step
-from goodlearner.descriptions.sources import Source
+from goodlearner.descriptions.sources import Aligned, Source
 
 SPLITS = ("train", "valid", "test", "holdout")
 
@@ -36,6 +36,10 @@ class Cleaned(Corpus):
     disjoint_from: Corpus | None = None
 
     @property
+    def methods(self) -> list[str]:
+        return ["Cleaned", *{f"Cleaned.{source.layout}" for source in self.parts(Aligned)}]
+
+    @property
     def splits(self) -> list[str]:
         by_default = SPLITS if len(self.languages) > 1 else SPLITS[:2]
         shares = dict(self.shares)
@@ -46,6 +50,7 @@ class Cleaned(Corpus):
 class Tokenized(Step):
     summary = "tokens.json"
     worker = "corpora.tokenize"
+    verb = "Tokenising"
     corpus: Corpus
     moses: bool
 
@@ -67,6 +72,7 @@ class Vocabulary(Step):
 
     summary = "vocabulary.json"
     worker = "corpora.vocabulary"
+    verb = "Learning"
     texts: tuple[Tokenized, ...]
     subwords: Subwords
     tags: tuple[str, ...] = ()  # languages that get a target-language tag
@@ -85,6 +91,7 @@ class Ids(Step):
     """A corpus as arrays of ids."""
 
     summary = "ids.json"
+    verb = "Encoding"
 
     @property
     def name(self) -> str:

@@ -54,6 +54,7 @@ class Ranking(Step):
 
     summary = "ranking.json"
     worker = "splits.similarity"
+    verb = "Ranking"
     corpus: Encoded
     method: Literal["random", "lm", "lm_per_token", "tfidf"]
     language: str | None  # none for the random order, which both sides share
@@ -144,6 +145,8 @@ class Census(Step):
 
     summary = "census.json"
     worker = "splits.census"
+    verb = "Counting"
+    has_data_files = False
     texts: tuple[tuple[str, Text], ...]
     unigrams: bool = False
     setting: str = unhashed("")  # the one to change when a text is too small
@@ -159,6 +162,8 @@ class Entities(Step):
 
     summary = "entities.json"
     worker = "splits.entities"
+    verb = "Tagging"
+    has_data_files = False
     environment = "tagger"
     corpus: Corpus
     split: str

@@ -66,9 +66,9 @@ class Recipe(Description):
 
 @dataclass(frozen=True)
 class Decoding(Description):
-    beam: int = within(gt=0)
+    beam: int = within(gt=0, le=1000)
     length_penalty: float = 0.6
-    max_length: int = within(gt=0, default=200)
+    max_length: int = within(gt=0, le=10_000, default=200)
 
 
 @dataclass(frozen=True)
@@ -108,6 +108,7 @@ def common_slug(texts: tuple[Text, ...]) -> str:
 class Model(Step):
     summary = "model.json"
     worker = "engine.train"
+    verb = "Training"
     environment = "fairseq"
     train: tuple[Text, ...]
     valid: tuple[Text, ...]
@@ -115,6 +116,13 @@ class Model(Step):
     seed: int
     parents: tuple[Parent, ...] = ()
     routing: Routing | None = None
+
+    is_learned = True
+
+    @property
+    def methods(self) -> list[str]:
+        routed = [f"Model.{self.routing.method}"] if self.routing else []
+        return ["Model", *["Model.parents"] * bool(self.parents), *routed]
 
     @property
     def home(self) -> str:
@@ -133,6 +141,7 @@ class Fisher(Step):
 
     summary = "fisher.json"
     worker = "engine.fisher"
+    verb = "Estimating"
     environment = "fairseq"
     model: Model
     texts: tuple[Text, ...]
@@ -152,6 +161,8 @@ class Evaluation(Step):
 
     summary = "scores.json"
     worker = "engine.evaluate"
+    verb = "Testing"
+    has_data_files = False
     environment = "fairseq"
     model: Model
     tests: tuple[tuple[str, Text], ...]
@@ -178,6 +189,8 @@ class OutsideEvaluation(Step):
 
     summary = "outside.json"
     worker = "metrics.outside"
+    verb = "Scoring"
+    has_data_files = False
     output: File
     test: Text
 
@@ -192,6 +205,8 @@ class Comet(Step):
 
     summary = "comet.json"
     worker = "metrics.comet"
+    verb = "Scoring"
+    has_data_files = False
     environment = "comet"
     evaluation: Evaluation
     scorers: tuple[tuple[str, File | str], ...]
@@ -211,6 +226,7 @@ class BackTranslated(Corpus):
 
     summary = "back_translation.json"
     worker = "engine.back_translate"
+    verb = "Back-translating"
     environment = "fairseq"
     model: Model
     text: Text

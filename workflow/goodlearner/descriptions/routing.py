@@ -25,6 +25,7 @@ class Gating(Description):
 
 @dataclass(frozen=True)
 class Controllers(Description):
+    method = "controllers"
     blocks: Blocks
     pooling: Pooling
     sampling: Sampling
@@ -40,6 +41,7 @@ class Controllers(Description):
 class HeadSubsets(Description):
     """Each sentence uses `size` attention heads, the same in all layers, and learns which by EM."""
 
+    method = "head_subsets"
     size: int
     stacks: Stacks
     e_step_every: int

@@ -1,7 +1,11 @@
 """A model's checkpoints. They hold only tensors and plain values, so loading one runs no code."""
 
+import io
 import pickle
+import time
+import zipfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import torch
@@ -9,7 +13,7 @@ import torch
 from goodlearner import FORMAT
 from goodlearner.corpora.subwords import read_symbols
 from goodlearner.descriptions.models import Model
-from goodlearner.errors import UserError, warn
+from goodlearner.errors import BROKEN_STREAM, DamagedFile, UserError, warn
 from goodlearner.files import Json, atomically
 from goodlearner.nn.architectures import new_network
 from goodlearner.nn.devices import require_gpu
@@ -17,6 +21,16 @@ from goodlearner.nn.transformer import Symbols, Transformer
 from goodlearner.workspace import CHECKPOINTS, Workspace, saved_updates
 
 UNREADABLE = (RuntimeError, EOFError, OSError, pickle.UnpicklingError)
+READ_PAUSES = (1, 4)  # seconds
+
+
+def patiently_read(path: Path) -> bytes:
+    """A network file system's errors, such as a stale handle, often pass."""
+    for pause in READ_PAUSES:
+        with suppress(OSError):
+            return path.read_bytes()
+        time.sleep(pause)
+    return path.read_bytes()
 
 
 def symbols_of(model: Model, workspace: Workspace) -> Symbols:
@@ -47,23 +61,33 @@ class Checkpoints:
             torch.save(state | {"format": FORMAT}, file)
 
     def load(self, update: int) -> Json:
+        advice = f"Delete {self.workspace.folder(self.model)} to train the model again."
+        if not self.path(update).exists():
+            raise UserError(f"{self.path(update)} is missing. {advice}")
+        # Read first, because torch reports a failing disk and a broken file alike.
+        content = io.BytesIO(patiently_read(self.path(update)))
         try:
-            state: Json = torch.load(self.path(update), map_location="cpu", weights_only=True)
+            if zipfile.ZipFile(content).testzip():
+                raise zipfile.BadZipFile
+        except (*BROKEN_STREAM, ValueError, NotImplementedError) as error:
+            raise DamagedFile(self.path(update), advice) from error
+        content.seek(0)
+        try:
+            state: Json = torch.load(content, map_location="cpu", weights_only=True)
         except UNREADABLE as error:
             raise UserError(
-                f"{self.path(update)} is missing or damaged. "
-                f"Delete {self.workspace.folder(self.model)} to train the model again."
+                f"{self.path(update)} is whole, but PyTorch could not load it: {error}"
             ) from error
         return state
 
     def newest(self) -> Json | None:
-        """The newest checkpoint that can be read, and that training can go on from."""
+        """The newest checkpoint that is whole, and that training can go on from."""
         for update in reversed(saved_updates(self.folder.parent)):
             try:
                 if "optimizer" in (state := self.load(update)):
                     return state
-            except UserError:
-                warn(f"{self.path(update)} is damaged; going back to the checkpoint before it")
+            except DamagedFile:
+                warn(f"{self.path(update)} is damaged; going back to the checkpoint before it", lasting=False)
                 self.path(update).unlink(missing_ok=True)
         return None
 

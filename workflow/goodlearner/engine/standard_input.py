@@ -1,7 +1,6 @@
 """Translates standard input to standard output, line for line."""
 
 import sys
-from itertools import islice
 
 import numpy as np
 
@@ -13,7 +12,8 @@ from goodlearner.descriptions.models import Translation
 from goodlearner.engine.batches import Column, Rows, tag_id
 from goodlearner.engine.checkpoints import Checkpoints
 from goodlearner.engine.translation import Translator
-from goodlearner.errors import UserError
+from goodlearner.errors import UserError, warn
+from goodlearner.streams import as_they_come
 from goodlearner.symbols import MOST_SUBWORDS
 from goodlearner.workspace import Workspace
 
@@ -22,9 +22,10 @@ LINES_AT_ONCE = 4000
 
 def translate(step: Translation, workspace: Workspace) -> None:
     text, networks = step.direction, Checkpoints(step.model, workspace).networks(step.checkpoint)
-    vocabulary = text.vocabulary("source")
+    vocabulary, cap = text.vocabulary("source"), step.decoding.max_length
     splitter = WordSplitter(text.language("source"), vocabulary.subwords.moses)
     encode = word_encoder(workspace.folder(vocabulary), vocabulary.subwords.method)
+    tag = tag_id(text, workspace)
 
     def ids_of(number: int, line: str) -> list[int]:
         ids = [token for word in splitter.split(tidy(line)) for token in encode(word)]
@@ -33,9 +34,12 @@ def translate(step: Translation, workspace: Workspace) -> None:
         return ids
 
     lines = enumerate(decoded_lines(sys.stdin.buffer, "the input", "utf-8", "Convert it with iconv."), 1)
-    at_once = 1 if sys.stdin.isatty() else LINES_AT_ONCE
-    while chunk := [ids_of(*each) for each in islice(lines, at_once)]:
-        rows = Rows(Sentences.of(chunk), np.flatnonzero(list(map(len, chunk))), tag_id(text, workspace))
+    for chunk in as_they_come((ids_of(*each) for each in lines), LINES_AT_ONCE):
+        rows = Rows(Sentences.of(chunk), np.flatnonzero(list(map(len, chunk))), tag)
         translator = Translator(Column([rows]), text, workspace)
-        outputs = iter(translator.as_text(translator.search(networks, step.decoding)))
+        hypotheses = translator.search(networks, step.decoding)
+        outputs = iter(translator.as_text(hypotheses))
         print(*(next(outputs) if ids else "" for ids in chunk), sep="\n", flush=True)
+        if capped := sum(len(tokens) == cap for tokens in hypotheses):
+            cut = f"{capped} of {len(chunk)} outputs were cut off at the cap of {cap} subwords."
+            warn(f"{cut} Raise `--max-length`.")

@@ -20,7 +20,7 @@ from goodlearner.engine.provenance import provenance
 from goodlearner.engine.team import Team, teamed_up
 from goodlearner.engine.trainer import Schedule, new_trainer
 from goodlearner.engine.validation import Validation
-from goodlearner.errors import UserError, warn
+from goodlearner.errors import UserError
 from goodlearner.files import Json, atomically
 from goodlearner.nn.head_subsets import Assignments
 from goodlearner.workspace import Workspace
@@ -171,8 +171,7 @@ def run(model: Model, workspace: Workspace) -> Json:
         training = Training(model, workspace, team)
         training.run()
     training.tidy_up()
-    if too_long := training.schedule.too_long:
-        warn(f"{model.slug}: {too_long} training pairs exceed `max_length` or `batch_tokens` and are dropped")
+    too_long = training.schedule.too_long
     progress = training.progress
     summary = {
         "pairs": {"trained_on": len(training.schedule.pairs) - too_long, "too_long": too_long},

@@ -15,7 +15,9 @@ def load_scorer(model: File | str) -> Any:
     try:
         return load_from_checkpoint(model.path if isinstance(model, File) else download_model(model))
     except Exception as error:  # the library raises bare exceptions
-        raise UserError(f"could not load a COMET model; check `multilingual.comet`. {error}") from error
+        raise UserError(
+            f"could not load a COMET model; check `multilingual.comet`, or run `fetch`. {error}"
+        ) from error
 
 
 def prefetch(step: Comet, workspace: Workspace) -> None:

@@ -10,3 +10,5 @@ def require_gpu(wanted: int = 1) -> None:
         raise UserError("a GPU was asked for, but PyTorch finds none that it can use. Try `device: cpu`.")
     if (found := torch.cuda.device_count()) < wanted:
         raise UserError(f"`gpu.per_model` is {wanted}, but PyTorch finds {found}")
+    # Newer PyTorch may prefer cuDNN's attention, which plans anew for each of our thousands of batch shapes.
+    torch.backends.cuda.enable_cudnn_sdp(False)

@@ -1,5 +1,6 @@
 """What each job asks of a cluster."""
 
+import re
 from collections.abc import Callable
 from math import ceil
 from typing import Any
@@ -50,6 +51,13 @@ def expected_mb(step: Step, is_shard: bool) -> float:
     return 2000 + (0 if is_shard else 50 * millions)
 
 
+def gpu_request(gpus: int, model: str | None) -> dict[str, Any]:
+    """The plug-in's `gpu_model` refuses a name such as v100-32, which SLURM itself takes."""
+    if model and not re.fullmatch(r"[A-Za-z0-9_.]+", model):
+        return {"slurm_extra": f"--gpus-per-node={model}:{gpus}"}
+    return {"gpu": gpus, "gpu_model": model}
+
+
 class Cluster:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.settings = plan, plan.config.general.cluster
@@ -71,8 +79,11 @@ class Cluster:
             "slurm_account": settings.account,
             "slurm_partition": settings.partition,
         }
+        if self.plan.task(step.folder).kind == "reuse":
+            return request | {"runtime": min(settings.max_minutes, LEAST_MINUTES), "mem_mb": 2000}
         if workspace.device == "cuda" and step.takes_gpu:
-            request |= {"gpu": workspace.gpus, "gpu_model": settings.gpu_model, "nodes": 1}
+            request |= gpu_request(workspace.gpus, settings.gpu_model)
+            request |= {"nodes": 1, "constraint": settings.gpu_constraint}
             request["slurm_partition"] = settings.gpu_partition or settings.partition
         return request
 
@@ -81,5 +92,14 @@ class Cluster:
         def resource(name: str) -> Resource:
             return lambda wildcards, attempt: self.request(wildcards, attempt).get(name)
 
-        names = ("runtime", "mem_mb", "slurm_account", "slurm_partition", "gpu", "gpu_model", "nodes")
+        names: tuple[str, ...] = (
+            "runtime",
+            "mem_mb",
+            "slurm_account",
+            "slurm_partition",
+            "gpu",
+            "gpu_model",
+            "nodes",
+        )
+        names += ("constraint", "slurm_extra")
         return {name: resource(name) for name in names}

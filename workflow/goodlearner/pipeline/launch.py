@@ -6,6 +6,7 @@ from goodlearner.corpora.download import fetch
 from goodlearner.descriptions.base import Step
 from goodlearner.descriptions.sources import File
 from goodlearner.environments import activated, environment
+from goodlearner.hub import offline_variables
 from goodlearner.locations import cache
 from goodlearner.pipeline.gpus import claim_gpus
 from goodlearner.workspace import Workspace
@@ -25,8 +26,8 @@ def prefix_of(name: str, workspace: Workspace) -> Path:
     return environment(BUILDS.get((name, workspace.device), name))
 
 
-def prepare(step: Step, workspace: Workspace) -> tuple[str, dict[str, str]]:
-    """The Python and the process variables for `step`."""
+def prepare(step: Step, workspace: Workspace, fetches: bool = False) -> tuple[str, dict[str, str]]:
+    """The Python and the process variables for `step`, or for the job that `fetches` its models."""
     assert step.environment
     for file in step.parts(File):
         fetch(file)
@@ -34,6 +35,8 @@ def prepare(step: Step, workspace: Workspace) -> tuple[str, dict[str, str]]:
     variables = activated(prefix) | ALLOCATOR
     variables |= dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS"], str(workspace.threads))
     variables["GOODLEARNER_CACHE"] = str(cache(""))
+    if workspace.scheduled and not fetches:
+        variables |= offline_variables(step)
     if workspace.device == "cpu" or not step.takes_gpu:
         variables["CUDA_VISIBLE_DEVICES"] = ""
     elif not workspace.scheduled:

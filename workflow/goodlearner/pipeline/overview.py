@@ -70,6 +70,7 @@ class Overview:
             "A measured speed is that of finished models of the same size.",
             f"An assumed one is {ASSUMPTIONS}.",
             f"Corpora will take about {size(corpora * BYTES_A_PAIR)} more, besides their downloads.",
+            *(str(task) for task in self.plan.tasks.values() if task.reason),
             *(f"Missing: {problem}" for problem in self.plan.obstacles(self.plan.pending)),
         ]
         return (

@@ -1,6 +1,7 @@
 """Answers the Snakefile's questions, so that its rules need no logic."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,39 +9,67 @@ from pathlib import Path
 from typing import Any
 
 from goodlearner.config.loading import Config
-from goodlearner.config.messages import nearest
-from goodlearner.config.saved import save_config
+from goodlearner.config.saved import save_config, saved_runs
 from goodlearner.corpora.download import obstacle
 from goodlearner.descriptions.base import Step, lineage
 from goodlearner.descriptions.corpora import Cleaned
 from goodlearner.descriptions.models import Model
+from goodlearner.descriptions.revisions import REVISIONS
 from goodlearner.descriptions.routing import HeadSubsets
 from goodlearner.descriptions.sources import File, Strings
 from goodlearner.errors import UserError, without_traceback
 from goodlearner.files import short_hash
+from goodlearner.pipeline import upkeep
 from goodlearner.pipeline.gpus import require_visible_gpus, resolved_device
+from goodlearner.pipeline.publish import is_copy_of, is_published
+from goodlearner.pipeline.reportable import Reportable, written_from
+from goodlearner.pipeline.schedule import Scheduler, Task
 from goodlearner.pipeline.sizes import shards
-from goodlearner.pipeline.targets import Product, groups, products
+from goodlearner.pipeline.targets import (
+    OTHER_TARGETS,
+    Product,
+    all_steps,
+    groups,
+    named_products,
+    no_such_target,
+    products,
+)
+from goodlearner.records import Records
 from goodlearner.workspace import Workspace, check_format
 
-OTHER_TARGETS = ("fetch", "report")
+__all__ = ["OTHER_TARGETS", "Plan", "Request"]
+
 SMALL_WIDTH = 128  # models up to this may share a GPU
 SAVES_A_JOB = 4  # at least, within a cluster's time limit
+TRIGGERS = Path(".snakemake/goodlearner")
 
 
 @dataclass(frozen=True)
 class Request:
     targets: Sequence[str]
-    forced: bool = False
+    forced: bool = False  # every step
     on_cluster: bool = False
     in_allocation: bool = False  # this Snakemake runs one job on a compute node
+    forced_outputs: frozenset[str] = frozenset()  # a path, or a summary's name for all steps of that kind
+    touches: bool = False
 
     @classmethod
     def of(cls, workflow: Any) -> "Request":
         asked, is_remote = workflow.dag_settings, workflow.remote_exec
         targets = [os.path.relpath(target) for target in asked.targets] or ["quickstart"]
+        forced = {os.path.relpath(each) for each in [*asked.forcerun, *targets * asked.forcetargets]}
+        rules = (rule for rule in workflow.rules if rule.name in forced)
+        forced |= {Path(str(output)).name for rule in rules for output in rule.output}
+        # Snakemake takes a forced file for a target.
+        targets += [each for each in forced if "/" in each]
+        touches = bool(workflow.executor_plugin and workflow.touch)
         return cls(
-            targets, bool(asked.forceall or asked.forcerun), is_remote or workflow.non_local_exec, is_remote
+            targets,
+            asked.forceall,
+            is_remote or workflow.non_local_exec,
+            is_remote,
+            frozenset(forced),
+            touches,
         )
 
 
@@ -51,7 +80,7 @@ class Plan:
         self.results = str(self.config.results)
         self.products = products(self.config)
         self.groups = groups(self.products)
-        self.steps = lineage(step for product in self.products.values() for step in product.steps.values())
+        self.steps = all_steps(self.products.values())
         own = (self.own_corpus(name) for name in self.config.general.corpora)
         self.steps |= {corpus.folder: corpus for corpus in own}
         self.corpora = self.named_corpora(self.steps.values())
@@ -81,6 +110,7 @@ class Plan:
             scheduled=on_cluster,
             save_seconds=seconds,
             environments=ready,
+            shares_steps=True,
         )
 
     def workspace_for(self, step: Step) -> Workspace:
@@ -104,39 +134,88 @@ class Plan:
 
     def refuse(self, target: str) -> None:
         with without_traceback():
-            known = [*self.groups, *OTHER_TARGETS]
-            raise UserError(f"there is no target `{target}`. {nearest(Path(target).stem, known)}")
+            raise no_such_target(target, self.groups)
 
     def checked_request(self) -> list[Product]:
         """For the commands that take targets without Snakemake."""
-        files = (file for product in self.products.values() for file in product.files)
-        for unknown in set(self.request.targets) - {*self.groups, *OTHER_TARGETS, *files}:
-            self.refuse(unknown)
-        return self.requested
+        return named_products(self.products, self.request.targets)
 
     @cached_property
     def requested(self) -> list[Product]:
-        names = {name for target in self.request.targets for name in self.groups.get(target, [])}
+        targets = [target.removeprefix("draw_") for target in self.request.targets]
+        return named_products(self.products, targets, strict=False)
+
+    def asked_by_path(self, folder: str) -> bool:
+        return any(str(Path(target).parent) == f"{self.results}/{folder}" for target in self.request.targets)
+
+    @cached_property
+    def requested_corpora(self) -> list[str]:
+        rules = self.request.targets
         return [
-            product
-            for name, product in self.products.items()
-            if name in names or set(product.files) & set(self.request.targets)
+            name
+            for name in self.corpora
+            if self.asked_by_path(f"corpora/{name}") or f"show_corpus_{name}" in rules
         ]
 
     @cached_property
+    def wanted(self) -> list[Step]:
+        by_path = (step for folder, step in self.steps.items() if self.asked_by_path(folder))
+        corpora = (self.corpora[name] for name in self.requested_corpora)
+        return [*(step for product in self.requested for step in product.steps.values()), *by_path, *corpora]
+
+    def is_forced(self, step: Step) -> bool:
+        paths = {step.summary, str(self.workspace.summary_path(step))}
+        return self.request.forced or not paths.isdisjoint(self.request.forced_outputs)
+
+    # What must be done
+
+    @cached_property
+    def records(self) -> Records:
+        return Records(self.workspace)
+
+    @cached_property
+    def tasks(self) -> dict[str, Task]:
+        if self.request.in_allocation:
+            return {}
+        with without_traceback():
+            earlier = {short_hash(run.revisions): run.revisions for run in saved_runs(self.config.results)}
+            older = [revisions for revisions in earlier.values() if revisions != REVISIONS]
+            return Scheduler(self.records, self.is_forced, older, not self.request.on_cluster).tasks(
+                self.wanted
+            )
+
+    @cached_property
     def pending(self) -> list[Step]:
-        """The unfinished steps that the requested targets need."""
-        wanted = (step for product in self.requested for step in product.steps.values())
-        needed = lineage(step for step in wanted if not self.is_finished(step))
-        return [step for step in needed.values() if not self.is_finished(step)]
+        """The steps that the requested targets need and that must really be made."""
+        return [task.step for task in self.tasks.values() if task.is_work]
 
     def is_finished(self, step: Step) -> bool:
-        return not self.request.forced and self.workspace.summary_path(step).exists()
+        return step.folder not in self.tasks and self.records.is_finished(step)
+
+    def task(self, folder: str) -> Task:
+        return self.tasks.get(folder) or Task(self.step(folder), "make")
 
     # Inputs and parameters
 
+    @cached_property
+    def trigger(self) -> Path:
+        TRIGGERS.mkdir(parents=True, exist_ok=True)
+        (path := TRIGGERS / self.config.general.name).touch()
+        return path
+
+    def outdating(self, *outputs: str | Path) -> list[str]:
+        """An input that is newer than `outputs`, so that Snakemake makes them again."""
+        present = [Path(output) for output in outputs if Path(output).exists()]
+        for path in present:
+            if path.stat().st_mtime >= (now := self.trigger.stat().st_mtime):  # another machine's clock
+                os.utime(path, (now - 2, now - 2))
+        return [str(self.trigger)] if present else []
+
     def summaries(self, steps: Iterable[Step]) -> list[str]:
         return [str(self.config.workspace.summary_path(step)) for step in steps]
+
+    def awaited(self, steps: Iterable[Step]) -> list[str]:
+        return self.summaries(step for step in steps if step.folder in self.tasks)
 
     def step(self, folder: str) -> Step:
         if folder not in self.steps:
@@ -144,25 +223,24 @@ class Plan:
         return self.steps[folder]
 
     def inputs(self, folder: str) -> list[str]:
-        """A finished step has none. Its name fixes its content, so nothing upstream can outdate it."""
+        """A step that is not due has none, so no time stamp can outdate it."""
         step = self.step(folder)
-        if self.is_finished(step) or self.request.in_allocation:
+        if folder not in self.tasks:
             return []
         waits_for_checks = isinstance(step, Model) and self.data_checks
-        return self.summaries(step.ancestors.values()) + [self.data_ready] * bool(waits_for_checks)
+        inputs = self.awaited(step.ancestors.values()) + [self.data_ready] * bool(waits_for_checks)
+        return inputs + self.outdating(*self.summaries([step]))
 
     def shards(self, folder: str) -> list[str]:
-        count = shards(self.step(folder)) if self.inputs(folder) else 1
+        count = (
+            shards(self.step(folder)) if folder in self.tasks and self.tasks[folder].kind != "reuse" else 1
+        )
         return [f"{self.results}/{folder}/shard-{index}-of-{count}" for index in range(count) if count > 1]
 
     @cached_property
     def data_checks(self) -> list[str]:
         """The steps that can find fault with the data. All of them come before any training."""
-        return self.summaries(
-            step
-            for step in self.pending
-            if not any(isinstance(member, Model) for member in [step, *step.ancestors.values()])
-        )
+        return self.summaries(task.step for task in self.tasks.values() if not task.step.is_learned)
 
     @property
     def data_ready(self) -> str:
@@ -172,17 +250,43 @@ class Plan:
         step = self.step(folder)
         return self.workspace_for(step).job(step)
 
-    def files(self, group: str) -> list[str]:
-        """Its tables and figures, their scores, and the corpora that are cleaned on the way."""
-        chosen = [self.products[name] for name in self.groups[group]]
-        corpora = self.named_corpora(step for product in chosen for step in product.lineage.values())
-        at_hand = [
-            name for name, corpus in corpora.items() if self.is_finished(corpus) or corpus in self.pending
+    def threads(self, folder: str) -> int:
+        return self.config.general.threads * self.workspace_for(self.step(folder)).gpus
+
+    def is_shown(self, name: str) -> bool:
+        """Whether corpora/`name`/ holds what the config says."""
+        corpus = self.corpora[name]
+        content = None if corpus.folder in self.tasks else self.records.content(corpus)
+        return is_published(Path(self.results, "corpora", name), self.workspace.folder(corpus), content)
+
+    def corpus_files(self, name: str) -> list[str]:
+        corpus = self.corpora[name]
+        texts = [f"{split}.{language}" for split in corpus.splits for language in corpus.languages]
+        return [f"{self.results}/corpora/{name}/{file}" for file in [corpus.summary, *texts]]
+
+    def corpus_inputs(self, name: str) -> list[str]:
+        renewal = [] if self.is_shown(name) else self.outdating(*self.corpus_files(name))
+        return self.awaited([self.corpora[name]]) + renewal
+
+    def corpora_to_show(self, product: Product) -> list[str]:
+        """Those that it rests on, and that are at hand or are cleaned on the way."""
+        return [
+            name
+            for name, corpus in self.named_corpora(product.lineage.values()).items()
+            if (corpus.folder in self.tasks or not self.records.fault(corpus)) and not self.is_shown(name)
         ]
-        shown = [f"{self.results}/corpora/{name}/{Cleaned.summary}" for name in at_hand]
-        scores = self.summaries(step for product in chosen for step in product.steps.values())
-        drawn = [file for product in chosen for file in product.outputs]
-        return drawn + scores + shown + self.report_files * (group == "all")
+
+    def drawing_inputs(self, name: str) -> list[str]:
+        product = self.products[name]
+        with without_traceback():
+            inputs = self.awaited(product.lineage.values())
+            inputs += [file for each in self.corpora_to_show(product) for file in self.corpus_files(each)]
+            is_fresh = not inputs and product.is_drawn
+        return [] if is_fresh else inputs + self.outdating(*product.files)
+
+    def files(self, group: str) -> list[str]:
+        drawn = [file for name in self.groups[group] for file in self.products[name].files]
+        return drawn + self.report_files * (group == "all")
 
     @property
     def report_files(self) -> list[str]:
@@ -190,18 +294,17 @@ class Plan:
 
     @property
     def requested_files(self) -> list[str]:
-        return [file for product in self.requested for file in product.outputs]
+        return [file for product in self.requested for file in product.files]
 
     @property
     def reportable(self) -> str:
         """Changes when the report must be written again."""
-        shown = (each for each in self.products.values() if each.is_computed or each in self.requested)
-        return short_hash([each.stamp.name for each in shown])
+        return Reportable(self.config).fingerprint
 
-    def corpus_files(self, name: str) -> list[str]:
-        corpus = self.corpora[name]
-        texts = [f"{split}.{language}" for split in corpus.splits for language in corpus.languages]
-        return [f"{self.results}/corpora/{name}/{file}" for file in [corpus.summary, *texts]]
+    def report_inputs(self) -> list[str]:
+        with without_traceback():
+            is_fresh = not self.tasks and written_from(self.config.results) == self.reportable
+        return self.requested_files + ([] if is_fresh else self.outdating(*self.report_files))
 
     # Before the first job
 
@@ -210,9 +313,28 @@ class Plan:
         return sorted(filter(None, {obstacle(file) for step in steps for file in step.parts(File)}))
 
     def start(self) -> None:
+        if self.request.touches:
+            raise UserError(
+                "`--touch` cannot mark anything as made: results are tracked by their content, not by time."
+            )
         if obstacles := self.obstacles(self.pending):
             raise UserError("\n".join(obstacles))
         on_gpus = [self.workspace_for(step).gpus for step in self.pending if step.takes_gpu]
         if self.workspace.device == "cuda" and on_gpus and not self.request.on_cluster:
             require_visible_gpus(max(on_gpus))
-        save_config(self.config)
+        upkeep.add_records(lineage(self.wanted).values(), self.workspace)
+        upkeep.prepare_folders(self.tasks.values(), self.workspace)
+        if self.wanted or not saved_runs(self.config.results):  # a report leaves the scores' config alone
+            save_config(self.config, (product.target.name for product in self.requested))
+            self.remove_outdated_corpora()
+
+    def remove_outdated_corpora(self) -> None:
+        """Copies of what an earlier config meant by a name, unless this run writes them anew."""
+        renewed = {
+            *self.requested_corpora,
+            *(name for each in self.requested for name in self.corpora_to_show(each)),
+        }
+        for name in self.corpora.keys() - renewed:
+            folder = Path(self.results, "corpora", name)
+            if folder.exists() and not is_copy_of(folder, self.workspace.folder(self.corpora[name])):
+                shutil.rmtree(folder)

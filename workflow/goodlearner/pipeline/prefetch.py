@@ -14,6 +14,7 @@ from goodlearner.descriptions.data import Entities, Ranking
 from goodlearner.descriptions.models import Comet
 from goodlearner.descriptions.sources import File
 from goodlearner.errors import UserError, named_fault, without_traceback
+from goodlearner.hub import fetched_mark
 from goodlearner.locations import JOB
 from goodlearner.pipeline.launch import prefix_of
 from goodlearner.pipeline.plan import Plan, Request
@@ -34,16 +35,19 @@ def prefetch(plan: Plan) -> None:
     files = {(file.name, file.identity): file for step in plan.pending for file in step.parts(File)}
     environments = {step.environment for step in plan.pending if step.environment}
 
-    def load(job: str) -> None:
+    def load(step: Step) -> None:
+        job = workspace.job(step)
         answer = subprocess.run(
             [sys.executable, "-P", JOB, job, "--call", "prefetch"], stderr=subprocess.PIPE, text=True
         )
         if answer.returncode:
             raise UserError(named_fault(answer.stderr) or answer.stderr.strip()[-1000:])
+        if mark := fetched_mark(step):
+            mark.touch()
 
     tasks: list[Callable[[], object]] = [partial(fetch, file) for file in files.values()]
     tasks += [partial(prefix_of, name, workspace) for name in sorted(environments)]
-    tasks += [partial(load, workspace.job(step)) for step in loaders.values()]
+    tasks += [partial(load, step) for step in loaders.values()]
     for task in tasks:
         try:
             task()

@@ -2,24 +2,28 @@
 
 import json
 import sys
+import tempfile
 from pathlib import Path
 
 from goodlearner.config.loading import load_config
-from goodlearner.errors import UserError, without_traceback
+from goodlearner.errors import UserError, warn, without_traceback
+from goodlearner.files import PARTIAL, write_json
+from goodlearner.pipeline.doubts import doubts
 from goodlearner.pipeline.targets import Product, products
+from goodlearner.records import Records
 from goodlearner.report import judgements, tables
 from goodlearner.report.pivot import pivot
 from goodlearner.report.views import Examples, Sheet, Table
 
 
-def write_files(product: Product) -> None:
-    rows, view, stem = product.rows(), product.view, product.stem
+def write_files(product: Product, folder: Path | None = None) -> None:
+    rows, view, stem = product.rows(), product.view, (folder or product.stem.parent) / product.stem.name
     if not rows:
         raise UserError(f"{product.target.name} has nothing to show; its test sets are too small")
     caption = f"{product.caption} ({product.config.label})"
     if isinstance(view, Sheet):
         sheet = judgements.write_sheet(product.config.results / "judgements", product.target.name, rows)
-        product.shown.write_text(
+        stem.with_name(product.shown.name).write_text(
             judgements.instructions(caption, sheet, product.target.name), encoding="utf-8"
         )
     else:
@@ -34,18 +38,22 @@ def write_files(product: Product) -> None:
             draw(rows, view, caption, stem)
 
 
-def render(product: Product) -> None:
+def render(product: Product, records: Records | None = None) -> None:
+    """The files that are there stay until all the new ones are whole."""
+    if obstacle := product.outdated(records or Records(product.config.workspace)):
+        raise UserError(f"{product.target.name} is not drawn: {obstacle}. Run that target again.")
+    stamp = {"read": product.evidence(), "doubts": doubts(product)}
     for folder in (product.stem.parent, product.stamp.parent):
         folder.mkdir(parents=True, exist_ok=True)
-    for outdated in product.stamp.parent.iterdir():
-        outdated.unlink()
-    try:
-        write_files(product)
-    except BaseException:
-        for file in product.files:  # a table cut off by a full disk could pass for a whole one
-            Path(file).unlink(missing_ok=True)
-        raise
-    product.stamp.touch()
+    with tempfile.TemporaryDirectory(dir=product.stem.parent, prefix=PARTIAL) as scratch:
+        write_files(product, Path(scratch))
+        for outdated in product.stamp.parent.iterdir():
+            outdated.unlink()
+        for file in map(Path, product.files):
+            Path(scratch, file.name).replace(file)
+    write_json(product.stamp, stamp)
+    for doubt in stamp["doubts"]:
+        warn(doubt)
 
 
 if __name__ == "__main__":

@@ -4,10 +4,12 @@ from pathlib import Path
 
 from goodlearner.config.loading import PRESETS, Config, load_config
 from goodlearner.config.saved import saved_config
-from goodlearner.errors import UserError
-from goodlearner.pipeline.plan import Plan, Request
+from goodlearner.errors import UserError, warn
+from goodlearner.pipeline.remembered import remembered_products
 from goodlearner.pipeline.render import render
 from goodlearner.pipeline.report import report
+from goodlearner.pipeline.targets import named_products
+from goodlearner.records import Records
 
 
 def configs_here() -> list[Config]:
@@ -22,17 +24,29 @@ def configs_here() -> list[Config]:
 
 
 def replot(configs: list[Config], targets: list[str]) -> None:
-    drawn = 0
+    drawn, problems = 0, []
     for config in configs:
-        wanted = Plan(config, lambda: Request(targets or ["all"])).checked_request()
+        everything, records = (
+            remembered_products(config.results, config.stated, config),
+            Records(config.workspace),
+        )
+        wanted = named_products(everything, targets or ["all"])
         for product in (product for product in wanted if product.is_computed):
-            render(product)
+            try:
+                render(product, records)
+            except UserError as error:
+                problems.append(str(error))
+                continue
+            if product.revision_note:
+                warn(f"{product.target.name}: {product.revision_note}")
             print(product.shown, flush=True)
             drawn += 1
         if (config.results / "report.html").exists():
             report(config)
         if lacking := [product.target.name for product in wanted if not product.is_computed]:
             print(f"{config.results} lacks scores for {', '.join(lacking)}")
+    if problems:
+        raise UserError("\n".join(problems))
     if not drawn:
         raise UserError(
             "found no scores to draw. Run this beside `results/`, or give the run's --configfile."

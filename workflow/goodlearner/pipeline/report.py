@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from goodlearner import __version__
@@ -12,9 +13,10 @@ from goodlearner.claims import CLAIMS
 from goodlearner.claims.verdicts import Claim, judge
 from goodlearner.config.loading import Config, load_config
 from goodlearner.descriptions.models import Evaluation
-from goodlearner.errors import without_traceback
-from goodlearner.files import Json, atomically
+from goodlearner.errors import warn, without_traceback
+from goodlearner.files import Json, atomically, write_lines
 from goodlearner.pipeline.render import render
+from goodlearner.pipeline.reportable import STAMP, Reportable
 from goodlearner.pipeline.targets import Product, models_by_study, products
 from goodlearner.report.figures import draw
 from goodlearner.report.page import Exhibit, write_page
@@ -29,13 +31,22 @@ def verdict(claim: Claim, computed: dict[str, Product]) -> Json:
     if lacking := [target for target in claim.targets if target not in computed]:
         return {"claim": claim.name, "verdict": "not run", "evidence": f"It needs {' and '.join(lacking)}."}
     needed = [computed[target] for target in claim.targets]
+    if any(
+        a.seeds != b.seeds or (a.study == b.study and a.settings != b.settings) for a, b in pairwise(needed)
+    ):
+        evidence = f"{' and '.join(claim.targets)} were made under different configs."
+        return {"claim": claim.name, "verdict": "not run", "evidence": evidence}
     seeds = [[(each.settings, each.summaries(seed)) for each in needed] for seed in needed[0].steps_by_seed]
     return dict(zip(("claim", "verdict", "evidence"), (claim.name, *judge(claim, seeds)), strict=True))
 
 
+def seed_list(seeds: list[int]) -> str:
+    return f"seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}"
+
+
 def exhibits(product: Product, at_full_size: Product) -> list[Exhibit]:
     """Ours, then the published values, whose systems are those of the `thesis` preset."""
-    view, ours = product.view, f"Ours ({product.config.label})"
+    view, ours = product.view, f"Ours ({product.config.label}; {seed_list(product.seeds)})"
     if isinstance(view, Table | Examples):
         shown = [Exhibit(ours, grid=pivot(product.rows(), view))]
     else:
@@ -85,28 +96,34 @@ def records(computed: list[Product], workspace: Workspace) -> dict[str, Grid]:
 
 
 def report(config: Config) -> None:
-    everything, thesis = products(config), products(load_config({"preset": "thesis"}))
-    computed = {
-        name: each
-        for name, each in everything.items()
-        if each.is_computed and not isinstance(each.view, Sheet)
-    }
+    contents, thesis = Reportable(config), products(load_config({"preset": "thesis"}))
+    computed = contents.shown
     for product in computed.values():
-        if not all(Path(file).exists() for file in product.outputs):
-            render(product)
+        if not product.is_drawn:
+            render(product, contents.records)
+    for name, reason in contents.withheld.items():
+        warn(f"the report leaves out {name}: {reason}. Run that target again.")
     verdicts = [verdict(claim, computed) for claim in CLAIMS]
     with atomically(config.results / "claims.csv") as partial:
         write_csv(partial, verdicts)
     write_page(
         config.results / "report.html",
-        label=config.label,
-        seeds=config.general.seeds,
+        label=contents.latest.label,
+        seeds=min((each.seeds for each in computed.values()), key=len, default=contents.latest.general.seeds),
         version=__version__,
         claims=list(zip(CLAIMS, verdicts, strict=True)),
-        results={name: (each.caption, exhibits(each, thesis[name])) for name, each in computed.items()},
-        lacking=[name for name in everything if name not in computed],
+        results={
+            name: (each.caption, exhibits(each, thesis.get(name, each))) for name, each in computed.items()
+        },
+        warnings={
+            name: [*contents.notes(each), *each.drawing()["doubts"]] for name, each in computed.items()
+        },
+        withheld=contents.withheld,
+        lacking=[name for name in contents.everything if name not in {*computed, *contents.withheld}],
         records=records(list(computed.values()), config.workspace),
     )
+    (config.results / STAMP).parent.mkdir(exist_ok=True)
+    write_lines(config.results / STAMP, [contents.fingerprint])
 
 
 if __name__ == "__main__":

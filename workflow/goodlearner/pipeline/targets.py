@@ -1,28 +1,37 @@
 """The tables and figures under one config: their files, their steps, and the names that group them."""
 
-import inspect
+import re
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
 from goodlearner.config.loading import Config
+from goodlearner.config.messages import nearest
 from goodlearner.config.section import Section
-from goodlearner.descriptions.base import Step, lineage
+from goodlearner.contents import file_digest
+from goodlearner.descriptions.base import Step, as_made_under, lineage
 from goodlearner.descriptions.models import Model
-from goodlearner.files import Json, short_hash
+from goodlearner.descriptions.revisions import REVISIONS
+from goodlearner.errors import DamagedFile, UserError
+from goodlearner.files import Json, read_json, short_hash
 from goodlearner.locations import PACKAGE
+from goodlearner.records import Records
 from goodlearner.report.views import View
-from goodlearner.studies import MODULES, STUDIES
+from goodlearner.studies import STUDIES
 from goodlearner.studies.base import Steps, Summaries, Target
 
 QUICKSTART = ["table_4_1", "figure_4_4"]
+OTHER_TARGETS = ("fetch", "report")
+MOST_STEPS = 50_000  # the thesis has 1,500
 
 
 @cache
 def shared_code() -> list[str]:
-    paths = [*PACKAGE.glob("report/*.py"), *PACKAGE.glob("metrics/*.py")]
-    return [path.read_text(encoding="utf-8") for path in sorted(paths)]
+    """Of all that can take part in drawing: the package, less the parts that need PyTorch."""
+    paths = [*PACKAGE.glob("*.py"), *PACKAGE.glob("*/*.py"), *PACKAGE.glob("report/*.html")]
+    return [file_digest(path) for path in sorted(paths) if path.parent.name not in ("nn", "engine")]
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Product:
     target: Target
     study: str
     config: Config
+    described: dict[int, Steps] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def view(self) -> View:
@@ -61,8 +71,22 @@ class Product:
 
     @cached_property
     def steps_by_seed(self) -> dict[int, Steps]:
-        seeds = getattr(self.settings, "seeds", None) or self.config.general.seeds
-        return {seed: self.target.steps(self.settings, seed) for seed in seeds}
+        return {seed: self.steps_for(seed) for seed in self.seeds}
+
+    @property
+    def seeds(self) -> list[int]:
+        return getattr(self.settings, "seeds", None) or self.config.general.seeds
+
+    def steps_for(self, seed: int) -> Steps:
+        if seed not in self.described:
+            steps, revisions = self.target.steps(self.settings, seed), self.config.revisions
+            if revisions is not None and any(
+                revisions.get(name, 1) != now for name, now in REVISIONS.items()
+            ):
+                done: dict[str, Step] = {}
+                steps = {key: as_made_under(revisions, step, done) for key, step in steps.items()}
+            self.described[seed] = steps
+        return self.described[seed]
 
     @cached_property
     def steps(self) -> dict[str, Step]:
@@ -76,10 +100,47 @@ class Product:
     @cached_property
     def stamp(self) -> Path:
         """Its name changes when the target must be drawn again: with its steps, settings or code."""
-        code = [*shared_code(), inspect.getsource(MODULES[self.study])]
-        settings = [self.settings, list(self.steps_by_seed), self.config.label]
-        fingerprint = short_hash([list(self.steps), repr(settings), code])
+        settings = [self.settings, self.seeds, self.config.label]
+        fingerprint = short_hash([list(self.steps), repr(settings), shared_code()])
         return self.config.results / ".drawn" / self.target.name / fingerprint
+
+    def evidence(self) -> str:
+        """A hash of the summaries that it reads."""
+        return short_hash(
+            [file_digest(self.config.workspace.summary_path(step)) for step in self.steps.values()]
+        )
+
+    def drawing(self) -> Json:
+        """What the stamp says: which summaries were `read`, and the `doubts` about them."""
+        try:
+            return read_json(self.stamp) if self.stamp.exists() else {}
+        except DamagedFile:
+            return {}
+
+    @property
+    def is_drawn(self) -> bool:
+        """From the summaries as they are now."""
+        is_whole = self.is_computed and all(Path(file).exists() for file in self.files)
+        return is_whole and self.drawing().get("read") == self.evidence()
+
+    def outdated(self, records: Records) -> str:
+        """Why its scores are not to be shown, if they are not."""
+        for step in self.lineage.values():
+            if (fault := records.fault(step)) and fault.spoils:
+                return fault.reason or f"{step.folder} is unfinished"
+        return ""
+
+    @cached_property
+    def revision_note(self) -> str:
+        older = {
+            type(step).__name__
+            for step in self.lineage.values()
+            if step.revision < step.revision_under(REVISIONS)
+        }
+        kinds = ", ".join(sorted(older))
+        return f"It rests on steps of an older revision ({kinds}); a new run would make them again." * bool(
+            older
+        )
 
     @property
     def is_computed(self) -> bool:
@@ -104,6 +165,36 @@ class Product:
 def products(config: Config) -> dict[str, Product]:
     found = [Product(target, name, config) for name, study in STUDIES.items() for target in study.targets]
     return {each.target.name: each for each in sorted(found, key=lambda each: each.target.reading_order)}
+
+
+def all_steps(chosen: Iterable[Product]) -> dict[str, Step]:
+    """Refuses a config with far too many, before it has described them all."""
+    chosen = list(chosen)
+    counts: dict[int, set[str]] = defaultdict(set)
+    for product in chosen:
+        counts[len(product.seeds)] |= {step.folder for step in product.steps_for(product.seeds[0]).values()}
+        if sum(seeds * len(folders) for seeds, folders in counts.items()) > MOST_STEPS:
+            raise UserError(
+                f"the config describes over {MOST_STEPS:,} steps. Give fewer `seeds`, or smaller grids."
+            )
+    return lineage(step for product in chosen for step in product.steps.values())
+
+
+def no_such_target(target: str, known: Iterable[str]) -> UserError:
+    name = re.sub(r"\.[a-z]+$", "", Path(target).name)
+    spelled = "_".join(re.findall(r"[a-z]+|\d+", name.lower()))  # such as figure4.4
+    return UserError(f"there is no target `{target}`. {nearest(spelled, [*known, *OTHER_TARGETS])}")
+
+
+def named_products(
+    products: dict[str, Product], targets: Iterable[str], strict: bool = True
+) -> list[Product]:
+    """Those that `targets` ask for by name, by group or by path."""
+    meanings = groups(products) | {file: [name] for name, each in products.items() for file in each.files}
+    for unknown in {*targets} - {*meanings, *OTHER_TARGETS} if strict else ():
+        raise no_such_target(unknown, groups(products))
+    names = {name for target in targets for name in meanings.get(target, [])}
+    return [product for name, product in products.items() if name in names]
 
 
 def models_by_study(chosen: Iterable[Product]) -> dict[str, list[Model]]:

@@ -3,17 +3,20 @@
 import logging
 import re
 import shutil
+import signal
 import threading
 import time
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
+from types import FrameType
 
 from rich.console import Console
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from goodlearner.errors import ERROR, WARNING, log_text, named_fault
+from goodlearner.errors import ERROR, INTERRUPTED, OUTCOME, WARNING, log_text, named_fault
 from goodlearner.pipeline.targets import Product
 
 UPDATE = re.compile(r"^update (\d+) of (\d+|\?)$", re.MULTILINE)
@@ -27,6 +30,8 @@ def cause(log: Path | None) -> str:
     text = log_text(log)
     if fault := named_fault(text):
         return fault
+    if text.rstrip().endswith((INTERRUPTED, "KeyboardInterrupt")):
+        return "it was interrupted. The same command carries on from here."
     if log and log.parent.exists() and shutil.disk_usage(log.parent).free < NEARLY_FULL:
         return "the disk is full. Free some space, and run the same command again."
     if not text or UPDATE.match(text.strip().rpartition("\n")[2]):
@@ -46,6 +51,15 @@ class Job:
         return f"{minutes}:{seconds:02}"
 
     @property
+    def outcome(self) -> str:
+        """Its message, unless the start of its log knows better."""
+        if not (self.log and self.log.exists()):
+            return self.message
+        with self.log.open(errors="replace") as file:
+            told = [line for line in islice(file, 5) if line.startswith(OUTCOME)]
+        return told[0].removeprefix(OUTCOME).strip() if told else self.message
+
+    @property
     def updates(self) -> tuple[str, str] | None:
         found = UPDATE.findall(log_text(self.log, 2000))
         return found[-1] if found else None
@@ -58,6 +72,8 @@ class Terminal(logging.Handler):
         self.running: dict[int, Job] = {}
         self.failed: set[int] = set()
         self.last_finished = ""
+        self.warned: set[str] = set()
+        self.is_interrupted = False
         self.stopped = threading.Event()
         self.live = Live(
             console=self.console, get_renderable=self.board, refresh_per_second=1, transient=True
@@ -69,11 +85,17 @@ class Terminal(logging.Handler):
             if handler.name == "DefaultStreamHandler":
                 logger.removeHandler(handler)
                 logger.addHandler(self)
+                signal.signal(signal.SIGINT, self.note_interrupt)
                 if self.console.is_terminal:
                     self.live.start()
                 else:
                     threading.Thread(target=self.report_in_plain_lines, daemon=True).start()
                 return
+
+    def note_interrupt(self, number: int, frame: FrameType | None) -> None:
+        """Ctrl-C also ends the jobs, which are not to be blamed for it."""
+        self.is_interrupted = True
+        signal.default_int_handler(number, frame)
 
     def board(self) -> Table:
         board = Table.grid(padding=(0, 2))
@@ -96,12 +118,17 @@ class Terminal(logging.Handler):
                 log = Path(details["log"][0]) if details["log"] else None
                 self.running[details["jobid"]] = Job(details["rule_msg"] or details["rule_name"], log)
             case "job_finished" if job := self.running.pop(details["job_id"], None):
-                self.last_finished = f"{job.message} ({job.elapsed})"
+                self.last_finished = f"{job.outcome} ({job.elapsed})"
                 for line in log_text(job.log).splitlines():
-                    if line.startswith(WARNING):
+                    if line.startswith(WARNING) and line not in self.warned:
+                        self.warned.add(line)
                         self.console.print(line, style="yellow")
             case "progress":
                 self.console.print(f"[{details['done']}/{details['total']}] {self.last_finished}")
+            case "job_error" if self.is_interrupted:
+                self.failed.add(details["jobid"])
+            case "None" if record.getMessage().startswith("Terminating processes on user request"):
+                self.console.print("Interrupted. The same command carries on from the last checkpoints.")
             case "job_error" if job := self.running.pop(details["jobid"], None):
                 self.failed.add(details["jobid"])
                 self.console.print(f"Failed: {job.message}\n{ERROR}{cause(job.log)}", style="red")
@@ -129,5 +156,9 @@ class Terminal(logging.Handler):
             print("\n" + re.sub(r"\\(.)", r"\1", table.read_text(encoding="utf-8")))
         for product in products:
             print(f"{product.target.heading}: {product.shown}")
+            if doubts := product.drawing().get("doubts"):
+                unsaid = [doubt for doubt in doubts if WARNING + doubt not in self.warned]
+                print(*(f"    {WARNING}{doubt}\n" for doubt in unsaid), sep="", end="")
+                self.warned |= {WARNING + doubt for doubt in unsaid}
         if report_files:
             print("Report:", " and ".join(report_files))

@@ -1,20 +1,23 @@
 """`goodlearner translate`: finds a trained model, and works out what it translates."""
 
-import re
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 from goodlearner.config.messages import nearest
-from goodlearner.descriptions.base import KINDS, Step, revived
 from goodlearner.descriptions.data import Text
 from goodlearner.descriptions.models import Model
-from goodlearner.errors import UserError
-from goodlearner.files import read_json
-from goodlearner.workspace import check_format
+from goodlearner.descriptions.revisions import REVISIONS
+from goodlearner.errors import UserError, warn
+from goodlearner.pipeline.recorded import FOLDER, SUMMARIES, Recorded
+from goodlearner.records import Records, file_fault, read_record
+from goodlearner.workspace import Workspace, check_format
 
-FOLDER = re.compile(r"(data|models)/\S+-[0-9a-f]{10}")
-SUMMARIES = {kind.summary for kind in KINDS.values() if issubclass(kind, Step) and hasattr(kind, "summary")}
+__all__ = ["FOLDER", "SUMMARIES", "check_usable", "described", "direction", "model_folder"]
+
+
+def weights_of(folder: Path) -> str:
+    """The same for a model that several names share."""
+    record = read_record(folder)
+    return f"{record.key} {record.content}" if record else str(folder)
 
 
 def model_folder(name: str) -> Path:
@@ -25,6 +28,7 @@ def model_folder(name: str) -> Path:
         everything = sorted(path.parent for path in Path("results").glob(f"*/models/*/{Model.summary}"))
         found = [each for each in everything if name in (each.name, each.name.rpartition("-")[0])]
         found = found or [each for each in everything if each.name.startswith(name)]
+        found = list({weights_of(each): each for each in reversed(found)}.values())[::-1]
         if not found:
             raise UserError(
                 f"there is no model `{name}`. {nearest(name, (each.name for each in everything))}"
@@ -37,24 +41,30 @@ def model_folder(name: str) -> Path:
 
 
 def described(folder: Path) -> Model:
-    """From the settings that its summary, and those of the steps behind it, record."""
     results = folder.parents[1]
     check_format(results)
-
-    @cache
-    def step_in(name: str) -> Step:
-        for path in (results / name / summary for summary in SUMMARIES):
-            if path.exists():
-                step: Step = revived(read_json(path)["settings"], step_at)
-                return step
-        raise UserError(f"the model needs {results / name}. Keep it inside its results folder.")
-
-    def step_at(value: Any) -> Step | None:
-        return step_in(value) if isinstance(value, str) and FOLDER.fullmatch(value) else None
-
-    model = step_in(str(folder.relative_to(results)))
+    model = Recorded(results).step(str(folder.relative_to(results)))
     assert isinstance(model, Model)
     return model
+
+
+def check_usable(model: Model, workspace: Workspace) -> None:
+    """Its weights must be whole, and its vocabularies the ones that it was trained with."""
+    records, record = Records(workspace), read_record(workspace.folder(model))
+    advice = "Run a target that needs the model again."
+    if not records.is_finished(model):
+        raise UserError(f"{model.folder} is being trained again. {advice}")
+    if record and (fault := file_fault(workspace.folder(model), record)) and fault.spoils:
+        raise UserError(f"{fault.reason}. {advice}")
+    for vocabulary in {each for text in model.train for each in map(text.ids.vocabulary, text.ids.languages)}:
+        folder, content = workspace.folder(vocabulary), records.content(vocabulary)
+        own = read_record(folder)
+        if fault := file_fault(folder, own) if own else records.fault(vocabulary):
+            raise UserError(f"{fault.reason or f'the model needs {folder}'}. {advice}")
+        if record and record.made_from.get(vocabulary.folder, content) != content:
+            raise UserError(f"{folder} has been replaced since the model was trained. {advice}")
+    if any(step.revision < step.revision_under(REVISIONS) for step in [model, *model.ancestors.values()]):
+        warn(f"{model.folder} was made by an older revision of the code")
 
 
 def direction(model: Model, source: str | None, target: str | None) -> Text:

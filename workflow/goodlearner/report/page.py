@@ -1,6 +1,7 @@
 """The report: one HTML file that needs no other."""
 
 from base64 import b64encode
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -33,4 +34,7 @@ def write_page(path: Path, **content: Any) -> None:
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     template = environment.from_string(TEMPLATE.read_text(encoding="utf-8"))
-    write_lines(path, [template.render(content, is_numeric=is_numeric)])
+    write_lines(
+        path,
+        [template.render({"withheld": {}, "warnings": defaultdict(list)} | content, is_numeric=is_numeric)],
+    )

@@ -1,9 +1,11 @@
 """Counts what each text holds, and objects to those that are empty or tiny."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from goodlearner.corpora.arrays import Sentences
-from goodlearner.descriptions.data import SIDES, Census, Side
+from goodlearner.descriptions.data import SIDES, Census, InBins, Side
 from goodlearner.errors import UserError, warn
 from goodlearner.files import Json
 from goodlearner.splits.selection import selected_lines, sentences_of
@@ -24,9 +26,42 @@ def unigram_counts(sentences: Sentences, lines: np.ndarray, symbols: int) -> lis
     return [int(count) for count in counts]
 
 
+def beyond_the_bins(census: Census, summary: Json, split: str, workspace: Workspace) -> Iterator[str]:
+    """Only where the bins leave no gap, so that every other pair is longer than the last."""
+    binned = {
+        text.keep: (text, summary["texts"][name]["pairs"])
+        for name, text in census.texts
+        if text.split == split and isinstance(text.keep, InBins)
+    }
+    bins = [bin for keep in binned for bin in keep.bins]
+    if not bins or sum(bin.high - bin.low for bin in bins) != (last := max(bin.high for bin in bins)):
+        return
+    keep, (text, _) = next(iter(binned.items()))
+    if workspace.summary_path(text.ids).exists():
+        total = workspace.summary(text.ids)[split][text.target]["sentences"]
+        if beyond := total - sum(pairs for _, pairs in binned.values()):
+            yield (
+                f"{beyond} of {total} {split} pairs have a {keep.side} of over {last} subwords, and so are "
+                f"in no bin. Extend `{census.setting}` to include them."
+            )
+
+
+def census_doubts(census: Census, summary: Json, workspace: Workspace) -> Iterator[str]:
+    tiny = [
+        f"{text.slug} ({text.split}: {pairs})"
+        for name, text in census.texts
+        if (pairs := summary["texts"][name]["pairs"])
+        < (TINY_TRAINING if text.split == "train" else TINY_TEST)
+    ]
+    if tiny:
+        yield f"very few pairs fall in {', '.join(tiny)}. Consider changing `{census.setting}`."
+    for split in ("train", "test"):
+        yield from beyond_the_bins(census, summary, split, workspace)
+
+
 def run(census: Census, workspace: Workspace) -> Json:
     counted: Json = {}
-    empty, tiny = [], []
+    empty = []
     for name, text in census.texts:
         lines = selected_lines(text, workspace)
         counted[name] = {"pairs": len(lines)}
@@ -40,10 +75,8 @@ def run(census: Census, workspace: Workspace) -> Json:
                 counted[name][side]["unigrams"] = unigram_counts(sentences, lines, symbols)
         if len(lines) == 0:
             empty.append(f"{text.slug} ({text.split})")
-        elif len(lines) < (TINY_TRAINING if text.split == "train" else TINY_TEST):
-            tiny.append(f"{text.slug} ({text.split}: {len(lines)})")
     if empty:
         raise UserError(f"no pairs fall in {', '.join(empty)}. Change `{census.setting}`.")
-    if tiny:
-        warn(f"very few pairs fall in {', '.join(tiny)}. Consider changing `{census.setting}`.")
+    for doubt in census_doubts(census, {"texts": counted}, workspace):
+        warn(doubt, lasting=False)
     return {"texts": counted}

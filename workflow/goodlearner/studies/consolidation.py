@@ -6,7 +6,7 @@ from typing import get_args
 
 from pydantic import PositiveFloat, PositiveInt
 
-from goodlearner.config.section import Grid, Section, lasting
+from goodlearner.config.section import Grid, Letters, Section, lasting
 from goodlearner.descriptions.corpora import Encoded
 from goodlearner.descriptions.data import Bin, Text
 from goodlearner.descriptions.models import Consolidation, Fisher, Normalization, Parent, Penalty, Recipe
@@ -27,7 +27,7 @@ OLD, NEW = "ab", "cd"
 
 class Settings(Section):
     lambdas: dict[Task, Grid[PositiveFloat] | None]  # none leaves a task out
-    max_length: PositiveInt
+    max_length: Letters
     sizes: Sizes
     recipe: Recipe
     fine_tuning_updates: PositiveInt | None = None

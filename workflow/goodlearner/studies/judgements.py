@@ -4,11 +4,13 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations
 
-from pydantic import InstanceOf, PositiveInt
+from pydantic import InstanceOf, PositiveInt, field_validator
 
 from goodlearner.config.corpora import NamedFile
 from goodlearner.config.section import Section, Seeds
+from goodlearner.descriptions.sources import File
 from goodlearner.errors import UserError
 from goodlearner.files import short_hash
 from goodlearner.metrics.scored_text import Scored
@@ -27,6 +29,17 @@ class Settings(Section):
     sentences: PositiveInt
     table_6_3: list[NamedFile] = []
     table_6_4: list[NamedFile] = []
+
+    @field_validator("table_6_3", "table_6_4")
+    @classmethod
+    def each_sheet_once(cls, sheets: list[File]) -> list[File]:
+        for first, second in combinations(sheets, 2):
+            if first.identity == second.identity:
+                which = (
+                    first.path if first.path == second.path else f"{first.path} and its copy {second.path}"
+                )
+                raise ValueError(f"one sheet is listed twice, and would count twice: {which}")
+        return sheets
 
     @property
     def judged(self) -> modular.Variant:

@@ -3,17 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import PositiveInt, model_validator
 
 from goodlearner.config.corpora import NamedFile, Parallel
-from goodlearner.config.section import Bounds, Section, bins_up_to, lasting
+from goodlearner.config.section import Bounds, Few, Section, bins_up_to, lasting
 from goodlearner.descriptions.corpora import Encoded, Subwords
 from goodlearner.descriptions.data import SIDES, Bin, Census, Concatenated, InBins, Side, Text
 from goodlearner.descriptions.models import Decoding, Evaluation, Model, OutsideEvaluation, Recipe
 from goodlearner.metrics.scored_text import Scored
+from goodlearner.report.style import REFERENCE_SYSTEMS
 from goodlearner.report.views import Boxes, Examples, Lines, Table
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 
@@ -34,7 +35,7 @@ class Settings(Section):
     example_bins: tuple[PositiveInt, PositiveInt, PositiveInt] | None = None
     end_bin: PositiveInt | None = None
 
-    systems: dict[str, NamedFile] = {}
+    systems: Annotated[dict[str, NamedFile], Few] = {}
     recipe: Recipe
     full_updates: PositiveInt | None = None
     valid_size: PositiveInt | None = None
@@ -45,8 +46,9 @@ class Settings(Section):
         for key in ("train_bins", "concatenation_bin", "gap_bins", "example_bins", "end_bin"):
             if not set(np.ravel(getattr(self, key) or [])) <= set(self.bins):
                 raise ValueError(f"`{key}` must name upper bounds from `bins`, {self.bins}")
-        if clashes := set(self.systems) & {FULL, *map(str, self.bins)}:
-            raise ValueError(f"`systems` may not be called {clashes.pop()}: one of our models is")
+        ours = {*REFERENCE_SYSTEMS, *(f"{kind}{bin}" for kind in ("", "concat") for bin in self.bins)}
+        for name in (name for name in self.systems if name.strip().lower() in ours):
+            raise ValueError(f"`systems` may not be called {name}: one of our models is")
         return self
 
     def named(self, bounds: Iterable[int]) -> list[Bin]:

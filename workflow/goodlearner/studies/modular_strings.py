@@ -6,9 +6,9 @@ from itertools import product
 from statistics import mean
 from typing import get_args
 
-from pydantic import PositiveInt, model_validator
+from pydantic import model_validator
 
-from goodlearner.config.section import Grid, Section, Share, check_ffn_modules
+from goodlearner.config.section import Grid, Letters, Section, Shares, check_ffn_modules
 from goodlearner.descriptions.data import Bin, Text
 from goodlearner.descriptions.models import Recipe
 from goodlearner.descriptions.routing import Blocks, Controllers, Gating, Pooling, Sampling
@@ -29,13 +29,13 @@ from goodlearner.studies.string_tasks import (
 
 class Settings(Section):
     tasks: Grid[Task]
-    max_length: PositiveInt
+    max_length: Letters
     sizes: Sizes
     recipe: Recipe
     gating: Gating
     blocks: Grid[Blocks]
     controllers: Grid[Pooling] = list(get_args(Pooling))
-    budgets: dict[Sampling, list[Share]]
+    budgets: dict[Sampling, Shares]
 
     @model_validator(mode="after")
     def modules_fit(self) -> "Settings":

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, get_args
 
 from pydantic import InstanceOf, model_validator
 
-from goodlearner.config.section import Grid, Section, Share, check_ffn_modules
+from goodlearner.config.section import Grid, Section, Shares, check_ffn_modules
 from goodlearner.descriptions.base import Step
 from goodlearner.descriptions.models import Evaluation
 from goodlearner.descriptions.routing import Blocks, Controllers, Gating, Pooling
@@ -28,7 +28,7 @@ class Settings(Section):
     multilingual: InstanceOf[baselines.Settings]
     gating: Gating
     blocks: Grid[Blocks]
-    budgets: dict[Pooling, list[Share]]  # an empty list leaves a controller out
+    budgets: dict[Pooling, Shares]  # an empty list leaves a controller out
 
     @model_validator(mode="after")
     def fits_the_baselines(self) -> "Settings":

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pydantic import PositiveInt, model_validator
 
-from goodlearner.config.section import Bounds, Grid, Section, bins_up_to, lasting
+from goodlearner.config.section import MOST_LETTERS, Bounds, Grid, Section, bins_up_to, lasting
 from goodlearner.corpora.strings import FLAGS, LABEL_TOKENS
 from goodlearner.descriptions.corpora import Encoded
 from goodlearner.descriptions.data import Bin, Text
@@ -35,6 +35,8 @@ class Settings(Section):
     def train_bin_is_a_bin(self) -> "Settings":
         if self.train_bin not in self.bins:
             raise ValueError(f"`train_bin` must be one of `bins`, {self.bins}")
+        if self.bins[-1] > MOST_LETTERS:
+            raise ValueError(f"`bins` may end at {MOST_LETTERS} letters at most")
         return self
 
 

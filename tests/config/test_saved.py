@@ -1,0 +1,74 @@
+"""A saved config keeps its meaning. released/ has those of format 2, and hashes of their steps."""
+
+import hashlib
+import json
+from dataclasses import MISSING
+from pathlib import Path
+
+import pytest
+
+from goodlearner.config import loading
+from goodlearner.config.completion import UNSTATED_KEYS, filled, keys_of
+from goodlearner.config.loading import load_config
+from goodlearner.config.reading import from_file, overlaid
+from goodlearner.config.saved import Run, save_config
+from goodlearner.descriptions.models import Recipe
+from goodlearner.descriptions.revisions import UNSTATED
+from goodlearner.pipeline.targets import products
+from goodlearner.studies import STUDIES, positions
+
+RELEASED = Path(__file__).with_name("released")
+STEPS = json.loads((RELEASED / "steps.json").read_text())
+
+
+def hashes(config, targets):
+    found = products(config)
+    return {name: hashlib.sha256(" ".join(found[name].steps).encode()).hexdigest()[:10] for name in targets}
+
+
+@pytest.fixture
+def later_release(monkeypatch):
+    """Its presets, its defaults and its lists have all moved on."""
+    changes = {"length": {"recipe": {"optimizer": "sgd"}, "train_bins": [10]}, "seeds": [3]}
+    original = loading.preset
+    monkeypatch.setattr(loading, "preset", lambda name: overlaid(original(name), changes))
+    monkeypatch.setitem(keys_of(Recipe), "weight_decay", (float, 0.5))
+    monkeypatch.setitem(keys_of(positions.Settings), "schemes", (list, ["rotary"]))
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_a_released_config_names_the_steps_that_its_release_named(name, later_release):
+    run = Run(from_file(RELEASED / f"{name}.yaml"), {}, {}, None)
+    assert hashes(run.loaded(Path("results/old")), STEPS[name]) == STEPS[name]
+
+
+def test_a_released_laptop_config_runs_the_same_steps_as_a_configfile(later_release):
+    assert hashes(load_config(from_file(RELEASED / "laptop-2.yaml")), STEPS["laptop-2"]) == STEPS["laptop-2"]
+
+
+def test_a_config_saved_now_states_every_default(tmp_path, monkeypatch, request):
+    monkeypatch.chdir(tmp_path)
+    save_config(config := load_config({"preset": "smoke"}))
+    saved = from_file(tmp_path / "results/smoke/config.yaml")
+    assert saved["length"]["recipe"]["weight_decay"] == 1e-4 and saved["length"]["train_bins"] is None
+    request.getfixturevalue("later_release")
+    assert hashes(load_config(saved), products(config)) == hashes(config, products(config))
+
+
+def test_every_default_has_a_value_for_the_configs_that_were_saved_without_it():
+    saved, lacking = from_file(RELEASED / "thesis-2.yaml"), []
+
+    def note(path, owner, default):
+        is_entered = path in UNSTATED_KEYS or path.rpartition(".")[2] in UNSTATED.get(owner.__name__, {})
+        if default not in (None, [], {}, MISSING) and not is_entered:
+            lacking.append(path)
+
+    for name in STUDIES.keys() & saved.keys():
+        filled(STUDIES[name].settings, saved[name], note, f"{name}.")
+    assert not lacking
+
+
+def test_an_ordinary_config_still_takes_the_rest_from_its_preset(later_release):
+    assert (
+        load_config({"name": "mine", "length": {"bins": [10]}}).sections["length"].recipe.optimizer == "sgd"
+    )

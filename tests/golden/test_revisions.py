@@ -1,0 +1,170 @@
+"""Numbers may move only together with their revision.
+
+When a change to the numbers is meant, raise the entry in descriptions/revisions.py, and run this file with
+RECORD_GOLDEN=1. That records the numbers of raised entries only.
+"""
+
+import bz2
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from goodlearner.config.corpora import local_file
+from goodlearner.descriptions import corpora, data, models
+from goodlearner.descriptions.base import KINDS, Step, lineage
+from goodlearner.descriptions.corpora import Encoded, Subwords, Tokenized
+from goodlearner.descriptions.data import Bin, InBins, Text
+from goodlearner.descriptions.revisions import REVISIONS
+from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
+from goodlearner.descriptions.sources import Aligned, Strings
+from goodlearner.job import perform
+from goodlearner.records import Records
+from goodlearner.workspace import Workspace
+from making import corpus_of, make, write
+
+NUMBERS = Path(__file__).with_name("numbers.json")
+NAMES, THINGS = ["Anna", "Boris", "Cyril", "Dana", "Emil"], ["dog", "well-known cat", "A&B (new)", "„fish“"]
+PAIRS = [
+    (f"{name} has {count} {thing}{', too' * count}.", f"{name} má {count} {thing[::-1]}{' také' * count}!")
+    for name in NAMES
+    for thing in THINGS
+    for count in range(4)
+]
+ARTICLE = """<mediawiki><siteinfo><dbname>euwiki</dbname></siteinfo><page><title>A</title><ns>0</ns><id>1</id>
+<revision><id>1</id><text>[[Hiria]] 1300. urtean sortu zen. Handia da.</text></revision></page></mediawiki>"""
+RECIPE = models.Recipe(
+    width=16,
+    ffn_width=16,
+    heads=2,
+    layers=1,
+    dropout=0.1,
+    label_smoothing=0.1,
+    learning_rate=0.01,
+    warmup=3,
+    batch_tokens=256,
+    updates=12,
+    validate_every=6,
+)
+
+
+def examples(folder):
+    """For each entry, steps that show its numbers."""
+    corpus = corpus_of(folder, train=PAIRS, valid=PAIRS[::9], test=PAIRS[1::7], holdout=PAIRS[2::11])
+    ids, pieces = (
+        Encoded.alone(corpus, each) for each in (Subwords("bpe", 40, True), Subwords("sentencepiece", 70))
+    )
+    train, valid, test = (Text.of(ids, split) for split in ("train", "valid", "test"))
+    (folder / "wiki.xml.bz2").write_bytes(bz2.compress(ARTICLE.encode()))
+    wiki = Aligned((local_file(str(folder / "wiki.xml.bz2")),), "wikipedia")
+    strings = corpora.Cleaned("strings", ("in", "out"), (Strings("push", 2, 9, (200,), 0),))
+    names = data.Entities(corpus, "train", "en", "first word", 30)
+
+    model, decoding = models.Model((train,), (valid,), RECIPE, 1), models.Decoding(2, 0.6, 12)
+    fisher = models.Fisher(model, (valid,))
+    monolingual = Text(ids, "valid", None, "cs")
+    language_model = models.Model((monolingual,), (monolingual,), replace(RECIPE, select_by="loss"), 1)
+    held = models.Parent(model, continues=True, consolidation=models.Consolidation(fisher, 10.0))
+    evaluation = models.Evaluation(model, (("test", test),), decoding, end_probabilities=True)
+    outputs = local_file(
+        write(folder / "outputs", [target.replace("má", "měl") for _, target in PAIRS[1::7]])
+    )
+    return {
+        "Cleaned": [corpus, strings],
+        "Cleaned.wikipedia": [corpora.Cleaned("wiki", ("eu",), (wiki,), shares=(("valid", 0),))],
+        "Tokenized": [Tokenized(corpus, True), Tokenized(corpus, False)],
+        "Vocabulary": [ids.vocabularies[0], pieces.vocabularies[0]],
+        "Encoded": [ids, pieces],
+        "Concatenated": [data.Concatenated(train.only(InBins("target", (Bin(0, 15),))), Bin(20, 40))],
+        "Census": [data.Census((("short", train.only(data.ShortWords("source", 3))),), unigrams=True)],
+        "Ranking": [data.Ranking(ids, method, "en") for method in ("random", "tfidf", "lm", "lm_per_token")],
+        "Entities": [names],
+        "WithoutEntities": [data.WithoutEntities("less", corpus.languages, names)],
+        "Substituted": [data.Substituted("names", corpus.languages, (names,), (3, 9), ids.vocabularies[0])],
+        "Model": [
+            model,
+            replace(model, recipe=replace(RECIPE, optimizer="sgd", pre_norm=True, positions="rotary")),
+        ],
+        "Model.parents": [
+            replace(model, parents=(held,)),
+            replace(model, parents=(models.Parent(language_model, "decoder", lm_weight=1.0),)),
+        ],
+        "Model.controllers": [
+            replace(model, routing=Controllers("full", "seq", "soft", 0.5, Gating(1.0, 0.01)))
+        ],
+        "Model.head_subsets": [replace(model, routing=HeadSubsets(1, "both", 2))],
+        "Fisher": [fisher],
+        "Evaluation": [evaluation],
+        "OutsideEvaluation": [models.OutsideEvaluation(outputs, test)],
+        "Comet": [models.Comet(evaluation, (("comet", "lengths"),))],
+        "BackTranslated": [
+            models.BackTranslated("back", corpus.languages, model, Text(ids, "valid", None, "en"), decoding)
+        ],
+    }
+
+
+def numbers_of(step, workspace):
+    """A hash of exact content, or else numbers, which differ a little between processors."""
+    summary = workspace.summary(step)
+    match step:
+        case models.Model():
+            return [point[key] for point in summary["curve"] for key in ("training_loss", "loss")]
+        case models.Fisher():
+            return summary["largest"][::25]
+        case models.Evaluation() | models.OutsideEvaluation():
+            test = summary["checkpoints"]["chosen"]["test"]
+            return [*test["scores"].values(), *test["sentences"].get("end_probabilities", [[]])[0][:3]]
+        case models.Comet():
+            return [summary["scores"]["test"]["comet"]]
+    return [Records(workspace).content(step)]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("golden")
+
+
+@pytest.fixture
+def small_outside_models(monkeypatch):
+    def predict(samples, **options):
+        return SimpleNamespace(system_score=sum(len(each["src"]) - 2 * len(each["ref"]) for each in samples))
+
+    monkeypatch.setattr("goodlearner.splits.entities.load_tagger", lambda name: lambda text: text.split()[:1])
+    monkeypatch.setattr(
+        "goodlearner.metrics.comet.load_scorer", lambda name: SimpleNamespace(predict=predict)
+    )
+
+
+@pytest.mark.parametrize("method", REVISIONS)
+def test_numbers_move_only_with_the_revision(method, folder, small_outside_models):
+    steps, workspace = examples(folder)[method], Workspace(str(folder))
+    for step in lineage(steps).values():
+        perform(step, workspace) if step.environment in ("tagger", "comet") else make(step, folder)
+    assert all(method in step.methods for step in steps)
+    # Numbers also move with the steps that they are made from.
+    involved = sorted({each for step in lineage(steps).values() for each in step.methods} & REVISIONS.keys())
+    found = {
+        "revisions": " ".join(f"{each}={REVISIONS[each]}" for each in involved),
+        "numbers": [number for step in steps for number in numbers_of(step, workspace)],
+    }
+    recorded = json.loads(NUMBERS.read_text())
+    if "RECORD_GOLDEN" in os.environ and recorded.get(method, {}).get("revisions") != found["revisions"]:
+        NUMBERS.write_text(json.dumps(recorded := recorded | {method: found}, indent=1) + "\n")
+    assert found["revisions"] == recorded[method]["revisions"], "record the new revision's numbers"
+    expected = [
+        each if isinstance(each, str) else pytest.approx(each, 2e-4) for each in recorded[method]["numbers"]
+    ]
+    assert found["numbers"] == expected, f"raise the revision of {method}"
+
+
+def test_every_kind_of_step_has_a_revision():
+    kinds = (
+        kind
+        for kind in KINDS.values()
+        if issubclass(kind, Step) and kind.__module__.startswith("goodlearner.")
+    )
+    made = {kind.__name__ for kind in kinds if hasattr(kind, "worker") and hasattr(kind, "summary")}
+    assert made == {method.partition(".")[0] for method in REVISIONS}

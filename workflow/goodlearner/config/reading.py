@@ -1,0 +1,90 @@
+"""YAML as a config needs it: no key twice, and a name such as 1.10 or 007 as it was written."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from goodlearner.errors import UserError
+from goodlearner.files import Json
+
+TAG = "tag:yaml.org,2002:"
+PLAIN_NUMBER = re.compile(r"\d+(\.\d*)?")
+
+
+class FileLoader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
+        lines: dict[str, int] = {}
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode) and key.value != "<<"):
+            if key.value in lines:
+                where = f"on lines {lines[key.value]} and {key.start_mark.line + 1}"
+                raise ValueError(f"the key `{key.value}` is given twice, {where}. Join the two.")
+            lines[key.value] = key.start_mark.line + 1
+        return super().construct_mapping(node, deep)
+
+    def construct_number(self, node: yaml.ScalarNode) -> Any:
+        """Text where the number would lose digits. A key that needs a number reads it from that text."""
+        number = yaml.SafeLoader.yaml_constructors[node.tag](self, node)
+        return node.value if PLAIN_NUMBER.fullmatch(node.value) and str(number) != node.value else number
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        super().flatten_mapping(node)
+        # A merged key that is overridden would count twice when an alias brings this node back.
+        node.value = list({str(key.value): (key, value) for key, value in node.value}.values())
+
+
+for kind in ("int", "float"):
+    FileLoader.add_constructor(TAG + kind, FileLoader.construct_number)  # type: ignore[type-var]
+FileLoader.add_constructor(TAG + "timestamp", FileLoader.construct_yaml_str)
+
+
+class ArgumentLoader(FileLoader):
+    """As in Snakemake, every value is text, so that `no` is Norwegian. Only `null` is not."""
+
+    yaml_implicit_resolvers = {first: [(TAG + "null", re.compile("(null|~)$"))] for first in "n~"}
+
+
+def overlaid(base: Any, top: Any) -> Any:
+    """Mappings merge key by key; anything else is replaced."""
+    if not (isinstance(base, dict) and isinstance(top, dict)):
+        return top
+    return base | {key: overlaid(base.get(key), value) for key, value in top.items()}
+
+
+def from_file(path: Path) -> Json:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        # JSON is YAML but for its tabs, which it allows only as white space.
+        values = yaml.load(text.replace("\t", " ") if path.suffix == ".json" else text, FileLoader) or {}
+    except (yaml.YAMLError, ValueError) as error:
+        raise UserError(f"could not read the config {path}: {error}") from None
+    if not isinstance(values, dict):
+        raise UserError(f"{path} must hold keys and values")
+    if "__use_yte__" in values:  # a template, which Snakemake fills in
+        from snakemake.common.configfile import load_configfile
+
+        values = load_configfile(path)
+    plain: Json = json.loads(json.dumps(values, default=str))  # with text for keys, and without shared parts
+    return plain
+
+
+def from_argument(entry: str) -> Json:
+    key, equals, text = entry.partition("=")
+    if not equals:
+        raise UserError(f"`--config` takes KEY=VALUE, not `{entry}`. Put targets before it.")
+    try:
+        return {key: yaml.load(text, ArgumentLoader)}
+    except yaml.YAMLError:
+        return {key: text}
+    except ValueError as error:
+        raise UserError(f"in `--config {key}=`, {error}") from None
+
+
+def read_overrides(files: Iterable[Path], entries: Iterable[str]) -> Json:
+    values: Json = {}
+    for layer in [*map(from_file, files), *map(from_argument, entries)]:
+        values = overlaid(values, layer)
+    return values

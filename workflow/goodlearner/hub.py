@@ -1,0 +1,25 @@
+"""Models from the Hugging Face hub, on nodes that cannot reach it."""
+
+from pathlib import Path
+
+from goodlearner.descriptions.base import Step
+from goodlearner.descriptions.data import Entities
+from goodlearner.descriptions.models import Comet
+from goodlearner.files import short_hash
+from goodlearner.locations import cache
+
+
+def fetched_mark(step: Step) -> Path | None:
+    """The file that says that `fetch` has loaded this step's models."""
+    match step:
+        case Entities(tagger=str() as name):
+            return cache("hub") / short_hash(name)
+        case Comet(scorers=scorers):
+            return cache("hub") / short_hash([str(getattr(model, "identity", model)) for _, model in scorers])
+    return None
+
+
+def offline_variables(step: Step) -> dict[str, str]:
+    """transformers asks the hub about a large tokeniser even if it is cached, and fails without an answer."""
+    mark = fetched_mark(step)
+    return {"HF_HUB_OFFLINE": "1"} if mark and mark.exists() else {}

@@ -1,0 +1,37 @@
+"""Each target under the config that last made it, for the commands that only draw."""
+
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from goodlearner.config.loading import Config
+from goodlearner.config.saved import saved_runs
+from goodlearner.errors import UserError
+from goodlearner.files import Json
+from goodlearner.pipeline.targets import Product, products
+from goodlearner.records import Records
+
+
+def remembered_products(results: Path, overrides: Json | None, given: Config | None) -> dict[str, Product]:
+    """`overrides` change a target's config only where the scores for that exist too.
+
+    A target that no saved config has scores for comes under the `given` one, or else under the latest.
+    """
+    runs = saved_runs(results)
+
+    @cache
+    def under(index: int, is_changed: bool) -> dict[str, Product]:
+        if not is_changed:
+            return products(runs[index].loaded(results))
+        with suppress(UserError):  # the overrides do not fit that config
+            return products(runs[index].loaded(results, overrides)) if overrides else {}
+        return {}
+
+    fallback = products(given) if given else under(0, False)
+    records, found = Records(next(iter(fallback.values())).config.workspace), {}
+    for name in {**fallback, **(under(0, False) if runs else {})}:
+        indices = [index for index, run in enumerate(runs) if run.asked_for(name)] + [0] * bool(runs)
+        candidates = (under(index, is_changed).get(name) for index in indices for is_changed in (True, False))
+        scored = (each for each in candidates if each and all(map(records.is_finished, each.steps.values())))
+        found[name] = next(scored, None) or fallback.get(name) or under(0, False)[name]
+    return found

@@ -1,0 +1,49 @@
+"""What a run does to its results folder before the first job."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+
+from goodlearner.descriptions.base import Step, lineage
+from goodlearner.lifecycle import AFRESH
+from goodlearner.pipeline.recorded import recorded_steps
+from goodlearner.pipeline.schedule import Task
+from goodlearner.records import RECORD, Records
+from goodlearner.workspace import Workspace, folder_record
+
+LOG = "log.txt"
+FIRST_WITH_RECORDS = 3  # format
+
+
+def add_records(steps: Iterable[Step], workspace: Workspace) -> None:
+    """The migration from formats 1 and 2. It changes no file that is there."""
+    records, results = Records(workspace), Path(workspace.results)
+    older = recorded_steps(results) if folder_record(results)["format"] < FIRST_WITH_RECORDS else []
+    for step in lineage([*steps, *older]).values():
+        if not (workspace.folder(step) / RECORD).exists() and not records.fault(step):
+            records.write(step)
+
+
+def keep_log(folder: Path) -> None:
+    """Snakemake removes a job's log before it starts the job."""
+    numbered = (folder / f"log.{number}.txt" for number in count(1))
+    kept = next(path for path in numbered if not path.exists() or path.samefile(folder / LOG))
+    if not kept.exists():
+        try:
+            os.link(folder / LOG, kept)
+        except OSError:
+            shutil.copyfile(folder / LOG, kept)
+
+
+def prepare_folders(tasks: Iterable[Task], workspace: Workspace) -> None:
+    for task in tasks:
+        folder = workspace.folder(task.step)
+        if (folder / LOG).exists():
+            keep_log(folder)
+        if task.kind == "force":
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / AFRESH).touch()
+        else:
+            (folder / AFRESH).unlink(missing_ok=True)
