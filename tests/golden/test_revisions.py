@@ -88,6 +88,7 @@ def examples(folder):
             model,
             replace(model, recipe=replace(RECIPE, optimizer="sgd", pre_norm=True, positions="rotary")),
         ],
+        "Model.muon": [replace(model, recipe=replace(RECIPE, optimizer="muon", schedule="linear"))],
         "Model.parents": [
             replace(model, parents=(held,)),
             replace(model, parents=(models.Parent(language_model, "decoder", lm_weight=1.0),)),

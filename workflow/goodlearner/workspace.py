@@ -25,6 +25,8 @@ class Workspace:
     scheduled: bool = False  # by a cluster, which hands out the GPUs itself
     save_seconds: int = 900  # between checkpoints, if validations are further apart
     environments: dict[str, str] = field(default_factory=dict)  # ready ones, in place of the cache's
+    engine: str = "fairseq"
+    compiles: bool = False  # the forward pass of training
     shares_steps: bool = False  # with the other names beside `results`
 
     def folder(self, step: Step) -> Path:

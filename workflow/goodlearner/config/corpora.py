@@ -15,7 +15,9 @@ from goodlearner.descriptions.corpora import SPLITS, Cleaned
 from goodlearner.descriptions.sources import Aligned, Catalogues, Columns, File, Source
 from goodlearner.files import Json
 from goodlearner.locations import ROOT
+from goodlearner.registry import Registry
 
+QUICK_YAML = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 DOWNLOAD = "download:"
 ANY_WHEEL = "--only-binary :all: --python-version 3.13"  # some declare a newer Python than ours
 COMPRESSED, COMPRESSION = {".gz", ".tgz", ".bz2", ".xz", ".zip"}, 3
@@ -83,7 +85,7 @@ class CorpusEntry(Reading):
 
 
 def manifest() -> dict[str, Any]:
-    entries: dict[str, Any] = yaml.load((ROOT / "resources/corpora.yaml").read_bytes(), yaml.SafeLoader)
+    entries: dict[str, Any] = yaml.load((ROOT / "resources/corpora.yaml").read_bytes(), QUICK_YAML)
     return entries
 
 
@@ -111,6 +113,7 @@ class Library:
         self.downloads = {name: Download(**entry) for name, entry in known["downloads"].items()}
         self.corpora = {name: CorpusEntry(**entry) for name, entry in known["corpora"].items()} | corpora
         self.replacements = replacements
+        self.registry: Registry | None = None  # for the names of methods
 
     def own_file(self, path: str, **details: Any) -> File:
         if path in self.remembered:

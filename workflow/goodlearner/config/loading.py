@@ -1,7 +1,7 @@
 """The user's config, laid over a preset and checked."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -25,14 +25,15 @@ from goodlearner.config.completion import (
     present_default,
     released_default,
 )
-from goodlearner.config.corpora import CorpusEntry, Library, manifest
+from goodlearner.config.corpora import QUICK_YAML, CorpusEntry, Library, manifest
 from goodlearner.config.messages import explain, nearest, truths_taken_as_numbers
 from goodlearner.config.reading import overlaid
 from goodlearner.config.section import Name, Section, Seeds
 from goodlearner.errors import UserError
 from goodlearner.files import Json
 from goodlearner.locations import ROOT
-from goodlearner.studies import STUDIES
+from goodlearner.plugins import Plugin, installed_plugins, registry_with
+from goodlearner.registry import Registry, our_registry
 from goodlearner.workspace import Workspace
 
 PRESETS = ROOT / "workflow/presets"
@@ -44,6 +45,7 @@ class Gpu(Section):
     per_model: PositiveInt = 1
     small_models: PositiveInt = 4  # on one GPU of a workstation
     bf16: bool = True
+    compile: bool = False
 
 
 class Cluster(Section):
@@ -62,13 +64,15 @@ class General(Section):
     name: Name
     caveat: str | None = ""
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    engine: Literal["fairseq", "torch"] = "fairseq"
+    plugins: list[str] = []
     threads: PositiveInt = 1
     gpu: Gpu = Gpu()
     cluster: Cluster = Cluster()
     seeds: Seeds = [1]
     corpora: dict[Name, CorpusEntry] = {}
     downloads: dict[str, str] = {}
-    environments: dict[Literal["fairseq", "kenlm", "tagger", "comet"], DirectoryPath] = {}
+    environments: dict[Literal["fairseq", "torch", "kenlm", "tagger", "comet"], DirectoryPath] = {}
 
     @field_validator("downloads")
     @classmethod
@@ -91,6 +95,8 @@ class Config:
     values: Json  # the preset's and the user's, before checking
     stated: Json | None = None  # the user's alone
     revisions: dict[str, int] | None = None  # those of an earlier run, in place of the code's
+    plugins: tuple[Plugin, ...] = ()
+    registry: Registry = field(default_factory=our_registry, repr=False, compare=False)
 
     @property
     def results(self) -> Path:
@@ -114,7 +120,7 @@ def preset(name: str) -> Json:
     names = sorted(path.stem for path in PRESETS.glob("*.yaml"))
     if name not in names:
         raise UserError(f"config key `preset`: there is no preset `{name}`. {nearest(name, names)}")
-    values: Json = yaml.safe_load((PRESETS / f"{name}.yaml").read_bytes())
+    values: Json = yaml.load((PRESETS / f"{name}.yaml").read_bytes(), QUICK_YAML)
     return values | {"preset": name, "name": name}
 
 
@@ -128,46 +134,62 @@ def checked(model: type[Checked], values: Json, library: Library | None = None) 
     return section
 
 
-def stated_in_full(values: Json, filler: Filler = present_default) -> Json:
-    sections = {
-        name: filled(STUDIES[name].settings, values[name], filler, f"{name}.")
-        for name in STUDIES
-        if name in values
-    }
+def stated_in_full(values: Json, registry: Registry, filler: Filler = present_default) -> Json:
+    studies = {name: study for name, study in registry.studies.items() if name in values}
     general: Json = filled(General, values, filler)
-    return general | sections
+    return general | {
+        name: filled(study.settings, values[name], filler, f"{name}.") for name, study in studies.items()
+    }
 
 
-def is_saved(values: Json) -> bool:
+def is_saved(values: Json, registry: Registry) -> bool:
     """Whether it has a name and the whole of every study, as the config.yaml of a results folder has."""
     return "name" in values and all(
         isinstance(values.get(name), dict)
-        and set(lacking(STUDIES[name].settings, values[name])) <= set(STUDIES[name].foundations)
+        and set(lacking(registry.studies[name].settings, values[name]))
+        <= set(registry.studies[name].foundations)
         for name in FIRST_STUDIES
     )
 
 
-def with_preset(overrides: Json) -> Json:
+def with_preset(overrides: Json, registry: Registry) -> Json:
     """A saved config takes only the studies that its release did not have."""
-    base = preset(str(overrides.get("preset", "laptop")))
-    if not is_saved(overrides):
+    chosen = str(overrides.get("preset", "laptop"))
+    base = overlaid(
+        {name: study.defaults_under(chosen) for name, study in registry.studies.items()}, preset(chosen)
+    )
+    if not is_saved(overrides, registry):
         merged: Json = overlaid(base, overrides)
         return merged
-    new_studies = {name: base[name] for name in base if name in STUDIES and name not in overrides}
-    return {"preset": base["preset"]} | stated_in_full(overrides, released_default) | new_studies
+    new_studies = {name: base[name] for name in registry.studies if name not in overrides}
+    return {"preset": chosen} | stated_in_full(overrides, registry, released_default) | new_studies
 
 
-def load_config(overrides: Json, remembered: Json | None = None) -> Config:
-    values = with_preset(overrides)
+def plugins_of(overrides: Json) -> tuple[Plugin, ...]:
+    if not isinstance(files := overrides.get("plugins") or [], list):
+        raise UserError("config key `plugins`: needs a list of Python files")
+    return (*installed_plugins(), *(Plugin.of_file(str(file)) for file in files))
+
+
+def load_config(
+    overrides: Json, remembered: Json | None = None, plugins: tuple[Plugin, ...] | None = None
+) -> Config:
+    """`plugins` take the place of those that are installed or named."""
+    plugins = plugins_of(overrides) if plugins is None else plugins
+    registry = registry_with(plugins)
+    for name in registry.studies.keys() & General.model_fields.keys():
+        raise UserError(f"the name `{name}` is a general config key. Rename that study in your plug-in.")
+    values = with_preset(overrides, registry)
     # The studies name corpora, so they are checked second.
-    unchecked: Json = dict.fromkeys(STUDIES, (Any, ...))
+    unchecked: Json = dict.fromkeys(registry.studies, (Any, ...))
     general = checked(create_model("Config", __base__=General, **unchecked), values)
     library = Library(general.corpora, general.downloads, remembered)
+    library.registry = registry
     sections: dict[str, Section] = {}
 
     def section(name: str) -> Section:
         if name not in sections:
-            study, given = STUDIES[name], values[name]
+            study, given = registry.studies[name], values[name]
             if isinstance(given, dict):
                 given = {other: section(other) for other in study.foundations} | given
             typed: Json = {name: (study.settings, ...)}
@@ -176,4 +198,13 @@ def load_config(overrides: Json, remembered: Json | None = None) -> Config:
             )
         return sections[name]
 
-    return Config(general, {name: section(name) for name in STUDIES}, library, values, overrides)
+    return Config(
+        general,
+        {name: section(name) for name in registry.studies},
+        library,
+        values,
+        overrides,
+        None,
+        plugins,
+        registry,
+    )

@@ -37,8 +37,8 @@ class FileLoader(yaml.SafeLoader):
 
 
 for kind in ("int", "float"):
-    FileLoader.add_constructor(TAG + kind, FileLoader.construct_number)  # type: ignore[type-var]
-FileLoader.add_constructor(TAG + "timestamp", FileLoader.construct_yaml_str)
+    FileLoader.add_constructor(TAG + kind, FileLoader.construct_number)
+FileLoader.add_constructor(TAG + "timestamp", lambda loader, node: node.value)
 
 
 class ArgumentLoader(FileLoader):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import yaml
@@ -12,6 +12,7 @@ from goodlearner.config.loading import Config, load_config, stated_in_full
 from goodlearner.config.reading import from_file, overlaid
 from goodlearner.descriptions.revisions import REVISIONS
 from goodlearner.files import Json, atomically, write_json
+from goodlearner.plugins import Plugin
 from goodlearner.workspace import RECORD, folder_record
 
 READABLE = "config.yaml"
@@ -23,11 +24,13 @@ class Run:
     files: dict[str, str]  # the checksums of the user's
     revisions: dict[str, int]
     targets: list[str] | None  # formats 1 and 2 do not say
+    plugins: list[str] = field(default_factory=list)  # by their hashes
 
     def loaded(self, results: Path, overrides: Json | None = None) -> Config:
         """It needs none of the user's files and environments, which a copy of the scores lacks."""
         fixed = {"preset": self.config.get("preset", "laptop"), "name": results.name, "environments": {}}
-        config = load_config(overlaid(self.config, overrides or {}) | fixed, self.files)
+        plugins = tuple(Plugin.stored(results, code) for code in self.plugins)
+        config = load_config(overlaid(self.config, overrides or {}) | fixed, self.files, plugins)
         return replace(config, revisions=self.revisions, stated=None)
 
     def asked_for(self, target: str) -> bool:
@@ -41,9 +44,8 @@ def saved_runs(results: Path) -> list[Run]:
         record["config"] = from_file(results / READABLE)
     if "config" not in record:
         return []
-    latest = Run(
-        record["config"], record.get("files", {}), record.get("revisions", {}), record.get("targets")
-    )
+    parts = {"files": {}, "revisions": {}, "targets": None} | record
+    latest = Run(**{key: parts[key] for key in parts.keys() - {"format", "earlier"}})
     return [latest, *(Run(**run) for run in record.get("earlier", []))]
 
 
@@ -63,8 +65,18 @@ def joined(latest: Run, earlier: list[Run]) -> list[Run]:
 
 def save_config(config: Config, targets: Iterable[str] = ()) -> None:
     config.results.mkdir(parents=True, exist_ok=True)
-    values = json.loads(json.dumps(stated_in_full(config.values)))  # without the preset's anchors
-    run = Run(values, config.library.checksums, dict(REVISIONS), sorted(targets))
+    values = json.loads(
+        json.dumps(stated_in_full(config.values, config.registry))
+    )  # without the preset's anchors
+    run = Run(
+        values,
+        config.library.checksums,
+        dict(REVISIONS),
+        sorted(targets),
+        [each.code for each in config.plugins],
+    )
+    for plugin in config.plugins:
+        plugin.store(config.results)
     latest, *earlier = map(vars, joined(run, saved_runs(config.results)))
     write_json(config.results / RECORD, {"format": FORMAT, **latest, "earlier": earlier}, indent=None)
     with atomically(config.results / READABLE) as partial:

@@ -4,8 +4,18 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+)
 
+from goodlearner.config.methods import with_methods
 from goodlearner.descriptions.data import Bin
 from goodlearner.descriptions.models import Recipe
 from goodlearner.descriptions.routing import Gating
@@ -17,6 +27,11 @@ MOST_LETTERS = 500  # in a generated string, whose output may be twice as long
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @field_validator("recipe", mode="before", check_fields=False)
+    @classmethod
+    def methods_by_name(cls, recipe: Any, info: ValidationInfo) -> Any:
+        return with_methods(recipe, info)
 
 
 def distinct(values: list[Any]) -> list[Any]:

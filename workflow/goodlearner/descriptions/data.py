@@ -85,6 +85,7 @@ class Text(Description):
     keep: InBins | ShortWords | LeastSimilar | None = None
     limit: int | None = None  # at most so many lines, evenly spread
     tagged: bool = False  # sources start with the target language's tag
+    weight: float = 1.0  # how often an epoch of training has each line
 
     @classmethod
     def of(cls, ids: Ids, split: str, limit: int | None = None) -> "Text":

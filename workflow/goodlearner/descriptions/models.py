@@ -1,7 +1,7 @@
 """Models, and what is computed with them."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from goodlearner.descriptions.base import Description, Step, within
 from goodlearner.descriptions.corpora import Corpus
@@ -15,6 +15,21 @@ Penalty = Literal["orig", "stable"]
 Positions = Literal["sinusoidal", "learned", "rotary", "alibi", "none", "offset"]
 
 
+@dataclass(frozen=True)
+class Method(Description):
+    """A regulariser or a batch transform from the registry."""
+
+    name: str
+    code: str  # the hash of its plug-in, if it is not ours
+    options: tuple[tuple[str, Any], ...]
+
+    @classmethod
+    def of(cls, name: str, code: str, options: dict[str, Any]) -> "Method":
+        for key in (key for key, value in options.items() if not isinstance(value, str | int | float | None)):
+            raise ValueError(f"`{name}.{key}` must be a number, a text or a truth value")
+        return cls(name, code, tuple(sorted(options.items())))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Recipe(Description):
     """A model's shape and training; docs/configuration.md explains each field."""
@@ -25,19 +40,25 @@ class Recipe(Description):
     layers: int = within(gt=0)
     pre_norm: bool = False
     scale_embedding: bool = True
-    positions: Positions = "sinusoidal"
+    positions: str = "sinusoidal"  # a plug-in's is followed by @ and its hash
     max_offset: int = within(ge=0, default=100)
     dropout: float = within(ge=0, lt=1)
     label_smoothing: float = within(ge=0, lt=1)
 
-    optimizer: Literal["adam", "sgd"] = "adam"
+    optimizer: Literal["adam", "sgd", "muon"] = "adam"
     learning_rate: float = within(gt=0)
+    muon_rate: float = within(gt=0, default=0.02)
+    muon_decay: float = within(ge=0, default=0.05)
+    schedule: Literal["inverse_sqrt", "linear"] = "inverse_sqrt"
     warmup: int = within(gt=0)
+    decay_share: float = within(gt=0, le=1, default=0.6)
     weight_decay: float = within(ge=0, default=1e-4)
     clip_norm: float = within(ge=0, default=1.0)
     batch_tokens: int = within(gt=1)
     accumulate: int = within(gt=0, default=1)
     max_length: int = within(gt=0, default=1024)
+    regularizers: tuple[Method, ...] = ()
+    transforms: tuple[Method, ...] = ()
 
     updates: int | None = within(gt=0, default=None)
     epochs: int | None = within(gt=0, default=None)
@@ -52,6 +73,8 @@ class Recipe(Description):
             raise ValueError(f"width {self.width} is not a multiple of heads {self.heads}")
         if not (self.updates or self.epochs or self.patience):
             raise ValueError("set updates, epochs or patience, or training never ends")
+        if self.schedule == "linear" and not (self.updates or self.epochs):
+            raise ValueError("a linear schedule needs updates or epochs. Set `schedule: inverse_sqrt`.")
 
     def merit(self, validation: dict[str, float]) -> float:
         """A validation's score, signed so that higher is better."""
@@ -122,7 +145,7 @@ class Model(Step):
     @property
     def methods(self) -> list[str]:
         routed = [f"Model.{self.routing.method}"] if self.routing else []
-        return ["Model", *["Model.parents"] * bool(self.parents), *routed]
+        return ["Model", f"Model.{self.recipe.optimizer}", *["Model.parents"] * bool(self.parents), *routed]
 
     @property
     def home(self) -> str:

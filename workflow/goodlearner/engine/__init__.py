@@ -1,1 +1,1 @@
-"""The workers that run in the fairseq environment, on Python 3.10. Only training imports fairseq."""
+"""The workers that run beside PyTorch, on Python 3.10 or newer. Only one updater needs fairseq."""

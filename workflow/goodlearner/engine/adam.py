@@ -1,27 +1,50 @@
-"""fairseq's Adam and its gradient clipping, with each operation done on all parameters at once."""
+"""Our optimisers and schedules, as fairseq's trainer takes them."""
 
-import math
+import json
 from dataclasses import dataclass, field
+from typing import Any, List  # noqa: UP035
 
 import torch
 from fairseq.dataclass import FairseqDataclass
 from fairseq.optim import FairseqOptimizer, register_optimizer
+from fairseq.optim.lr_scheduler import FairseqLRScheduler, register_lr_scheduler
 from torch import Tensor, nn
 
+from goodlearner.descriptions.base import revived
+from goodlearner.descriptions.models import Recipe
+from goodlearner.nn.optimizers import BETAS, EPSILON, Adam, new_optimizer, rate_schedule, scale_and_clip
+
+__all__ = ["ADAM", "BETAS", "EPSILON", "AdamOptions", "FusedAdam", "as_option"]
+
 ADAM = "goodlearner_adam"
-BETAS, EPSILON = (0.9, 0.98), 1e-8
+
+
+def as_option(recipe: Recipe) -> str:
+    """fairseq's options can hold text, but no description."""
+    return json.dumps(recipe.settings(str)).encode().hex()
+
+
+def from_option(option: str) -> Recipe:
+    recipe: Recipe = revived(json.loads(bytes.fromhex(option)), lambda value: None)
+    return recipe
 
 
 @dataclass
 class AdamOptions(FairseqDataclass):
     weight_decay: float = field(default=0.0)
+    recipe: str = field(default="")  # without one, it is Adam
+    matrices: List[int] = field(default_factory=list)  # noqa: UP006
 
 
 @register_optimizer(ADAM, dataclass=AdamOptions)
 class FusedAdam(FairseqOptimizer):
     def __init__(self, cfg: AdamOptions, params: list[nn.Parameter]) -> None:
         super().__init__(cfg)
-        self._optimizer = torch.optim.AdamW(params, betas=BETAS, weight_decay=cfg.weight_decay, fused=True)
+        self._optimizer = (
+            new_optimizer(from_option(cfg.recipe), params, list(cfg.matrices))
+            if cfg.recipe
+            else Adam(params, cfg.weight_decay)
+        )
         self.scale = 1.0
 
     def multiply_grads(self, factor: float) -> None:
@@ -29,19 +52,26 @@ class FusedAdam(FairseqOptimizer):
         self.scale *= float(factor)
 
     def clip_grad_norm(self, max_norm: float, aggregate_norm_fn: None = None) -> Tensor:
-        gradients = [parameter.grad for parameter in self.params if parameter.grad is not None]
-        if max_norm > 0:
-            norm = self.scale * torch.stack(torch._foreach_norm(gradients)).norm()
-            torch._foreach_mul_(gradients, self.scale * (max_norm / (norm + 1e-6)).clamp(max=1))
-        else:
-            torch._foreach_mul_(gradients, self.scale)
+        scale_and_clip(self.params, self.scale, max_norm)
         self.scale = 1.0
         # The trainer would wait for the GPU to see that the norm is finite. `Training` watches the loss.
         return torch.zeros(())
 
     def step(self, closure: None = None, scale: float = 1.0, groups: None = None) -> None:
-        # fairseq adds ε before the bias correction, torch after it.
-        (group,) = self.param_groups
-        group["steps"] = group.get("steps", 0) + 1
-        group["eps"] = EPSILON / math.sqrt(1 - BETAS[1] ** group["steps"])
         self.optimizer.step()
+
+
+@dataclass
+class RateOptions(FairseqDataclass):
+    recipe: str = field(default="")
+
+
+@register_lr_scheduler(ADAM, dataclass=RateOptions)
+class Rates(FairseqLRScheduler):
+    def __init__(self, cfg: RateOptions, optimizer: Any) -> None:
+        super().__init__(cfg, optimizer)
+        self.rate = rate_schedule(from_option(cfg.recipe), length=1)  # until the updater gives the real one
+
+    def step_update(self, num_updates: int) -> float:
+        self.optimizer.set_lr(rate := self.rate(num_updates))
+        return rate

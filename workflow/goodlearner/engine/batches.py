@@ -68,7 +68,7 @@ class Pairs:
             if text.source:
                 sources.append(Rows(sentences_of(text, "source", workspace), lines, tag_id(text, workspace)))
         self.source = Column(sources) if sources else None
-        self.target = Column(targets)
+        self.target, self.weights = Column(targets), [text.weight for text in texts]
         self.sizes = np.maximum(self.target.lengths, (self.source or self.target).lengths)
 
     def __len__(self) -> int:

@@ -13,6 +13,7 @@ import torch
 from goodlearner import FORMAT
 from goodlearner.corpora.subwords import read_symbols
 from goodlearner.descriptions.models import Model
+from goodlearner.engine.methods import install_scheme
 from goodlearner.errors import BROKEN_STREAM, DamagedFile, UserError, warn
 from goodlearner.files import Json, atomically
 from goodlearner.nn.architectures import new_network
@@ -109,6 +110,7 @@ class Checkpoints:
     def networks(self, name: str) -> list[Transformer]:
         if self.workspace.device == "cuda":
             require_gpu()
+        install_scheme(self.model.recipe, self.workspace)
         networks = []
         for update in self.named(name):
             network = new_network(

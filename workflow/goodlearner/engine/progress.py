@@ -11,6 +11,7 @@ class Progress:
 
     updates: int = 0  # of this model, not counting a parent's
     seconds: float = 0.0  # spent on updates, not on validation
+    processor_seconds: float = 0.0  # the same as the leading process's CPU time, which load hardly changes
     tokens: int = 0
     recent_loss: float = 0.0  # summed over the updates since the last validation
     curve: list[dict[str, float]] = field(default_factory=list)  # one point a validation

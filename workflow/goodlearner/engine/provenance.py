@@ -2,8 +2,9 @@
 
 import platform
 import re
+from contextlib import suppress
 from datetime import datetime, timezone
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 import torch
@@ -23,15 +24,24 @@ def processor() -> str:
     return found[1] if found else platform.machine()
 
 
+def installed_versions(engine: str) -> dict[str, str]:
+    found = {}
+    for package in PACKAGES[engine != "fairseq" :]:
+        with suppress(PackageNotFoundError):
+            found[package] = version(package)
+    return found
+
+
 def provenance(model: Model, workspace: Workspace) -> Json:
     corpora = (step for step in model.ancestors.values() if isinstance(step, Cleaned))
     versions = {"goodlearner": __version__, "python": platform.python_version()}
     return {
         "data": {corpus.folder: workspace.summary(corpus)["files"] for corpus in corpora},
+        "engine": workspace.engine,
         "device": workspace.device,
         "hardware": torch.cuda.get_device_name() if workspace.device == "cuda" else processor(),
         "processes": workspace.gpus,
         "threads": workspace.threads,
-        "versions": versions | {package: version(package) for package in PACKAGES},
+        "versions": versions | installed_versions(workspace.engine),
         "finished": datetime.now(timezone.utc).isoformat(timespec="seconds"),
     }

@@ -1,7 +1,6 @@
 """Trains one model, or carries on from its newest checkpoint."""
 
 import csv
-import logging
 import math
 import time
 from dataclasses import asdict
@@ -11,22 +10,25 @@ import torch
 from torch import Tensor
 
 from goodlearner.descriptions.models import Model
-from goodlearner.descriptions.routing import HeadSubsets
+from goodlearner.engine.acceleration import BF16_CAPABILITY, accelerate
 from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import Checkpoints, symbols_of
-from goodlearner.engine.inheritance import inherit
+from goodlearner.engine.inheritance import start_from
+from goodlearner.engine.methods import ASSIGNMENTS, install_scheme, regularizers_of, transforms_of
 from goodlearner.engine.progress import Progress, last_update
 from goodlearner.engine.provenance import provenance
+from goodlearner.engine.sampler import BatchSampler
 from goodlearner.engine.team import Team, teamed_up
-from goodlearner.engine.trainer import Schedule, new_trainer
+from goodlearner.engine.updaters import updater_of
 from goodlearner.engine.validation import Validation
 from goodlearner.errors import UserError
 from goodlearner.files import Json, atomically
-from goodlearner.nn.head_subsets import Assignments
+from goodlearner.nn.optimizers import rate_schedule
 from goodlearner.workspace import Workspace
 
+__all__ = ["BF16_CAPABILITY", "DIVERGED", "Training", "run"]
+
 REPORT_SECONDS = 2
-BF16_CAPABILITY = (8, 0)  # older cards only emulate it
 DIVERGED = "training diverged. Lower the recipe's `learning_rate`."
 
 
@@ -35,26 +37,25 @@ class Training:
         self.recipe, self.folder = model.recipe, workspace.folder(model)
         self.team, self.save_seconds = team, workspace.save_seconds
         self.checkpoints = Checkpoints(model, workspace)
-        self.schedule = Schedule(Pairs(model.train, workspace), self.recipe, model.seed)
-        self.last_update = last_update(self.recipe, self.schedule.updates_per_epoch)
         self.validation = Validation(model, workspace)
-        symbols, device = symbols_of(model, workspace), workspace.device
-        self.trainer = new_trainer(
-            self.recipe, symbols, model.seed, device, str(self.folder), model.routing, team.size
+        install_scheme(self.recipe, workspace)
+        symbols, pairs = symbols_of(model, workspace), Pairs(model.train, workspace)
+        self.updater = updater_of(workspace.engine)(
+            self.recipe, symbols, model.seed, workspace.device, model.routing, team.size
         )
-        self.network, self.criterion = (
-            self.trainer.get_model().network.to(device),
-            self.trainer.get_criterion(),
+        self.network, self.objective = self.updater.network, self.updater.objective
+        transforms, multiple = transforms_of(model, workspace), accelerate(self.objective, workspace)
+        self.schedule = BatchSampler(
+            pairs, self.recipe, model.seed, self.updater.batches, transforms, multiple
         )
-        if device == "cuda" and workspace.bf16:
-            self.criterion.bf16 = torch.cuda.get_device_capability() >= BF16_CAPABILITY
-        if isinstance(model.routing, HeadSubsets):
-            sizes = len(self.schedule.pairs), len(self.network.subsets)
-            self.criterion.assignments = Assignments(*sizes, model.routing, self.recipe.warmup).to(device)
+        self.last_update = last_update(self.recipe, self.schedule.updates_per_epoch)
         self.progress = Progress()
         self.losses: list[Tensor] = []  # left on the GPU until `settle`, so that no update waits for it
         for parent in model.parents:
-            inherit(self.trainer, parent, workspace)
+            start_from(parent, self.updater, workspace)
+        self.regularizers = regularizers_of(model, self.network, len(pairs), workspace)
+        self.objective.regularizers.extend(self.regularizers.values())
+        self.updater.follow(rate_schedule(self.recipe, self.last_update, inherited=self.updater.updates))
         if state := self.checkpoints.newest():
             self.restore(state)
         self.kept = self.progress.worth_keeping(self.recipe)
@@ -62,24 +63,19 @@ class Training:
 
     def restore(self, state: Json) -> None:
         self.network.load_state_dict(state["model"])
-        self.trainer.optimizer.load_state_dict(state["optimizer"])
-        self.trainer.set_num_updates(state["schedule_updates"])
-        if self.criterion.assignments:
-            self.criterion.assignments.load_state_dict(state["assignments"])
+        self.updater.load_state_dict(state)
+        for name, regularizer in self.regularizers.items():
+            regularizer.load_state_dict(state[name])
         self.progress = Progress(**state["progress"])
         print(f"resuming after update {self.progress.updates}", flush=True)
 
     def save(self) -> None:
         if not all(parameter.isfinite().all() for parameter in self.network.parameters()):
             raise UserError(DIVERGED)
-        state = {
-            "model": self.network.state_dict(),
-            "optimizer": self.trainer.optimizer.state_dict(),
-            "schedule_updates": self.trainer.get_num_updates(),
-            "progress": asdict(self.progress),
+        state = {"model": self.network.state_dict(), "progress": asdict(self.progress)}
+        state |= self.updater.state_dict() | {
+            name: each.state_dict() for name, each in self.regularizers.items()
         }
-        if self.criterion.assignments:
-            state["assignments"] = self.criterion.assignments.state_dict()
         self.checkpoints.save(self.progress.updates, state)
         # What the checkpoint before refers to stays too, in case this one is found damaged.
         before, self.kept = self.kept, self.progress.worth_keeping(self.recipe)
@@ -88,21 +84,22 @@ class Training:
 
     def update(self, samples: list[Json]) -> None:
         try:
-            logged = self.trainer.train_step(samples, raise_oom=True)
+            loss, tokens = self.updater.step(samples)
         except FloatingPointError as error:
             raise UserError(DIVERGED) from error
         except torch.cuda.OutOfMemoryError as error:
             raise UserError("a batch does not fit. Lower `batch_tokens` and raise `accumulate`.") from error
         self.progress.updates += 1
-        self.progress.tokens += int(logged["sample_size"])
-        self.losses.append(logged["loss"])
+        self.progress.tokens += tokens
+        self.losses.append(loss)
 
-    def settle(self, started: float) -> None:
+    def settle(self, started: float, processor_started: float | None = None) -> None:
         """Adds the losses and the time of the updates since `started` to the progress."""
         for loss in self.losses:
             self.progress.recent_loss += float(loss)
         self.losses.clear()
         self.progress.seconds += time.monotonic() - started
+        self.progress.processor_seconds += time.process_time() - (processor_started or time.process_time())
         if not math.isfinite(self.progress.recent_loss):
             raise UserError(DIVERGED)
 
@@ -135,27 +132,27 @@ class Training:
 
     def subset_use(self) -> Json:
         """For an EM model, at the checkpoint that is tested."""
-        if not self.criterion.assignments:
+        if ASSIGNMENTS not in self.regularizers:
             return {}
-        state = self.checkpoints.load(self.chosen)["assignments"]
+        state = self.checkpoints.load(self.chosen)[ASSIGNMENTS]
         trained_on = torch.tensor(np.concatenate(self.schedule.batches))
         stored = state["stored"][trained_on].bincount(minlength=len(state["seen"]))
         return {"subsets": {"stored": stored.tolist(), "seen": state["seen"].tolist()}}
 
     def run(self) -> None:
         progress, interval = self.progress, self.recipe.validate_every or self.schedule.updates_per_epoch
-        self.trainer.zero_grad()  # builds the optimiser, whose second of imports is no part of an update
-        batches, started = self.schedule.after(progress.updates, self.team), time.monotonic()
+        batches = self.schedule.after(progress.updates, self.team)
+        started, processor_started = time.monotonic(), time.process_time()
         while progress.updates != self.last_update and not progress.out_of_patience(self.recipe):
             self.update(next(batches))
             is_due = progress.updates % interval == 0 or progress.updates == self.last_update
             if is_due or time.monotonic() - started > REPORT_SECONDS:
-                self.settle(started)
+                self.settle(started, processor_started)
                 if is_due:
                     self.validate()
                 if self.team.leads:
                     self.record(validated=is_due)
-                started = time.monotonic()
+                started, processor_started = time.monotonic(), time.process_time()
 
     def tidy_up(self) -> None:
         """Only the chosen checkpoint can be a parent, so only it needs the optimiser's state."""
@@ -166,7 +163,6 @@ class Training:
 
 
 def run(model: Model, workspace: Workspace) -> Json:
-    logging.getLogger("fairseq").setLevel(logging.WARNING)
     with teamed_up(workspace) as team:
         training = Training(model, workspace, team)
         training.run()
@@ -179,8 +175,9 @@ def run(model: Model, workspace: Workspace) -> Json:
         "updates": progress.updates,
         "target_tokens": progress.tokens,
         "seconds": progress.seconds,
+        "processor_seconds": progress.processor_seconds,
         "checkpoints": {"best": training.kept[:-1], "last": progress.updates},
         "curve": progress.curve,
-        "precision": "bf16" if training.criterion.bf16 else "fp32",
+        "precision": "bf16" if training.objective.bf16 else "fp32",
     }
     return training.subset_use() | summary | provenance(model, workspace)

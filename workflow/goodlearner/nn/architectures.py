@@ -3,7 +3,8 @@
 from goodlearner.descriptions.models import Recipe
 from goodlearner.descriptions.routing import Controllers, HeadSubsets, Routing
 from goodlearner.nn.head_subsets import SubsetTransformer
-from goodlearner.nn.modular import ModularTransformer
+from goodlearner.nn.modular import Budget, ModularTransformer
+from goodlearner.nn.regularizers import Regularizer
 from goodlearner.nn.transformer import Symbols, Transformer
 
 
@@ -13,3 +14,8 @@ def new_network(recipe: Recipe, symbols: Symbols, routing: Routing | None) -> Tr
     if isinstance(routing, HeadSubsets):
         return SubsetTransformer(recipe, symbols, routing)
     return Transformer(recipe, symbols)
+
+
+def own_regularizers(network: Transformer) -> list[Regularizer]:
+    """Those without which the network cannot be trained."""
+    return [Budget()] if isinstance(network, ModularTransformer) else []

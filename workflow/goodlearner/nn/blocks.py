@@ -3,11 +3,13 @@
 import math
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
+from goodlearner.nn.kernels import VECTOR, attend, dropout
+
+__all__ = ["VECTOR", "Attention", "Dropout", "KeysValues", "attend", "masked"]
+
 KeysValues = tuple[Tensor, Tensor]  # each [batch, head, time, width]
-VECTOR = 8  # floats that a CPU instruction takes at once
 
 
 class Dropout(nn.Module):
@@ -16,16 +18,7 @@ class Dropout(nn.Module):
         self.rate = rate
 
     def forward(self, states: Tensor) -> Tensor:
-        if not self.training or self.rate == 0:
-            return states
-        if not states.is_cpu:
-            return F.dropout(states, self.rate)
-        # The CPU's generator is slow, so each 64-bit draw serves four elements.
-        draws = torch.empty(-(-states.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
-        uniform = draws.view(torch.int16)[: states.numel()].view(states.shape)
-        dropped = round(self.rate * 2**16)
-        kept = uniform.to(states.dtype).ge_(dropped - 2**15)
-        return states * kept.mul_(2**16 / (2**16 - dropped))
+        return dropout(states, self.rate) if self.training and self.rate else states
 
 
 def masked(outputs: Tensor, masks: Tensor | None) -> Tensor:
@@ -33,17 +26,6 @@ def masked(outputs: Tensor, masks: Tensor | None) -> Tensor:
     if masks is None:
         return outputs
     return (outputs.unflatten(-1, (masks.size(-1), -1)) * masks[..., None]).flatten(-2)
-
-
-def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
-    """Scaled dot-product attention. `bias` broadcasts to [batch, head, query, key]; −∞ hides a key."""
-    if not queries.is_cpu:  # at the length of a sentence, the fused kernel pays only on a GPU
-        return F.scaled_dot_product_attention(queries, keys, values, attn_mask=bias)
-    scores, scale, length = queries @ keys.mT, queries.size(-1) ** -0.5, keys.size(-2)
-    scores = scale * scores if bias is None else torch.add(bias, scores, alpha=scale)
-    # The softmax of a row's last, partial vector would take most of the time.
-    weights = F.pad(scores, (0, -length % VECTOR), value=-math.inf).softmax(-1)
-    return weights[..., :length] @ values
 
 
 class Attention(nn.Module):

@@ -20,10 +20,12 @@ class Context:
     source_bias: Tensor | None = None  # hides its padding
     heads: Tensor | None = None  # [sentence, head], where one subset serves a whole sentence
     decisions: dict[nn.Module, Decisions] = field(default_factory=dict)  # each controller's latest
+    source_lengths: Tensor | None = field(default=None, kw_only=True)
 
     # Of the tokens now passing through:
     real: Tensor = field(init=False)
     bias: Tensor | None = field(init=False)  # of their self-attention
+    bias_to_source: Tensor | None = field(init=False)  # of their cross-attention
     rotated: Callable[[Tensor], Tensor] = field(init=False)  # their queries and keys, by position
     causal: bool = field(init=False)
 
@@ -33,12 +35,16 @@ class Context:
     past_keys: dict[nn.Module, KeysValues] = field(default_factory=dict)
     running_sums: dict[nn.Module, Tensor] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.bias_to_source = self.source_bias
+
     def select(self, hypotheses: Tensor, sentences: Tensor | None) -> None:
         """Follows a beam search, which reorders its hypotheses and drops finished sentences."""
         self.past_keys = {layer: (k[hypotheses], v[hypotheses]) for layer, (k, v) in self.past_keys.items()}
         self.running_sums = {controller: sums[hypotheses] for controller, sums in self.running_sums.items()}
         if sentences is not None and self.source_bias is not None:
-            self.source_bias = self.source_bias[sentences]
+            self.source_bias = self.bias_to_source = self.source_bias[sentences]
+            self.source_lengths = None if self.source_lengths is None else self.source_lengths[sentences]
             self.heads = None if self.heads is None else self.heads[sentences]
             self.source_keys = {
                 layer: (k[sentences], v[sentences]) for layer, (k, v) in self.source_keys.items()

@@ -6,18 +6,12 @@ import torch
 from torch import Tensor, nn
 
 from goodlearner.descriptions.models import Normalization, Penalty
+from goodlearner.nn.kernels import add_squares
+from goodlearner.nn.regularizers import Batch, Regularizer
 from goodlearner.nn.sentence_gradients import sentence_gradients
 from goodlearner.nn.transformer import Transformer
 
 Weights = dict[str, Tensor]
-
-
-def add_squares(total: Tensor, gradients: Tensor) -> None:
-    if gradients.is_cpu and gradients.dim() > 2:  # one pass over a matrix in place of three
-        for gradient in gradients:
-            total.addcmul_(gradient, gradient)
-    else:
-        total += gradients.square().sum(0)
 
 
 def empirical_fisher(
@@ -48,7 +42,7 @@ def importance(fisher: Tensor, penalty: Penalty) -> Tensor:
     return fisher / (fisher + 1) if penalty == "stable" else fisher
 
 
-class Anchor(nn.Module):
+class Anchor(Regularizer):
     """Holds the parameters named in `fisher` near their `old` values."""
 
     old: Tensor
@@ -67,3 +61,6 @@ class Anchor(nn.Module):
         """λ/2 · Σ F (θ − θ*)²"""
         drift = self.flattened(dict(model.named_parameters())) - self.old
         return (self.stiffness * drift.square()).sum() / 2
+
+    def penalty(self, network: nn.Module, batch: Batch) -> Tensor:
+        return self.forward(network)

@@ -8,7 +8,9 @@ from torch import Tensor, nn
 
 from goodlearner.descriptions.models import Recipe
 from goodlearner.descriptions.routing import HeadSubsets
+from goodlearner.errors import UserError
 from goodlearner.nn.context import Context
+from goodlearner.nn.regularizers import Batch, Regularizer
 from goodlearner.nn.transformer import Symbols, Transformer
 from goodlearner.symbols import PAD
 
@@ -63,7 +65,7 @@ class SubsetTransformer(Transformer):
         return torch.stack(columns, dim=1)
 
 
-class Assignments(nn.Module):
+class Assignments(Regularizer):
     """Each training example's best subset so far, and how many examples each subset has trained on."""
 
     stored: Tensor
@@ -89,7 +91,7 @@ class Assignments(nn.Module):
     def maximization(self, network: SubsetTransformer, rows: Tensor, source: Tensor) -> tuple[Tensor, Tensor]:
         """For the M step: the heads to train, and the controller's loss for not choosing them."""
         chosen = self.stored[rows]
-        self.seen += chosen.bincount(minlength=len(self.seen))
+        self.seen.index_add_(0, chosen, torch.ones_like(chosen))  # `bincount` would wait for the device
         return network.subsets[chosen], F.nll_loss(
             network.subset_log_probabilities(source), chosen, reduction="sum"
         )
@@ -103,3 +105,16 @@ class Assignments(nn.Module):
         if updates % self.settings.e_step_every == 0:
             self.expectation(network, rows, source, target)
         return self.maximization(network, rows, source)
+
+    def before_batch(self, network: SubsetTransformer, batch: Batch) -> None:
+        if batch.rows is None:
+            raise UserError(
+                "EM keeps a subset for each pair, so its transforms must keep the number of pairs"
+            )
+        batch.heads, self.controller_loss = self(
+            network, batch.rows, batch.source, batch.target, batch.update
+        )
+
+    def summed_penalty(self, network: SubsetTransformer, batch: Batch) -> Tensor:
+        loss: Tensor = self.controller_loss
+        return loss

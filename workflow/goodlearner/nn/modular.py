@@ -9,6 +9,7 @@ from goodlearner.descriptions.models import Recipe
 from goodlearner.descriptions.routing import Controllers
 from goodlearner.nn.context import Context
 from goodlearner.nn.controller import Controller, temperature
+from goodlearner.nn.regularizers import Batch, Regularizer
 from goodlearner.nn.transformer import Symbols, Transformer
 
 # The thesis's name for each block of each stack.
@@ -50,3 +51,14 @@ class ModularTransformer(Transformer):
         possible = sum(on.size(1) * decisions for _, on, decisions in counts)
         distance = torch.as_tensor(active / possible - self.settings.budget).abs()
         return self.settings.gating.budget_weight * distance.sum()
+
+
+class Budget(Regularizer):
+    """Anneals the controllers by the count of updates alone, and holds them to their budget."""
+
+    def before_batch(self, network: ModularTransformer, batch: Batch) -> None:
+        network.anneal(batch.update)
+
+    def summed_penalty(self, network: ModularTransformer, batch: Batch) -> Tensor:
+        assert batch.context
+        return network.budget_loss(batch.context)

@@ -1,6 +1,7 @@
 """How a stack learns where each token stands. `places` count from 0."""
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -37,6 +38,14 @@ class NoPositions(nn.Module):
 
     def biased(self, bias: Tensor | None, places: Tensor, keys: int) -> Tensor | None:
         """What self-attention adds to its scores."""
+        return bias
+
+    def with_source(self, states: Tensor, places: Tensor, source_lengths: Tensor) -> Tensor:
+        """A decoder's input, after `embedded`. The lengths count end tokens, and are one for each row."""
+        return states
+
+    def biased_to_source(self, bias: Tensor, places: Tensor, source_lengths: Tensor) -> Tensor:
+        """What cross-attention adds to its scores, from the bias [sentence, 1, 1, key] that hides padding."""
         return bias
 
 
@@ -90,7 +99,7 @@ class Alibi(NoPositions):
         return penalty if bias is None else bias + penalty
 
 
-SCHEMES = {
+SCHEMES: dict[str, Callable[[Recipe], NoPositions]] = {
     "sinusoidal": Sinusoidal,
     "learned": Learned,
     "rotary": Rotary,

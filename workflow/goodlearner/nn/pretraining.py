@@ -4,7 +4,9 @@ from torch import Tensor
 
 from goodlearner.nn.context import Context
 from goodlearner.nn.loss import training_loss
-from goodlearner.nn.transformer import Stack, shifted
+from goodlearner.nn.regularizers import Batch, Regularizer
+from goodlearner.nn.transformer import Stack, Transformer, shifted
+from goodlearner.symbols import PAD
 
 
 def transferred(weights: dict[str, Tensor], into: str) -> dict[str, Tensor]:
@@ -18,3 +20,17 @@ def language_model_loss(stack: Stack, tokens: Tensor, depth: int, smoothing: flo
     """The pretraining loss, through the `depth` inherited layers and without cross-attention."""
     states = stack(shifted(tokens), Context(), causal=True, depth=depth)
     return training_loss(stack, states, tokens, smoothing)
+
+
+class LanguageModelLoss(Regularizer):
+    """Keeps a pretrained stack a language model of its side of the parallel text."""
+
+    def __init__(self, stack: str, depth: int, weight: float, smoothing: float) -> None:
+        super().__init__()
+        self.stack, self.depth, self.weight, self.smoothing = stack, depth, weight, smoothing
+
+    def penalty(self, network: Transformer, batch: Batch) -> Tensor:
+        tokens = batch.source if self.stack == "encoder" else batch.target
+        assert tokens is not None
+        loss = language_model_loss(getattr(network, self.stack), tokens, self.depth, self.smoothing)
+        return self.weight * loss / (tokens != PAD).sum()

@@ -9,8 +9,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from goodlearner.descriptions.models import Recipe
-from goodlearner.nn.blocks import Attention, Dropout, attend, masked
+from goodlearner.nn.blocks import Attention, Dropout, masked
 from goodlearner.nn.context import Context
+from goodlearner.nn.kernels import attend
 from goodlearner.nn.positions import SCHEMES
 from goodlearner.symbols import END, PAD
 
@@ -43,7 +44,7 @@ class Layer(nn.Module):
         if self not in context.source_keys:
             context.source_keys[self] = self.encoder_attn.keys_values(context.source)
         keys, values = context.source_keys[self]
-        read = attend(self.encoder_attn.queries(states, len(keys)), keys, values, context.source_bias)
+        read = attend(self.encoder_attn.queries(states, len(keys)), keys, values, context.bias_to_source)
         return self.encoder_attn.output(read, states.shape, masks)
 
     def feed_forward(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
@@ -81,7 +82,13 @@ class Stack(nn.Module):
         """States for right-padded `tokens`. After the first call, a context takes one token at a time."""
         scheme, start, length = self.embed_positions, context.position, tokens.size(1)
         places = torch.arange(start, start + length, device=tokens.device)
-        states = self.dropout(scheme.embedded(self.scale * self.embed_tokens(tokens), places))
+        states = scheme.embedded(self.scale * self.embed_tokens(tokens), places)
+        if (lengths := context.source_lengths) is not None and context.source_bias is not None:
+            states = scheme.with_source(
+                states, places, lengths.repeat_interleave(len(tokens) // len(lengths))
+            )
+            context.bias_to_source = scheme.biased_to_source(context.source_bias, places, lengths)
+        states = self.dropout(states)
         context.real, context.causal = tokens != PAD, causal
         context.rotated = partial(scheme.rotated, places=places)
         hidden = None if causal else hiding_padding(tokens)
@@ -131,8 +138,9 @@ class Transformer(nn.Module):
         if source is None:
             return Context()
         inner = Context(heads=heads)
+        encoded = self.encoder(source, inner, causal=False)
         return Context(
-            self.encoder(source, inner, causal=False), hiding_padding(source), heads, inner.decisions
+            encoded, hiding_padding(source), heads, inner.decisions, source_lengths=inner.real.sum(1)
         )
 
     def states(self, context: Context, target: Tensor) -> Tensor:

@@ -13,7 +13,6 @@ from goodlearner.descriptions.sources import Strings
 from goodlearner.files import Json
 from goodlearner.pipeline.targets import Product
 from goodlearner.splits.census import TINY_TEST, census_doubts
-from goodlearner.studies import STUDIES
 
 DIVERGED_ABOVE = 2  # times the loss of guessing, or the lowest loss so far
 
@@ -27,7 +26,7 @@ def key_for(product: Product, name: str, model: Model) -> str:
             getattr(recipe, each) == getattr(model.recipe, each) for each in ("width", "learning_rate")
         )
 
-    sections = [product.study, *STUDIES[product.study].foundations]
+    sections = [product.study, *product.config.registry.studies[product.study].foundations]
     having = [each for each in sections if hasattr(product.config.sections[each], name.partition(".")[0])]
     section = next((each for each in having if fits(product.config.sections[each])), product.study)
     return f"{section}.{name}"

@@ -110,6 +110,8 @@ class Plan:
             scheduled=on_cluster,
             save_seconds=seconds,
             environments=ready,
+            engine=general.engine,
+            compiles=general.gpu.compile and device == "cuda",
             shares_steps=True,
         )
 

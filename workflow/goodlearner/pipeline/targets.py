@@ -19,7 +19,6 @@ from goodlearner.files import Json, read_json, short_hash
 from goodlearner.locations import PACKAGE
 from goodlearner.records import Records
 from goodlearner.report.views import View
-from goodlearner.studies import STUDIES
 from goodlearner.studies.base import Steps, Summaries, Target
 
 QUICKSTART = ["table_4_1", "figure_4_4"]
@@ -101,7 +100,8 @@ class Product:
     def stamp(self) -> Path:
         """Its name changes when the target must be drawn again: with its steps, settings or code."""
         settings = [self.settings, self.seeds, self.config.label]
-        fingerprint = short_hash([list(self.steps), repr(settings), shared_code()])
+        plugins = [file_digest(each.root / name) for each in self.config.plugins for name in each.files]
+        fingerprint = short_hash([list(self.steps), repr(settings), shared_code(), plugins])
         return self.config.results / ".drawn" / self.target.name / fingerprint
 
     def evidence(self) -> str:
@@ -163,7 +163,11 @@ class Product:
 
 
 def products(config: Config) -> dict[str, Product]:
-    found = [Product(target, name, config) for name, study in STUDIES.items() for target in study.targets]
+    found = [
+        Product(target, name, config)
+        for name, study in config.registry.studies.items()
+        for target in study.targets
+    ]
     return {each.target.name: each for each in sorted(found, key=lambda each: each.target.reading_order)}
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from goodlearner.config.section import Section
@@ -61,6 +61,11 @@ class Study:
     settings: type[Section]
     targets: list[Target]
     builds_on: str | tuple[str, ...] = ()  # studies whose settings appear in this one's, under their names
+    # Its section where neither the preset nor the user has one; a function of the preset's name may give it.
+    defaults: Json | Callable[[str], Json] = field(default_factory=dict)
+
+    def defaults_under(self, preset: str) -> Json:
+        return self.defaults(preset) if callable(self.defaults) else self.defaults
 
     @property
     def foundations(self) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from pydantic import InstanceOf, NonNegativeInt
 
+from goodlearner.config.methods import Scheme
 from goodlearner.config.section import Grid, Section
 from goodlearner.descriptions.models import Positions, Recipe
 from goodlearner.report.views import Lines
@@ -19,11 +20,11 @@ TRANSLATION = "translation"
 class Settings(Section):
     strings: InstanceOf[edits.Settings]
     length: InstanceOf[translation.Settings]
-    schemes: Grid[Positions] = list(get_args(Positions))
+    schemes: Grid[Scheme] = list(get_args(Positions))
     tasks: list[Task]  # those that `strings` has too
     max_offset: NonNegativeInt
 
-    def under(self, scheme: Positions, study: Any) -> Any:
+    def under(self, scheme: str, study: Any) -> Any:
         """Another study's settings with this scheme. With the usual one, they describe its own models."""
         offset = self.max_offset if scheme == "offset" else Recipe.max_offset
         return study.model_copy(update={"recipe": replace(study.recipe, positions=scheme, max_offset=offset)})
@@ -51,7 +52,7 @@ def by_test_bin(settings: Settings, summaries: Summaries) -> Rows:
             else edits.by_length(settings.strings, scored)
         )
         for keys, values in rows:
-            yield {"positions": scheme, "task": task, "test_bin": keys["test_bin"]}, values
+            yield {"positions": scheme.partition("@")[0], "task": task, "test_bin": keys["test_bin"]}, values
 
 
 def view(settings: Settings) -> Lines:

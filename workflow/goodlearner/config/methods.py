@@ -1,0 +1,83 @@
+"""The names of position schemes, regularisers and batch transforms in a recipe."""
+
+import inspect
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, ConfigDict, TypeAdapter, ValidationError, ValidationInfo
+
+from goodlearner.config.messages import nearest
+from goodlearner.descriptions.models import Method
+from goodlearner.files import Json
+from goodlearner.registry import Entry, Registry, our_registry
+
+GIVEN_ARGUMENTS = {"regularizers": 1, "transforms": 2}  # before a method's own options
+
+
+def registry_in(info: ValidationInfo) -> Registry:
+    return getattr(info.context, "registry", None) or our_registry()
+
+
+def scheme_named(name: Any, info: ValidationInfo) -> str:
+    registry = registry_in(info)
+    if not isinstance(name, str) or name not in registry.schemes:
+        raise ValueError(f"there is no position scheme `{name}`. {nearest(str(name), registry.schemes)}")
+    return registry.scheme(name)
+
+
+Scheme = Annotated[str, AfterValidator(scheme_named)]
+
+
+def checked_options(name: str, entry: Entry, given: Any, skipped: int) -> Json:
+    """With every default, each in the type of its annotation or of that default."""
+    parameters = {
+        each.name: each for each in list(inspect.signature(entry.make).parameters.values())[skipped:]
+    }
+    if not isinstance(given, dict):
+        raise ValueError(f"`{name}` needs a mapping of its options, or `{{}}`")
+    for unknown in given.keys() - parameters.keys():
+        raise ValueError(f"`{name}` has no option `{unknown}`. {nearest(unknown, parameters)}")
+    options = {}
+    for key, parameter in parameters.items():
+        if key not in given and parameter.default is parameter.empty:
+            raise ValueError(f"`{name}` needs the option `{key}`")
+        known = (parameter.annotation, type(parameter.default))
+        kind = next((each for each in known if each in (bool, int, float, str)), Any)
+        try:
+            adapter: TypeAdapter = TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False))
+            options[key] = adapter.validate_python(given.get(key, parameter.default))
+        except ValidationError as error:
+            raise ValueError(f"`{name}.{key}`: {error.errors()[0]['msg']}") from None
+    return options
+
+
+def methods_named(kind: str, given: Any, registry: Registry) -> tuple[Method, ...]:
+    """From a mapping of names to options, in which `null` leaves a method out."""
+    entries: dict[str, Entry] = getattr(registry, kind)
+    if isinstance(given, list) and all(isinstance(name, str) for name in given):
+        given = {name: {} for name in given}
+    if not isinstance(given, dict):
+        raise ValueError(f"`{kind}` must map each name to its options")
+    for name in given.keys() - entries.keys():
+        raise ValueError(f"`{kind}` has no `{name}`. {nearest(name, entries) or 'A plug-in can add it.'}")
+    return tuple(
+        Method.of(
+            name, entries[name].code, checked_options(name, entries[name], options, GIVEN_ARGUMENTS[kind])
+        )
+        for name, options in given.items()
+        if options is not None
+    )
+
+
+def with_methods(recipe: Any, info: ValidationInfo) -> Any:
+    if not isinstance(recipe, dict):
+        return recipe
+    named: Json = {
+        kind: methods_named(kind, recipe[kind], registry_in(info))
+        for kind in GIVEN_ARGUMENTS
+        if kind in recipe
+    }
+    return (
+        recipe
+        | named
+        | ({"positions": scheme_named(recipe["positions"], info)} if "positions" in recipe else {})
+    )

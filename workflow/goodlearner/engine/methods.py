@@ -1,0 +1,49 @@
+"""Turns the methods that a model's description names into the objects that take part in its training."""
+
+from functools import partial
+from pathlib import Path
+
+from goodlearner.corpora.subwords import read_symbols
+from goodlearner.descriptions.data import SIDES
+from goodlearner.descriptions.models import Model, Recipe
+from goodlearner.descriptions.routing import HeadSubsets
+from goodlearner.engine.transforms import Transforms
+from goodlearner.nn.head_subsets import Assignments, SubsetTransformer
+from goodlearner.nn.positions import SCHEMES
+from goodlearner.nn.regularizers import Regularizer
+from goodlearner.nn.transformer import Transformer
+from goodlearner.plugins import stored_registry
+from goodlearner.workspace import Workspace
+
+ASSIGNMENTS = "assignments"
+
+
+def install_scheme(recipe: Recipe, workspace: Workspace) -> None:
+    name, _, code = recipe.positions.partition("@")
+    if code:
+        SCHEMES[recipe.positions] = stored_registry(Path(workspace.results), code).schemes[name].make
+
+
+def transforms_of(model: Model, workspace: Workspace) -> Transforms | None:
+    if not model.recipe.transforms:
+        return None
+    text, results = model.train[0], Path(workspace.results)
+    each = [
+        partial(stored_registry(results, method.code).transforms[method.name].make, **dict(method.options))
+        for method in model.recipe.transforms
+    ]
+    sides = SIDES if text.source else ("target", "target")
+    return Transforms(list(each), *(read_symbols(workspace.folder(text.vocabulary(side))) for side in sides))
+
+
+def regularizers_of(
+    model: Model, network: Transformer, pairs: int, workspace: Workspace
+) -> dict[str, Regularizer]:
+    """By their keys in a checkpoint. The network already holds what it inherits."""
+    found: dict[str, Regularizer] = {}
+    if isinstance(network, SubsetTransformer) and isinstance(model.routing, HeadSubsets):
+        found[ASSIGNMENTS] = Assignments(pairs, len(network.subsets), model.routing, model.recipe.warmup)
+    for method in model.recipe.regularizers:
+        make = stored_registry(Path(workspace.results), method.code).regularizers[method.name].make
+        found[f"regularizer {method.name}"] = make(network, **dict(method.options))
+    return {name: each.to(workspace.device) for name, each in found.items()}

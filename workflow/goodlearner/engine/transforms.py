@@ -1,0 +1,50 @@
+"""Applies a recipe's batch transforms, which see plain lists of ids."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from goodlearner.symbols import END, PAD
+
+Pair = tuple[list[int], list[int]]  # without end tokens; a language model's source is empty
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a transform may know besides the pairs."""
+
+    random: np.random.Generator  # seeded by the model's seed and the batch's place in training
+    source_symbols: list[str]  # by id
+    target_symbols: list[str]
+
+
+Transform = Callable[[list[Pair], Setting], list[Pair]]
+
+
+def unpadded(side: Tensor) -> list[list[int]]:
+    return [[token for token in row if token != PAD][:-1] for row in side.tolist()]
+
+
+def padded(sentences: Sequence[list[int]]) -> Tensor:
+    return pad_sequence([torch.tensor([*each, END]) for each in sentences], True, PAD)
+
+
+@dataclass(frozen=True)
+class Transforms:
+    each: list[Transform]
+    source_symbols: list[str]
+    target_symbols: list[str]
+
+    def __call__(
+        self, source: Tensor | None, target: Tensor, random: np.random.Generator
+    ) -> tuple[Tensor | None, Tensor]:
+        sources: list[list[int]] = [[] for _ in target] if source is None else unpadded(source)
+        pairs = list(zip(sources, unpadded(target), strict=True))
+        for transform in self.each:
+            pairs = transform(pairs, Setting(random, self.source_symbols, self.target_symbols))
+        new_sources, new_targets = zip(*pairs, strict=True)
+        return None if source is None else padded(new_sources), padded(new_targets)

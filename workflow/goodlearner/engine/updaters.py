@@ -1,0 +1,156 @@
+"""The small part in which the engines differ: how pairs are batched, and how a batch moves the weights."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+import torch
+import torch.distributed as distributed
+from torch import Tensor
+
+from goodlearner.descriptions.models import Recipe
+from goodlearner.descriptions.routing import Routing
+from goodlearner.files import Json
+from goodlearner.nn.architectures import new_network, own_regularizers
+from goodlearner.nn.objective import Objective
+from goodlearner.nn.optimizers import Rate, hidden_matrices, new_optimizer, rate_schedule, scale_and_clip
+from goodlearner.nn.regularizers import Batch
+from goodlearner.nn.transformer import Symbols, Transformer
+
+SEED_SPACING = 10**7  # each update is seeded with seed + update, as in fairseq
+BATCH_MULTIPLE = 8
+
+
+class Updater(Protocol):
+    network: Transformer
+    objective: Objective
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        symbols: Symbols,
+        seed: int,
+        device: str,
+        routing: Routing | None,
+        processes: int,
+    ) -> None: ...
+
+    @staticmethod
+    def batches(rows: np.ndarray, sizes: np.ndarray, max_tokens: int) -> list[np.ndarray]:
+        """`rows`, in their order, cut into batches of at most `max_tokens` with padding."""
+
+    @property
+    def updates(self) -> int: ...
+
+    def follow(self, rate: Rate) -> None: ...
+
+    def step(self, samples: list[Json]) -> tuple[Tensor, int]:
+        """One update. Gives the loss per token, without penalties, and the tokens of all processes."""
+
+    def state_dict(self) -> Json:
+        """The `optimizer` and the `schedule_updates` of a checkpoint."""
+
+    def load_state_dict(self, state: Json) -> None: ...
+
+
+def as_batch(sample: Json, update: int, device: str | None = None) -> Batch:
+    def moved(name: str) -> Tensor | None:
+        tensor: Tensor | None = sample.get(name)
+        if tensor is None or device != "cuda":
+            return tensor
+        return tensor.pin_memory().to(device, non_blocking=True)
+
+    target = moved("target")
+    assert target is not None
+    return Batch(moved("source"), target, sample["tokens"], moved("rows"), update)
+
+
+def batch_ends(sizes: np.ndarray, max_tokens: int) -> Iterator[int]:
+    """Where fairseq's `batch_by_size` cuts: at multiples of 8 rows, where a batch has that many."""
+    start, least = 0, 1  # the rows left over from the last cut stay together
+    while start < len(sizes):
+        longest = np.maximum.accumulate(sizes[start : start + max_tokens // int(sizes[start]) + 1])
+        fitting = int((longest * np.arange(1, len(longest) + 1) <= max_tokens).sum())
+        taken = max(least, fitting if fitting < BATCH_MULTIPLE else fitting - fitting % BATCH_MULTIPLE)
+        yield start + taken
+        left = sizes[start + taken : start + fitting + 1]  # with the row that did not fit, if there is one
+        if fitting > taken and (start + fitting == len(sizes) or left.max() * len(left) > max_tokens):
+            yield start + fitting
+            start, least = start + fitting, 1
+        else:
+            start, least = start + taken, len(left)
+
+
+class TorchUpdater:
+    """What fairseq's trainer does for our models, in plain PyTorch."""
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        symbols: Symbols,
+        seed: int,
+        device: str,
+        routing: Routing | None,
+        processes: int,
+    ) -> None:
+        self.recipe, self.seed, self.device, self.processes = recipe, seed * SEED_SPACING, device, processes
+        torch.manual_seed(self.seed)
+        self.network = new_network(recipe, symbols, routing).to(device)
+        self.objective = Objective(recipe.label_smoothing)
+        self.objective.regularizers.extend(own_regularizers(self.network))
+        self.parameters = list(self.network.parameters())
+        self.optimizer = new_optimizer(recipe, self.parameters, hidden_matrices(self.network))
+        self.updates, self.rate = 0, rate_schedule(recipe)
+
+    @staticmethod
+    def batches(rows: np.ndarray, sizes: np.ndarray, max_tokens: int) -> list[np.ndarray]:
+        return np.split(rows, list(batch_ends(sizes, max_tokens))[:-1])
+
+    def follow(self, rate: Rate) -> None:
+        self.rate = rate
+
+    def summed_over_processes(self, loss: Tensor) -> Tensor:
+        """Adds up the gradients too, in the same exchange."""
+        gradients = [torch.zeros_like(each) if each.grad is None else each.grad for each in self.parameters]
+        flat = torch.cat([loss.float().view(1), *(each.flatten() for each in gradients)])
+        distributed.all_reduce(flat)
+        for parameter, part in zip(
+            self.parameters, flat[1:].split([each.numel() for each in gradients]), strict=True
+        ):
+            parameter.grad = part.view_as(parameter).clone()  # the fused optimiser needs it aligned
+        return flat[0]
+
+    def step(self, samples: list[Json]) -> tuple[Tensor, int]:
+        torch.manual_seed(self.seed + self.updates)
+        self.network.train()
+        self.optimizer.zero_grad()
+        losses = []
+        for sample in samples:
+            total, loss = self.objective(self.network, as_batch(sample, self.updates, self.device))
+            total.backward()
+            losses.append(loss)
+        loss = torch.stack(losses).sum()
+        loss = self.summed_over_processes(loss) if self.processes > 1 else loss
+        tokens = sum(sample.get("all_tokens", sample["tokens"]) for sample in samples)
+        scale_and_clip(self.parameters, 1 / tokens, self.recipe.clip_norm)
+        for group in self.optimizer.param_groups:
+            group["lr"] = self.rate(self.updates)
+        self.optimizer.step()
+        self.updates += 1
+        self.objective.after_update(self.network)
+        return loss / tokens, tokens
+
+    def state_dict(self) -> Json:
+        return {"optimizer": self.optimizer.state_dict(), "schedule_updates": self.updates}
+
+    def load_state_dict(self, state: Json) -> None:
+        self.optimizer.load_state_dict(state["optimizer"])
+        self.updates = state["schedule_updates"]
+
+
+def updater_of(engine: str) -> type[Updater]:
+    if engine == "torch":
+        return TorchUpdater
+    from goodlearner.engine.trainer import FairseqUpdater  # which imports fairseq
+
+    return FairseqUpdater

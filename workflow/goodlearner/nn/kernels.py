@@ -1,0 +1,73 @@
+"""Quicker ways to the same numbers, mostly for a CPU. The model reads as in the paper without them."""
+
+import math
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+VECTOR = 8  # floats that a CPU instruction takes at once
+ROWS_AT_ONCE = 128
+
+
+def dropout(states: Tensor, rate: float) -> Tensor:
+    if not states.is_cpu:
+        return F.dropout(states, rate)
+    # The CPU's generator is slow, so each 64-bit draw serves four elements.
+    draws = torch.empty(-(-states.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
+    uniform = draws.view(torch.int16)[: states.numel()].view(states.shape)
+    dropped = round(rate * 2**16)
+    kept = uniform.to(states.dtype).ge_(dropped - 2**15)
+    return states * kept.mul_(2**16 / (2**16 - dropped))
+
+
+def fused_attention(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
+    return F.scaled_dot_product_attention(queries, keys, values, attn_mask=bias)
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
+    """softmax(Q·Kᵀ / √d + bias)·V. `bias` broadcasts to [batch, head, query, key]; −∞ hides a key."""
+    if not queries.is_cpu:  # at the length of a sentence, the fused kernel pays only on a GPU
+        return fused_attention(queries, keys, values, bias)
+    scores, scale, length = queries @ keys.mT, queries.size(-1) ** -0.5, keys.size(-2)
+    scores = scale * scores if bias is None else torch.add(bias, scores, alpha=scale)
+    # The softmax of a row's last, partial vector would take most of the time.
+    weights = F.pad(scores, (0, -length % VECTOR), value=-math.inf).softmax(-1)
+    return weights[..., :length] @ values
+
+
+class OutputLoss(torch.autograd.Function):
+    """The output layer and its smoothed loss, for so few rows at once that the logits stay in cache."""
+
+    @staticmethod
+    def forward(context: Any, states: Tensor, weight: Tensor, target: Tensor, smoothing: float) -> Tensor:
+        # The smoothed target is `each` on every symbol, and `extra` more on the right one.
+        each = smoothing / (len(weight) - 1)
+        extra = 1 - smoothing - each
+        expected_weight = extra * weight[target] + each * weight.sum(0)
+        for_weight = (
+            (-each * states.sum(0)).repeat(len(weight), 1).index_add_(0, target, states, alpha=-extra)
+        )
+        for_states, loss = -expected_weight, -(states * expected_weight).sum(1)
+        for rows in (slice(start, start + ROWS_AT_ONCE) for start in range(0, len(states), ROWS_AT_ONCE)):
+            logits = F.linear(states[rows], weight)
+            probabilities = logits.softmax(-1)
+            loss[rows] += logits.amax(-1) - probabilities.amax(-1).log()  # the log of the normaliser
+            for_states[rows].addmm_(probabilities, weight)
+            for_weight.addmm_(probabilities.T, states[rows])
+        context.save_for_backward(for_states, for_weight)
+        return loss.sum()
+
+    @staticmethod
+    def backward(context: Any, *upstream: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        for_states, for_weight = context.saved_tensors
+        return upstream[0] * for_states, upstream[0] * for_weight, None, None
+
+
+def add_squares(total: Tensor, gradients: Tensor) -> None:
+    if gradients.is_cpu and gradients.dim() > 2:  # one pass over a matrix in place of three
+        for gradient in gradients:
+            total.addcmul_(gradient, gradient)
+    else:
+        total += gradients.square().sum(0)

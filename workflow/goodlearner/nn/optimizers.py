@@ -1,0 +1,115 @@
+"""The optimisers and learning-rate schedules that both engines use."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from goodlearner.descriptions.models import Recipe
+
+BETAS, EPSILON = (0.9, 0.98), 1e-8
+MOMENTUM = 0.95
+NEWTON_SCHULZ, NEWTON_SCHULZ_STEPS = (3.4445, -4.7750, 2.0315), 5
+Rate = Callable[[int], float]  # from the number of updates so far
+
+
+def rate_schedule(recipe: Recipe, length: int | None = None, inherited: int = 0) -> Rate:
+    """A linear schedule spans the model's own `length`, after the updates that it has `inherited`."""
+    peak, warmup = recipe.learning_rate, recipe.warmup
+
+    def inverse_sqrt(update: int) -> float:
+        return update * (peak / warmup) if update < warmup else float(peak * warmup**0.5 * update**-0.5)
+
+    def linear(update: int) -> float:
+        own, total = update - inherited, length or recipe.updates
+        assert total
+        return peak * max(0, min(1, (own + 1) / warmup, (total - own) / (recipe.decay_share * total)))
+
+    return linear if recipe.schedule == "linear" else inverse_sqrt
+
+
+def scale_and_clip(parameters: Iterable[Tensor], scale: float, max_norm: float) -> None:
+    """Of the gradients, in one pass and without a wait for the device."""
+    gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
+    if max_norm > 0:
+        norm = scale * torch.stack(torch._foreach_norm(gradients)).norm()
+        torch._foreach_mul_(gradients, scale * (max_norm / (norm + 1e-6)).clamp(max=1))
+    else:
+        torch._foreach_mul_(gradients, scale)
+
+
+class Adam(torch.optim.AdamW):
+    """fairseq's, which adds ε before the bias correction and not after it."""
+
+    def __init__(self, parameters: Any, weight_decay: float) -> None:
+        super().__init__(parameters, betas=BETAS, weight_decay=weight_decay, fused=True)
+
+    def step(self, closure: Any = None) -> None:
+        group = self.param_groups[0]
+        group["steps"] = group.get("steps", 0) + 1
+        group["eps"] = EPSILON / math.sqrt(1 - BETAS[1] ** group["steps"])
+        super().step()
+
+
+def orthogonalized(matrices: Tensor) -> Tensor:
+    """Each of [matrix, row, column], with no more rows than columns, gets singular values near 1."""
+    a, b, c = NEWTON_SCHULZ
+    result = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    for _ in range(NEWTON_SCHULZ_STEPS):
+        gram = result @ result.mT
+        result = torch.baddbmm(result, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), result, beta=a)
+    return result
+
+
+class Muon(Adam):
+    """Orthogonalised Nesterov momentum for the layers' matrices (Jordan et al., 2024); Adam for the rest."""
+
+    def __init__(self, others: list[Tensor], matrices: list[Tensor], recipe: Recipe) -> None:
+        super().__init__([{"params": others}, {"params": matrices}], recipe.weight_decay)
+        self.rate_factor, self.decay = recipe.muon_rate / recipe.learning_rate, recipe.muon_decay
+
+    def direction(self, matrix: Tensor) -> Tensor:
+        assert matrix.grad is not None
+        if not (state := self.state[matrix]):
+            state |= {"momentum": torch.zeros_like(matrix), "step": torch.zeros(())}  # Adam's loader needs it
+        return matrix.grad.lerp(state["momentum"].lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> None:
+        group = self.param_groups[1]
+        rate, gradients = group["lr"] * self.rate_factor, {each: each.grad for each in group["params"]}
+        by_shape = defaultdict(list)
+        for matrix in (each for each in gradients if each.grad is not None):
+            is_tall, direction = matrix.size(0) > matrix.size(1), self.direction(matrix)
+            wide, direction = (matrix.T, direction.T) if is_tall else (matrix, direction)
+            by_shape[wide.shape].append((wide, direction, math.sqrt(max(1, matrix.size(0) / matrix.size(1)))))
+            matrix.grad = None  # so that Adam passes over it
+        for alike in by_shape.values():
+            steps = orthogonalized(torch.stack([direction for _, direction, _ in alike]))
+            for (wide, _, gain), step in zip(alike, steps, strict=True):
+                wide.mul_(1 - rate * self.decay).add_(step, alpha=-rate * gain)
+        super().step()
+        for matrix, gradient in gradients.items():
+            matrix.grad = gradient
+
+
+def hidden_matrices(network: nn.Module) -> list[int]:
+    """Their places among the parameters. A controller's output layer is no hidden one."""
+    named = enumerate(network.named_parameters())
+    return [
+        at for at, (name, each) in named if each.dim() == 2 and ".layers." in name and ".gates." not in name
+    ]
+
+
+def new_optimizer(
+    recipe: Recipe, parameters: Sequence[Tensor], matrices: Collection[int]
+) -> torch.optim.Optimizer:
+    if recipe.optimizer == "sgd":
+        return torch.optim.SGD(parameters, lr=recipe.learning_rate, weight_decay=recipe.weight_decay)
+    if recipe.optimizer == "muon":
+        others = [each for at, each in enumerate(parameters) if at not in matrices]
+        return Muon(others, [parameters[at] for at in matrices], recipe)
+    return Adam(parameters, recipe.weight_decay)

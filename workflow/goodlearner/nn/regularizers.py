@@ -1,0 +1,39 @@
+"""The one way in which a method takes part in training."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor, nn
+
+from goodlearner.nn.context import Context
+
+
+@dataclass
+class Batch:
+    """One process's part of a batch. Sentences are padded on the right, and end with the end token."""
+
+    source: Tensor | None
+    target: Tensor
+    tokens: int  # of the target, without padding
+    rows: Tensor | None = None  # each pair's number in the training set
+    update: int = 0  # the updates so far, with those of a parent whose schedule goes on
+    heads: Tensor | None = None  # [sentence, head], if only these are to be used
+    context: Context | None = None  # of the forward pass, once that has run
+
+
+class Regularizer(nn.Module):
+    """A method overrides what it needs. Its buffers are saved with each checkpoint, through `state_dict`."""
+
+    def before_batch(self, network: Any, batch: Batch) -> None:
+        """May change the batch or set the network up for it."""
+
+    def penalty(self, network: Any, batch: Batch) -> Tensor | float:
+        """Added to the loss per target token."""
+        return 0.0
+
+    def summed_penalty(self, network: Any, batch: Batch) -> Tensor | float:
+        """For a method whose loss is a sum over the batch."""
+        return batch.tokens * self.penalty(network, batch)
+
+    def after_update(self, network: Any) -> None:
+        """The weights have just moved, and still hold the gradients that moved them."""
