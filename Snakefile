@@ -14,6 +14,7 @@ from goodlearner.pipeline.plan import Plan, Request
 from goodlearner.pipeline.retries import Retries
 from goodlearner.pipeline.slurm import mend_slurm_plugin
 from goodlearner.pipeline.terminal import Terminal
+from goodlearner.warm import keep_warm
 
 min_version("9.27")
 SLURM_CONF = os.environ.get("SLURM_CONF")  # before the plug-in can remove it
@@ -55,6 +56,7 @@ onstart:
     if plan.request.on_cluster:
         mend_slurm_plugin(SLURM_CONF)
     if workflow.local_exec:
+        keep_warm()
         # The limiter wakes the scheduler once a second for every job so far, which soon costs real CPU time.
         workflow.scheduler.job_rate_limiter = None
     if not (workflow.output_settings.verbose or workflow.output_settings.printshellcmds):

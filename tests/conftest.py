@@ -1,10 +1,4 @@
-from hypothesis import HealthCheck, settings
+import properties  # noqa: F401 (it seeds hypothesis)
+from goodlearner.warm import keep_warm
 
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    deadline=None,
-    max_examples=40,
-    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
-)
-settings.load_profile("seeded")
+keep_warm()

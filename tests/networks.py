@@ -1,11 +1,7 @@
-"""Small networks and batches for the tests that run in the fairseq environment."""
+"""Small networks and batches for the tests that run beside PyTorch."""
 
+import pytest
 import torch
-from fairseq import options
-from fairseq.data import Dictionary
-from fairseq.dataclass.utils import convert_namespace_to_omegaconf
-from fairseq.tasks.translation import TranslationTask
-from fairseq.trainer import Trainer
 
 from goodlearner.descriptions.models import Recipe
 from goodlearner.nn.loss import cross_entropy
@@ -60,6 +56,13 @@ def as_stock_sample(sample):
 
 def stock_trainer(recipe, weights):
     """What `fairseq-train` builds for the same settings, holding our weights."""
+    pytest.importorskip("fairseq")
+    from fairseq import options
+    from fairseq.data import Dictionary
+    from fairseq.dataclass.utils import convert_namespace_to_omegaconf
+    from fairseq.tasks.translation import TranslationTask
+    from fairseq.trainer import Trainer
+
     flags = "data --arch transformer --share-all-embeddings --cpu --lr-scheduler inverse_sqrt"
     flags += f" --criterion label_smoothed_cross_entropy --label-smoothing {recipe.label_smoothing}"
     flags += f" --dropout {recipe.dropout} --lr {recipe.learning_rate} --warmup-updates {recipe.warmup}"

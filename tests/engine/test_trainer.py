@@ -1,13 +1,20 @@
+from importlib import import_module
 from unittest import mock
 
 import pytest
 import torch
 
-from goodlearner.descriptions.routing import Controllers, Gating
+from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
 from goodlearner.engine.progress import Progress, last_update
-from goodlearner.engine.trainer import new_trainer
+from goodlearner.engine.updaters import TorchUpdater
 from goodlearner.nn.ewc import Anchor
+from goodlearner.nn.head_subsets import Assignments
 from networks import JOINT, as_stock_sample, recipe, sample, stock_trainer
+
+
+def new_trainer(*arguments):
+    pytest.importorskip("fairseq")
+    return import_module("goodlearner.engine.trainer").new_trainer(*arguments)
 
 
 def trainer_for(settings, folder):
@@ -86,3 +93,14 @@ def test_an_update_reads_no_value_from_the_device(routing, tmp_path):
     with mock.patch("torch.optim.AdamW.step") as step:  # its fused kernel is not built for that device
         assert trainer.train_step([batch])["loss"].is_meta
     assert step.call_count == 1 and all(each.grad.is_meta for each in trainer.get_model().parameters())
+
+
+@pytest.mark.parametrize("optimizer", ["adam", "muon"])
+@pytest.mark.parametrize("routing", [None, HeadSubsets(1, "both", 1)])
+def test_nor_does_an_update_of_the_torch_engine(optimizer, routing):
+    updater = TorchUpdater(recipe(dropout=0.1, optimizer=optimizer), JOINT, 1, "meta", routing, 1)
+    if routing:
+        updater.objective.regularizers.append(Assignments(3, 2, routing, warmup=0).to("meta"))
+    batch = {name: value.to("meta") if torch.is_tensor(value) else value for name, value in sample().items()}
+    with mock.patch("torch.optim.AdamW.step"):
+        assert updater.step([batch | {"rows": torch.arange(3, device="meta")}])[0].is_meta

@@ -2,8 +2,6 @@ import math
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 from goodlearner.descriptions.models import Decoding
 from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
@@ -16,6 +14,7 @@ from goodlearner.nn.search import beam_search
 from goodlearner.nn.transformer import shifted
 from goodlearner.symbols import END, PAD
 from networks import JOINT, half_trained, network, recipe, sample, sentences
+from properties import given, st
 
 LENGTHS = st.lists(st.integers(1, 8), min_size=3, max_size=3)
 GATING = Gating(budget_weight=2.0, anneal_rate=1e-9)

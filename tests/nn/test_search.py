@@ -1,7 +1,6 @@
 from functools import cache
 
 import pytest
-from fairseq.sequence_generator import SequenceGenerator
 
 from goodlearner.descriptions.models import Decoding
 from goodlearner.nn.search import beam_search
@@ -22,7 +21,7 @@ def test_finds_the_hypotheses_of_stock_fairseq(beam, length_penalty, models, cap
         ours = [copier(seed + member) for member in range(models)]
         stock = [stock_trainer(recipe(scale_embedding=False), each.state_dict()) for each in ours]
         batch = sample(seed, source_lengths=list(range(1, 13)) * 3)
-        generator = SequenceGenerator(
+        generator = pytest.importorskip("fairseq.sequence_generator").SequenceGenerator(
             [each.get_model() for each in stock],
             stock[0].task.target_dictionary,
             beam_size=beam,

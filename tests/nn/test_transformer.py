@@ -1,13 +1,12 @@
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 from goodlearner.nn.blocks import Dropout
 from goodlearner.nn.loss import cross_entropy, training_loss
 from goodlearner.nn.transformer import shifted
 from goodlearner.symbols import PAD
 from networks import as_stock_sample, network, recipe, sample, sentences, stock_trainer
+from properties import given, st
 
 LENGTHS = st.lists(st.integers(1, 9), min_size=3, max_size=3)
 

@@ -47,7 +47,7 @@ def test_training_carries_on_past_the_time_limit(tmp_path):
     (summary,) = tmp_path.glob("results/smoke/models/*/model.json")
     assert json.loads(summary.read_text())["updates"] == 9000
     assert "resuming after update" in summary.with_name("log.txt").read_text()
-    assert not any("prepare" in job["Comment"] for job in jobs), "tiny jobs do not queue"
+    assert len(states) == len(jobs), "neither tiny steps nor tests queue"
 
 
 def test_only_training_gets_the_gpu_and_says_that_it_is_no_real_one(tmp_path):
@@ -84,3 +84,4 @@ def test_a_preempted_job_is_submitted_again(tmp_path):
         "PREEMPTED",
         "COMPLETED",
     ]
+    assert not any("rule_translate" in job.get("Comment", "") for job in jobs), "tests follow their model"

@@ -8,7 +8,7 @@ from snakemake_executor_plugin_slurm.utils import set_gres_string
 from snakemake_executor_plugin_slurm.validation import validate_slurm_extra
 
 from goodlearner.config.loading import load_config
-from goodlearner.descriptions.models import Model
+from goodlearner.descriptions.models import Evaluation, Fisher, Model
 from goodlearner.environments import environment
 from goodlearner.errors import UserError
 from goodlearner.hub import fetched_mark
@@ -101,6 +101,13 @@ def test_arm_is_not_told_to_check_its_network(monkeypatch):
     monkeypatch.setattr("platform.machine", lambda: "aarch64")
     with pytest.raises(UserError, match=r"no fairseq for this processor \(aarch64\)"):
         environment("fairseq-cpu")
+
+
+def test_a_models_tests_follow_it_in_its_own_job():
+    tests = [each for each in PLAN.pending if isinstance(each, Evaluation | Fisher)]
+    assert tests and all(PLAN.leaders[each.folder] == each.model.folder for each in tests)
+    awaited = PLAN.inputs(tests[-1].model.folder)
+    assert all(PLAN.summaries([text.ids])[0] in awaited for _, text in tests[-1].tests)
 
 
 def test_czeng_is_sharded_and_queued_but_strings_are_neither():

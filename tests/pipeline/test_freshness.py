@@ -268,7 +268,7 @@ def test_the_shown_corpus_follows_the_config(pipeline, tmp_path):
         (
             {"decoding": {"max_length": 6}},
             1,
-            "12 references are longer than it. Raise `length.decoding.max_length`",
+            "is below the length of 12 references. Raise `length.decoding.max_length`",
         ),
         ({}, 2e6, "training diverged in 3 of 3 models"),
     ],

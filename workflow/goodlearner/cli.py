@@ -84,6 +84,23 @@ def replot(context: typer.Context) -> None:
         replot.replot([load_config(values)] if values else replot.configs_here(), options.targets)
 
 
+@app.command(context_settings=PASS_THROUGH)
+def doctor(context: typer.Context) -> None:
+    """Check that training works on this machine, and time it for `plan`.
+
+    Takes --config, --configfile and --directory as `run` does.
+    """
+    from goodlearner.commands.doctor import doctor
+    from goodlearner.config.arguments import overrides, parse
+    from goodlearner.config.loading import load_config
+
+    options = parse(context.args, "doctor")
+    with without_traceback():
+        values = overrides(options)
+        os.chdir(options.directory)
+        doctor(load_config(values))
+
+
 @app.command()
 def translate(
     model: Annotated[str, typer.Argument(help="A model's folder, or the start of its name.")],
@@ -96,23 +113,25 @@ def translate(
     device: Literal["auto", "cpu", "cuda"] = "auto",
     threads: Annotated[int, typer.Option(min=1)] = 1,
     environment: Annotated[
-        Path | None, typer.Option(exists=True, help="A ready fairseq environment.")
+        Path | None, typer.Option(exists=True, help="A ready environment for the engine.")
+    ] = None,
+    engine: Annotated[
+        Literal["fairseq", "torch"] | None,
+        typer.Option(help="By default the one that the model's folder last ran with."),
     ] = None,
 ) -> None:
     """Translate standard input with a trained model: plain text, one sentence a line."""
     from goodlearner.descriptions.models import Decoding, Translation
     from goodlearner.descriptions.sources import Strings
     from goodlearner.pipeline.gpus import resolved_device
-    from goodlearner.pipeline.translate import check_usable, described, direction, model_folder
-    from goodlearner.workspace import Workspace
+    from goodlearner.pipeline.translate import check_usable, described, direction, model_folder, workspace_for
 
     with without_traceback():
         trained = described(folder := model_folder(model))
         edits_strings = any(any(step.parts(Strings)) for step in trained.ancestors.values())
         decoding = Decoding(beam or (1 if edits_strings else 4), length_penalty, max_length)
         step = Translation(trained, direction(trained, source, target), decoding, checkpoint)
-        ready = {"fairseq": str(environment.absolute())} if environment else {}
-        workspace = Workspace(str(folder.parents[1]), resolved_device(device), environments=ready)
+        workspace = workspace_for(folder.parents[1], resolved_device(device), engine, environment)
         check_usable(trained, workspace)
         if not math.isfinite(length_penalty):
             raise UserError("`--length-penalty` must be a finite number")

@@ -16,13 +16,14 @@ from goodlearner.locations import ROOT, cache
 from goodlearner.locks import holding
 
 CUDA_DRIVER = "12.9"  # its builds also run on any other driver for CUDA 12, and on newer ones
+COMPLETE = ".complete"
 FAIRSEQ_MACHINES = ("x86_64", "AMD64")
 
 
 def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
     """`folder`, filled by `build` unless that was done before. Safe against kills and concurrent runs."""
     # Environments hold their own absolute path, so they are built in place and marked when whole.
-    marker = folder / ".complete"
+    marker = folder / COMPLETE
     if not marker.exists():
         with holding(Path(f"{folder}.lock")):
             if not marker.exists():
@@ -33,14 +34,22 @@ def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
     return folder
 
 
-def environment(name: str) -> Path:
+def specified(name: str) -> tuple[Json, Path]:
     specification = yaml.safe_load((ROOT / "envs" / f"{name}.yaml").read_bytes())
+    return specification, cache("envs") / f"{name}-{short_hash(specification)}"
+
+
+def cached_prefix(name: str) -> Path | None:
+    _, prefix = specified(name)
+    return prefix if (prefix / COMPLETE).exists() else None
+
+
+def environment(name: str) -> Path:
     if name.startswith("fairseq") and platform.machine() not in FAIRSEQ_MACHINES:
         raise UserError(
-            f"conda-forge has no fairseq for this processor ({platform.machine()}). "
-            "Name your own as `environments: {fairseq: FOLDER}`."
+            f"conda-forge has no fairseq for this processor ({platform.machine()}). Use `engine: torch`."
         )
-    prefix = cache("envs") / f"{name}-{short_hash(specification)}"
+    specification, prefix = specified(name)
     return built_once(prefix, lambda folder: install(specification, folder))
 
 

@@ -4,10 +4,11 @@ import gzip
 import lzma
 import sys
 import tarfile
+import traceback
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 ERROR = "Error: "
@@ -50,6 +51,22 @@ def without_traceback() -> Iterator[None]:
     except KeyboardInterrupt:
         print(INTERRUPTED, file=sys.stderr)
         sys.exit(130)
+
+
+def exit_status(main: Callable[[], int]) -> int:
+    """For a process that ends with `os._exit`, which neither reports nor flushes anything."""
+    try:
+        with without_traceback():
+            status = main()
+    except SystemExit as ending:
+        status = int(ending.code or 0)
+    except Exception:
+        traceback.print_exc()
+        status = 1
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    return status % 256
 
 
 def named_fault(output: str) -> str:

@@ -6,10 +6,12 @@ import importlib
 import importlib.util
 import json
 import os
+import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 
@@ -19,22 +21,32 @@ if __name__ == "__main__":
     assert spec and spec.loader
     sys.modules["goodlearner"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["goodlearner"])
+    sys.path += filter(None, [os.environ.get("GOODLEARNER_OVERLAY")])  # last, so the environment's own win
 
+from goodlearner import warm
 from goodlearner.descriptions.base import Step, unpack
-from goodlearner.errors import warned, without_traceback
-from goodlearner.lifecycle import Lifecycle
+from goodlearner.errors import exit_status, warned
+from goodlearner.files import read_json
+from goodlearner.lifecycle import FOLLOWERS, Lifecycle
 from goodlearner.locks import holding
 from goodlearner.records import RECORD
 from goodlearner.workspace import HELPER, Workspace
 
+# What a warm worker imports, beside each engine's updater.
+PRELOADED = ["torch._dynamo", "goodlearner.engine.train", "goodlearner.engine.evaluate", "sacremoses"]
 
-def worker_of(step: Step) -> ModuleType:
+
+def imported(name: str) -> ModuleType:
     # PyTorch's modules are a million objects, which every collection would search for garbage again.
     gc.disable()
-    worker = importlib.import_module(f"goodlearner.{step.worker}")
+    module = importlib.import_module(name)
     gc.freeze()
     gc.enable()
-    return worker
+    return module
+
+
+def worker_of(step: Step) -> ModuleType:
+    return imported(f"goodlearner.{step.worker}")
 
 
 @contextmanager
@@ -73,7 +85,28 @@ def is_spared(step: Step, workspace: Workspace) -> bool:
         return lifecycle is None
 
 
-def main() -> None:
+def move_into_environment(step: Step, workspace: Workspace, call: str | None) -> int:
+    from goodlearner.pipeline.launch import prepare
+
+    python, variables = prepare(step, workspace, fetches=call == "prefetch")
+    command, arguments = [python, "-I", "-X", "utf8", __file__], [*sys.argv[1:], "--inside"]
+    # CUDA and process groups do not survive a fork.
+    if step.environment == "fairseq" and (workspace.device, workspace.gpus, call) == ("cpu", 1, None):
+        status = warm.run_warm([*command, "--engine", workspace.engine], arguments, variables)
+        if status is not None:
+            return status
+    if followers_of(step, workspace):
+        return subprocess.call([*command, *arguments], env=variables, close_fds=False)
+    return os.execve(python, [*command, *arguments], variables)
+
+
+def followers_of(step: Step, workspace: Workspace) -> list[str]:
+    """The jobs that a cluster's job does after its own step, so that they need not wait in the queue."""
+    path = workspace.folder(step) / FOLLOWERS
+    return read_json(path) if workspace.scheduled and path.exists() else []
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("description", type=json.loads)
     parser.add_argument("--threads", type=int, default=1, help="for all of its processes")
@@ -85,27 +118,27 @@ def main() -> None:
     workspace = Workspace(**arguments.description["workspace"])
     workspace = replace(workspace, threads=max(1, arguments.threads // workspace.gpus))
     if step.environment and not arguments.inside:
-        if not arguments.call and is_spared(step, workspace):
-            return
-        from goodlearner.pipeline.launch import prepare
-
-        python, variables = prepare(step, workspace, fetches=arguments.call == "prefetch")
-        os.execve(python, [python, "-I", "-X", "utf8", __file__, *sys.argv[1:], "--inside"], variables)
+        is_needed = arguments.call or not is_spared(step, workspace)
+        status = move_into_environment(step, workspace, arguments.call) if is_needed else 0
+        for job in [] if arguments.call else followers_of(step, workspace):
+            status = status or subprocess.call(
+                [sys.executable, "-P", __file__, job, "--threads", str(workspace.threads)]
+            )
+        return status
     if arguments.shard:
         perform_shard(step, workspace, *arguments.shard)
     elif arguments.call or HELPER in os.environ:
         getattr(worker_of(step), arguments.call or "run")(step, workspace)
     else:
         perform(step, workspace)
+    return 0
 
 
 if __name__ == "__main__":
-    status = 0
-    try:
-        with without_traceback():
-            main()
-    except SystemExit as ending:
-        status = int(ending.code or 0)
-    with suppress(BrokenPipeError):
-        sys.stdout.flush()
-    os._exit(status)  # taking those modules apart would cost a second, and a thread may be waiting for input
+    match sys.argv[1:]:
+        case ["--engine", engine, "--serve", descriptor]:
+            modules = PRELOADED + ["goodlearner.engine.trainer"] * (engine == "fairseq")
+            warm.serve(
+                int(descriptor), partial(exit_status, main), [partial(imported, name) for name in modules]
+            )
+    os._exit(exit_status(main))  # taking those modules apart would cost a second

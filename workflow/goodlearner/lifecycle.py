@@ -10,6 +10,7 @@ from goodlearner.reuse import Twins, link_files
 from goodlearner.workspace import Workspace
 
 AFRESH = ".afresh"  # left by a run that forces the step
+FOLLOWERS = ".followers"  # left by a run on a cluster: more jobs for the same allocation
 
 
 class Lifecycle:

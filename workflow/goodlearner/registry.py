@@ -1,5 +1,6 @@
 """The studies and methods that a config can name: ours, and those of its plug-ins."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
 class Entry:
     make: Callable[..., Any]
     code: str  # the hash of its plug-in; ours have revisions instead
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        parameters = inspect.signature(self.make).parameters.items()
+        return {name: each.default for name, each in parameters if each.default is not each.empty}
 
 
 @dataclass
@@ -58,11 +64,11 @@ class Registry:
 
     def regularizer(self, name: str, **options: Any) -> Method:
         """An item for a recipe's `regularizers`."""
-        return Method.of(name, self.regularizers[name].code, options)
+        return Method.of(name, self.regularizers[name].code, self.regularizers[name].defaults | options)
 
     def transform(self, name: str, **options: Any) -> Method:
         """An item for a recipe's `transforms`."""
-        return Method.of(name, self.transforms[name].code, options)
+        return Method.of(name, self.transforms[name].code, self.transforms[name].defaults | options)
 
     @cached_property
     def studies(self) -> dict[str, "Study"]:

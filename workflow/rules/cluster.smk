@@ -28,6 +28,20 @@ use rule prepare_corpus as prepare_large with:
 ruleorder: prepare_large > prepare_corpus > tokenize > learn_vocabulary > encode > rank > count > score_other_system
 
 
+# A model's tests run in its job. This rule then only finds them done.
+use rule prepare_corpus as collect with:
+    input:
+        lambda wildcards: plan.collection_inputs(wildcards.step),
+    output:
+        update(STEP + r"/{summary,(scores|fisher)\.json}"),
+    log:
+        STEP + "/{summary}.log",
+    localrule: True
+
+
+ruleorder: collect > translate > estimate_fisher
+
+
 rule fetch:
     log:
         f"{RESULTS}/logs/fetch.txt",

@@ -19,7 +19,7 @@ for name, product in plan.products.items():
         message:
             f"Drawing {name}"
         shell:
-            "{PYTHON:q} -P -m goodlearner.pipeline.render {params.name:q} {params.config:q} > {log:q} 2>&1"
+            "{PYTHON:q} -P -m goodlearner.pipeline.draw render {params.name:q} {params.config:q} > {log:q} 2>&1"
 
 
 # Without outputs, it runs whenever it is asked for. It waits only for the targets asked for with it.
@@ -34,7 +34,7 @@ rule report:
     message:
         "Writing the report"
     shell:
-        "{PYTHON:q} -P -m goodlearner.pipeline.report {params.config:q} > {log:q} 2>&1"
+        "{PYTHON:q} -P -m goodlearner.pipeline.draw report {params.config:q} > {log:q} 2>&1"
 
 
 use rule report as update_report with:

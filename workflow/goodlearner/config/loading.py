@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 import yaml
 from pydantic import (
-    DirectoryPath,
+    AfterValidator,
     Field,
     NonNegativeInt,
     PositiveInt,
@@ -39,6 +39,15 @@ from goodlearner.workspace import Workspace
 PRESETS = ROOT / "workflow/presets"
 Word = Annotated[str, Field(pattern=r"^\w[\w.,+@-]*$")]
 Checked = TypeVar("Checked", bound=Section)
+
+
+def existing(path: Path) -> Path:
+    if not path.expanduser().exists():
+        raise ValueError(f"there is no {path}")
+    return path.expanduser()
+
+
+Existing = Annotated[Path, AfterValidator(existing)]
 
 
 class Gpu(Section):
@@ -72,7 +81,7 @@ class General(Section):
     seeds: Seeds = [1]
     corpora: dict[Name, CorpusEntry] = {}
     downloads: dict[str, str] = {}
-    environments: dict[Literal["fairseq", "torch", "kenlm", "tagger", "comet"], DirectoryPath] = {}
+    environments: dict[Literal["fairseq", "torch", "kenlm", "tagger", "comet"], Existing] = {}
 
     @field_validator("downloads")
     @classmethod

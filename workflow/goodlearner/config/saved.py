@@ -44,7 +44,7 @@ def saved_runs(results: Path) -> list[Run]:
         record["config"] = from_file(results / READABLE)
     if "config" not in record:
         return []
-    parts = {"files": {}, "revisions": {}, "targets": None} | record
+    parts: Json = {"files": {}, "revisions": {}, "targets": None} | record
     latest = Run(**{key: parts[key] for key in parts.keys() - {"format", "earlier"}})
     return [latest, *(Run(**run) for run in record.get("earlier", []))]
 

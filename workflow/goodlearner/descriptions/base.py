@@ -69,7 +69,7 @@ class Step(Description):
 
     summary: ClassVar[str]  # the summary's file name, by which Snakemake picks the rule
     worker: ClassVar[str]  # the module whose `run(step, workspace)` does the job
-    environment: ClassVar[str | None] = None  # where it runs, if not beside Snakemake
+    environment: ClassVar[str | None] = None  # if not beside Snakemake; "fairseq" means the config's engine
     verb: ClassVar[str] = "Preparing"
     has_data_files: ClassVar[bool] = True  # or else later steps read only its summary
 

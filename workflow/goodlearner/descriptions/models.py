@@ -270,3 +270,18 @@ class Translation(Step):
     @property
     def slug(self) -> str:
         return "standard-input"
+
+
+@dataclass(frozen=True)
+class Checkup(Step):
+    """Checks the engine, and times it for so many `seconds` on a model of this size. It leaves no folder."""
+
+    worker = "engine.checkup"
+    environment = "fairseq"
+    recipe: Recipe
+    symbols: int
+    seconds: float
+
+    @property
+    def slug(self) -> str:
+        return "checkup"

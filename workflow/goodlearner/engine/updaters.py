@@ -131,7 +131,7 @@ class TorchUpdater:
             losses.append(loss)
         loss = torch.stack(losses).sum()
         loss = self.summed_over_processes(loss) if self.processes > 1 else loss
-        tokens = sum(sample.get("all_tokens", sample["tokens"]) for sample in samples)
+        tokens = sum(int(sample.get("all_tokens") or sample["tokens"]) for sample in samples)
         scale_and_clip(self.parameters, 1 / tokens, self.recipe.clip_norm)
         for group in self.optimizer.param_groups:
             group["lr"] = self.rate(self.updates)

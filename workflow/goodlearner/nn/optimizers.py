@@ -47,7 +47,7 @@ class Adam(torch.optim.AdamW):
     def __init__(self, parameters: Any, weight_decay: float) -> None:
         super().__init__(parameters, betas=BETAS, weight_decay=weight_decay, fused=True)
 
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         group = self.param_groups[0]
         group["steps"] = group.get("steps", 0) + 1
         group["eps"] = EPSILON / math.sqrt(1 - BETAS[1] ** group["steps"])
@@ -78,7 +78,7 @@ class Muon(Adam):
         return matrix.grad.lerp(state["momentum"].lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         group = self.param_groups[1]
         rate, gradients = group["lr"] * self.rate_factor, {each: each.grad for each in group["params"]}
         by_shape = defaultdict(list)

@@ -71,7 +71,11 @@ class Cluster:
     def request(self, wildcards: Any, attempt: int) -> dict[str, Any]:
         step, settings, is_shard = self.plan.step(wildcards.step), self.settings, hasattr(wildcards, "shards")
         workspace = self.plan.workspace_for(step)
-        minutes = LEAST_MINUTES + MARGIN * expected_seconds(step, workspace.device, is_shard) / 60
+        members = [step, *self.plan.followers(step.folder)]
+        minutes = (
+            LEAST_MINUTES
+            + MARGIN * sum(expected_seconds(each, workspace.device, is_shard) for each in members) / 60
+        )
         memory = expected_mb(step, is_shard) * workspace.gpus * min(MOST_MEMORY_GROWTH, (attempt + 1) / 2)
         request = {
             "runtime": min(settings.max_minutes, ceil(minutes) * 2 ** (attempt - 1)),

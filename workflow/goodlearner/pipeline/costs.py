@@ -1,13 +1,16 @@
 """What training a model will take: as measured on finished models like it, or else by assumption."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import ceil
+from pathlib import Path
 from statistics import mean
 
-from goodlearner.descriptions.models import Model
-from goodlearner.files import Json
+from goodlearner.descriptions.models import Model, Recipe
+from goodlearner.files import Json, read_json, write_json
+from goodlearner.locations import cache
 from goodlearner.pipeline.sizes import pairs_of
 from goodlearner.workspace import Workspace
 
@@ -15,10 +18,41 @@ from goodlearner.workspace import Workspace
 SPEEDS = {"cpu": (0.015, 35e9), "cuda": (0.03, 50e12)}
 TOKENS_A_SENTENCE = 20
 PATIENCES = 3  # a model that stops early trains for so many times its patience
-ASSUMPTIONS = (
-    f"{SPEEDS['cpu'][1] / 1e9:.0f} GFLOP/s on a CPU core or {SPEEDS['cuda'][1] / 1e12:.0f} TFLOP/s on a GPU, "
-    f"{TOKENS_A_SENTENCE} tokens a sentence, and early stopping after {PATIENCES} times the patience"
-)
+
+
+@dataclass(frozen=True)
+class Speed:
+    fixed_seconds: float  # of a batch
+    operations: float  # a second
+    hardware: str = ""  # on which `goodlearner doctor` measured it
+
+
+def record_speed(device: str, speed: Speed) -> None:
+    write_json(cache("speeds") / f"{device}.json", vars(speed))
+
+
+@functools.cache
+def speed_in(path: Path) -> Speed | None:
+    return Speed(**read_json(path)) if path.exists() else None
+
+
+def speed_of(device: str) -> Speed:
+    return speed_in(cache("speeds") / f"{device}.json") or Speed(*SPEEDS[device])
+
+
+def assumptions(speed: Speed) -> str:
+    origin = (
+        f", as `goodlearner doctor` measured on {speed.hardware}"
+        if speed.hardware
+        else ", until you run `goodlearner doctor`"
+    )
+    return (
+        f"{speed.operations / 1e9:,.0f} GFLOP/s{origin}; {TOKENS_A_SENTENCE} tokens a sentence; "
+        f"and early stopping after {PATIENCES} times the patience"
+    )
+
+
+ASSUMPTIONS = assumptions(Speed(*SPEEDS["cpu"]))
 
 
 @dataclass(frozen=True)
@@ -29,22 +63,30 @@ class Cost:
     is_measured: bool
 
 
-def parameters(model: Model) -> int:
-    recipe, symbols = model.recipe, model.train[0].vocabulary("target").subwords.size
+def weights(recipe: Recipe, symbols: int) -> int:
     return recipe.width * (recipe.layers * (12 * recipe.width + 4 * recipe.ffn_width) + symbols)
+
+
+def operations(recipe: Recipe, symbols: int) -> int:
+    """For one batch."""
+    return 6 * weights(recipe, symbols) * recipe.batch_tokens
+
+
+def parameters(model: Model) -> int:
+    return weights(model.recipe, model.train[0].vocabulary("target").subwords.size)
 
 
 def planned_updates(model: Model) -> int:
     recipe = model.recipe
-    tokens = TOKENS_A_SENTENCE * sum(map(pairs_of, model.train))
+    tokens = TOKENS_A_SENTENCE * sum(text.weight * pairs_of(text) for text in model.train)
     epoch = max(1, ceil(tokens / (recipe.batch_tokens * recipe.accumulate)))
     stopped = recipe.patience and PATIENCES * recipe.patience * (recipe.validate_every or epoch)
     return min(filter(None, [recipe.updates, recipe.epochs and recipe.epochs * epoch, stopped]))
 
 
 def assumed_cost(model: Model, device: str) -> Cost:
-    recipe, (overhead, speed), updates = model.recipe, SPEEDS[device], planned_updates(model)
-    batch = overhead + 6 * parameters(model) * recipe.batch_tokens / speed
+    recipe, speed, updates = model.recipe, speed_of(device), planned_updates(model)
+    batch = speed.fixed_seconds + 6 * parameters(model) * recipe.batch_tokens / speed.operations
     # Four bytes for each kept weight, and eight for Adam's state in the chosen checkpoint.
     disk = parameters(model) * (4 * (recipe.keep_best + 1) + 8)
     return Cost(updates, updates * recipe.accumulate * batch, disk, is_measured=False)
@@ -52,7 +94,8 @@ def assumed_cost(model: Model, device: str) -> Cost:
 
 def likeness(model: Model) -> tuple:
     """Models with the same of these take about the same time an update."""
-    return parameters(model), model.recipe.batch_tokens, model.recipe.accumulate, type(model.routing)
+    recipe = model.recipe
+    return parameters(model), recipe.batch_tokens, recipe.accumulate, recipe.optimizer, type(model.routing)
 
 
 class Costs:

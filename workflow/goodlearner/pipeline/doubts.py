@@ -79,8 +79,10 @@ def decoding_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[st
     if capped or too_long:
         cap, key = tested[0].decoding.max_length, key_for(product, "decoding.max_length", tested[0].model)
         yield (
-            f"the cap of {cap} subwords cut off {capped} of {outputs} outputs"
-            + f", and {too_long} references are longer than it" * bool(too_long)
+            f"the cap of {cap} subwords "
+            + f"cut off {capped} of {outputs} outputs" * bool(capped)
+            + ", and " * bool(capped and too_long)
+            + f"is below the length of {too_long} references" * bool(too_long)
             + f". Raise `{key}`."
         )
 

@@ -2,37 +2,53 @@
 
 from pathlib import Path
 
-from goodlearner.corpora.download import fetch
 from goodlearner.descriptions.base import Step
 from goodlearner.descriptions.sources import File
 from goodlearner.environments import activated, environment
 from goodlearner.hub import offline_variables
 from goodlearner.locations import cache
+from goodlearner.overlays import overlay_for, python_in
 from goodlearner.pipeline.gpus import claim_gpus
 from goodlearner.workspace import Workspace
 
 BUILDS = {
     ("fairseq", "cpu"): "fairseq-cpu",
     ("fairseq", "cuda"): "fairseq-cuda",
+    ("torch", "cpu"): "torch-cpu",
+    ("torch", "cuda"): "torch-cuda",
     ("comet", "cuda"): "comet-cuda",
 }
 # Keeps freed tensors in the process: handing them back to the kernel costs page faults at every update.
 ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**30)}
 
 
+def build_for(name: str, workspace: Workspace) -> str:
+    return BUILDS.get((name, workspace.device), name)
+
+
 def prefix_of(name: str, workspace: Workspace) -> Path:
+    """Ready for use. The steps of the engine name "fairseq", whichever it is."""
+    name = workspace.engine if name == "fairseq" else name
     if name in workspace.environments:
         return Path(workspace.environments[name])
-    return environment(BUILDS.get((name, workspace.device), name))
+    return environment(build_for(name, workspace))
+
+
+def overlay_variables(name: str, workspace: Workspace) -> dict[str, str]:
+    is_users = name == "fairseq" and workspace.engine == "torch" and "torch" in workspace.environments
+    overlay = is_users and overlay_for(prefix_of(name, workspace))
+    return {"GOODLEARNER_OVERLAY": str(overlay)} if overlay else {}
 
 
 def prepare(step: Step, workspace: Workspace, fetches: bool = False) -> tuple[str, dict[str, str]]:
     """The Python and the process variables for `step`, or for the job that `fetches` its models."""
     assert step.environment
     for file in step.parts(File):
+        from goodlearner.corpora.download import fetch  # slow to import for every job
+
         fetch(file)
     prefix = prefix_of(step.environment, workspace)
-    variables = activated(prefix) | ALLOCATOR
+    variables = activated(prefix) | ALLOCATOR | overlay_variables(step.environment, workspace)
     variables |= dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS"], str(workspace.threads))
     variables["GOODLEARNER_CACHE"] = str(cache(""))
     if workspace.scheduled and not fetches:
@@ -41,4 +57,4 @@ def prepare(step: Step, workspace: Workspace, fetches: bool = False) -> tuple[st
         variables["CUDA_VISIBLE_DEVICES"] = ""
     elif not workspace.scheduled:
         variables["CUDA_VISIBLE_DEVICES"] = ",".join(claim_gpus(workspace.gpus, workspace.gpu_share))
-    return str(prefix / "bin/python"), variables
+    return str(python_in(prefix)), variables

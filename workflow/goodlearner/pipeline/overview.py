@@ -5,7 +5,7 @@ from collections import Counter
 from goodlearner.descriptions.corpora import Cleaned
 from goodlearner.descriptions.models import Model
 from goodlearner.locks import is_held
-from goodlearner.pipeline.costs import ASSUMPTIONS, Costs
+from goodlearner.pipeline.costs import Costs, assumptions, speed_of
 from goodlearner.pipeline.plan import Plan
 from goodlearner.pipeline.sizes import pairs_in
 from goodlearner.pipeline.targets import models_by_study
@@ -25,6 +25,8 @@ class Overview:
         self.plan, self.workspace = plan, plan.workspace
         models = (step for step in plan.steps.values() if isinstance(step, Model))
         self.costs = Costs(filter(plan.is_finished, models), self.workspace)
+        self.speed = speed_of(self.workspace.device)
+        self.other_basis = "doctor" if self.speed.hardware else "assumed"
         self.pending = {step.folder for step in plan.pending}
         self.studies = models_by_study(plan.checked_request())
 
@@ -44,7 +46,7 @@ class Overview:
     def line(self, name: str, models: list[Model]) -> list[str]:
         states, left = Counter(map(self.state, models)), [self.left(model) for model in models]
         costs = [self.costs.of(model) for model in models if model.folder in self.pending]
-        basis = {"measured" if cost.is_measured else "assumed" for cost in costs}
+        basis = {"measured" if cost.is_measured else self.other_basis for cost in costs}
         return [
             name,
             *(str(states[state]) for state in STATES),
@@ -68,7 +70,7 @@ class Overview:
         notes = [
             f"{self.plan.config.label}. Hours are for updates alone; validation and testing add to them.",
             "A measured speed is that of finished models of the same size.",
-            f"An assumed one is {ASSUMPTIONS}.",
+            f"Any other is {assumptions(self.speed)}.",
             f"Corpora will take about {size(corpora * BYTES_A_PAIR)} more, besides their downloads.",
             *(str(task) for task in self.plan.tasks.values() if task.reason),
             *(f"Missing: {problem}" for problem in self.plan.obstacles(self.plan.pending)),

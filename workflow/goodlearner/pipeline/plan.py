@@ -23,7 +23,7 @@ from goodlearner.pipeline import upkeep
 from goodlearner.pipeline.gpus import require_visible_gpus, resolved_device
 from goodlearner.pipeline.publish import is_copy_of, is_published
 from goodlearner.pipeline.reportable import Reportable, written_from
-from goodlearner.pipeline.schedule import Scheduler, Task
+from goodlearner.pipeline.schedule import Scheduler, Task, leaders_of
 from goodlearner.pipeline.sizes import shards
 from goodlearner.pipeline.targets import (
     OTHER_TARGETS,
@@ -73,6 +73,22 @@ class Request:
         )
 
 
+def workspace_of(config: Config, on_cluster: bool = False) -> Workspace:
+    general = config.general
+    device = resolved_device(general.device, on_cluster)
+    return Workspace(
+        str(config.results),
+        device,
+        bf16=general.gpu.bf16,
+        scheduled=on_cluster,
+        save_seconds=min(Workspace.save_seconds, 60 * general.cluster.max_minutes // SAVES_A_JOB),
+        environments={str(name): str(path.absolute()) for name, path in general.environments.items()},
+        engine=general.engine,
+        compiles=general.gpu.compile and device == "cuda",
+        shares_steps=True,
+    )
+
+
 class Plan:
     def __init__(self, config: Config, request: Callable[[], Request]) -> None:
         """Snakemake knows the `request` only once it has read the Snakefile."""
@@ -99,21 +115,7 @@ class Plan:
 
     @cached_property
     def workspace(self) -> Workspace:
-        general, on_cluster = self.config.general, self.request.on_cluster
-        device = resolved_device(general.device, on_cluster)
-        ready = {str(name): str(path.absolute()) for name, path in general.environments.items()}
-        seconds = min(Workspace.save_seconds, 60 * general.cluster.max_minutes // SAVES_A_JOB)
-        return Workspace(
-            self.results,
-            device,
-            bf16=general.gpu.bf16,
-            scheduled=on_cluster,
-            save_seconds=seconds,
-            environments=ready,
-            engine=general.engine,
-            compiles=general.gpu.compile and device == "cuda",
-            shares_steps=True,
-        )
+        return workspace_of(self.config, self.request.on_cluster)
 
     def workspace_for(self, step: Step) -> Workspace:
         if self.workspace.device == "cpu" or step.environment != "fairseq":
@@ -191,6 +193,14 @@ class Plan:
         """The steps that the requested targets need and that must really be made."""
         return [task.step for task in self.tasks.values() if task.is_work]
 
+    @cached_property
+    def leaders(self) -> dict[str, str]:
+        """On a cluster: for a model's tests and Fisher values, the step whose job does them too."""
+        return leaders_of(self.tasks) if self.request.on_cluster else {}
+
+    def followers(self, folder: str) -> list[Step]:
+        return [self.steps[each] for each, leader in self.leaders.items() if leader == folder]
+
     def is_finished(self, step: Step) -> bool:
         return step.folder not in self.tasks and self.records.is_finished(step)
 
@@ -230,8 +240,19 @@ class Plan:
         if folder not in self.tasks:
             return []
         waits_for_checks = isinstance(step, Model) and self.data_checks
-        inputs = self.awaited(step.ancestors.values()) + [self.data_ready] * bool(waits_for_checks)
-        return inputs + self.outdating(*self.summaries([step]))
+        needs = {
+            name: each
+            for member in [step, *self.followers(folder)]
+            for name, each in member.ancestors.items()
+        }
+        inputs = self.awaited(each for name, each in needs.items() if name != folder)
+        return inputs + [self.data_ready] * bool(waits_for_checks) + self.outdating(*self.summaries([step]))
+
+    def collection_inputs(self, folder: str) -> list[str]:
+        """For the local rule that only confirms a follower. The error sends Snakemake to the next rule."""
+        if folder not in self.leaders:
+            raise LookupError("it is a job of its own")
+        return self.inputs(folder) + self.summaries([self.steps[self.leaders[folder]]])
 
     def shards(self, folder: str) -> list[str]:
         count = (
@@ -325,7 +346,10 @@ class Plan:
         if self.workspace.device == "cuda" and on_gpus and not self.request.on_cluster:
             require_visible_gpus(max(on_gpus))
         upkeep.add_records(lineage(self.wanted).values(), self.workspace)
-        upkeep.prepare_folders(self.tasks.values(), self.workspace)
+        for folder, task in self.tasks.items():
+            upkeep.prepare_folder(
+                task, [self.job(each.folder) for each in self.followers(folder)], self.workspace
+            )
         if self.wanted or not saved_runs(self.config.results):  # a report leaves the scores' config alone
             save_config(self.config, (product.target.name for product in self.requested))
             self.remove_outdated_corpora()

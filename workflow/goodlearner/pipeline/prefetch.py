@@ -16,7 +16,7 @@ from goodlearner.descriptions.sources import File
 from goodlearner.errors import UserError, named_fault, without_traceback
 from goodlearner.hub import fetched_mark
 from goodlearner.locations import JOB
-from goodlearner.pipeline.launch import prefix_of
+from goodlearner.pipeline.launch import overlay_variables, prefix_of
 from goodlearner.pipeline.plan import Plan, Request
 
 
@@ -46,7 +46,11 @@ def prefetch(plan: Plan) -> None:
             mark.touch()
 
     tasks: list[Callable[[], object]] = [partial(fetch, file) for file in files.values()]
-    tasks += [partial(prefix_of, name, workspace) for name in sorted(environments)]
+    tasks += [
+        partial(build, name, workspace)
+        for name in sorted(environments)
+        for build in (prefix_of, overlay_variables)
+    ]
     tasks += [partial(load, step) for step in loaders.values()]
     for task in tasks:
         try:

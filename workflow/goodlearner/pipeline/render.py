@@ -56,6 +56,10 @@ def render(product: Product, records: Records | None = None) -> None:
         warn(doubt)
 
 
+def main(target: str, config: str) -> None:
+    render(products(load_config(json.loads(config)))[target])
+
+
 if __name__ == "__main__":
     with without_traceback():
-        render(products(load_config(json.loads(sys.argv[2])))[sys.argv[1]])
+        main(*sys.argv[1:])

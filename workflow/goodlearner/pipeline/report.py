@@ -126,6 +126,10 @@ def report(config: Config) -> None:
     write_lines(config.results / STAMP, [contents.fingerprint])
 
 
+def main(config: str) -> None:
+    report(load_config(json.loads(config)))
+
+
 if __name__ == "__main__":
     with without_traceback():
-        report(load_config(json.loads(sys.argv[1])))
+        main(sys.argv[1])

@@ -11,8 +11,13 @@ MOST_IDLE_ATTEMPTS = 4  # each with more time and memory than the last
 
 
 def finished_parts(folder: Path) -> set[int | Path]:
-    """A job's checkpoints, or the blocks of text that it has done."""
-    return {*saved_updates(folder), *folder.glob("[!.]*.counts"), *folder.glob("[!.]*.npz")}
+    """A job's checkpoints, or the blocks of text or the tests that it has done."""
+    return {
+        *saved_updates(folder),
+        *folder.glob("[!.]*.counts"),
+        *folder.glob("[!.]*.npz"),
+        *folder.glob("*/record.json"),
+    }
 
 
 class Retries:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from goodlearner.descriptions.base import Step, as_made_under, lineage
 from goodlearner.descriptions.corpora import Vocabulary
-from goodlearner.descriptions.models import Model
+from goodlearner.descriptions.models import Evaluation, Fisher, Model
 from goodlearner.records import Records, key_of
 from goodlearner.reuse import Twins
 
@@ -26,6 +26,18 @@ class Task:
         if not self.is_work:
             return f"{'Reusing an equal step as' if self.kind == 'reuse' else 'Checking'} {self.step.folder}"
         return f"{self.step.verb} {self.step.folder}" + f" again: {self.reason}" * bool(self.reason)
+
+
+def leaders_of(tasks: dict[str, Task]) -> dict[str, str]:
+    """A model's tests follow its training, or else the first of them."""
+    first: dict[str, str] = {}
+    leaders = {}
+    for folder, task in ((folder, task) for folder, task in tasks.items() if task.is_work):
+        if isinstance(task.step, Model):
+            first[folder] = folder
+        elif isinstance(task.step, Evaluation | Fisher):
+            leaders[folder] = first.setdefault(task.step.model.folder, folder)
+    return {folder: leader for folder, leader in leaders.items() if leader != folder}
 
 
 @dataclass

@@ -9,9 +9,9 @@ from goodlearner.descriptions.revisions import REVISIONS
 from goodlearner.errors import UserError, warn
 from goodlearner.pipeline.recorded import FOLDER, SUMMARIES, Recorded
 from goodlearner.records import Records, file_fault, read_record
-from goodlearner.workspace import Workspace, check_format
+from goodlearner.workspace import Workspace, check_format, folder_record
 
-__all__ = ["FOLDER", "SUMMARIES", "check_usable", "described", "direction", "model_folder"]
+__all__ = ["FOLDER", "SUMMARIES", "check_usable", "described", "direction", "model_folder", "workspace_for"]
 
 
 def weights_of(folder: Path) -> str:
@@ -46,6 +46,15 @@ def described(folder: Path) -> Model:
     model = Recorded(results).step(str(folder.relative_to(results)))
     assert isinstance(model, Model)
     return model
+
+
+def workspace_for(results: Path, device: str, engine: str | None, environment: Path | None) -> Workspace:
+    """With the engine and the environment of the folder's latest run, unless others are given."""
+    saved = folder_record(results).get("config", {})
+    engine = engine or str(saved.get("engine", "fairseq"))
+    given = environment or saved.get("environments", {}).get(engine)
+    ready = {engine: str(path)} if given and (path := Path(given).expanduser().absolute()).exists() else {}
+    return Workspace(str(results), device, environments=ready, engine=engine)
 
 
 def check_usable(model: Model, workspace: Workspace) -> None:

@@ -7,7 +7,8 @@ from itertools import count
 from pathlib import Path
 
 from goodlearner.descriptions.base import Step, lineage
-from goodlearner.lifecycle import AFRESH
+from goodlearner.files import write_json
+from goodlearner.lifecycle import AFRESH, FOLLOWERS
 from goodlearner.pipeline.recorded import recorded_steps
 from goodlearner.pipeline.schedule import Task
 from goodlearner.records import RECORD, Records
@@ -37,13 +38,14 @@ def keep_log(folder: Path) -> None:
             shutil.copyfile(folder / LOG, kept)
 
 
-def prepare_folders(tasks: Iterable[Task], workspace: Workspace) -> None:
-    for task in tasks:
-        folder = workspace.folder(task.step)
-        if (folder / LOG).exists():
-            keep_log(folder)
-        if task.kind == "force":
+def prepare_folder(task: Task, followers: list[str], workspace: Workspace) -> None:
+    """Leaves for the job what a compute node cannot work out again."""
+    folder = workspace.folder(task.step)
+    if (folder / LOG).exists():
+        keep_log(folder)
+    for name, content in {AFRESH: task.kind == "force", FOLLOWERS: followers}.items():
+        if content:
             folder.mkdir(parents=True, exist_ok=True)
-            (folder / AFRESH).touch()
+            write_json(folder / name, content)
         else:
-            (folder / AFRESH).unlink(missing_ok=True)
+            (folder / name).unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """Draws long-form rows as a grid of panels."""
 
+import io
 import math
 import textwrap
 from collections.abc import Iterator
@@ -172,3 +173,12 @@ def draw(rows: list[Json], view: View, caption: str, stem: Path) -> None:
         figure.suptitle(title, x=0.01, ha="left", fontsize=10)
         figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
         figure.savefig(f"{stem}.png")
+
+
+def warm_up() -> None:
+    """Loads the fonts and the back ends."""
+    with mpl.rc_context(style.SETTINGS):
+        figure = Figure((2, 2))
+        figure.subplots().plot([0, 1])
+        for kind in ("pdf", "png"):
+            figure.savefig(io.BytesIO(), format=kind)

@@ -1,0 +1,11 @@
+channels: [conda-forge]
+dependencies:
+  - python 3.12.*
+  - pytorch >=2.10 cuda*
+  - numpy
+  - sacrebleu 2.6.0.*
+  - pip
+  - pip:
+      - sacremoses==0.2.0
+      - sentencepiece==0.2.3
+      - subword-nmt==0.3.8

@@ -1,0 +1,178 @@
+"""Whole trainings. They use a GPU if there is one, and need only PyTorch, NumPy and sacrebleu."""
+
+import random
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from goodlearner.corpora.texts import write_text
+from goodlearner.descriptions.base import lineage
+from goodlearner.descriptions.corpora import Cleaned, Encoded, Subwords
+from goodlearner.descriptions.data import Text
+from goodlearner.descriptions.models import (
+    Checkup,
+    Consolidation,
+    Decoding,
+    Evaluation,
+    Fisher,
+    Model,
+    Parent,
+)
+from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
+from goodlearner.engine import checkup
+from goodlearner.engine.acceleration import accelerate
+from goodlearner.engine.sampler import weighted_rows
+from goodlearner.engine.team import Team
+from goodlearner.engine.train import Training
+from goodlearner.engine.updaters import TorchUpdater
+from goodlearner.files import write_json
+from goodlearner.job import perform
+from goodlearner.locations import JOB
+from goodlearner.workspace import Workspace
+from networks import JOINT, recipe, sample
+from properties import given, st
+
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+CORPUS = Cleaned("letters", ("in", "out"), ())
+IDS = Encoded.alone(CORPUS, Subwords("words"))
+TRAIN, VALID = (Text.of(IDS, split) for split in ("train", "valid"))
+ADAM = recipe(
+    layers=1, dropout=0.1, updates=24, validate_every=8, accumulate=2, batch_tokens=90, select_by="loss"
+)
+MUON = replace(ADAM, optimizer="muon", schedule="linear")
+PLAIN = Model((TRAIN,), (VALID,), ADAM, 1)
+MODELS = {
+    "adam": PLAIN,
+    "sgd": replace(PLAIN, recipe=replace(ADAM, optimizer="sgd", learning_rate=0.3)),
+    "muon": replace(PLAIN, recipe=MUON),
+    "ewc": replace(
+        PLAIN,
+        parents=(Parent(PLAIN, continues=True, consolidation=Consolidation(Fisher(PLAIN, (VALID,)), 9.0)),),
+    ),
+    "modular muon": replace(
+        PLAIN, recipe=MUON, routing=Controllers("full", "tok", "soft", 0.5, Gating(1.0, 0.01))
+    ),
+    "em": replace(PLAIN, routing=HeadSubsets(1, "both", 2)),
+}
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    workspace, generator = Workspace(str(tmp_path), DEVICE, engine="torch", bf16=False), random.Random(0)
+    (folder := workspace.folder(CORPUS)).mkdir(parents=True)
+    sizes = {"train": 400, "valid": 20}
+    for split, size in sizes.items():
+        lines = [" ".join(generator.choices("abcdef", k=generator.randint(1, 7))) for _ in range(size)]
+        for language in CORPUS.languages:
+            write_text(folder, f"{split}.{language}", lines)
+    write_json(
+        workspace.summary_path(CORPUS),
+        {"files": {}} | {split: {"kept": size} for split, size in sizes.items()},
+    )
+    return workspace
+
+
+def made(step, workspace):
+    for member in lineage([step]).values():
+        perform(member, workspace)
+    return workspace.summary(step)
+
+
+def losses(summary):
+    return [point[key] for point in summary["curve"] for key in ("training_loss", "loss")]
+
+
+def half_done(model, workspace):
+    shutil.rmtree(workspace.folder(model))
+    workspace.folder(model).mkdir()
+    training = Training(model, workspace, Team())
+    training.last_update = 8
+    training.run()
+
+
+@pytest.mark.parametrize("kind", MODELS)
+@pytest.mark.parametrize(
+    "engines", [("torch", "torch"), ("torch", "fairseq"), ("fairseq", "torch")], ids="-".join
+)
+def test_either_engine_resumes_the_other_and_ends_with_the_same_losses(kind, engines, workspace, capsys):
+    if "fairseq" in engines:
+        pytest.importorskip("fairseq")
+    model, (first, second) = MODELS[kind], (replace(workspace, engine=engine) for engine in engines)
+    undisturbed = made(model, first)
+    half_done(model, first)
+    resumed = made(model, second)
+    assert "resuming after update 8" in capsys.readouterr().out and resumed["engine"] == engines[1]
+    assert losses(resumed) == pytest.approx(losses(undisturbed), rel=1e-3 if DEVICE == "cuda" else 1e-5)
+    assert resumed["target_tokens"] == undisturbed["target_tokens"]
+
+
+def test_muon_learns_to_copy(workspace):
+    model = replace(
+        PLAIN, recipe=replace(MUON, width=32, dropout=0, accumulate=1, updates=300, validate_every=300)
+    )
+    scored = made(
+        Evaluation(model, (("valid", VALID),), Decoding(1), ("accuracy",)), replace(workspace, bf16=True)
+    )
+    assert scored["checkpoints"]["chosen"]["valid"]["scores"]["accuracy"] >= 90
+
+
+def test_two_processes_make_the_updates_of_one_without_fairseq(workspace, tmp_path):
+    """Some batches have one sentence, and so nothing for the second process."""
+    workspace = replace(workspace, device="cuda" if torch.cuda.device_count() > 1 else "cpu")
+    model = replace(PLAIN, recipe=replace(MUON, dropout=0, batch_tokens=15, updates=8))
+    alone = made(model, workspace)
+    shutil.rmtree(workspace.folder(model))
+    command = [
+        sys.executable,
+        "-I",
+        "-X",
+        "importtime",
+        JOB,
+        replace(workspace, gpus=2).job(model),
+        "--inside",
+    ]
+    imports = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+    together = workspace.summary(model)
+    assert (together["processes"], together["target_tokens"]) == (2, alone["target_tokens"])
+    assert losses(together) == pytest.approx(losses(alone), rel=1e-3) and "fairseq" not in imports
+
+
+@given(st.lists(st.integers(1, 12), min_size=1, max_size=200), st.integers(12, 150), st.booleans())
+def test_batches_are_those_of_fairseq(sizes, max_tokens, in_order):
+    pytest.importorskip("fairseq")
+    from goodlearner.engine.trainer import FairseqUpdater
+
+    given = np.arange(len(sizes)), np.array(sorted(sizes) if in_order else sizes), max_tokens
+    ours, theirs = (
+        [batch.tolist() for batch in each.batches(*given)] for each in (TorchUpdater, FairseqUpdater)
+    )
+    assert ours == theirs
+
+
+def test_a_texts_weight_is_how_often_an_epoch_has_its_lines():
+    assert weighted_rows(np.array([0, 2, 6, 8]), [2, 0.5, 1]).tolist() == [0, 0, 1, 1, 2, 4, 6, 7]
+
+
+def test_a_compiled_model_makes_the_same_updates(workspace):
+    plain, compiled = (TorchUpdater(recipe(layers=1), JOINT, 1, DEVICE, None, 1) for _ in range(2))
+    accelerate(
+        compiled.objective, replace(workspace, compiles=True), "inductor" if DEVICE == "cuda" else "eager"
+    )
+    for update in range(3):
+        batch = sample(update, target_lengths=(3, 6 + update, 1))
+        assert float(compiled.step([batch])[0]) == pytest.approx(float(plain.step([batch])[0]), rel=1e-3)
+
+
+def test_the_checkup_finds_a_sound_machine_sound_and_notices_a_wrong_kernel(workspace, monkeypatch):
+    found = dict(checkup.findings(Checkup(MUON, 50, seconds=0.01), workspace))
+    assert (
+        all(error <= tolerance for error, tolerance in found["errors"].values())
+        and found["large"]["seconds"] > 0
+    )
+    monkeypatch.setattr(checkup, "fused_attention", lambda *given: checkup.attend(*given[:3], None))
+    assert checkup.attention_error(workspace) > checkup.TOLERANCES["attention"]

@@ -1,0 +1,36 @@
+"""`engine: torch` in an environment that has PyTorch but no fairseq: the tagger's."""
+
+import json
+import sys
+
+from goodlearner.environments import environment
+from making import goodlearner, run
+
+
+def test_a_run_and_a_translation_need_no_fairseq(tmp_path):
+    config = ["preset=smoke", "engine=torch", f"environments={{torch: {environment('tagger')}}}"]
+    run(tmp_path, "figure_5_4", "figure_4_10", "--config", *config)
+    summaries = [json.loads(path.read_text()) for path in tmp_path.glob("results/smoke/models/*/model.json")]
+    assert summaries and all(
+        each["engine"] == "torch" and "fairseq" not in each["versions"] for each in summaries
+    )
+    assert goodlearner(tmp_path, "translate", "django-target-5+20", stdin=b"Save\n").strip()
+
+
+def test_an_environment_without_pytorch_is_named(tmp_path):
+    config = ["engine=torch", f"environments={{torch: {sys.executable}}}"]
+    assert "have PyTorch" in goodlearner(tmp_path, "doctor", "--config", *config, succeeds=False)
+
+
+def test_plan_uses_the_speed_that_doctor_measured(tmp_path, monkeypatch):
+    config = [
+        "--config",
+        "preset=smoke",
+        "device=cpu",
+        f"environments={{fairseq: {environment('fairseq-cpu')}}}",
+    ]
+    monkeypatch.setenv("GOODLEARNER_CACHE", str(tmp_path))
+    assert "| assumed" in goodlearner(tmp_path, "plan", "table_4_1", *config)
+    checked = goodlearner(tmp_path, "doctor", *config)
+    assert checked.count("ok: ") == 3 and "target tokens a second" in checked
+    assert "as `goodlearner doctor` measured" in goodlearner(tmp_path, "plan", "table_4_1", *config)

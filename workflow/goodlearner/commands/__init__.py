@@ -1,0 +1,1 @@
+"""What each `goodlearner` command does, beyond running the pipeline."""
