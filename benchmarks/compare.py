@@ -8,13 +8,20 @@ from statistics import median
 from bench import Bench
 from goodlearner.errors import without_traceback
 from goodlearner.locks import holding
-from model_contests import decode, figure_4_4, fisher, modular, train_laptop, train_strings
+from model_contests import (
+    decode,
+    figure_4_4,
+    fisher,
+    modular,
+    search_ctranslate2,
+    train_laptop,
+    train_strings,
+)
+from pipeline_contests import overhead, time_to_quality
 from text_contests import encode, learn_bpe
 
-CONTESTS = {
-    each.__name__: each
-    for each in (encode, learn_bpe, train_laptop, train_strings, decode, fisher, modular, figure_4_4)
-}
+STAGES = (encode, learn_bpe, train_laptop, train_strings, decode, search_ctranslate2, fisher, modular)
+CONTESTS = {each.__name__: each for each in (*STAGES, figure_4_4, time_to_quality, overhead)}
 TABLE = Path("results/benchmarks.csv")
 
 

@@ -13,11 +13,13 @@ from typing import Any
 
 from bench import HERE, Bench, Contest
 from goodlearner.config.loading import load_config
+from goodlearner.config.reading import from_file, overlaid
 from goodlearner.corpora.subwords import CONTINUED
 from goodlearner.corpora.words import WordSplitter
 from goodlearner.descriptions.models import Evaluation, Fisher, Model
 from goodlearner.descriptions.routing import Controllers
 from goodlearner.files import read_json, read_lines
+from goodlearner.locations import ROOT
 from goodlearner.pipeline.launch import ALLOCATOR
 from goodlearner.pipeline.publish import publish
 from goodlearner.studies import length, strings
@@ -25,7 +27,9 @@ from goodlearner.studies.string_tasks import model_of
 
 UNCHECKED = "--disable-validation --valid-subset train"
 TOKENS = 100_000  # training is timed for so many target tokens
-LAPTOP: Any = load_config({}).sections
+# With Adam, Moses and BPE, which the stock tools have too.
+WITH_A_TWIN = from_file(ROOT / "resources/laptop-2.yaml")
+LAPTOP: Any = load_config(WITH_A_TWIN).sections
 
 
 def laptop_evaluation() -> Evaluation:
@@ -94,9 +98,15 @@ def modular(bench: Bench) -> Contest:
     return Contest(partial(our_training, bench, plain), partial(our_training, bench, gated), check)
 
 
-def decode(bench: Bench) -> Contest:
+def detokenized(lines: list[str], language: str) -> list[str]:
+    splitter = WordSplitter(language, moses=True)
+    return [splitter.join(f"{line} ".replace(f"{CONTINUED} ", "").split()) for line in lines]
+
+
+def converted(bench: Bench) -> Evaluation:
+    """Of 2,000 sentences, whose model is also there as stock.pt and as CTranslate2's `peer`."""
     whole = laptop_evaluation()
-    test, model, decoding = replace(whole.model.train[0], limit=2000), whole.model, whole.decoding
+    test, model = replace(whole.model.train[0], limit=2000), whole.model
     evaluation = replace(whole, tests=(("test", test),), metrics=("bleu",))
     bench.make(model)
     bench.binarise(train=test, test=test)
@@ -104,6 +114,29 @@ def decode(bench: Bench) -> Contest:
     bench.shell("python -m pip install --quiet --no-deps --target peers 'ctranslate2>=4,<5'")
     weights = bench.workspace.folder(model) / f"checkpoints/{model.recipe.updates}.pt"
     bench.shell('PYTHONPATH=peers python "$1" "$2"', HERE / "inside/convert.py", weights)
+    return evaluation
+
+
+def search_ctranslate2(bench: Bench) -> Contest:
+    job = bench.workspace.job(converted(bench))
+    bench.variables |= ALLOCATOR | {"PYTHONPATH": f"{HERE.parent / 'workflow'}:peers"}
+
+    def timed(side: str) -> float:
+        bench.shell('python "$@"', HERE / "inside/search.py", side, job)
+        return float(read_json(bench.folder / f"{side}.json"))
+
+    def check() -> str:
+        ours, theirs = (read_lines(bench.folder / f"{side}.txt") for side in ("ours", "peer"))
+        share = mean(one == other for one, other in zip(ours, theirs, strict=True))
+        assert share >= 0.99
+        return f"identical outputs: {share:.1%}"
+
+    return Contest(partial(timed, "peer"), partial(timed, "ours"), check)
+
+
+def decode(bench: Bench) -> Contest:
+    evaluation = converted(bench)
+    test, decoding = evaluation.tests[0][1], evaluation.decoding
     stock = f"fairseq-generate bin --path stock.pt {bench.search_flags(decoding)} >out"
     settings = decoding.beam, decoding.length_penalty, decoding.max_length, bench.workspace.device
 
@@ -112,9 +145,9 @@ def decode(bench: Bench) -> Contest:
         found = re.findall(r"^H-(\d+)\t\S+\t(.*)", (bench.folder / "out").read_text(), re.MULTILINE)
         outputs = {"fairseq": [text for _, text in sorted(found, key=lambda each: int(each[0]))]}
         outputs["CTranslate2"] = list(read_lines(bench.folder / "peer.out"))
-        splitter, shares = WordSplitter(test.target, moses=True), {}
+        shares = {}
         for name, lines in outputs.items():
-            joined = (splitter.join(f"{line} ".replace(f"{CONTINUED} ", "").split()) for line in lines)
+            joined = detokenized(lines, test.target)
             shares[name] = sum(theirs == own for theirs, own in zip(joined, ours, strict=True)) / len(ours)
         assert len(ours) == 2000 and shares["fairseq"] >= 0.99
         return "identical outputs: " + ", ".join(f"{name} {share:.1%}" for name, share in shares.items())
@@ -147,7 +180,7 @@ def figure_4_4(bench: Bench) -> Contest:
     files = {split: [f"{split}.en", f"{split}.cs"] for split in ("train", "valid", "test")}
     config = {"device": bench.workspace.device, "length": {"corpus": "raw"}}
     config["corpora"] = {"raw": {"languages": ["en", "cs"], "shares": {"holdout": 0}} | files}
-    (bench.folder / "config.yaml").write_text(json.dumps(config))
+    (bench.folder / "config.yaml").write_text(json.dumps(overlaid(WITH_A_TWIN, config)))
     recipe, decoding = settings.recipe, settings.decoding
     bench.variables |= {
         "CORES": str(cores),

@@ -1,4 +1,4 @@
-"""A saved config keeps its meaning. released/ has those of format 2, and hashes of their steps."""
+"""A saved config keeps its meaning. steps.json has hashes of the steps that format 2 made of these."""
 
 import hashlib
 import json
@@ -14,10 +14,12 @@ from goodlearner.config.reading import from_file, overlaid
 from goodlearner.config.saved import Run, save_config
 from goodlearner.descriptions.models import Recipe
 from goodlearner.descriptions.revisions import UNSTATED
+from goodlearner.locations import ROOT
 from goodlearner.pipeline.targets import products
 from goodlearner.studies import STUDIES, positions
 
 RELEASED = Path(__file__).with_name("released")
+CONFIGS = {"laptop-2": ROOT / "resources/laptop-2.yaml", "thesis-2": RELEASED / "thesis-2.yaml"}
 STEPS = json.loads((RELEASED / "steps.json").read_text())
 
 
@@ -38,12 +40,12 @@ def later_release(monkeypatch):
 
 @pytest.mark.parametrize("name", STEPS)
 def test_a_released_config_names_the_steps_that_its_release_named(name, later_release):
-    run = Run(from_file(RELEASED / f"{name}.yaml"), {}, {}, None)
+    run = Run(from_file(CONFIGS[name]), {}, {}, None)
     assert hashes(run.loaded(Path("results/old")), STEPS[name]) == STEPS[name]
 
 
 def test_a_released_laptop_config_runs_the_same_steps_as_a_configfile(later_release):
-    assert hashes(load_config(from_file(RELEASED / "laptop-2.yaml")), STEPS["laptop-2"]) == STEPS["laptop-2"]
+    assert hashes(load_config(from_file(CONFIGS["laptop-2"])), STEPS["laptop-2"]) == STEPS["laptop-2"]
 
 
 def test_a_config_saved_now_states_every_default(tmp_path, monkeypatch, request):

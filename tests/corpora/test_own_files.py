@@ -84,7 +84,7 @@ def test_a_test_pair_is_never_skipped(pair, problem, tmp_path):
     corpus = corpus_of(tmp_path, train=PAIRS, test=[PAIRS[0], pair, PAIRS[1]])
     with pytest.raises(UserError, match=rf"test\.tsv: test pair 2 .*{problem}"):
         make(corpus, tmp_path)
-    assert not list((tmp_path / corpus.folder).glob("[!.]*"))
+    assert [path.name for path in (tmp_path / corpus.folder).glob("[!.]*")] == ["started.json"]
 
 
 def test_a_test_sentence_with_too_many_subwords_is_named(tmp_path):

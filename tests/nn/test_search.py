@@ -1,8 +1,10 @@
 from functools import cache
 
 import pytest
+import torch
 
 from goodlearner.descriptions.models import Decoding
+from goodlearner.nn.kernels import top_places
 from goodlearner.nn.search import beam_search
 from networks import as_stock_sample, half_trained, network, recipe, sample, stock_trainer
 
@@ -34,3 +36,11 @@ def test_finds_the_hypotheses_of_stock_fairseq(beam, length_penalty, models, cap
         assert beam_search(ours, batch["source"], Decoding(beam, length_penalty, max_length=cap)) == expected
         lengths |= set(map(len, expected))
     assert cap in lengths and len(lengths) > 3, "both the cap and early ends must be exercised"
+
+
+@pytest.mark.parametrize("length", [9, 512, 2251])
+def test_top_places_are_those_of_topk(length):
+    values = torch.randn(40, length, generator=torch.Generator().manual_seed(length))
+    values[0, 1:] = -torch.inf
+    found = values.gather(1, places := top_places(values, 8))
+    assert torch.equal(found, values.topk(8).values) and torch.equal(places[1:], values[1:].topk(8).indices)

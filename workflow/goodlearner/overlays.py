@@ -63,3 +63,7 @@ def overlay_for(prefix: Path) -> Path | None:
             )
 
     return built_once(cache("envs") / f"overlay-{short_hash([version, packages])}", install)
+
+
+if __name__ == "__main__":
+    print(overlay_for(Path(sys.argv[1])))

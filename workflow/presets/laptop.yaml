@@ -27,19 +27,26 @@ length:
   corpus: software
   subwords: &subwords {method: bpe, size: 2000, moses: true}
   bins: [5, 10, 15, 20, 30]
-  recipe: &translation
-    width: 96
-    ffn_width: 192
-    heads: 4
-    layers: 1
-    pre_norm: true
-    dropout: 0.1
-    label_smoothing: 0.1
-    learning_rate: 6.0e-3
-    warmup: 150
-    batch_tokens: 768
-    updates: 900
-    validate_every: 300
+  recipe: &muon
+    <<: &adam # for the studies of EWC, which the thesis ran with Adam, and chapter 6, which shares their models
+      width: 96
+      ffn_width: 192
+      heads: 4
+      layers: 1
+      pre_norm: true
+      dropout: 0.1
+      label_smoothing: 0.1
+      learning_rate: 6.0e-3
+      warmup: 150
+      batch_tokens: 768
+      updates: 900
+      validate_every: 300
+    optimizer: muon
+    schedule: linear
+    learning_rate: 1.0e-2
+    warmup: 50
+    dropout: 0
+    label_smoothing: 0
   full_updates: 2100
   valid_size: 300
   decoding: &decoding {beam: 4, length_penalty: 0.6, max_length: 80}
@@ -49,7 +56,7 @@ similarity:
   subwords: *subwords
   methods: [random, lm, lm_per_token, tfidf]
   removed: [6000, 12000]
-  recipe: {<<: *translation, dropout: 0, validate_every: 900}
+  recipe: {<<: *muon, validate_every: 900}
   valid_size: 300
   decoding: &longer {<<: *decoding, length_penalty: 1.2} # briefly trained models end too early
 
@@ -62,10 +69,7 @@ entities:
   name_lengths: [2, 4, 6, 8, 10, 12]
   thresholds: [3, 4, 6]
   recipe:
-    <<: *translation
-    dropout: 0
-    learning_rate: 4.0e-3
-    warmup: 200
+    <<: *muon
     batch_tokens: 512
     accumulate: 2
     max_length: 24
@@ -80,7 +84,7 @@ pretraining:
   target_text: software-en-mono
   subwords: {method: sentencepiece, size: 1000}
   recipe:
-    <<: *translation
+    <<: *adam
     width: 64
     ffn_width: 128
     layers: 2
@@ -114,7 +118,7 @@ multilingual:
   low: [software-br, software-te]
   subwords: {method: bpe, size: 1500}
   recipe:
-    <<: *translation
+    <<: *adam
     width: 64
     ffn_width: 256
     dropout: 0
@@ -149,7 +153,7 @@ judgements:
 heads:
   corpus: software-de
   subwords: *subwords
-  recipe: {<<: *translation, updates: 1500, checkpoint: best}
+  recipe: {<<: *muon, warmup: 150, updates: 1500, checkpoint: best} # EM starts after the warm-up
   subset_sizes: [1, 2]
   e_step_every: [5]
   valid_size: 300

@@ -14,6 +14,10 @@ class Decisions(NamedTuple):
     real: Tensor  # [sentence, decision]: not made for padding
 
 
+def rows_of(pair: KeysValues, rows: Tensor) -> KeysValues:
+    return pair[0].index_select(0, rows), pair[1].index_select(0, rows)
+
+
 @dataclass
 class Context:
     source: Tensor | None = None  # the encoder's output
@@ -40,12 +44,10 @@ class Context:
 
     def select(self, hypotheses: Tensor, sentences: Tensor | None) -> None:
         """Follows a beam search, which reorders its hypotheses and drops finished sentences."""
-        self.past_keys = {layer: (k[hypotheses], v[hypotheses]) for layer, (k, v) in self.past_keys.items()}
+        self.past_keys = {layer: rows_of(each, hypotheses) for layer, each in self.past_keys.items()}
         self.running_sums = {controller: sums[hypotheses] for controller, sums in self.running_sums.items()}
         if sentences is not None and self.source_bias is not None:
             self.source_bias = self.bias_to_source = self.source_bias[sentences]
             self.source_lengths = None if self.source_lengths is None else self.source_lengths[sentences]
             self.heads = None if self.heads is None else self.heads[sentences]
-            self.source_keys = {
-                layer: (k[sentences], v[sentences]) for layer, (k, v) in self.source_keys.items()
-            }
+            self.source_keys = {layer: rows_of(each, sentences) for layer, each in self.source_keys.items()}

@@ -9,6 +9,7 @@ from torch import Tensor
 
 VECTOR = 8  # floats that a CPU instruction takes at once
 ROWS_AT_ONCE = 128
+FOLDED_WIDTH = 128
 
 
 def dropout(states: Tensor, rate: float) -> Tensor:
@@ -30,6 +31,10 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -
     """softmax(Q·Kᵀ / √d + bias)·V. `bias` broadcasts to [batch, head, query, key]; −∞ hides a key."""
     if not queries.is_cpu:  # at the length of a sentence, the fused kernel pays only on a GPU
         return fused_attention(queries, keys, values, bias)
+    if queries.size(-2) == 1:  # in a search; thousands of tiny matrix products are slower than this
+        scores = (queries * keys).sum(-1)[:, :, None] * queries.size(-1) ** -0.5
+        weights = (scores if bias is None else scores + bias).mT.softmax(-2)
+        return (weights * values).sum(-2, keepdim=True)
     scores, scale, length = queries @ keys.mT, queries.size(-1) ** -0.5, keys.size(-2)
     scores = scale * scores if bias is None else torch.add(bias, scores, alpha=scale)
     # The softmax of a row's last, partial vector would take most of the time.
@@ -63,6 +68,17 @@ class OutputLoss(torch.autograd.Function):
     def backward(context: Any, *upstream: Tensor) -> tuple[Tensor, Tensor, None, None]:
         for_states, for_weight = context.saved_tensors
         return upstream[0] * for_states, upstream[0] * for_weight, None, None
+
+
+def top_places(values: Tensor, count: int) -> Tensor:
+    """Of each row's largest values. They lie in the columns of a folded row that have the largest maxima."""
+    length = values.size(1)
+    if not values.is_cpu or length < 4 * FOLDED_WIDTH or count > FOLDED_WIDTH:
+        return values.topk(count).indices
+    folded = F.pad(values, (0, -length % FOLDED_WIDTH), value=-math.inf).unflatten(1, (-1, FOLDED_WIDTH))
+    columns = folded.amax(1).topk(count, sorted=False).indices
+    places = (columns[:, :, None] + torch.arange(0, length, FOLDED_WIDTH)).flatten(1)
+    return places.gather(1, folded.flatten(1).gather(1, places).topk(count).indices).clamp(max=length - 1)
 
 
 def add_squares(total: Tensor, gradients: Tensor) -> None:

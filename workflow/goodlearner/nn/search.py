@@ -8,6 +8,7 @@ from torch import Tensor
 
 from goodlearner.descriptions.models import Decoding
 from goodlearner.nn.context import Context
+from goodlearner.nn.kernels import top_places
 from goodlearner.nn.transformer import Transformer
 from goodlearner.symbols import END, PAD
 
@@ -24,12 +25,12 @@ def next_log_probabilities(models: Sequence[Transformer], contexts: list[Context
 def best_candidates(totals: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
     """From [sentence, hypothesis, symbol]: the highest scores in order, with their hypotheses and symbols."""
     # They lie among the symbols with the highest maxima, and a maximum is much cheaper than `topk`.
-    symbols = totals.amax(1).topk(min(count, totals.size(2))).indices
+    symbols = top_places(totals.amax(1), min(count, totals.size(2)))
     scores, places = totals.gather(2, symbols[:, None].expand(-1, totals.size(1), -1)).flatten(1).topk(count)
     return scores, places // symbols.size(1), symbols.gather(1, places % symbols.size(1))
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def beam_search(
     models: Sequence[Transformer], source: Tensor, decoding: Decoding, heads: Tensor | None = None
 ) -> list[list[int]]:

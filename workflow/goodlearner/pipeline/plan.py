@@ -249,9 +249,9 @@ class Plan:
         return inputs + [self.data_ready] * bool(waits_for_checks) + self.outdating(*self.summaries([step]))
 
     def collection_inputs(self, folder: str) -> list[str]:
-        """For the local rule that only confirms a follower. The error sends Snakemake to the next rule."""
+        """For the local rule that only confirms a follower."""
         if folder not in self.leaders:
-            raise LookupError("it is a job of its own")
+            return [f"{self.results}/.never-made"]  # which sends Snakemake to the next rule
         return self.inputs(folder) + self.summaries([self.steps[self.leaders[folder]]])
 
     def shards(self, folder: str) -> list[str]:

@@ -1,0 +1,50 @@
+"""Times one search of test.source with the model already loaded: `search.py ours|peer JOB`."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from goodlearner.corpora.subwords import read_symbols
+from goodlearner.descriptions.base import unpack
+from goodlearner.descriptions.models import Evaluation
+from goodlearner.engine.checkpoints import Checkpoints
+from goodlearner.engine.translation import Translator
+from goodlearner.files import read_lines, write_json, write_lines
+from goodlearner.workspace import Workspace
+
+Search = Callable[[], list[list[str]]]
+
+
+def ours(step: Evaluation, workspace: Workspace) -> Search:
+    text = step.tests[0][1]
+    networks, translator = (
+        Checkpoints(step.model, workspace).networks("chosen"),
+        Translator.of(text, workspace),
+    )
+    symbols = read_symbols(workspace.folder(text.vocabulary("target")))
+    return lambda: [[symbols[token] for token in each] for each in translator.search(networks, step.decoding)]
+
+
+def peer(step: Evaluation, workspace: Workspace) -> Search:
+    import ctranslate2
+
+    translator = ctranslate2.Translator("peer", workspace.device, intra_threads=1, compute_type="float32")
+    sources, decoding = [line.split() for line in read_lines(Path("test.source"))], step.decoding
+    options = {"beam_size": decoding.beam, "length_penalty": decoding.length_penalty, "max_batch_size": 128}
+    return lambda: [
+        each.hypotheses[0]
+        for each in translator.translate_batch(sources, max_decoding_length=decoding.max_length, **options)
+    ]
+
+
+if __name__ == "__main__":
+    side, job = sys.argv[1], json.loads(sys.argv[2])
+    step = unpack(job["steps"])
+    assert isinstance(step, Evaluation)
+    search = {"ours": ours, "peer": peer}[side](step, Workspace(**job["workspace"]))
+    started = time.perf_counter()
+    outputs = search()
+    write_json(Path(f"{side}.json"), time.perf_counter() - started)
+    write_lines(Path(f"{side}.txt"), map(" ".join, outputs))
