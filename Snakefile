@@ -7,10 +7,10 @@ from snakemake.logging import logger
 from snakemake.utils import min_version
 
 from goodlearner.config.arguments import layered
-from goodlearner.config.loading import load_config
 from goodlearner.errors import without_traceback
 from goodlearner.pipeline.cluster import Cluster
 from goodlearner.pipeline.plan import Plan, Request
+from goodlearner.pipeline.quantiles import configured
 from goodlearner.pipeline.retries import Retries
 from goodlearner.pipeline.slurm import mend_slurm_plugin
 from goodlearner.pipeline.terminal import Terminal
@@ -23,7 +23,7 @@ SLURM_CONF = os.environ.get("SLURM_CONF")  # before the plug-in can remove it
 with without_traceback():
     # Snakemake's own reading of the config drops a repeated key, and takes the name 1.10 for 1.1.
     given = workflow.config_settings
-    plan = Plan(load_config(layered(given.configfiles, given.config_args)), lambda: Request.of(workflow))
+    plan = Plan(configured(layered(given.configfiles, given.config_args)), lambda: Request.of(workflow))
 cluster, terminal = Cluster(plan), Terminal()
 RESULTS, PYTHON, CONFIG = plan.results, sys.executable, json.dumps(plan.config.stated)
 if "--delete-all-output" in sys.argv:

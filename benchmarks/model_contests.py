@@ -16,6 +16,7 @@ from goodlearner.config.loading import load_config
 from goodlearner.config.reading import from_file, overlaid
 from goodlearner.corpora.subwords import CONTINUED
 from goodlearner.corpora.words import WordSplitter
+from goodlearner.descriptions.languages import Language
 from goodlearner.descriptions.models import Evaluation, Fisher, Model
 from goodlearner.descriptions.routing import Controllers
 from goodlearner.files import read_json, read_lines
@@ -99,7 +100,7 @@ def modular(bench: Bench) -> Contest:
 
 
 def detokenized(lines: list[str], language: str) -> list[str]:
-    splitter = WordSplitter(language, moses=True)
+    splitter = WordSplitter(Language(language), moses=True)
     return [splitter.join(f"{line} ".replace(f"{CONTINUED} ", "").split()) for line in lines]
 
 

@@ -12,6 +12,7 @@ from goodlearner.corpora.subwords import BPE_CODES, DICTIONARY
 from goodlearner.corpora.texts import read_text
 from goodlearner.corpora.words import WordSplitter
 from goodlearner.descriptions.corpora import Cleaned, Encoded, Subwords
+from goodlearner.descriptions.languages import Language
 from goodlearner.files import write_lines
 from goodlearner.symbols import END
 
@@ -23,7 +24,7 @@ MOSES = "sacremoses -q -l $language -j 1 normalize tokenize -a <raw.$language >t
 
 def corpus_from(**entry: object) -> Cleaned:
     entries = {"real": CorpusEntry.model_validate({"languages": LANGUAGES, "shares": NO_SPLITS} | entry)}
-    return Library(entries, {}).corpus("real")
+    return Library(entries, {}, edition=1).corpus("real")
 
 
 def real_pairs(bench: Bench, count: int) -> Cleaned:
@@ -33,7 +34,7 @@ def real_pairs(bench: Bench, count: int) -> Cleaned:
         train=[catalogues | {"language": each} for each in ("cs", "de", "pl", "es", "ru", "nl")]
     )
     bench.make(origin)
-    splitter = WordSplitter("cs", moses=True)
+    splitter = WordSplitter(Language("cs"), moses=True)
     pairs = zip(
         *(read_text(bench.workspace.folder(origin), f"train.{each}") for each in LANGUAGES), strict=True
     )

@@ -32,9 +32,11 @@ def make(step, folder):
     return workspace.summary(step)
 
 
-def own_corpus(**entry):
+def own_corpus(edition=2, **entry):
     corpora = {"mine": {"languages": ["en", "cs"]} | entry}
-    return load_config({"preset": "smoke", "corpora": corpora}).library.corpus("mine")
+    return load_config({"preset": "smoke", "corpora": corpora, "text_edition": edition}).library.corpus(
+        "mine"
+    )
 
 
 def write(path, lines):
@@ -42,10 +44,17 @@ def write(path, lines):
     return str(path)
 
 
-def corpus_of(folder, **splits):
+def corpus_of(folder, edition=2, languages=("en", "cs"), **splits):
     """A corpus with exactly these pairs."""
     files = {split: write(folder / f"{split}.tsv", map("\t".join, pairs)) for split, pairs in splits.items()}
-    return own_corpus(**files, header=False, shares={"valid": 0, "test": 0, "holdout": 0})
+    return own_corpus(
+        edition,
+        **files,
+        languages=list(languages),
+        header=False,
+        quoted=False,
+        shares={"valid": 0, "test": 0, "holdout": 0},
+    )
 
 
 def pairs_in(corpus, folder, split="train"):

@@ -11,7 +11,7 @@ from goodlearner.corpora import moses
 from goodlearner.corpora.arrays import Sentences, write_sentences
 from goodlearner.corpora.bpe import learn_merges
 from goodlearner.corpora.subwords import Joiner, read_symbols
-from goodlearner.corpora.words import WordSplitter
+from goodlearner.corpora.words import WordSplitter, splitter_for
 from goodlearner.descriptions.corpora import Encoded, Subwords
 from goodlearner.symbols import UNKNOWN
 from making import corpus_of, make
@@ -32,8 +32,8 @@ MARKERS = [
 ]
 
 
-def test_ids_are_those_of_the_stock_tools(tmp_path):
-    ids = Encoded.alone(corpus_of(tmp_path, train=ORDINARY), Subwords("bpe", 40, moses=True))
+def test_ids_of_the_first_edition_are_those_of_the_stock_tools(tmp_path):
+    ids = Encoded.alone(corpus_of(tmp_path, 1, train=ORDINARY), Subwords("bpe", 40, moses=True))
     make(ids, tmp_path)
     tokens = {
         language: [
@@ -54,7 +54,14 @@ def test_ids_are_those_of_the_stock_tools(tmp_path):
 
 @pytest.mark.parametrize(
     "subwords",
-    [Subwords("bpe", 30, True), Subwords("bpe", 30), Subwords("sentencepiece", 90), Subwords("words")],
+    [
+        Subwords("bpe", 30, True),
+        Subwords("bpe", 30),
+        Subwords("sentencepiece", 90),
+        Subwords("words"),
+        Subwords("lossless", 30),
+        Subwords("lossless", 30, True),
+    ],
 )
 def test_text_that_looks_like_markers_survives_the_round_trip(subwords, tmp_path):
     ids = Encoded.alone(corpus_of(tmp_path, train=[(text, text) for text in MARKERS * 2]), subwords)
@@ -63,7 +70,7 @@ def test_text_that_looks_like_markers_survives_the_round_trip(subwords, tmp_path
     for language in ("en", "cs"):
         sentences = Sentences(tmp_path / ids.folder / f"train.{language}")
         assert sentences.ids.min() > UNKNOWN
-        splitter = WordSplitter(language, subwords.moses)
+        splitter = splitter_for(language, subwords)
         assert [splitter.join(joiner.words(sentences[line])) for line in range(len(MARKERS))] == MARKERS
 
 

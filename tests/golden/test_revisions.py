@@ -53,7 +53,11 @@ RECIPE = models.Recipe(
 
 def examples(folder):
     """For each entry, steps that show its numbers."""
-    corpus = corpus_of(folder, train=PAIRS, valid=PAIRS[::9], test=PAIRS[1::7], holdout=PAIRS[2::11])
+    splits = {"train": PAIRS, "valid": PAIRS[::9], "test": PAIRS[1::7], "holdout": PAIRS[2::11]}
+    corpus, second = (corpus_of(folder, edition, **splits) for edition in (1, 2))
+    marked, lossless = (
+        Encoded.alone(second, each) for each in (Subwords("bpe", 40, True), Subwords("lossless", 40))
+    )
     ids, pieces = (
         Encoded.alone(corpus, each) for each in (Subwords("bpe", 40, True), Subwords("sentencepiece", 70))
     )
@@ -73,11 +77,12 @@ def examples(folder):
         write(folder / "outputs", [target.replace("má", "měl") for _, target in PAIRS[1::7]])
     )
     return {
-        "Cleaned": [corpus, strings],
+        "Cleaned": [corpus, strings, second],
         "Cleaned.wikipedia": [corpora.Cleaned("wiki", ("eu",), (wiki,), shares=(("valid", 0),))],
-        "Tokenized": [Tokenized(corpus, True), Tokenized(corpus, False)],
-        "Vocabulary": [ids.vocabularies[0], pieces.vocabularies[0]],
-        "Encoded": [ids, pieces],
+        "Tokenized": [Tokenized(corpus, True), Tokenized(corpus, False), marked.tokens, lossless.tokens],
+        "Vocabulary": [each.vocabularies[0] for each in (ids, pieces, marked, lossless)],
+        "Encoded": [ids, pieces, marked, lossless],
+        "Overview": [data.Overview(marked)],
         "Concatenated": [data.Concatenated(train.only(InBins("target", (Bin(0, 15),))), Bin(20, 40))],
         "Census": [data.Census((("short", train.only(data.ShortWords("source", 3))),), unigrams=True)],
         "Ranking": [data.Ranking(ids, method, "en") for method in ("random", "tfidf", "lm", "lm_per_token")],

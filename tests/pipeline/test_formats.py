@@ -1,5 +1,6 @@
 """Released formats open whole. Each format-N.tar.xz is its release's Figure 4.4, on made-up text."""
 
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -16,6 +17,10 @@ def test_format(version, tmp_path):
     results = tmp_path / "results/smoke"
     table, before = results / "figures/figure_4_4.csv", read_csv(results / "figures/figure_4_4.csv")
     table.unlink()
+    goodlearner(tmp_path, "replot", "figure_4_4")
+    assert read_csv(table) == before
+    table.unlink()
+    (tmp_path / "config.yaml").unlink()
     output = run(tmp_path, "figure_4_4", "--configfile", results / "config.yaml")
     assert (
         not any(word in output for word in ("Preparing", "Training", "Testing")) and read_csv(table) == before
@@ -28,7 +33,10 @@ def test_format(version, tmp_path):
     )
 
     # New steps read the old text, tokens and ids.
-    assert run(tmp_path, "figure_4_4", "--config", "length={full_updates: 9}").count("] Training") == 1
+    saved = ["--configfile", shutil.copy(results / "config.yaml", tmp_path / "saved.yaml")]
+    assert (
+        run(tmp_path, "figure_4_4", *saved, "--config", "length={full_updates: 9}").count("] Training") == 1
+    )
     for subwords in ("{size: 9}", "{moses: false}"):
-        run(tmp_path, "table_4_2", "--config", f"length={{subwords: {subwords}}}")
+        run(tmp_path, "table_4_2", *saved, "--config", f"length={{subwords: {subwords}}}")
         assert int(read_csv(results / "tables/table_4_2.csv")[0]["value"]) > 0

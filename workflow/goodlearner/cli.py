@@ -53,9 +53,9 @@ def plan(context: typer.Context) -> None:
     Takes --config, --configfile, --directory and --profile as `run` does.
     """
     from goodlearner.config.arguments import overrides, parse
-    from goodlearner.config.loading import load_config
     from goodlearner.pipeline.overview import Overview
     from goodlearner.pipeline.plan import Plan, Request
+    from goodlearner.pipeline.quantiles import configured
 
     options = parse(context.args, "plan")
     with without_traceback():
@@ -64,7 +64,7 @@ def plan(context: typer.Context) -> None:
             Request(options.targets or ["all"], on_cluster=bool(options.profile)),
         )
         os.chdir(options.directory)
-        print(Overview(Plan(load_config(values), lambda: request)).text())
+        print(Overview(Plan(configured(values), lambda: request)).text())
 
 
 @app.command(context_settings=PASS_THROUGH)
@@ -76,12 +76,15 @@ def replot(context: typer.Context) -> None:
     from goodlearner.config.arguments import overrides, parse
     from goodlearner.config.loading import load_config
     from goodlearner.pipeline import replot
+    from goodlearner.pipeline.quantiles import without_quantiles
 
     options = parse(context.args, "replot")
     with without_traceback():
         values = overrides(options) if options.config or options.configfile else None
         os.chdir(options.directory)
-        replot.replot([load_config(values)] if values else replot.configs_here(), options.targets)
+        replot.replot(
+            [load_config(without_quantiles(values))] if values else replot.configs_here(), options.targets
+        )
 
 
 @app.command(context_settings=PASS_THROUGH)
@@ -93,12 +96,13 @@ def doctor(context: typer.Context) -> None:
     from goodlearner.commands.doctor import doctor
     from goodlearner.config.arguments import overrides, parse
     from goodlearner.config.loading import load_config
+    from goodlearner.pipeline.quantiles import without_quantiles
 
     options = parse(context.args, "doctor")
     with without_traceback():
         values = overrides(options)
         os.chdir(options.directory)
-        doctor(load_config(values))
+        doctor(load_config(without_quantiles(values)))
 
 
 @app.command()

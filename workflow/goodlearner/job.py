@@ -21,7 +21,6 @@ if __name__ == "__main__":
     assert spec and spec.loader
     sys.modules["goodlearner"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["goodlearner"])
-    sys.path += filter(None, [os.environ.get("GOODLEARNER_OVERLAY")])  # last, so the environment's own win
 
 from goodlearner import warm
 from goodlearner.descriptions.base import Step, unpack
@@ -30,13 +29,17 @@ from goodlearner.files import read_json
 from goodlearner.lifecycle import FOLLOWERS, Lifecycle
 from goodlearner.locks import holding
 from goodlearner.records import RECORD
-from goodlearner.workspace import HELPER, Workspace
+from goodlearner.workspace import HELPER, OVERLAYS, Workspace
 
 # What a warm worker imports, beside each engine's updater.
 PRELOADED = ["torch._dynamo", "goodlearner.engine.train", "goodlearner.engine.evaluate", "sacremoses"]
 
 
 def imported(name: str) -> ModuleType:
+    # Last, so that the environment's own packages win.
+    sys.path += [
+        path for path in os.environ.get(OVERLAYS, "").split(os.pathsep) if path and path not in sys.path
+    ]
     # PyTorch's modules are a million objects, which every collection would search for garbage again.
     gc.disable()
     module = importlib.import_module(name)

@@ -52,7 +52,9 @@ def key_of(step: Step, contents: Contents) -> str | None:
         if not contents.get(folder):
             return None
         read_as = (
-            ancestor.languages if isinstance(ancestor, Cleaned) else nameless(ancestor) | {"revision": 0}
+            [ancestor.languages, repr(ancestor.spoken_as)]
+            if isinstance(ancestor, Cleaned)
+            else nameless(ancestor) | {"revision": 0}
         )
         labels[folder] = short_hash([read_as, contents[folder]], DIGITS)
     return short_hash(nameless(step), DIGITS)

@@ -25,7 +25,7 @@ strings:
 
 length:
   corpus: software
-  subwords: &subwords {method: bpe, size: 2000, moses: true}
+  subwords: &subwords {method: lossless, size: 2000}
   bins: [5, 10, 15, 20, 30]
   recipe: &muon
     <<: &adam # for the studies of EWC, which the thesis ran with Adam, and chapter 6, which shares their models
@@ -82,7 +82,7 @@ pretraining:
   corpus: software-eu
   source_text: software-eu-mono
   target_text: software-en-mono
-  subwords: {method: sentencepiece, size: 1000}
+  subwords: {method: lossless, size: 900}
   recipe:
     <<: *adam
     width: 64
@@ -116,7 +116,7 @@ consolidation:
 multilingual:
   high: [software-de, software-zh]
   low: [software-br, software-te]
-  subwords: {method: bpe, size: 1500}
+  subwords: {method: lossless, size: 1500}
   recipe:
     <<: *adam
     width: 64

@@ -23,7 +23,7 @@ strings:
 
 length:
   corpus: django
-  subwords: &subwords {method: bpe, size: 500, moses: true}
+  subwords: &subwords {method: lossless, size: 500}
   bins: [5, 10, 20]
   recipe: *tiny
   valid_size: 20
@@ -100,7 +100,7 @@ judgements:
 
 heads:
   corpus: django
-  subwords: *subwords
+  subwords: {method: bpe, size: 500, moses: true}
   recipe: *tiny
   subset_sizes: [1]
   stacks: [both]

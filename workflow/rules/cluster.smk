@@ -10,6 +10,7 @@ localrules:
     encode,
     rank,
     count,
+    survey,
     score_other_system,
 
 
@@ -25,7 +26,16 @@ use rule prepare_corpus as prepare_large with:
         **cluster.resources,
 
 
-ruleorder: prepare_large > prepare_corpus > tokenize > learn_vocabulary > encode > rank > count > score_other_system
+ruleorder:
+    prepare_large
+    > prepare_corpus
+    > tokenize
+    > learn_vocabulary
+    > encode
+    > rank
+    > count
+    > survey
+    > score_other_system
 
 
 # A model's tests run in its job. This rule then only finds them done.

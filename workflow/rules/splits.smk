@@ -18,6 +18,11 @@ use rule prepare_corpus as count with:
         update(STEP + "/census.json"),
 
 
+use rule prepare_corpus as survey with:
+    output:
+        update(STEP + "/overview.json"),
+
+
 rule await_data:
     input:
         lambda wildcards: plan.data_checks,

@@ -21,6 +21,7 @@ FIRST_STUDIES = (
 UNSTATED_KEYS: Json = {
     "caveat": "",
     "seeds": [1],
+    "text_edition": 1,
     "entities.split": "test",
     "entities.held_out": 0,
     "heads.stacks": ["encoder", "decoder", "both"],

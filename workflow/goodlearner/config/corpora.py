@@ -1,18 +1,26 @@
 """The `corpora:` entries, whether the user's or the manifest's, and the descriptions they stand for."""
 
-import codecs
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import BeforeValidator, Field, InstanceOf, PositiveInt, ValidationInfo, field_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    InstanceOf,
+    PositiveInt,
+    ValidationInfo,
+)
 
 from goodlearner.config.messages import nearest
 from goodlearner.config.section import Grid, Language, Section
+from goodlearner.config.sources import Reading, first_edition_source, source_of
 from goodlearner.corpora import storage
 from goodlearner.descriptions.corpora import SPLITS, Cleaned
-from goodlearner.descriptions.sources import Aligned, Catalogues, Columns, File, Source
+from goodlearner.descriptions.languages import standard
+from goodlearner.descriptions.sources import Catalogues, File, Source
 from goodlearner.files import Json
 from goodlearner.locations import ROOT
 from goodlearner.registry import Registry
@@ -33,23 +41,6 @@ class Download(Section):
     lines: int = 0
     login: str | None = None
     advice: str = ""
-
-
-class Reading(Section):
-    """These stand on a corpus for all its files, or on one source."""
-
-    encoding: str = "utf-8"
-    columns: Grid[Annotated[int | str, Field(union_mode="left_to_right")]] | None = None
-    header: bool | None = None
-
-    @field_validator("encoding")
-    @classmethod
-    def known_encoding(cls, name: str) -> str:
-        try:
-            b"a".decode(name, "ignore")
-        except LookupError:
-            raise ValueError(f"there is no encoding `{name}`") from None
-        return codecs.lookup(name).name
 
 
 class SourceEntry(Reading):
@@ -104,10 +95,14 @@ class Library:
     """Finds corpora and files by name. `replacements` has local files or mirrors for downloads."""
 
     def __init__(
-        self, corpora: dict[str, CorpusEntry], replacements: dict[str, str], remembered: Json | None = None
+        self,
+        corpora: dict[str, CorpusEntry],
+        replacements: dict[str, str],
+        remembered: Json | None = None,
+        edition: int = 2,
     ) -> None:
         """Files with `remembered` checksums, from an earlier run, are not looked at."""
-        self.remembered = remembered or {}
+        self.remembered, self.edition = remembered or {}, edition
         self.checksums: dict[str, str] = {}  # of the user's files, by the path that the config gives
         known = manifest()
         self.downloads = {name: Download(**entry) for name, entry in known["downloads"].items()}
@@ -139,42 +134,40 @@ class Library:
         requirement = entry.pip and f"{ANY_WHEEL} {entry.pip}"
         return File(identity, url=url, requirement=requirement, login=entry.login, advice=advice, **details)
 
-    def source(self, entry: SourceEntry, corpus: CorpusEntry) -> Source:
-        encoding, columns, header = (
-            getattr(entry if key in entry.model_fields_set else corpus, key) for key in Reading.model_fields
-        )
-        files, wanted = tuple(self.file(name, encoding) for name in entry.files), len(corpus.languages)
+    def source(self, entry: SourceEntry, corpus: CorpusEntry, split: str = "train") -> Source:
+        given = {
+            key: getattr(entry if key in entry.model_fields_set else corpus, key)
+            for key in Reading.model_fields
+        }
+        reading = Reading.model_construct(**given)
+        files = tuple(self.file(name, reading.encoding) for name in entry.files)
         if entry.layout == "catalogues":
             language = entry.language or next(other for other in corpus.languages if other != "en")
             return Catalogues(files, language, entry.markup, entry.portion)
-        if len(files) == 1 and (wanted > 1 or columns):
-            if columns and len(columns) != wanted:
-                raise ValueError(f"`columns` must name one column for each of {corpus.languages}")
-            pattern = entry.id_pattern and entry.id_pattern.pattern
-            return Columns(files[0], tuple(columns) if columns else None, header, pattern)
-        if len(files) != wanted or any(".tsv" in Path(name).suffixes for name in entry.files):
-            raise ValueError(
-                f"{entry.files} must be one TSV file, or a plain file for each of {corpus.languages}"
-            )
-        if len(set(entry.files)) < wanted:
-            raise ValueError(f"{entry.files[0]} is given for both languages")
-        suffixes = [set(Path(name).name.split(".")[1:]) & set(corpus.languages) for name in entry.files]
-        if wanted > 1 and suffixes == [{language} for language in reversed(corpus.languages)]:
-            raise ValueError(f"{entry.files} are not in the order of `languages`, {corpus.languages}")
-        return Aligned(files, entry.layout)
+        pattern = entry.id_pattern and entry.id_pattern.pattern
+        if self.edition == 1:
+            return first_edition_source(files, entry.files, entry.layout, pattern, reading, corpus.languages)
+        return source_of(
+            files, entry.files, entry.layout, pattern, reading, corpus.languages, split == "test"
+        )
 
     def corpus(self, name: str) -> Cleaned:
         if not isinstance(name, str) or name not in self.corpora:
             raise ValueError(f"there is no corpus `{name}`. {nearest(str(name), self.corpora)}")
         entry = self.corpora[name]
         try:
-            splits = [tuple(self.source(each, entry) for each in getattr(entry, split)) for split in SPLITS]
+            splits = [
+                tuple(self.source(each, entry, split) for each in getattr(entry, split)) for split in SPLITS
+            ]
         except ValueError as error:
             raise ValueError(f"in `corpora.{name}`, {error}") from None
         train, valid, test, holdout = splits
         shares = tuple(sorted(entry.shares.items()))
-        return Cleaned(
+        corpus = Cleaned(
             name, tuple(entry.languages), train, valid, test, holdout, shares, entry.max_characters
+        )
+        return (
+            replace(corpus, spoken_as=tuple(map(standard, entry.languages))) if self.edition > 1 else corpus
         )
 
 

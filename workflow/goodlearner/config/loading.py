@@ -79,6 +79,7 @@ class General(Section):
     gpu: Gpu = Gpu()
     cluster: Cluster = Cluster()
     seeds: Seeds = [1]
+    text_edition: Annotated[int, Field(ge=1, le=2)] = 2
     corpora: dict[Name, CorpusEntry] = {}
     downloads: dict[str, str] = {}
     environments: dict[Literal["fairseq", "torch", "kenlm", "tagger", "comet"], Existing] = {}
@@ -192,7 +193,7 @@ def load_config(
     # The studies name corpora, so they are checked second.
     unchecked: Json = dict.fromkeys(registry.studies, (Any, ...))
     general = checked(create_model("Config", __base__=General, **unchecked), values)
-    library = Library(general.corpora, general.downloads, remembered)
+    library = Library(general.corpora, general.downloads, remembered, general.text_edition)
     library.registry = registry
     sections: dict[str, Section] = {}
 

@@ -1,7 +1,7 @@
 """Reads one file a language, in step."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from goodlearner.corpora.lines import tidy
@@ -28,7 +28,11 @@ def sentences(file: File, layout: str) -> Iterator[str]:
 
 
 def aligned_rows(source: Aligned) -> Iterator[tuple[str, ...]]:
-    rows = zip_longest(*(sentences(file, source.layout) for file in source.files))
+    return in_step([sentences(file, source.layout) for file in source.files], source.files)
+
+
+def in_step(sides: Sequence[Iterable[str]], files: Sequence[File]) -> Iterator[tuple[str, ...]]:
+    rows = zip_longest(*sides)
     for number, row in enumerate(rows):
         if None not in row:
             yield row
@@ -40,6 +44,6 @@ def aligned_rows(source: Aligned) -> Iterator[tuple[str, ...]]:
         if has_text:
             counts = (
                 f"{label(file)} has {number if side is None else number + left}"
-                for file, side in zip(source.files, row, strict=True)
+                for file, side in zip(files, row, strict=True)
             )
             raise UserError(f"the files differ in their number of lines: {', '.join(counts)}")

@@ -3,17 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
-from goodlearner.corpora.aligned import aligned_rows
-from goodlearner.corpora.catalogues import catalogue_rows
-from goodlearner.corpora.columns import column_rows
+from goodlearner.corpora.formats import rows_in
+from goodlearner.corpora.oddities import SAMPLED_PAIRS, oddities
 from goodlearner.corpora.reading import label
 from goodlearner.corpora.sampling import position
 from goodlearner.corpora.storage import checksum, location
-from goodlearner.corpora.strings import string_rows
-from goodlearner.corpora.texts import TextWriter, read_text
+from goodlearner.corpora.texts import REFERENCES, TextWriter, read_text, write_text
 from goodlearner.descriptions.corpora import SPLITS, Cleaned
-from goodlearner.descriptions.sources import Aligned, Catalogues, Columns, File, Source
+from goodlearner.descriptions.sources import File, Source
 from goodlearner.errors import UserError, warn
 from goodlearner.files import Json
 from goodlearner.workspace import Workspace
@@ -22,6 +21,7 @@ Row = tuple[str, ...]
 HELD_OUT = SPLITS[1:]
 # A missing split takes this share of the training text, up to about this many pairs.
 DEFAULT_SHARE, DEFAULT_PAIRS = 0.05, 2000
+MOST_PAIRS_COMPARED, NOTABLE_SHARE = 1_000_000, 0.01  # for the warning of near-duplicates
 
 
 @dataclass
@@ -33,26 +33,33 @@ class Counts:
 
 def rows_of(source: Source, languages: tuple[str, ...]) -> Iterator[Row]:
     """Without the blank rows at the end."""
-    if isinstance(source, Aligned):
-        rows = aligned_rows(source)
-    elif isinstance(source, Columns):
-        rows = column_rows(source, languages)
-    elif isinstance(source, Catalogues):
-        rows = catalogue_rows(source, languages)
-    else:
-        rows = string_rows(source)
     blanks = 0
-    for row in rows:
+    for row in rows_in(source, languages):
         if any(row):
             yield from [("",) * len(row)] * blanks + [row]
         blanks = 0 if any(row) else blanks + 1
 
 
+def files_of(source: Source) -> str:
+    return " and ".join(sorted({label(file) for file in source.parts(File)}))
+
+
+def looked_over(rows: Iterator[Row], source: Source, corpus: Cleaned) -> Iterator[Row]:
+    """Warns of what looks wrong in the user's own files."""
+    head = list(islice(rows, SAMPLED_PAIRS))
+    if (whole := [row for row in head if all(row)]) and any(file.path for file in source.parts(File)):
+        for oddity in oddities(whole, corpus.spoken_as, files_of(source)):
+            warn(oddity)
+    return chain(head, rows)
+
+
 def sound_rows(corpus: Cleaned, split: str, counts: Counts, excluded: set[str]) -> Iterator[Row]:
     for source in getattr(corpus, split):
-        for number, row in enumerate(rows_of(source, corpus.languages), 1):
+        rows = rows_of(source, corpus.languages)
+        for number, row in enumerate(looked_over(rows, source, corpus) if corpus.spoken_as else rows, 1):
             counts.read += 1
-            if not all(row):
+            row = row if split == "test" else row[: len(corpus.languages)]  # without further references
+            if not all(row[: len(corpus.languages)]):
                 fault, problem = "empty", "has an empty side"
             elif max(map(len, row)) > corpus.max_characters:
                 fault, problem = "too_long", f"is longer than `max_characters` ({corpus.max_characters})"
@@ -62,7 +69,7 @@ def sound_rows(corpus: Cleaned, split: str, counts: Counts, excluded: set[str]) 
                 yield row
                 continue
             if split == "test":
-                files = " and ".join(sorted(label(file) for file in source.parts(File)))
+                files = files_of(source)
                 raise UserError(f"{files}: test pair {number} {problem}. Test pairs are never skipped.")
             counts.dropped[fault] += 1
 
@@ -97,7 +104,7 @@ def explain_empty(corpus: Cleaned, split: str, counts: Counts) -> str:
             f"`{corpus.name}` is too small to take a {split} split from. Give `{split}:`, or raise `shares:`."
         )
     files = ", ".join(sorted({label(file) for each in getattr(corpus, split) for file in each.parts(File)}))
-    if any(source.id_pattern for source in corpus.parts(Columns)) and not counts.read:
+    if any(getattr(source, "id_pattern", None) for source in getattr(corpus, split)) and not counts.read:
         return f"no row of {files} matches the `id_pattern` of `{corpus.name}`; the log counts the ids"
     return (
         f"no {split} text of `{corpus.name}` is left: {counts.read} line(s) read from {files}, "
@@ -110,11 +117,30 @@ def overlap_doubt(corpus: Cleaned, summary: Json) -> str:
     return f"{overlap} of the {tested} test sentences of `{corpus.name}` are also in training"
 
 
+def warn_of_near_duplicates(corpus: Cleaned, exact: int, workspace: Workspace) -> None:
+    from goodlearner.splits.near_duplicates import near_duplicates
+
+    folder, language = workspace.folder(corpus), corpus.languages[0]
+    near = near_duplicates(
+        list(read_text(folder, f"test.{language}")), lambda: read_text(folder, f"train.{language}")
+    )
+    if sum(near) - exact >= max(1, NOTABLE_SHARE * len(near)):
+        warn(
+            f"{sum(near)} of the {len(near)} test sentences have a near-duplicate in the training set, which "
+            "flatters every score. A `test` split from other documents avoids that."
+        )
+
+
 def run(corpus: Cleaned, workspace: Workspace) -> Json:
     shares, excluded = shares_to_take(corpus), sentences_to_avoid(corpus, workspace)
     counts = {split: Counts() for split in corpus.splits}
     # By the English side, so that no test sentence is trained on in another language pair.
-    key = corpus.languages.index("en") if "en" in corpus.languages else 0
+    codes = [corpus.spoken(language).code for language in corpus.languages]
+    key, references = codes.index("en") if "en" in codes else 0, []
+    for language in (language.code for language in corpus.spoken_as if language.is_private):
+        warn(
+            f"`{language}` is not the code of a known language. BLEU takes its words to be parted by spaces."
+        )
     test_sources: Counter[str] = Counter()
     trained_on = set()
 
@@ -130,10 +156,11 @@ def run(corpus: Cleaned, workspace: Workspace) -> Json:
                 counts[into].read += 1
             if into == "test":
                 test_sources[row[0]] += 1
+                references.append("\t".join(filter(None, row[len(codes) :])))
             elif into == "train" and row[0] in test_sources:
                 trained_on.add(row[0])
             counts[into].kept += 1
-            for writer, sentence in zip(writers[into], row, strict=True):
+            for writer, sentence in zip(writers[into], row, strict=False):
                 writer.add(sentence)
     for split, count in counts.items():
         if not count.kept:
@@ -141,10 +168,15 @@ def run(corpus: Cleaned, workspace: Workspace) -> Json:
         for writer in writers[split]:
             writer.flush()
 
+    if any(references):
+        write_text(workspace.folder(corpus), REFERENCES, references)
+
     overlap = sum(test_sources[sentence] for sentence in trained_on)
     checksums = {label(file): checksum(location(file)) for file in corpus.parts(File)}
     summary: Json = {split: vars(count) for split, count in counts.items()}
     summary |= {"test_sentences_in_train": overlap, "files": dict(sorted(checksums.items()))}
     if overlap:
         warn(overlap_doubt(corpus, summary), lasting=False)
+    if corpus.spoken_as and "test" in counts and counts["train"].kept <= MOST_PAIRS_COMPARED:
+        warn_of_near_duplicates(corpus, overlap, workspace)
     return summary

@@ -1,4 +1,4 @@
-"""Reads a tab-separated file. A quote mark is text."""
+"""Reads a tab-separated file under `text_edition: 1`. A quote mark is text."""
 
 import re
 from collections import Counter

@@ -1,6 +1,7 @@
 """sacremoses's normaliser and tokeniser, giving the same output without the work that cannot change it."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from sacremoses import MosesPunctNormalizer, MosesTokenizer
 
 # Every rule of the normaliser needs one of these.
 ABNORMAL = re.compile(r"""[\r()`„“”–—´‘‚’…«»\xa0"]|''| [ %:;]""")
+LAST_MARK = 0x10000  # for later ones, the marks of `glue` keep the spacing
 ESCAPED = re.compile(r"""[&|<>'"\[\]]""")
 UNTIDY_SPACE = re.compile(r"\s\s+|[^\S ]")  # Moses also replaces each single space with itself
 
@@ -53,4 +55,12 @@ def tokenizer(language: str) -> Any:
         setattr(stock, name, guarded(getattr(stock, name), ","))
     for name in ("ENGLISH_SPECIFIC_APOSTROPHE", "FR_IT_SPECIFIC_APOSTROPHE"):
         setattr(stock, name, [guarded(rule, "'") for rule in getattr(stock, name)])
+    return stock
+
+
+def with_marks_as_letters(stock: Any) -> Any:
+    """sacremoses takes many combining marks, such as Thai tones, for punctuation."""
+    marks = "".join(mark for mark in map(chr, range(LAST_MARK)) if unicodedata.category(mark).startswith("M"))
+    pattern, replacement = stock.PAD_NOT_ISALNUM
+    stock.PAD_NOT_ISALNUM = re.compile(pattern.pattern.replace("[^", f"[^{marks}", 1)), replacement
     return stock

@@ -5,13 +5,14 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
+from goodlearner.corpora import lossless
 from goodlearner.files import read_lines
 from goodlearner.symbols import SPECIAL_SYMBOLS, UNKNOWN
 
 DICTIONARY = "dict.txt"  # in fairseq's format
 BPE_CODES = "codes.txt"
 SENTENCEPIECE_MODEL = "sentencepiece.model"
-CONTINUED, WORD_START = "@@", "▁"
+CONTINUED, WORD_START = "@@", lossless.WORD_START
 
 
 def tag(language: str) -> str:
@@ -36,6 +37,8 @@ def segmenter(folder: Path, method: str, known: set[str] | None = None) -> Calla
         with (folder / BPE_CODES).open(encoding="utf-8") as codes:
             model = BPE(codes, vocab=known)
         return lambda word: model.segment_tokens([word])
+    if method == "lossless":
+        return lossless.segmenter(sentencepiece(folder))
     if method == "sentencepiece":
         return partial(sentencepiece(folder).encode, out_type=str)
     return lambda word: [word]
@@ -55,6 +58,7 @@ def word_encoder(folder: Path, method: str) -> Callable[[str], tuple[int, ...]]:
 class Joiner:
     def __init__(self, folder: Path, method: str) -> None:
         symbols = read_symbols(folder)
+        self.spellings = list(map(lossless.spelling, symbols)) if method == "lossless" else None
         if method == "sentencepiece":
             self.pieces = [symbol.replace(WORD_START, " ") for symbol in symbols]
         else:
@@ -64,4 +68,7 @@ class Joiner:
             ]
 
     def words(self, ids: list[int]) -> list[str]:
+        if self.spellings:  # a weak model can end a character's bytes too early
+            text = b"".join(self.spellings[index] for index in ids).decode(errors="ignore")
+            return list(filter(None, text.split(" ")))
         return "".join(self.pieces[index] for index in ids).split()

@@ -9,6 +9,7 @@ from goodlearner.errors import BROKEN_STREAM, DamagedFile, UserError
 from goodlearner.files import atomically
 
 LINES_IN_A_BLOCK = 50_000
+REFERENCES = "references"  # for each test pair, those after the first, parted by tabs
 
 
 def block_path(folder: Path, name: str, number: int, suffix: str = ".gz") -> Path:

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from goodlearner.corpora.texts import all_blocks, block_path, read_block, write_block
-from goodlearner.corpora.words import WordSplitter
+from goodlearner.corpora.words import WordSplitter, words_in
 from goodlearner.descriptions.corpora import Tokenized
 from goodlearner.files import Json, read_json, write_json
 from goodlearner.workspace import Workspace
@@ -23,9 +23,18 @@ def run_shard(step: Tokenized, workspace: Workspace, shard: slice) -> list[Path]
     ]:
         counted.append(block_path(folder, f"{split}.{language}", number, ".counts"))
         if not counted[-1].exists():
-            lines = [" ".join(words) for words in map(splitter(language, step.moses).split, read_block(path))]
+            lines = [
+                " ".join(words)
+                for words in map(
+                    splitter(step.corpus.spoken(language), step.moses, step.exact).split, read_block(path)
+                )
+            ]
             write_block(block_path(folder, f"{split}.{language}", number), lines)
-            write_json(counted[-1], Counter(" ".join(lines).split() if split == "train" else []), indent=None)
+            write_json(
+                counted[-1],
+                Counter(words_in(" ".join(filter(None, lines))) if split == "train" else []),
+                indent=None,
+            )
     return counted
 
 

@@ -1,9 +1,11 @@
 """Learns subwords and their dictionary from word counts."""
 
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from goodlearner.corpora import subwords
+from goodlearner.corpora import lossless, subwords
 from goodlearner.corpora.bpe import learn_merges
 from goodlearner.corpora.tokenize import WORD_COUNTS
 from goodlearner.descriptions.corpora import Vocabulary
@@ -11,6 +13,8 @@ from goodlearner.errors import UserError
 from goodlearner.files import Json, atomically, read_json, write_lines
 from goodlearner.symbols import SPECIAL_SYMBOLS
 from goodlearner.workspace import Workspace
+
+SENTENCEPIECE_MARKERS, LONGEST_LEARNED = 3, 1000
 
 
 def learn_bpe(words: Counter[str], merges: int, folder: Path) -> None:
@@ -20,7 +24,7 @@ def learn_bpe(words: Counter[str], merges: int, folder: Path) -> None:
     write_lines(folder / subwords.BPE_CODES, ["#version: 0.2", *codes])
 
 
-def learn_sentencepiece(words: Counter[str], pieces: int, folder: Path) -> None:
+def learn_sentencepiece(words: Counter[str], pieces: int, folder: Path, **options: Any) -> None:
     from sentencepiece import SentencePieceTrainer
 
     counts = folder / "counts.tsv"
@@ -37,10 +41,29 @@ def learn_sentencepiece(words: Counter[str], pieces: int, folder: Path) -> None:
                 normalization_rule_name="identity",
                 num_threads=1,  # the result depends on it
                 minloglevel=2,
+                **options,
             )
     except RuntimeError as error:
         raise UserError(f"SentencePiece failed; try a larger `subwords: {{size: ...}}`. {error}") from error
     counts.unlink()
+
+
+def learn_lossless(words: Counter[str], merges: int, folder: Path) -> None:
+    parts: Counter[str] = Counter()
+    for word, count in words.items():  # the trainer passes over longer ones
+        for start in range(0, len(word), LONGEST_LEARNED):
+            parts[word[start : start + LONGEST_LEARNED]] += count
+    alphabet = len({letter for word in words for letter in word} | {lossless.WORD_START})
+    learn_sentencepiece(
+        parts, SENTENCEPIECE_MARKERS + lossless.BYTES + alphabet + merges, folder, **lossless.OPTIONS
+    )
+
+
+LEARNERS: dict[str, Callable[..., None]] = {
+    "bpe": learn_bpe,
+    "sentencepiece": learn_sentencepiece,
+    "lossless": learn_lossless,
+}
 
 
 def run(step: Vocabulary, workspace: Workspace) -> Json:
@@ -48,18 +71,21 @@ def run(step: Vocabulary, workspace: Workspace) -> Json:
     words: Counter[str] = Counter()
     for text in step.texts:
         words.update(read_json(workspace.folder(text) / WORD_COUNTS))
-    if method != "words":
-        (learn_bpe if method == "bpe" else learn_sentencepiece)(words, step.subwords.size, folder)
+    if method in LEARNERS:
+        LEARNERS[method](words, step.subwords.size, folder)
 
     segment = subwords.segmenter(folder, method)
     symbols = Counter(dict.fromkeys(map(subwords.tag, step.tags), 0))
     for word, count in words.items():
         for subword in segment(word):
             symbols[subword] += count
-    if method == "bpe":  # so that any name in a known alphabet can be spelled
-        for letter in {letter for word in words for letter in word if letter.lower() != letter.upper()}:
+    if method == "bpe":  # so that a known character can stand anywhere in a word
+        corpus = step.texts[0].corpus
+        needs_case = corpus.spoken(corpus.languages[0]).script is None  # under `text_edition: 1`
+        letters = {letter for word in words for letter in word}
+        for letter in (letter for letter in letters if not needs_case or letter.lower() != letter.upper()):
             symbols.update({letter: 0, letter + subwords.CONTINUED: 0})
-    if method == "sentencepiece":
+    if method in ("sentencepiece", "lossless"):
         model = subwords.sentencepiece(folder)
         symbols.update(dict.fromkeys(set(map(model.id_to_piece, range(len(model)))) - {*SPECIAL_SYMBOLS}, 0))
     ordered = sorted(symbols.items(), key=lambda entry: (-entry[1], entry[0]))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from goodlearner.descriptions.base import Description, Step
+from goodlearner.descriptions.languages import Language
 from goodlearner.descriptions.sources import Aligned, Source
 
 SPLITS = ("train", "valid", "test", "holdout")
@@ -21,6 +22,9 @@ class Corpus(Step):
     def slug(self) -> str:
         return f"{self.name}-text"
 
+    def spoken(self, language: str) -> Language:
+        return spoken_in(self, language)
+
 
 @dataclass(frozen=True)
 class Cleaned(Corpus):
@@ -34,6 +38,7 @@ class Cleaned(Corpus):
     shares: tuple[tuple[str, float], ...] = ()
     max_characters: int = 4000
     disjoint_from: Corpus | None = None
+    spoken_as: tuple[Language, ...] = ()  # its languages; none under `text_edition: 1`
 
     @property
     def methods(self) -> list[str]:
@@ -46,6 +51,14 @@ class Cleaned(Corpus):
         return [split for split in SPLITS if getattr(self, split) or shares.get(split, split in by_default)]
 
 
+def spoken_in(step: Step, language: str) -> Language:
+    """The standard form of one of its languages, which the corpus behind it knows."""
+    for corpus in (step, *step.ancestors.values()):
+        if isinstance(corpus, Cleaned) and corpus.spoken_as and language in corpus.languages:
+            return corpus.spoken_as[corpus.languages.index(language)]
+    return Language(language)
+
+
 @dataclass(frozen=True)
 class Tokenized(Step):
     summary = "tokens.json"
@@ -53,6 +66,7 @@ class Tokenized(Step):
     verb = "Tokenising"
     corpus: Corpus
     moses: bool
+    exact: bool = False  # words are not escaped
 
     @property
     def slug(self) -> str:
@@ -61,9 +75,16 @@ class Tokenized(Step):
 
 @dataclass(frozen=True)
 class Subwords(Description):
-    method: Literal["bpe", "sentencepiece", "words"]
-    size: int = field(default=0, metadata={"ge": 0})  # merges for BPE, pieces for SentencePiece
+    method: Literal["lossless", "bpe", "sentencepiece", "words"]
+    size: int = field(default=0, metadata={"ge": 0, "le": 10**6})  # merges; for `sentencepiece`, pieces
     moses: bool = False
+
+    @property
+    def takes_exact_words(self) -> bool:
+        return self.method == "lossless" and not self.moses
+
+    def words_of(self, corpus: Corpus) -> Tokenized:
+        return Tokenized(corpus, self.moses, self.takes_exact_words)
 
 
 @dataclass(frozen=True)
@@ -79,7 +100,7 @@ class Vocabulary(Step):
 
     @classmethod
     def of(cls, *corpora: Corpus, subwords: Subwords, tags: tuple[str, ...] = ()) -> "Vocabulary":
-        return cls(tuple(Tokenized(corpus, subwords.moses) for corpus in corpora), subwords, tags)
+        return cls(tuple(map(subwords.words_of, corpora)), subwords, tags)
 
     @property
     def slug(self) -> str:
@@ -104,6 +125,9 @@ class Ids(Step):
     def vocabulary(self, language: str) -> Vocabulary:
         raise NotImplementedError
 
+    def spoken(self, language: str) -> Language:
+        return spoken_in(self, language)
+
     @property
     def slug(self) -> str:
         return f"{self.name}-ids"
@@ -119,7 +143,7 @@ class Encoded(Ids):
     def of(cls, corpus: Corpus, *vocabularies: Vocabulary) -> "Encoded":
         """`corpus` under one joint vocabulary, or one for each of its languages."""
         each = vocabularies * len(corpus.languages) if len(vocabularies) == 1 else vocabularies
-        return cls(Tokenized(corpus, each[0].subwords.moses), each)
+        return cls(each[0].subwords.words_of(corpus), each)
 
     @classmethod
     def alone(cls, corpus: Corpus, subwords: Subwords) -> "Encoded":

@@ -5,6 +5,7 @@ from typing import Literal
 
 from goodlearner.descriptions.base import Description, Step, unhashed
 from goodlearner.descriptions.corpora import Corpus, Encoded, Ids, Vocabulary
+from goodlearner.descriptions.languages import Language
 from goodlearner.descriptions.sources import File
 
 Side = Literal["source", "target"]
@@ -105,6 +106,9 @@ class Text(Description):
         assert language
         return language
 
+    def spoken(self, side: Side) -> Language:
+        return self.ids.spoken(self.language(side))
+
     def vocabulary(self, side: Side) -> Vocabulary:
         return self.ids.vocabulary(self.language(side))
 
@@ -155,6 +159,21 @@ class Census(Step):
     @property
     def slug(self) -> str:
         return f"{self.texts[0][1].ids.name}-census"
+
+
+@dataclass(frozen=True)
+class Overview(Step):
+    """The lengths of every split, and how far the test split can be trusted."""
+
+    summary = "overview.json"
+    worker = "splits.overview"
+    verb = "Surveying"
+    has_data_files = False
+    ids: Encoded
+
+    @property
+    def slug(self) -> str:
+        return f"{self.ids.name}-overview"
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,12 @@
 """Where raw text comes from, and how it is laid out."""
 
+import re
 from dataclasses import dataclass
 
 from goodlearner.descriptions.base import Description, unhashed
+
+FORMATS = {name: name for name in ("tsv", "csv", "xlsx", "jsonl", "parquet", "xml", "sgml", "zip")}
+FORMATS |= {"xlsm": "xlsx", "json": "jsonl", "ndjson": "jsonl", "tmx": "xml", "sgm": "sgml"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Aligned(Description):
 
 @dataclass(frozen=True)
 class Columns(Description):
-    """A tab-separated file. Columns are picked by name, or by number from 1."""
+    """A tab-separated file under `text_edition: 1`. Columns are picked by name, or by number from 1."""
 
     file: File
     columns: tuple[int | str, ...] | None = None
@@ -64,4 +68,32 @@ class Strings(Description):
     flags: bool = False  # the label is two flags, flip and reverse, and not the task's name
 
 
-Source = Aligned | Columns | Catalogues | Strings
+@dataclass(frozen=True)
+class Table(Description):
+    """One file in any of `FORMATS`. docs/corpora.md explains each field."""
+
+    file: File
+    format: str
+    columns: tuple[int | str, ...] | None
+    header: bool | None
+    id_pattern: str | None
+    skip_rows: int
+    delimiter: str | None
+    quoted: bool | None
+    sheet: str | None
+    members: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sides(Description):
+    """One file a language, and one for each further reference, in any format."""
+
+    tables: tuple[Table, ...]
+
+
+def format_of(name: str) -> str | None:
+    """By its ending, whether or not it is compressed."""
+    return FORMATS.get(re.sub(r"\.(gz|bz2|xz|zst)$", "", name.lower()).rpartition(".")[2])
+
+
+Source = Aligned | Columns | Table | Sides | Catalogues | Strings

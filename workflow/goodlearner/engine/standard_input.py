@@ -7,7 +7,7 @@ import numpy as np
 from goodlearner.corpora.arrays import Sentences
 from goodlearner.corpora.lines import decoded_lines, tidy
 from goodlearner.corpora.subwords import word_encoder
-from goodlearner.corpora.words import WordSplitter
+from goodlearner.corpora.words import splitter_for
 from goodlearner.descriptions.models import Translation
 from goodlearner.engine.batches import Column, Rows, tag_id
 from goodlearner.engine.checkpoints import Checkpoints
@@ -23,7 +23,7 @@ LINES_AT_ONCE = 4000
 def translate(step: Translation, workspace: Workspace) -> None:
     text, networks = step.direction, Checkpoints(step.model, workspace).networks(step.checkpoint)
     vocabulary, cap = text.vocabulary("source"), step.decoding.max_length
-    splitter = WordSplitter(text.language("source"), vocabulary.subwords.moses)
+    splitter = splitter_for(text.spoken("source"), vocabulary.subwords)
     encode = word_encoder(workspace.folder(vocabulary), vocabulary.subwords.method)
     tag = tag_id(text, workspace)
 

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from goodlearner.corpora.subwords import Joiner
-from goodlearner.corpora.words import WordSplitter
+from goodlearner.corpora.words import splitter_for
 from goodlearner.descriptions.data import Text
 from goodlearner.descriptions.models import Decoding
 from goodlearner.engine.batches import Column, Pairs, by_length
@@ -27,7 +27,7 @@ class Translator:
         self.source, self.device = source, workspace.device
         vocabulary = into.vocabulary("target")
         self.joiner = Joiner(workspace.folder(vocabulary), vocabulary.subwords.method)
-        self.splitter = WordSplitter(into.target, vocabulary.subwords.moses)
+        self.splitter = splitter_for(into.spoken("target"), vocabulary.subwords)
 
     @classmethod
     def of(cls, text: Text, workspace: Workspace, into: Text | None = None) -> "Translator":

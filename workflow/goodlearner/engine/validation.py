@@ -20,7 +20,7 @@ class Validation:
         self.pairs = Pairs(model.valid, workspace)
         decoded = () if self.recipe.select_by == "loss" else model.valid
         self.parts = [
-            (Translator.of(text, workspace), plain_text(text, "target", workspace), text.target)
+            (Translator.of(text, workspace), plain_text(text, "target", workspace), text.spoken("target"))
             for text in decoded
         ]
         self.decoding = Decoding(beam=1, max_length=int(1.5 * self.pairs.target.lengths.max()))

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from goodlearner.descriptions.data import SIDES, Bin, Side, Text
 from goodlearner.files import Json
 from goodlearner.metrics.scores import score, sentence_statistics
-from goodlearner.splits.selection import plain_text, selected_lines, sentences_of
+from goodlearner.splits.selection import further_references, plain_text, selected_lines, sentences_of
 from goodlearner.workspace import Workspace
+
+MORE_REFERENCES = "more_references"
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,8 @@ class Scored:
     def joined(cls, evaluation: Json, tests: Iterable[str] | None = None) -> "Scored":
         """Several test sets as one; by default all."""
         parts = [cls.of(evaluation, test) for test in tests or evaluation["checkpoints"]["chosen"]]
-        return cls({name: [value for part in parts for value in part[name]] for name in parts[0].columns})
+        names = [name for name in parts[0].columns if all(name in part.columns for part in parts)]
+        return cls({name: [value for part in parts for value in part[name]] for name in names})
 
     def __len__(self) -> int:
         return len(self.columns["output"])
@@ -53,9 +56,11 @@ def scored_text(outputs: list[str], text: Text, metrics: Sequence[str], workspac
     for side in SIDES:
         columns[side] = plain_text(text, side, workspace)
         columns[f"{side}_length"] = sentences_of(text, side, workspace).lengths[lines].tolist()
+    if more := further_references(text, workspace):
+        columns[MORE_REFERENCES] = more
     signatures = {}
     for metric in metrics:
-        statistics = sentence_statistics(metric, outputs, columns["target"], text.target)
+        statistics = sentence_statistics(metric, outputs, columns["target"], text.spoken("target"), more)
         columns[metric], signatures[metric] = statistics
     scores = Scored(columns).scores([*metrics, "length_ratio"] if "bleu" in metrics else metrics)
     return {"scores": scores, "signatures": signatures, "sentences": columns}

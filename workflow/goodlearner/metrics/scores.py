@@ -1,11 +1,16 @@
 """Corpus scores from per-sentence statistics, so that any group of sentences can be scored afterwards."""
 
+import sys
 from collections.abc import Sequence
 from functools import cache
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
 from sacrebleu.metrics import BLEU, CHRF, TER
+
+from goodlearner.descriptions.languages import Language, standard
+from goodlearner.errors import UserError
 
 Row = list[float]
 
@@ -16,23 +21,38 @@ class Statistics(NamedTuple):
 
 
 @cache
-def scorer(metric: str, language: str = "") -> Any:
-    is_chinese = language.lower().replace("_", "-").split("-")[0] == "zh"
+def scorer(metric: str, language: str | Language = Language("")) -> Any:  # noqa: B008
+    tokenizer = standard(language).bleu_tokenizer
     if metric == "bleu":
-        return BLEU(tokenize="zh" if is_chinese else "13a", force=True)
+        try:
+            return BLEU(tokenize=tokenizer, force=True)
+        except RuntimeError:
+            extra = f"sacrebleu[{standard(language).code}]"
+            raise UserError(f"BLEU in this language needs `pip install '{extra}'` in {sys.prefix}") from None
     if metric == "ter":
-        return TER(normalized=is_chinese, asian_support=is_chinese)
+        is_asian = tokenizer in ("zh", "ja-mecab")
+        return TER(normalized=is_asian, asian_support=is_asian)
     return {"chrf": CHRF}[metric]()
 
 
+def reference_streams(references: Sequence[str], more: Sequence[Sequence[str]]) -> list[Sequence[str | None]]:
+    """As sacrebleu takes them. `more` has each sentence's further references, if there are any."""
+    return [references, *zip_longest(*more)]
+
+
 def sentence_statistics(
-    metric: str, outputs: Sequence[str], references: Sequence[str], language: str
+    metric: str,
+    outputs: Sequence[str],
+    references: Sequence[str],
+    language: str | Language,
+    more: Sequence[Sequence[str]] = (),
 ) -> Statistics:
-    pairs = list(zip(outputs, references, strict=True))  # sacrebleu would score a prefix
+    streams = reference_streams(references, more)
+    lines = list(zip(outputs, *streams, strict=True))  # sacrebleu would score a prefix
     if metric == "accuracy":
-        return Statistics([[int(output == reference), 1] for output, reference in pairs], "exact match")
+        return Statistics([[int(output in right), 1] for output, *right in lines], "exact match")
     chosen = scorer(metric, language)
-    return Statistics(chosen._extract_corpus_statistics(outputs, [references]), str(chosen.get_signature()))
+    return Statistics(chosen._extract_corpus_statistics(outputs, streams), str(chosen.get_signature()))
 
 
 def score(metric: str, rows: Sequence[Row]) -> float:

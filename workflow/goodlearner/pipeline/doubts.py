@@ -8,6 +8,7 @@ from goodlearner.corpora.clean import overlap_doubt
 from goodlearner.descriptions.base import Step
 from goodlearner.descriptions.corpora import Cleaned
 from goodlearner.descriptions.data import Census
+from goodlearner.descriptions.languages import standard
 from goodlearner.descriptions.models import Evaluation, Model
 from goodlearner.descriptions.sources import Strings
 from goodlearner.files import Json
@@ -101,6 +102,12 @@ def size_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
             yield f"a score rests on only {fewest} {advice}"
 
 
+def first_edition_doubts(corpus: Cleaned) -> Iterator[str]:
+    for language in corpus.languages:
+        if standard(language).bleu_tokenizer != corpus.spoken(language).bleu_tokenizer:
+            yield f"BLEU in `{language}` has the wrong tokeniser, and means little. Set `text_edition: 2`."
+
+
 def data_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
     for folder, summary in summaries.items():
         step = product.lineage[folder]
@@ -109,6 +116,8 @@ def data_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
             yield from census_doubts(step, summary, product.config.workspace)
         if isinstance(step, Cleaned) and summary["test_sentences_in_train"]:
             yield overlap_doubt(step, summary)
+        if isinstance(step, Cleaned) and not step.spoken_as:
+            yield from first_edition_doubts(step)
 
 
 def doubts(product: Product) -> list[str]:

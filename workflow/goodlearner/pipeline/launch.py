@@ -1,5 +1,6 @@
 """What happens just before a step moves into its own environment."""
 
+import os
 from pathlib import Path
 
 from goodlearner.descriptions.base import Step
@@ -7,9 +8,9 @@ from goodlearner.descriptions.sources import File
 from goodlearner.environments import activated, environment
 from goodlearner.hub import offline_variables
 from goodlearner.locations import cache
-from goodlearner.overlays import overlay_for, python_in
+from goodlearner.overlays import NEEDED, for_scoring, overlay_for, python_in
 from goodlearner.pipeline.gpus import claim_gpus
-from goodlearner.workspace import Workspace
+from goodlearner.workspace import OVERLAYS, Workspace
 
 BUILDS = {
     ("fairseq", "cpu"): "fairseq-cpu",
@@ -34,10 +35,13 @@ def prefix_of(name: str, workspace: Workspace) -> Path:
     return environment(build_for(name, workspace))
 
 
-def overlay_variables(name: str, workspace: Workspace) -> dict[str, str]:
-    is_users = name == "fairseq" and workspace.engine == "torch" and "torch" in workspace.environments
-    overlay = is_users and overlay_for(prefix_of(name, workspace))
-    return {"GOODLEARNER_OVERLAY": str(overlay)} if overlay else {}
+def overlay_variables(step: Step, workspace: Workspace) -> dict[str, str]:
+    if step.environment != "fairseq":
+        return {}
+    is_users = workspace.engine == "torch" and "torch" in workspace.environments
+    wanted = filter(None, [NEEDED if is_users else {}, for_scoring(step)])
+    overlays = filter(None, (overlay_for(prefix_of("fairseq", workspace), needed) for needed in wanted))
+    return {OVERLAYS: os.pathsep.join(map(str, overlays))}
 
 
 def prepare(step: Step, workspace: Workspace, fetches: bool = False) -> tuple[str, dict[str, str]]:
@@ -48,7 +52,7 @@ def prepare(step: Step, workspace: Workspace, fetches: bool = False) -> tuple[st
 
         fetch(file)
     prefix = prefix_of(step.environment, workspace)
-    variables = activated(prefix) | ALLOCATOR | overlay_variables(step.environment, workspace)
+    variables = activated(prefix) | ALLOCATOR | overlay_variables(step, workspace)
     variables |= dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS"], str(workspace.threads))
     variables["GOODLEARNER_CACHE"] = str(cache(""))
     if workspace.scheduled and not fetches:

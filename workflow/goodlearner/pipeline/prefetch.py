@@ -16,6 +16,7 @@ from goodlearner.descriptions.sources import File
 from goodlearner.errors import UserError, named_fault, without_traceback
 from goodlearner.hub import fetched_mark
 from goodlearner.locations import JOB
+from goodlearner.overlays import for_scoring
 from goodlearner.pipeline.launch import overlay_variables, prefix_of
 from goodlearner.pipeline.plan import Plan, Request
 
@@ -46,11 +47,9 @@ def prefetch(plan: Plan) -> None:
             mark.touch()
 
     tasks: list[Callable[[], object]] = [partial(fetch, file) for file in files.values()]
-    tasks += [
-        partial(build, name, workspace)
-        for name in sorted(environments)
-        for build in (prefix_of, overlay_variables)
-    ]
+    tasks += [partial(prefix_of, name, workspace) for name in sorted(environments)]
+    scored = {str(for_scoring(step)): step for step in plan.pending if step.environment == "fairseq"}
+    tasks += [partial(overlay_variables, step, workspace) for step in scored.values()]
     tasks += [partial(load, step) for step in loaders.values()]
     for task in tasks:
         try:

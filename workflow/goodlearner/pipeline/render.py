@@ -1,6 +1,7 @@
 """Writes one table or figure: `render.py TARGET CONFIG`, with the config as JSON."""
 
 import json
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -43,14 +44,16 @@ def render(product: Product, records: Records | None = None) -> None:
     if obstacle := product.outdated(records or Records(product.config.workspace)):
         raise UserError(f"{product.target.name} is not drawn: {obstacle}. Run that target again.")
     stamp = {"read": product.evidence(), "doubts": doubts(product)}
-    for folder in (product.stem.parent, product.stamp.parent):
-        folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=product.stem.parent, prefix=PARTIAL) as scratch:
-        write_files(product, Path(scratch))
+    product.stamp.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=product.stamp.parents[1], prefix=PARTIAL) as scratch:
+        for part in filter(None, [product, product.picture]):
+            (folder := Path(scratch, part.view.folder)).mkdir()
+            write_files(part, folder)
         for outdated in product.stamp.parent.iterdir():
             outdated.unlink()
         for file in map(Path, product.files):
-            Path(scratch, file.name).replace(file)
+            file.parent.mkdir(exist_ok=True)
+            shutil.move(Path(scratch, file.parent.name, file.name), file)
     write_json(product.stamp, stamp)
     for doubt in stamp["doubts"]:
         warn(doubt)

@@ -51,6 +51,8 @@ def exhibits(product: Product, at_full_size: Product) -> list[Exhibit]:
         shown = [Exhibit(ours, grid=pivot(product.rows(), view))]
     else:
         shown = [Exhibit(ours, png=product.shown.read_bytes())]
+    if product.picture:
+        shown.append(Exhibit(ours, png=product.picture.shown.read_bytes()))
     if not (theirs := published(product.target.name)):
         return shown
     source, view = (

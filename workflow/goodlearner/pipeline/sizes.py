@@ -4,7 +4,7 @@ from goodlearner.descriptions.base import Step
 from goodlearner.descriptions.corpora import Cleaned, Corpus, Encoded, Tokenized
 from goodlearner.descriptions.data import Concatenated, InBins, Substituted, Text, WithoutEntities
 from goodlearner.descriptions.models import BackTranslated
-from goodlearner.descriptions.sources import Catalogues, Columns, File, Source, Strings
+from goodlearner.descriptions.sources import Catalogues, Columns, File, Source, Strings, Table
 
 LINES_IN_A_WHEEL, LINES_IN_A_DOWNLOAD = 3_000, 50_000  # unless the manifest says
 MATCHING_AN_ID, IN_A_BIN = 1 / 200, 1 / 5
@@ -23,7 +23,7 @@ def pairs_in(corpus: Corpus) -> int:
     match corpus:
         case Cleaned():
             shares = (
-                MATCHING_AN_ID if isinstance(each, Columns) and each.id_pattern else 1
+                MATCHING_AN_ID if isinstance(each, Columns | Table) and each.id_pattern else 1
                 for each in corpus.train
             )
             return round(

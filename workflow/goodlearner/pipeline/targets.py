@@ -52,7 +52,13 @@ class Product:
 
     @property
     def files(self) -> list[str]:
-        return [f"{self.stem}{ending}" for ending in self.view.endings]
+        return [f"{self.stem}{ending}" for ending in self.view.endings] + (
+            self.picture.files if self.picture else []
+        )
+
+    @property
+    def picture(self) -> "Product | None":
+        return Product(self.target.picture, self.study, self.config) if self.target.picture else None
 
     @property
     def outputs(self) -> list[str]:

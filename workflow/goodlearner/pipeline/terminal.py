@@ -155,7 +155,10 @@ class Terminal(logging.Handler):
         for table in tables if len(tables) <= MOST_TABLES_SHOWN else []:
             print("\n" + re.sub(r"\\(.)", r"\1", table.read_text(encoding="utf-8")))
         for product in products:
-            print(f"{product.target.heading}: {product.shown}")
+            print(
+                f"{product.target.heading}: {product.shown}"
+                + (f" and {product.picture.shown}" if product.picture else "")
+            )
             if doubts := product.drawing().get("doubts"):
                 unsaid = [doubt for doubt in doubts if WARNING + doubt not in self.warned]
                 print(*(f"    {WARNING}{doubt}\n" for doubt in unsaid), sep="", end="")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from goodlearner.config.messages import nearest
 from goodlearner.descriptions.data import Text
+from goodlearner.descriptions.languages import standard
 from goodlearner.descriptions.models import Model
 from goodlearner.descriptions.revisions import REVISIONS
 from goodlearner.errors import UserError, warn
@@ -76,13 +77,17 @@ def check_usable(model: Model, workspace: Workspace) -> None:
         warn(f"{model.folder} was made by an older revision of the code")
 
 
+def fits(asked: str | None, language: str | None) -> bool:
+    return asked is None or standard(asked) == standard(language or "")
+
+
 def direction(model: Model, source: str | None, target: str | None) -> Text:
     known = {(text.source, text.target): text for text in (*model.valid, *model.train) if text.source}
     if not known:
         raise UserError("this is a language model, which translates nothing")
-    fitting = [
-        text for text in known.values() if source in (None, text.source) and target in (None, text.target)
-    ]
+    fitting = [text for text in known.values() if fits(source, text.source) and fits(target, text.target)]
+    as_written = [text for text in fitting if source in (None, text.source) and target in (None, text.target)]
+    fitting = as_written or fitting
     # Without Moses, the source language makes no difference to how the text is read.
     ways = {
         (text.source if text.vocabulary("source").subwords.moses else "", text.target) for text in fitting

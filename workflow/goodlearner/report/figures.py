@@ -19,7 +19,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from goodlearner.files import Json
 from goodlearner.report import style
 from goodlearner.report.labels import label
-from goodlearner.report.views import Boxes, Heatmaps, Lines, Panels, View
+from goodlearner.report.views import Boxes, Heatmaps, Histograms, Lines, Panels, View
 
 PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
 
@@ -135,6 +135,21 @@ def draw_boxes(figure: Figure, frame: pd.DataFrame, view: Boxes) -> None:
         )
 
 
+def draw_histograms(figure: Figure, frame: pd.DataFrame, view: Histograms) -> None:
+    for axes, panel, metric in panels(
+        figure, frame[frame.seed == frame.seed.iloc[0]], view, list(view.metrics)
+    ):
+        axes.stairs(
+            panel[metric],
+            [*(panel[view.x] - 0.5), panel[view.x].max() + 0.5],
+            fill=True,
+            color=style.PALETTE[4],
+        )
+        axes.vlines(np.add(view.edges, 0.5), 0, 1, "black", ":", transform=axes.get_xaxis_transform())
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        axes.grid(False)
+
+
 def draw_heatmaps(figure: Figure, frame: pd.DataFrame, view: Heatmaps) -> None:
     """Of the first seed, because modules do not correspond between seeds."""
     frame = frame[frame.seed == frame.seed.iloc[0]]
@@ -167,6 +182,8 @@ def draw(rows: list[Json], view: View, caption: str, stem: Path) -> None:
             draw_lines(figure, frame, view)
         elif isinstance(view, Boxes):
             draw_boxes(figure, frame, view)
+        elif isinstance(view, Histograms):
+            draw_histograms(figure, frame, view)
         elif isinstance(view, Heatmaps):
             draw_heatmaps(figure, frame, view)
         title = textwrap.fill(caption, int(13 * figure.get_figwidth()))

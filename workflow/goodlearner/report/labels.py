@@ -3,6 +3,8 @@
 LABELS = {
     "accuracy": "Accuracy (%)",
     "bleu": "BLEU",
+    "ceiling_bleu": "BLEU of a perfect model",
+    "near_duplicates": "With a near-duplicate in training (%)",
     "chrf": "chrF",
     "comet": "COMET",
     "comet_qe": "COMET-QE",
@@ -25,6 +27,7 @@ LABELS = {
 }
 DECIMALS = {"comet": 4, "comet_qe": 4, "length_ratio": 2}
 COUNTS = {"pairs", "tokens", "sentences", "source_tokens", "target_tokens", "very_good", "good", "bad"}
+COUNTS |= {"beyond_last_bin", "minimum", "lower_quartile", "median", "upper_quartile", "maximum"}
 
 
 def label(name: str, overrides: dict[str, str] | None = None) -> str:
@@ -34,4 +37,8 @@ def label(name: str, overrides: dict[str, str] | None = None) -> str:
 
 
 def number(value: float, metric: str) -> str:
-    return f"{value:,.0f}" if metric in COUNTS else f"{value:.{DECIMALS.get(metric, 1)}f}"
+    return (
+        f"{value:,.0f}"
+        if metric in COUNTS or metric.startswith("bin_")
+        else f"{value:.{DECIMALS.get(metric, 1)}f}"
+    )

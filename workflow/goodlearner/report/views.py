@@ -69,3 +69,10 @@ class Sheet(View):
     """Rows for people to judge, in place of a table that has no judgements yet."""
 
     folder, endings = "tables", ("_sheet.md",)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Histograms(Panels):
+    """A bar for each whole `x`, and a line after each of the `edges`."""
+
+    edges: tuple[int, ...] = ()

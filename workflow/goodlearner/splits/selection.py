@@ -3,7 +3,7 @@
 import numpy as np
 
 from goodlearner.corpora.arrays import Sentences
-from goodlearner.corpora.texts import read_text
+from goodlearner.corpora.texts import REFERENCES, blocks, read_text
 from goodlearner.descriptions.data import Bin, InBins, LeastSimilar, ShortWords, Side, Text
 from goodlearner.errors import UserError
 from goodlearner.workspace import Workspace
@@ -42,3 +42,12 @@ def plain_text(text: Text, side: Side, workspace: Workspace) -> list[str]:
     sentences = read_text(workspace.folder(text.corpus), f"{text.split}.{text.language(side)}")
     wanted = set(selected_lines(text, workspace).tolist())
     return [sentence for line, sentence in enumerate(sentences) if line in wanted]
+
+
+def further_references(text: Text, workspace: Workspace) -> list[list[str]]:
+    """For each sentence, if this is a test set with several, read in the corpus's own direction."""
+    folder = workspace.folder(text.corpus)
+    if text.split != "test" or text.target != text.ids.languages[-1] or not blocks(folder, REFERENCES):
+        return []
+    lines = list(read_text(folder, REFERENCES))
+    return [list(filter(None, lines[line].split("\t"))) for line in selected_lines(text, workspace)]

@@ -25,6 +25,7 @@ class Target:
     rows: Callable[[Any, Summaries], Rows]
     view: View | Callable[[Any], View]  # which may depend on the settings
     in_groups: bool = True  # such as `all`
+    picture: "Target | None" = None  # of the same steps, drawn beside a table
 
     def view_for(self, settings: Section) -> View:
         return self.view if isinstance(self.view, View) else self.view(settings)

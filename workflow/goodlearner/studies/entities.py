@@ -53,7 +53,8 @@ class Settings(Section):
 def entities(settings: Settings) -> tuple[Entities, ...]:
     """Those of the test split, then any that are held out from training."""
     corpus = settings.corpus
-    language = settings.tagged_language or ("en" if "en" in corpus.languages else corpus.languages[0])
+    english = (language for language in corpus.languages if corpus.spoken(language).code == "en")
+    language = settings.tagged_language or next(english, corpus.languages[0])
     tested = Entities(corpus, settings.split, language, settings.tagger, settings.test_size)
     held_out = replace(tested, split="train", limit=settings.held_out)
     return (tested, held_out) if settings.held_out else (tested,)

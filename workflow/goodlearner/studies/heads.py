@@ -59,7 +59,9 @@ def compared(settings: Settings, summary: dict, baseline: dict, split: str) -> d
     scored = Scored.of(summary, split)
     if summary is baseline:
         return scored.scores(["bleu"])
-    p_value = bleu_p_value(scored, Scored.of(baseline, split), settings.corpus.languages[1])
+    p_value = bleu_p_value(
+        scored, Scored.of(baseline, split), settings.corpus.spoken(settings.corpus.languages[1])
+    )
     return scored.scores(["bleu"]) | {"p_value": p_value}
 
 

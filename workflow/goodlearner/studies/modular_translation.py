@@ -154,7 +154,7 @@ def scores(setting: str, settings: Settings, summaries: Summaries) -> Rows:
         if variant.blocks:
             keys = (key, (Variant(variant.setting), None))
             modular, plain = (Scored.of(summaries["translations", each], test) for each in keys)
-            values |= {"budget": key[1], "p_value": bleu_p_value(modular, plain, text.target)}
+            values |= {"budget": key[1], "p_value": bleu_p_value(modular, plain, text.spoken("target"))}
         yield {"system": number, "direction": test}, values
 
 
