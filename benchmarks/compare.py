@@ -18,9 +18,19 @@ from model_contests import (
     train_strings,
 )
 from pipeline_contests import overhead, time_to_quality
-from text_contests import encode, learn_bpe
+from text_contests import encode, encode_lossless, learn_bpe
 
-STAGES = (encode, learn_bpe, train_laptop, train_strings, decode, search_ctranslate2, fisher, modular)
+STAGES = (
+    encode,
+    encode_lossless,
+    learn_bpe,
+    train_laptop,
+    train_strings,
+    decode,
+    search_ctranslate2,
+    fisher,
+    modular,
+)
 CONTESTS = {each.__name__: each for each in (*STAGES, figure_4_4, time_to_quality, overhead)}
 TABLE = Path("results/benchmarks.csv")
 

@@ -1,5 +1,6 @@
 """From raw text to ids."""
 
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -8,11 +9,12 @@ import numpy as np
 from bench import Bench, Contest
 from goodlearner.config.corpora import CorpusEntry, Library, manifest
 from goodlearner.corpora.arrays import Sentences
+from goodlearner.corpora.round_trip import ceiling_bleu
 from goodlearner.corpora.subwords import BPE_CODES, DICTIONARY
 from goodlearner.corpora.texts import read_text
 from goodlearner.corpora.words import WordSplitter
 from goodlearner.descriptions.corpora import Cleaned, Encoded, Subwords
-from goodlearner.descriptions.languages import Language
+from goodlearner.descriptions.languages import Language, standard
 from goodlearner.files import write_lines
 from goodlearner.symbols import END
 
@@ -70,6 +72,27 @@ def encode(bench: Bench) -> Contest:
     return Contest(
         lambda: bench.shell(script, vocabulary / BPE_CODES, vocabulary / DICTIONARY),
         lambda: bench.redo(ids.corpus, ids.tokens, ids),
+        check,
+    )
+
+
+def encode_lossless(bench: Bench) -> Contest:
+    """Against our own Moses and BPE of `encode`, on the same pairs."""
+    first = real_pairs(bench, 100_000)
+    second = replace(first, spoken_as=tuple(map(standard, LANGUAGES)))
+    moses, lossless = (
+        Encoded.alone(first, SUBWORDS),
+        Encoded.alone(second, Subwords("lossless", SUBWORDS.size)),
+    )
+    bench.make(*moses.vocabularies, *lossless.vocabularies)
+
+    def check() -> str:
+        assert all(ceiling_bleu(lossless, "train", each, bench.workspace) == 100 for each in LANGUAGES)
+        return "every sentence comes back"
+
+    return Contest(
+        lambda: bench.redo(first, moses.tokens, moses),
+        lambda: bench.redo(second, lossless.tokens, lossless),
         check,
     )
 

@@ -111,6 +111,7 @@ SAVED = {
     "semicolon.CSV": delimited(FLIPPED, ("CS", "En"), delimiter=";"),
     "excel.csv": "sep=;\r\n" + delimited(delimiter=";"),
     "tabs.csv": delimited(delimiter="\t"),
+    "spaced.csv": delimited().replace("\n", "\n  \n"),
     "bare.csv": delimited(header=None),
     "titled.csv": delimited(FLIPPED, ("čeština", "English"), above=[("Mills, 2020", ""), ("", "")]),
     "packed.csv.gz": gzip.compress(delimited().encode()),

@@ -81,4 +81,4 @@ def overlay_for(prefix: Path, needed: dict[str, str] = NEEDED) -> Path | None:
 
 
 if __name__ == "__main__":
-    print(overlay_for(Path(sys.argv[1])))
+    print(overlay_for(Path(sys.argv[1]), FOR_TOKENIZERS[sys.argv[2]] if sys.argv[2:] else NEEDED))

@@ -16,7 +16,7 @@ from goodlearner.files import Json
 from goodlearner.symbols import MOST_SUBWORDS, UNKNOWN
 from goodlearner.workspace import Workspace
 
-SAMPLED_LINES, LEAST_CEILING = 500, 99
+SAMPLED_LINES, LEAST_CEILING = 2000, 99
 
 
 def encoded(

@@ -30,7 +30,7 @@ def parsed(lines: Iterable[str], delimiter: str, name: str) -> Grid:
     )
     try:
         for cells in reader:
-            yield number + 1, cells
+            yield number + 1, cells if len(cells) > 1 or "".join(cells).strip() else []
             number = reader.line_num
     except csv.Error as error:
         raise UserError(
