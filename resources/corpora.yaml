@@ -123,23 +123,63 @@ downloads:
     url: https://data.statmt.org/news-commentary/v14/training-monolingual/news-commentary-v14.en.gz
 
   multi30k-train-en:
+    collection: multi30k
     lines: 29000
     url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/train.en.gz
+    text_checksum: sha256:460a15fbd157e34a7a9957ee388c1ca247fe47af3ef25fb50442af6c274e0fc6
   multi30k-train-cs:
+    collection: multi30k
+    lines: 29000
     url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/train.cs.gz
+    text_checksum: sha256:2be68b38c8d586ff4f54eb13cc6e1baaaa053695b3f070d3038303a47f2268da
+  multi30k-train-de:
+    collection: multi30k
+    lines: 29000
+    url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/train.de.gz
+    text_checksum: sha256:2c2b73fd2b548fbcde3a875e0a78d6ee94d498bfdee6bd3eae3945779e9ddf72
+  multi30k-train-fr:
+    collection: multi30k
+    lines: 29000
+    url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/train.fr.gz
+    text_checksum: sha256:5925a3c18f1587b6b54b87743106e6e8ab93618edb6f65d19eac0621f853a10d
   multi30k-valid-en:
+    collection: multi30k
     url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/val.en.gz
+    text_checksum: sha256:1f2a23d992769b5b3d209b0a10dd0b77c08cceb1f20dfb97ed0aafa49d107227
   multi30k-valid-cs:
+    collection: multi30k
     url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/val.cs.gz
+    text_checksum: sha256:d53827e469b0a1ca8d57e9e26b2b64c4bc4b33f5479c7b03ae87ae5c882c3e33
+  multi30k-valid-de:
+    collection: multi30k
+    url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/val.de.gz
+    text_checksum: sha256:660e09eb7e1da2f856ea13ee5ad3cf6d36b3d5b0b733c857e94c5747a3dfc660
+  multi30k-valid-fr:
+    collection: multi30k
+    url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/val.fr.gz
+    text_checksum: sha256:5304e444d842e962b2dda4d816b70b22a1765b15401642b7ca37a67477e708dc
   multi30k-test-en:
+    collection: multi30k
     url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/test_2016_flickr.en.gz
+    text_checksum: sha256:399a4382932c1aadd3ceb9bef1008d388a64c76d4ae4e9d4728c6f4301cac182
   multi30k-test-cs:
+    collection: multi30k
     url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/test_2016_flickr.cs.gz
+    text_checksum: sha256:45adb85f688de8407fddcbe1b36dca15d12aab868149b337e2576f2d6d2ff8d8
+  multi30k-test-de:
+    collection: multi30k
+    url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/test_2016_flickr.de.gz
+    text_checksum: sha256:4be6b5b3236b79c25475c6bb829800a7ce559e9ba7a1f6c2394fe4d40be46d16
+  multi30k-test-fr:
+    collection: multi30k
+    url: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/test_2016_flickr.fr.gz
+    text_checksum: sha256:cb3160d69b002bb638e66cc7612fcd56cb0af82eadc9c142dedc438afb885ef6
 
 corpora:
-  # Human translations of software. All of these take the same shares, so a sentence that is
-  # held out in one language is trained on in none.
-  software:
+  # Human translations of software. They are one family with the same shares, so a sentence that is
+  # held out in one language is trained on in none. A new member may move a few sentences of the others.
+  software: &software
+    family: software
     languages: [en, cs]
     train: &applications
       layout: catalogues
@@ -155,6 +195,7 @@ corpora:
     shares: &shares {valid: 0.03, test: 0.1, holdout: 0.03}
     max_characters: 120 # the few long help texts would take most of a small model's updates
   software-names: # with placeholders, and the names of places and languages: more to copy
+    family: software
     languages: [en, de]
     train: &everything
       layout: catalogues
@@ -170,7 +211,9 @@ corpora:
         - download:pretalx
         - download:pycountry
     shares: *shares
+  software-de-long: {<<: *software, languages: [en, de]}
   software-de: &short
+    family: software
     languages: [en, de]
     train: *applications
     shares: {<<: *shares, holdout: 0}
@@ -181,12 +224,14 @@ corpora:
   software-eu: {<<: *short, languages: [eu, en], train: {<<: *applications, portion: [0, 0.6]}}
   software-eu-mono: {<<: *short, languages: [eu], train: {<<: *applications, portion: [0.6, 1]}, shares: {}}
   software-en-mono: {<<: *short, languages: [en], train: {<<: *applications, language: de}, shares: {}}
+  software-de-low: {<<: *short, languages: [de, en], portion: [0, 0.2]}
+  software-de-mono: {<<: *short, languages: [de], shares: {}}
 
   # Django's translations alone, for the smoke preset.
-  django: {languages: [en, cs], train: &django {layout: catalogues, files: [download:django]}, shares: &tenths {valid: 0.1, test: 0.2, holdout: 0.1}}
-  django-de: {languages: [en, de], train: *django, shares: *tenths}
-  django-br: {languages: [en, br], train: *django, shares: *tenths}
-  django-eu: {languages: [eu, en], train: {<<: *django, portion: [0, 0.6]}, shares: *tenths}
+  django: {family: django, languages: [en, cs], train: &django {layout: catalogues, files: [download:django]}, shares: &tenths {valid: 0.1, test: 0.2, holdout: 0.1}}
+  django-de: {family: django, languages: [en, de], train: *django, shares: *tenths}
+  django-br: {family: django, languages: [en, br], train: *django, shares: *tenths}
+  django-eu: {family: django, languages: [eu, en], train: {<<: *django, portion: [0, 0.6]}, shares: *tenths}
   django-eu-mono: {languages: [eu], train: {<<: *django, portion: [0.6, 1]}}
   django-en-mono: {languages: [en], train: {<<: *django, language: de}}
 
@@ -230,6 +275,26 @@ corpora:
     train: [download:multi30k-train-en, download:multi30k-train-cs]
     valid: [download:multi30k-valid-en, download:multi30k-valid-cs]
     test: [download:multi30k-test-en, download:multi30k-test-cs]
+  multi30k-de: &captions
+    languages: [en, de]
+    train: [download:multi30k-train-en, download:multi30k-train-de]
+    valid: [download:multi30k-valid-en, download:multi30k-valid-de]
+    test: [download:multi30k-test-en, download:multi30k-test-de]
+  multi30k-fr:
+    languages: [en, fr]
+    train: [download:multi30k-train-en, download:multi30k-train-fr]
+    valid: [download:multi30k-valid-en, download:multi30k-valid-fr]
+    test: [download:multi30k-test-en, download:multi30k-test-fr]
+  multi30k-cs-low:
+    languages: [en, cs]
+    train: [download:multi30k-train-en, download:multi30k-train-cs]
+    valid: [download:multi30k-valid-en, download:multi30k-valid-cs]
+    test: [download:multi30k-test-en, download:multi30k-test-cs]
+    shares: {holdout: 0}
+    portion: [0, 0.08]
+  multi30k-de-low: {<<: *captions, shares: {holdout: 0}, portion: [0, 0.08]}
+  multi30k-en-mono: {languages: [en], train: download:multi30k-train-en}
+  multi30k-de-mono: {languages: [de], train: download:multi30k-train-de}
 
   opus-de:
     languages: [en, de]

@@ -1,5 +1,7 @@
 """How a job begins and ends in a step's folder, so that nothing old can pass for something new."""
 
+import shutil
+
 from goodlearner import FORMAT
 from goodlearner.contents import own_files
 from goodlearner.descriptions.base import Step
@@ -78,4 +80,4 @@ class Lifecycle:
 
     def remove_leftovers(self) -> None:
         for leftover in self.folder.glob(f"{PARTIAL}*"):
-            leftover.unlink()
+            shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()

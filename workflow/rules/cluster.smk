@@ -5,6 +5,7 @@ import re
 
 localrules:
     prepare_corpus,
+    group_near_duplicates,
     tokenize,
     learn_vocabulary,
     encode,
@@ -29,6 +30,7 @@ use rule prepare_corpus as prepare_large with:
 ruleorder:
     prepare_large
     > prepare_corpus
+    > group_near_duplicates
     > tokenize
     > learn_vocabulary
     > encode

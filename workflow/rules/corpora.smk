@@ -24,6 +24,11 @@ rule prepare_corpus:
         "{PYTHON:q} -P {JOB:q} {params.job:q} --threads {threads} > {log:q} 2>&1"
 
 
+use rule prepare_corpus as group_near_duplicates with:
+    output:
+        update(STEP + "/partition.json"),
+
+
 use rule prepare_corpus as tokenize with:
     output:
         update(STEP + "/tokens.json"),

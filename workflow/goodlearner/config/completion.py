@@ -22,6 +22,7 @@ UNSTATED_KEYS: Json = {
     "caveat": "",
     "seeds": [1],
     "text_edition": 1,
+    "group_near_duplicates": False,
     "entities.split": "test",
     "entities.held_out": 0,
     "heads.stacks": ["encoder", "decoder", "both"],

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 import yaml
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     InstanceOf,
@@ -15,10 +16,10 @@ from pydantic import (
 )
 
 from goodlearner.config.messages import nearest
-from goodlearner.config.section import Grid, Language, Section
+from goodlearner.config.section import Grid, Language, Name, Section, Share
 from goodlearner.config.sources import Reading, first_edition_source, source_of
 from goodlearner.corpora import storage
-from goodlearner.descriptions.corpora import SPLITS, Cleaned
+from goodlearner.descriptions.corpora import SPLITS, Cleaned, Partition
 from goodlearner.descriptions.languages import standard
 from goodlearner.descriptions.sources import Catalogues, File, Source
 from goodlearner.files import Json
@@ -38,6 +39,8 @@ class Download(Section):
     first_url: str | None = None  # of a file that has moved; without a checksum, results are named by it
     pip: str | None = None
     checksum: str | None = None
+    text_checksum: str | None = None  # of the decompressed file
+    collection: str | None = None  # under whose name one folder can replace all of its files
     lines: int = 0
     login: str | None = None
     advice: str = ""
@@ -65,6 +68,12 @@ def as_sources(value: Any) -> Any:
 Sources = Annotated[list[SourceEntry], BeforeValidator(as_sources)]
 
 
+def increasing_pair(pair: tuple[float, float]) -> tuple[float, float]:
+    if pair[0] >= pair[1]:
+        raise ValueError("the values must increase")
+    return pair
+
+
 class CorpusEntry(Reading):
     languages: Grid[Language] = Field(max_length=2)
     train: Sources = Field(min_length=1)
@@ -73,6 +82,8 @@ class CorpusEntry(Reading):
     holdout: Sources = []
     shares: dict[Literal["valid", "test", "holdout"], HeldOutShare] = {}
     max_characters: PositiveInt = Cleaned.max_characters
+    portion: Annotated[tuple[Share, Share], AfterValidator(increasing_pair)] = Cleaned.portion
+    family: Name | None = None  # corpora of one family are split together
 
 
 def manifest() -> dict[str, Any]:
@@ -100,14 +111,16 @@ class Library:
         replacements: dict[str, str],
         remembered: Json | None = None,
         edition: int = 2,
+        groups: bool = False,
     ) -> None:
         """Files with `remembered` checksums, from an earlier run, are not looked at."""
-        self.remembered, self.edition = remembered or {}, edition
+        self.remembered, self.edition, self.groups = remembered or {}, edition, groups
         self.checksums: dict[str, str] = {}  # of the user's files, by the path that the config gives
         known = manifest()
         self.downloads = {name: Download(**entry) for name, entry in known["downloads"].items()}
         self.corpora = {name: CorpusEntry(**entry) for name, entry in known["corpora"].items()} | corpora
-        self.replacements = replacements
+        self.own_names, self.replacements = set(corpora), replacements
+        self.described: dict[str, Cleaned] = {}
         self.registry: Registry | None = None  # for the names of methods
 
     def own_file(self, path: str, **details: Any) -> File:
@@ -117,6 +130,15 @@ class Library:
         self.checksums[path] = file.identity
         return file
 
+    def replacement(self, name: str) -> str | None:
+        """Its own, or its file in the folder or mirror that replaces its collection."""
+        entry = self.downloads[name]
+        if name in self.replacements or entry.collection not in self.replacements:
+            return self.replacements.get(name)
+        whole = f"{self.replacements[str(entry.collection)].rstrip('/')}/{str(entry.url).rpartition('/')[2]}"
+        unpacked = whole.removesuffix(".gz")
+        return unpacked if unpacked in self.remembered or Path(unpacked).expanduser().is_file() else whole
+
     def file(self, reference: str, encoding: str = "utf-8") -> File:
         """A path, `download:NAME`, or `download:NAME/MEMBER` for a file inside an archive."""
         if not reference.startswith(DOWNLOAD):
@@ -124,13 +146,16 @@ class Library:
         name, _, member = reference.removeprefix(DOWNLOAD).partition("/")
         if name not in self.downloads:
             raise ValueError(f"there is no download `{name}`. {nearest(name, self.downloads)}")
-        entry, replacement = self.downloads[name], self.replacements.get(name)
+        entry, replacement = self.downloads[name], self.replacement(name)
         details: dict[str, Any] = {"member": member or None, "encoding": encoding}
         details |= {"name": name, "checksum": entry.checksum, "lines": entry.lines}
+        # `text_edition: 1` took any file in its place, and named the results after that file.
+        pinned = details["text_checksum"] = entry.text_checksum if self.edition > 1 else None
         if replacement and not re.match("https?://", replacement):
-            return self.own_file(replacement, **details)
+            file = self.own_file(replacement, **details)
+            return replace(file, identity=pinned or file.identity)
         url, advice = replacement or entry.url, "" if replacement else entry.advice
-        identity = entry.checksum or replacement or entry.first_url or url or name
+        identity = entry.checksum or pinned or replacement or entry.first_url or url or name
         requirement = entry.pip and f"{ANY_WHEEL} {entry.pip}"
         return File(identity, url=url, requirement=requirement, login=entry.login, advice=advice, **details)
 
@@ -151,9 +176,25 @@ class Library:
             files, entry.files, entry.layout, pattern, reading, corpus.languages, split == "test"
         )
 
+    def family(self, name: str) -> tuple[bool, str]:
+        """Unless they say otherwise, the user's corpora that have English are one family."""
+        entry, is_own = self.corpora[name], name in self.own_names
+        has_english = is_own and "en" in (standard(language).code for language in entry.languages)
+        return is_own, entry.family or ("" if has_english else name)
+
     def corpus(self, name: str) -> Cleaned:
         if not isinstance(name, str) or name not in self.corpora:
             raise ValueError(f"there is no corpus `{name}`. {nearest(str(name), self.corpora)}")
+        if name not in self.described:
+            family = [each for each in self.corpora if self.groups and self.family(each) == self.family(name)]
+            corpora = {each: self.ungrouped(each) for each in {name, *family}}
+            pools = {corpus.pool for corpus in corpora.values() if corpus.pool and self.groups}
+            partition = Partition(tuple(sorted(pools, key=lambda pool: Partition((pool,)).digest)))
+            for each, corpus in corpora.items():
+                self.described[each] = replace(corpus, partition=partition) if corpus.pool in pools else corpus
+        return self.described[name]
+
+    def ungrouped(self, name: str) -> Cleaned:
         entry = self.corpora[name]
         try:
             splits = [
@@ -164,7 +205,7 @@ class Library:
         train, valid, test, holdout = splits
         shares = tuple(sorted(entry.shares.items()))
         corpus = Cleaned(
-            name, tuple(entry.languages), train, valid, test, holdout, shares, entry.max_characters
+            name, tuple(entry.languages), train, valid, test, holdout, shares, entry.max_characters, portion=entry.portion
         )
         return (
             replace(corpus, spoken_as=tuple(map(standard, entry.languages))) if self.edition > 1 else corpus

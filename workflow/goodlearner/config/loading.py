@@ -80,6 +80,7 @@ class General(Section):
     cluster: Cluster = Cluster()
     seeds: Seeds = [1]
     text_edition: Annotated[int, Field(ge=1, le=2)] = 2
+    group_near_duplicates: bool = True
     corpora: dict[Name, CorpusEntry] = {}
     downloads: dict[str, str] = {}
     environments: dict[Literal["fairseq", "torch", "kenlm", "tagger", "comet"], Existing] = {}
@@ -88,7 +89,8 @@ class General(Section):
     @classmethod
     def known_downloads(cls, replacements: dict[str, str]) -> dict[str, str]:
         for name, replacement in replacements.items():
-            if name not in (known := manifest()["downloads"]):
+            entries = manifest()["downloads"]
+            if name not in (known := {*entries, *(each.get("collection", "") for each in entries.values())} - {""}):
                 raise ValueError(f"there is no download `{name}`. {nearest(name, known)}")
             if re.match("https?://[^/]*@", replacement):
                 raise ValueError(
@@ -193,7 +195,7 @@ def load_config(
     # The studies name corpora, so they are checked second.
     unchecked: Json = dict.fromkeys(registry.studies, (Any, ...))
     general = checked(create_model("Config", __base__=General, **unchecked), values)
-    library = Library(general.corpora, general.downloads, remembered, general.text_edition)
+    library = Library(general.corpora, general.downloads, remembered, general.text_edition, general.group_near_duplicates)
     library.registry = registry
     sections: dict[str, Section] = {}
 

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 import polib
@@ -31,6 +32,11 @@ def catalogue_files(wheel: File, language: str) -> Iterator[polib.POFile | polib
                 yield polib.mofile(archive.read(str(path)))
 
 
+@lru_cache(maxsize=64)  # corpora that are split together read the same wheels
+def translations_in(wheel: File, language: str) -> list[tuple[str, str]]:
+    return list(translations(wheel, language))
+
+
 def translations(wheel: File, language: str) -> Iterator[tuple[str, str]]:
     for catalogue in catalogue_files(wheel, language):
         for entry in catalogue:
@@ -48,7 +54,7 @@ def catalogue_rows(source: Catalogues, languages: tuple[str, ...]) -> Iterator[t
     rows = {
         tuple(english if language == "en" else translation for language in languages)
         for wheel in source.wheels
-        for english, translation in translations(wheel, source.language)
+        for english, translation in translations_in(wheel, source.language)
         if (source.markup or not MARKUP.search(f"{english} {translation}"))
         and low <= position(english, "portion") < high
     }

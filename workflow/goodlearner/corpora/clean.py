@@ -1,8 +1,9 @@
 """Turns a corpus's sources into plain splits, and counts what was dropped."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
 
 from goodlearner.corpora.formats import rows_in
@@ -74,13 +75,16 @@ def sound_rows(corpus: Cleaned, split: str, counts: Counts, excluded: set[str]) 
             counts.dropped[fault] += 1
 
 
+def default_share(pairs: int) -> float:
+    return min(DEFAULT_SHARE, DEFAULT_PAIRS / max(pairs, 1))
+
+
 def shares_to_take(corpus: Cleaned) -> dict[str, float]:
     missing, given = [split for split in corpus.splits if not getattr(corpus, split)], dict(corpus.shares)
     if all(split in given for split in missing):
         return {split: given[split] for split in missing}
     pairs = sum(1 for source in corpus.train for _ in rows_of(source, corpus.languages))
-    default = min(DEFAULT_SHARE, DEFAULT_PAIRS / max(pairs, 1))
-    return {split: given.get(split, default) for split in missing}
+    return {split: given.get(split, default_share(pairs)) for split in missing}
 
 
 def destination(sentence: str, shares: dict[str, float]) -> str:
@@ -88,6 +92,18 @@ def destination(sentence: str, shares: dict[str, float]) -> str:
     third, offset = divmod(3 * position(sentence, "split"), 1)
     split = HELD_OUT[int(third)]
     return split if offset < 3 * shares.get(split, 0) else "train"
+
+
+def splitter_of(corpus: Cleaned, workspace: Workspace) -> Callable[[str], str]:
+    """From a sentence of the training sources to its split."""
+    if not corpus.partition:
+        shares = shares_to_take(corpus)
+        return partial(destination, shares=shares) if shares else lambda sentence: "train"
+    from goodlearner.splits.groups import key_of
+
+    held_out, taken = workspace.summary(corpus.partition), (s for s in corpus.splits if not getattr(corpus, s))
+    splits = {key: split for split in taken for key in held_out[split]}
+    return lambda sentence: splits.get(key_of(sentence), "train")
 
 
 def sentences_to_avoid(corpus: Cleaned, workspace: Workspace) -> set[str]:
@@ -100,9 +116,9 @@ def sentences_to_avoid(corpus: Cleaned, workspace: Workspace) -> set[str]:
 
 def explain_empty(corpus: Cleaned, split: str, counts: Counts) -> str:
     if not getattr(corpus, split):
-        return (
-            f"`{corpus.name}` is too small to take a {split} split from. Give `{split}:`, or raise `shares:`."
-        )
+        alike = " If its sentences are all alike, set `group_near_duplicates: false`." * bool(corpus.partition)
+        small = f"`{corpus.name}` is too small to take a {split} split from."
+        return f"{small} Give `{split}:`, or raise `shares:`.{alike}"
     files = ", ".join(sorted({label(file) for each in getattr(corpus, split) for file in each.parts(File)}))
     if any(getattr(source, "id_pattern", None) for source in getattr(corpus, split)) and not counts.read:
         return f"no row of {files} matches the `id_pattern` of `{corpus.name}`; the log counts the ids"
@@ -132,11 +148,9 @@ def warn_of_near_duplicates(corpus: Cleaned, exact: int, workspace: Workspace) -
 
 
 def run(corpus: Cleaned, workspace: Workspace) -> Json:
-    shares, excluded = shares_to_take(corpus), sentences_to_avoid(corpus, workspace)
+    split_of, excluded = splitter_of(corpus, workspace), sentences_to_avoid(corpus, workspace)
     counts = {split: Counts() for split in corpus.splits}
-    # By the English side, so that no test sentence is trained on in another language pair.
-    codes = [corpus.spoken(language).code for language in corpus.languages]
-    key, references = codes.index("en") if "en" in codes else 0, []
+    key, (low, high), references = corpus.key_side, corpus.portion, []
     for language in (language.code for language in corpus.spoken_as if language.is_private):
         warn(
             f"`{language}` is not the code of a known language. BLEU takes its words to be parted by spaces."
@@ -150,13 +164,16 @@ def run(corpus: Cleaned, workspace: Workspace) -> Json:
     }
     for split in reversed(counts):  # the training text last, to look for test sentences in it
         for row in sound_rows(corpus, split, counts[split], excluded):
-            into = destination(row[key], shares) if split == "train" and shares else split
+            into = split_of(row[key]) if split == "train" else split
+            if into == "train" and high - low < 1 and not low <= position(row[key], "portion") < high:
+                counts[split].dropped["outside_portion"] += 1
+                continue
             if into != split:
                 counts[split].dropped[f"taken_for_{into}"] += 1
                 counts[into].read += 1
             if into == "test":
                 test_sources[row[0]] += 1
-                references.append("\t".join(filter(None, row[len(codes) :])))
+                references.append("\t".join(filter(None, row[len(corpus.languages) :])))
             elif into == "train" and row[0] in test_sources:
                 trained_on.add(row[0])
             counts[into].kept += 1

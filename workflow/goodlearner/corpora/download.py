@@ -1,10 +1,12 @@
 """Fetches a file into the cache. Only a whole, checked file ever gets its final name."""
 
+import hashlib
 import os
 import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +68,21 @@ def check_whole(path: Path, suffix: str) -> None:
         raise ValueError(f"the file is cut off or damaged ({error})") from error
 
 
+def verify_text(file: File, path: Path) -> None:
+    """For a host that may compress the same text anew, and for a copy that is unpacked."""
+    if not file.text_checksum:
+        return
+    digest = hashlib.sha256()
+    with suppress(*DAMAGED_ARCHIVE), xopen(path, "rb", threads=0) as text:
+        while block := text.read(2**20):
+            digest.update(block)
+    if (found := f"sha256:{digest.hexdigest()}") != file.text_checksum:
+        raise UserError(
+            f"{file.path or file.url} does not hold the text of `{file.name}`: "
+            f"the checksum of its text is {found}, not {file.text_checksum}"
+        )
+
+
 def download(file: File, destination: Path) -> None:
     import pooch
     import requests
@@ -83,6 +100,7 @@ def download(file: File, destination: Path) -> None:
             raise
         if not file.checksum:
             check_whole(Path(partial), destination.suffix)
+        verify_text(file, Path(partial))
 
     name = destination.name
     store = pooch.create(
@@ -134,6 +152,7 @@ def fetch(file: File) -> Path:
     path = location(file)
     if file.path:
         verify(file, path)
+        verify_text(file, path)
     elif not path.exists():
         if problem := obstacle(file):
             raise UserError(problem)

@@ -27,6 +27,33 @@ class Corpus(Step):
 
 
 @dataclass(frozen=True)
+class Pool(Description):
+    """The training sources from which a corpus takes its missing splits."""
+
+    languages: tuple[str, ...]
+    side: int  # the language whose sentence names a pair in every corpus
+    train: tuple[Source, ...]
+    shares: tuple[tuple[str, float], ...]  # a split that is not here takes the default
+    max_characters: int
+
+
+@dataclass(frozen=True)
+class Partition(Step):
+    """The groups of near-duplicates that some corpora hold out."""
+
+    summary = "partition.json"
+    worker = "splits.partition"
+    verb = "Grouping"
+    has_data_files = False
+
+    pools: tuple[Pool, ...]
+
+    @property
+    def slug(self) -> str:
+        return "near-duplicates"
+
+
+@dataclass(frozen=True)
 class Cleaned(Corpus):
     """A corpus read from its sources. A split without sources is taken from the training text."""
 
@@ -39,6 +66,8 @@ class Cleaned(Corpus):
     max_characters: int = 4000
     disjoint_from: Corpus | None = None
     spoken_as: tuple[Language, ...] = ()  # its languages; none under `text_edition: 1`
+    partition: Partition | None = None  # without one, each sentence is held out by its own hash
+    portion: tuple[float, float] = (0.0, 1.0)  # of the training text, as a range of hashes
 
     @property
     def methods(self) -> list[str]:
@@ -49,6 +78,21 @@ class Cleaned(Corpus):
         by_default = SPLITS if len(self.languages) > 1 else SPLITS[:2]
         shares = dict(self.shares)
         return [split for split in SPLITS if getattr(self, split) or shares.get(split, split in by_default)]
+
+    @property
+    def key_side(self) -> int:
+        """English if it has that, so that no test sentence is trained on in another language pair."""
+        codes = [self.spoken(language).code for language in self.languages]
+        return codes.index("en") if "en" in codes else 0
+
+    @property
+    def pool(self) -> Pool | None:
+        """If it is parallel, and takes a split that scores are measured on from its training text."""
+        taken = {split for split in self.splits if not getattr(self, split)}
+        if len(self.languages) == 1 or taken.isdisjoint({"valid", "test"}):
+            return None
+        shares = dict(self.shares) | {split: 0.0 for split in SPLITS[1:] if split not in taken}
+        return Pool(self.languages, self.key_side, self.train, tuple(sorted(shares.items())), self.max_characters)
 
 
 def spoken_in(step: Step, language: str) -> Language:

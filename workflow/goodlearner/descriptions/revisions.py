@@ -4,6 +4,7 @@ from typing import Any
 
 # Raise an entry when its numbers change. One with a dot covers only the steps that use that method.
 REVISIONS = {
+    "Partition": 1,
     "Cleaned": 1,
     "Cleaned.wikipedia": 2,
     "Tokenized": 1,
@@ -44,6 +45,8 @@ UNSTATED: dict[str, dict[str, Any]] = {
         "max_characters": 4000,
         "disjoint_from": None,
         "spoken_as": (),
+        "partition": None,
+        "portion": (0.0, 1.0),
     },
     "Tokenized": {"exact": False},
     "Subwords": {"size": 0, "moses": False},

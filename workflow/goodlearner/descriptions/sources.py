@@ -19,6 +19,7 @@ class File(Description):
     name: str = unhashed("")  # in the manifest
     lines: int = unhashed(0)  # roughly, if known
     checksum: str | None = unhashed(None)
+    text_checksum: str | None = unhashed(None)  # of the decompressed file
     path: str | None = unhashed(None)
     url: str | None = unhashed(None)
     requirement: str | None = unhashed(None)  # for pip

@@ -1,7 +1,7 @@
 """How large a step's data is, guessed before any of it has been read."""
 
 from goodlearner.descriptions.base import Step
-from goodlearner.descriptions.corpora import Cleaned, Corpus, Encoded, Tokenized
+from goodlearner.descriptions.corpora import Cleaned, Corpus, Encoded, Partition, Tokenized
 from goodlearner.descriptions.data import Concatenated, InBins, Substituted, Text, WithoutEntities
 from goodlearner.descriptions.models import BackTranslated
 from goodlearner.descriptions.sources import Catalogues, Columns, File, Source, Strings, Table
@@ -26,9 +26,8 @@ def pairs_in(corpus: Corpus) -> int:
                 MATCHING_AN_ID if isinstance(each, Columns | Table) and each.id_pattern else 1
                 for each in corpus.train
             )
-            return round(
-                sum(lines_in(source) * share for source, share in zip(corpus.train, shares, strict=True))
-            )
+            lines = sum(lines_in(source) * share for source, share in zip(corpus.train, shares, strict=True))
+            return round(lines * (corpus.portion[1] - corpus.portion[0]))
         case WithoutEntities():
             return pairs_in(corpus.entities.corpus)
         case BackTranslated():
@@ -47,6 +46,8 @@ def pairs_read(step: Step) -> int:
     """By a step, in all the corpora behind it."""
     if isinstance(step, Cleaned):
         return sum(map(lines_in, step.train))
+    if isinstance(step, Partition):
+        return sum(lines_in(source) for pool in step.pools for source in pool.train)
     if isinstance(step, Tokenized | Encoded):
         return pairs_in(step.corpus)
     return sum(pairs_in(corpus) for corpus in step.ancestors.values() if isinstance(corpus, Cleaned))
