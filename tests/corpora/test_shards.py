@@ -44,4 +44,4 @@ def test_blocks_and_shards_change_no_id(subwords, tmp_path, monkeypatch):
         one, other = (Sentences(tmp_path / way / ids.folder / name) for way in ("whole", "sharded"))
         for array in ("ids", "lengths", "longest_words"):
             assert getattr(one, array).tolist() == getattr(other, array).tolist()
-    assert len(list(sharded.folder(ids).glob("[!.]*"))) == 9, "two files a text, and the summary"
+    assert len(list(sharded.folder(ids).glob("[!.]*"))) == 10, "two files a text, the summary and the record"

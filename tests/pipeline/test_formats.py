@@ -10,20 +10,25 @@ from goodlearner import FORMAT
 from making import goodlearner, read_csv, run
 
 
+def scores_in(table):
+    return [row for row in read_csv(table) if not row["metric"].endswith(("_low", "_high"))]
+
+
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_format(version, tmp_path):
     with tarfile.open(Path(__file__).with_name(f"format-{version}.tar.xz")) as archive:
         archive.extractall(tmp_path, filter="data")
     results = tmp_path / "results/smoke"
-    table, before = results / "figures/figure_4_4.csv", read_csv(results / "figures/figure_4_4.csv")
+    table, before = results / "figures/figure_4_4.csv", scores_in(results / "figures/figure_4_4.csv")
     table.unlink()
     goodlearner(tmp_path, "replot", "figure_4_4")
-    assert read_csv(table) == before
+    assert scores_in(table) == before
     table.unlink()
     (tmp_path / "config.yaml").unlink()
     output = run(tmp_path, "figure_4_4", "--configfile", results / "config.yaml")
     assert (
-        not any(word in output for word in ("Preparing", "Training", "Testing")) and read_csv(table) == before
+        not any(word in output for word in ("Preparing", "Training", "Testing"))
+        and scores_in(table) == before
     )
 
     (translations,) = results.glob("models/mine-target-8-*/*/test.chosen.txt")

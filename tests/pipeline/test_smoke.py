@@ -62,7 +62,9 @@ def test_documented_key_columns(name, folder):
 
 def test_a_metric_that_was_not_computed_is_left_out(folder):
     metrics = {row["metric"] for row in read_csv(folder / "results/smoke/tables/table_5_3.csv")}
-    assert metrics == {"bleu", "chrf", "bleu_last", "chrf_last"}
+    assert metrics == {
+        name + end for name in ("bleu", "chrf", "bleu_last", "chrf_last") for end in ("", "_low", "_high")
+    }
 
 
 def test_monolingual_text_is_disjoint_from_the_parallel_text(folder):
@@ -73,7 +75,8 @@ def test_monolingual_text_is_disjoint_from_the_parallel_text(folder):
         assert parallel and monolingual and parallel.isdisjoint(monolingual)
 
 
-def test_a_judgement_sheet_is_exported_and_tallied(folder):
+def test_a_judgement_sheet_is_exported_and_tallied(folder, tmp_path):
+    folder = shutil.copytree(folder / "results", tmp_path / "results").parent
     assert "needs people's judgements" in run(folder, "table_6_3", *SMOKE)
     assert not (folder / "results/smoke/tables/table_6_3.csv").exists()
     (path,) = folder.glob("results/smoke/judgements/table_6_3-*.xlsx")
@@ -88,6 +91,7 @@ def test_a_judgement_sheet_is_exported_and_tallied(folder):
     assert "another table's sheet" in run(
         folder, "table_6_4", *SMOKE, "judgements={table_6_4: [filled.xlsx]}", succeeds=False
     )
+    assert "the report leaves out table_6_4" in run(folder, "report", *SMOKE)
 
 
 def test_a_second_run_does_nothing_even_with_an_empty_cache(folder, monkeypatch, tmp_path):
@@ -157,7 +161,8 @@ def test_another_name_shares_the_models(folder):
 
 
 def test_translate_answers_a_pipe_at_once_and_keeps_the_lines_before_a_bad_one(folder):
-    command = [GOODLEARNER, "translate", "strings-copy-reverse", "--max-length", "1"]
+    model = min(folder.glob("results/smoke/models/strings-copy-reverse-*"))
+    command = [GOODLEARNER, "translate", model, "--max-length", "1"]
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen(command, cwd=folder, bufsize=0, **pipes) as process:
         process.stdin.write(b"copy - | a b\n")
@@ -185,7 +190,8 @@ def test_a_second_clean_run_gives_identical_numbers(folder, tmp_path):
 
 def test_all_ends_with_a_report_that_needs_no_other_file(folder):
     claims = read_csv(folder / "results/smoke/claims.csv")
-    assert list(claims[0]) == ["claim", "verdict", "evidence"] and len(claims) == 10
+    assert list(claims[0]) == ["claim", "verdict", "evidence", "corpus", "provisional"] and len(claims) == 10
+    assert {row["provisional"] for row in claims if row["verdict"] != "not run"} == {"true"}
     assert {row["verdict"] for row in claims if "BLEU" in row["evidence"]} == {"inconclusive"}
     page = (folder / "results/smoke/report.html").read_text()
     assert all(f'id="{name.partition("/")[2]}"' in page for name in KEYS)
@@ -230,4 +236,8 @@ def test_translate_gives_the_tested_translations_of_a_multilingual_model(folder)
     assert "en→de, en→br" in goodlearner(folder, *command, succeeds=False)
     saved = "\ufeff" + "\r\n".join([expected["source"][0], " ", *expected["source"][1:]])
     output = goodlearner(folder, *command, "--to", "br", stdin=saved.encode())
-    assert output.splitlines() == [expected["output"][0], "", *expected["output"][1:]]
+    assert output.partition("Warning: ")[0].splitlines() == [
+        expected["output"][0],
+        "",
+        *expected["output"][1:],
+    ]

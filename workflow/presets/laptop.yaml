@@ -23,7 +23,7 @@ strings:
   joint_updates: 3000
   copy_first_updates: 400
 
-length:
+length: &length
   corpus: software
   subwords: &subwords {method: lossless, size: 2000}
   bins: [5, 10, 15, 20, 30]
@@ -51,11 +51,12 @@ length:
   valid_size: 300
   decoding: &decoding {beam: 4, length_penalty: 0.6, max_length: 80}
 
-similarity:
+similarity: &similarity
   corpus: software
   subwords: *subwords
   methods: [random, lm, lm_per_token, tfidf]
-  removed: [6000, 12000]
+  removed: [4000, 8000]
+  controls: [lm, tfidf]
   recipe: {<<: *muon, validate_every: 900}
   valid_size: 300
   decoding: &longer {<<: *decoding, length_penalty: 1.2} # briefly trained models end too early
@@ -65,9 +66,10 @@ entities:
   subwords: {<<: *subwords, size: 500} # small subwords and short pairs teach copying sooner
   tagger: dslim/bert-base-NER
   test_size: 250
-  held_out: 100
+  context_words: [3, 10]
   name_lengths: [2, 4, 6, 8, 10, 12]
   thresholds: [3, 4, 6]
+  controls: true
   recipe:
     <<: *muon
     batch_tokens: 512
@@ -78,7 +80,7 @@ entities:
   valid_size: 300
   decoding: *longer
 
-pretraining:
+pretraining: &pretraining
   corpus: software-eu
   source_text: software-eu-mono
   target_text: software-en-mono
@@ -113,7 +115,7 @@ consolidation:
     checkpoint: best
   fine_tuning_updates: 400
 
-multilingual:
+multilingual: &multilingual
   high: [software-de, software-zh]
   low: [software-br, software-te]
   subwords: {method: lossless, size: 1500}
@@ -138,11 +140,11 @@ modular_strings:
   max_length: 12
   sizes: {train: 6000, valid: 100, test: 500}
   recipe: {<<: *strings, heads: 8, updates: 1500, validate_every: 500}
-  gating: {budget_weight: 10, anneal_rate: 7.0e-6} # the temperature reaches 0.1 near update 1,400
+  gating: {budget_weight: 10, anneal_rate: 2.66e-6} # it ends near 5, as that of appendix A.7 does
   blocks: &blocks [full, ffn, attn]
   budgets: {hard: [0.25, 0.5, 0.75], soft: [0.5]}
 
-modular_translation:
+modular_translation: &modular_translation
   gating: {budget_weight: 10, anneal_rate: 4.0e-6} # near update 1,860
   blocks: *blocks
   budgets: {tok: [0.5, 0.75], seq: [0.5]}
@@ -163,3 +165,10 @@ heads:
 positions:
   tasks: [copy, pop, reverse]
   max_offset: 20
+
+second_opinion:
+  length: {<<: *length, corpus: multi30k-de, bins: [10, 15, 20, 25, 35]}
+  similarity: {<<: *similarity, corpus: multi30k-de, methods: [lm, tfidf], removed: [12000]}
+  pretraining: {<<: *pretraining, corpus: multi30k-de-low, source_text: multi30k-en-mono, target_text: multi30k-de-mono}
+  multilingual: {<<: *multilingual, high: [multi30k-de, multi30k-fr], low: [multi30k-cs-low]}
+  modular_translation: {<<: *modular_translation, budgets: {tok: [0.5]}}

@@ -21,7 +21,7 @@ strings:
       validate_every: 4
     select_by: accuracy
 
-length:
+length: &length
   corpus: django
   subwords: &subwords {method: lossless, size: 500}
   bins: [5, 10, 20]
@@ -29,11 +29,12 @@ length:
   valid_size: 20
   decoding: &decoding {beam: 2, max_length: 12}
 
-similarity:
+similarity: &similarity
   corpus: django
   subwords: *subwords
   methods: [random, lm, tfidf]
   removed: [100]
+  controls: [lm, tfidf]
   recipe: *tiny
   valid_size: 20
   decoding: *decoding
@@ -45,11 +46,12 @@ entities:
   held_out: 15
   name_lengths: [3, 6]
   thresholds: [5]
+  controls: true
   recipe: *tiny
   valid_size: 20
   decoding: *decoding
 
-pretraining:
+pretraining: &pretraining
   corpus: django-eu
   source_text: django-eu-mono
   target_text: django-en-mono
@@ -68,7 +70,7 @@ consolidation:
   sizes: *sizes
   recipe: {<<: *strings, optimizer: sgd, select_by: ter, checkpoint: best}
 
-multilingual:
+multilingual: &multilingual
   high: [django-de]
   low: [django-br]
   subwords: {method: bpe, size: 500}
@@ -90,7 +92,7 @@ modular_strings:
   controllers: [seq]
   budgets: {hard: [0.5], soft: [0.5]}
 
-modular_translation:
+modular_translation: &modular_translation
   gating: *gating
   blocks: [full]
   budgets: {tok: [0.5]}
@@ -113,3 +115,10 @@ positions:
   schemes: [sinusoidal, rotary]
   tasks: [copy]
   max_offset: 5
+
+second_opinion:
+  length: {<<: *length, corpus: django-de}
+  similarity: {<<: *similarity, methods: [lm, tfidf]}
+  pretraining: *pretraining
+  multilingual: *multilingual
+  modular_translation: *modular_translation

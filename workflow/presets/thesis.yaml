@@ -23,6 +23,7 @@ length: # A.2
   subwords: &subwords {method: bpe, size: 30000, moses: true}
   bins: [10, 20, 30, 40, 50, 60, 70, 80, 90, 100]
   train_bins: [10, 20, 30, 40, 50, 60, 70, 80]
+  sparse_bins: [70, 80]
   concatenation_bin: 60
   gap_bins: [20, 50]
   example_bins: [10, 30, 60]
@@ -46,6 +47,7 @@ similarity: # A.3
   subwords: *subwords
   methods: [random, lm, lm_per_token, tfidf]
   removed: [50000, 100000, 150000, 200000, 250000]
+  controls: [lm, tfidf]
   recipe: &news
     <<: *base
     updates: 300000
@@ -58,6 +60,7 @@ entities: # A.3
   tagger: download:nametag-english/english-conll-140408/english-conll-140408.ner
   name_lengths: [2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20]
   thresholds: [2, 3, 4, 5, 6, 7, 8]
+  controls: true
   recipe: *news
   decoding: *decoding
 

@@ -1,30 +1,29 @@
 """Chapter 4's claims."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
+from typing import cast
 
 import numpy as np
 
 from goodlearner.claims.verdicts import MARGIN, Baseline, Claim, Condition, percent_of, some
+from goodlearner.config.loading import load_config
 from goodlearner.descriptions.data import SIDES
-from goodlearner.metrics.bootstrap import Sample, average, highest, resampled, sample_of
+from goodlearner.metrics.bootstrap import Sample, average, exactly, highest, resampled, sample_of
 from goodlearner.metrics.scored_text import Scored
+from goodlearner.report.published import published_values
 from goodlearner.splits.names import holds
 from goodlearner.studies import entities, length, similarity
 from goodlearner.studies.base import Summaries
 
 
-def length_is_a_domain(settings: length.Settings, summaries: Summaries) -> Iterator[Condition | Baseline]:
-    yield Baseline("the model of all lengths", Scored.of(summaries[length.FULL]).score("bleu"))
-    bleu = {
-        (model, test): sample_of(Scored.of(summaries[model.name]).in_bin("target", test), "bleu", test.name)
-        for model, test in product(settings.trained, repeat=2)
-    }
+def leads(bleu: Mapping[tuple[int, int], Sample], bins: list[int], judged: list[int]) -> Iterator[Condition]:
+    """`bleu` is by the upper bounds of the training bin and the test bin."""
     for word, sign in [("shorter", 1), ("longer", -1)]:
         far = (
             pair
-            for pair in bleu
-            if sign * (settings.tested.index(pair[1]) - settings.tested.index(pair[0])) >= 2
+            for pair in product(judged, repeat=2)
+            if sign * (bins.index(pair[1]) - bins.index(pair[0])) >= 2
         )
         deficits = some(
             (bleu[model, test] - bleu[test, test] for model, test in far), "training bins two apart"
@@ -32,6 +31,23 @@ def length_is_a_domain(settings: length.Settings, summaries: Summaries) -> Itera
         yield Condition(
             f"smallest BLEU lead over a model two or more bins {word}", -highest(deficits), above=0
         )
+
+
+def length_is_a_domain(settings: length.Settings, summaries: Summaries) -> Iterator[Condition | Baseline]:
+    yield Baseline("the model of all lengths", Scored.of(summaries[length.FULL]).score("bleu"))
+    bleu = {
+        (model.high, test.high): sample_of(
+            Scored.of(summaries[model.name]).in_bin("target", test), "bleu", test.name
+        )
+        for model, test in product(settings.trained, repeat=2)
+    }
+    yield from leads(bleu, settings.bins, settings.judged)
+
+
+def published_leads() -> Iterator[Condition]:
+    settings = cast(length.Settings, load_config({"preset": "thesis"}).sections["length"])
+    bleu = {(model, test): exactly(value) for (model, test), value in published_values("figure_4_4").items()}
+    return leads(bleu, settings.bins, settings.judged)
 
 
 def similar_pairs_are_not_exploited(
@@ -43,11 +59,12 @@ def similar_pairs_are_not_exploited(
         )
         return average(sample_of(Scored.of(summaries[key]), "bleu") for key in keys)
 
-    whole, random = bleu("random", [0]), bleu("random", settings.removed)
+    whole = bleu("tfidf", [0])
     yield Baseline("the model of the whole corpus", whole[0])
     for method in ("tfidf", "lm"):
-        effect = percent_of(bleu(method, settings.removed) - random, whole)
-        yield Condition(f"{method} minus random removal, in % of the baseline's BLEU", effect, above=-MARGIN)
+        effect = bleu(method, settings.removed) - bleu(method + similarity.CONTROL, settings.removed)
+        name = f"{method} minus a random removal of the same lengths, in % of the baseline's BLEU"
+        yield Condition(name, percent_of(effect, whole), above=-MARGIN)
 
 
 def copying_follows_training(
@@ -63,20 +80,40 @@ def copying_follows_training(
         return resampled("accuracy", by_sentence, "names")
 
     yield Baseline("the baseline", Scored.of(summaries[SIDES[0], entities.BASELINE]).score("bleu"))
+    some(settings.thresholds * settings.controls, "`entities.controls`")
     thresholds = some(
         (each for each in settings.thresholds if each < subwords.max()), "name over a threshold"
     )
     gaps = (
-        copied(side, entities.BASELINE, each) - copied(side, each, each)
+        copied(side, entities.control_of(each), each) - copied(side, each, each)
         for side, each in product(SIDES, thresholds)
     )
     yield Condition(
-        "the baseline's lead on names over a model's threshold, in points", average(gaps), above=0
+        "a random corpus's lead on names over a model's threshold, in points", average(gaps), above=0
     )
 
 
 CLAIMS = [
-    Claim("RQ1.1", "Length is a domain", ("figure_4_4",), length_is_a_domain),
-    Claim("RQ1.2", "Similar sentences are not exploited", ("figure_4_12",), similar_pairs_are_not_exploited),
-    Claim("RQ1.3", "Copying follows training", ("figure_4_17",), copying_follows_training),
+    Claim(
+        "RQ1.1",
+        "Length is a domain",
+        ("figure_4_4",),
+        length_is_a_domain,
+        published_leads,
+        "A model translates best at the lengths that it was trained on.",
+    ),
+    Claim(
+        "RQ1.2",
+        "Similar sentences are not exploited",
+        ("figure_4_12",),
+        similar_pairs_are_not_exploited,
+        sentence="Removing the training pairs most like the test domain costs no more than removing random ones.",
+    ),
+    Claim(
+        "RQ1.3",
+        "Copying follows training",
+        ("figure_4_17",),
+        copying_follows_training,
+        sentence="A model that never saw long words in training is worse at copying long names.",
+    ),
 ]

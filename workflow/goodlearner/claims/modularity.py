@@ -4,43 +4,36 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import entr
 
-from goodlearner.claims.verdicts import MARGIN, Baseline, Claim, Condition, percent_of, some
+from goodlearner.claims.verdicts import MARGIN, Baseline, Claim, Condition, Finding, Tally, percent_of, some
 from goodlearner.files import Json
-from goodlearner.metrics.bootstrap import RESAMPLES, Sample, average, highest, sample_of
-from goodlearner.metrics.masks import modules_of
+from goodlearner.metrics.bootstrap import Sample, average, exactly, highest, sample_of
+from goodlearner.metrics.mask_samples import module_counts, selection_of, task_entropies
 from goodlearner.metrics.scored_text import Scored
+from goodlearner.report.published import published_values
+from goodlearner.studies import modular_translation as modular
 from goodlearner.studies.base import Summaries
 from goodlearner.studies.modular_translation import ONE_WAY, Variant
 
+__all__ = ["CLAIMS", "module_counts"]
+
 BUDGET, MOST_ACTIVE, MOST_INFORMATION = 0.5, 65, 10
-
-
-def module_counts(evaluation: Json) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each module, how often it was on and off: [resample, task].
-
-    Only totals are stored, so a resample takes each sentence for one decision. That errs on the wide side.
-    """
-    tasks, generator = evaluation["checkpoints"]["chosen"].values(), np.random.default_rng(0)
-    sentences = np.array([len(task["sentences"]["output"]) for task in tasks])
-    for module in modules_of(tasks):
-        decisions = np.add(module.on, module.off)
-        share = np.array(module.on) / decisions
-        shares = np.vstack([share, generator.binomial(sentences, share, (RESAMPLES, len(share))) / sentences])
-        yield shares * decisions, (1 - shares) * decisions
+TABLES = ("table_6_1", "table_6_2")
+PLAIN_ROW, MODULAR_ROWS, FFN_ROWS, ATTENTION_ROWS = (
+    5,
+    range(6, 12),
+    (7, 10),
+    (8, 11),
+)  # of the thesis's tables
 
 
 def active_share(evaluation: Json) -> Sample:
-    return average(100 * on.sum(1) / (on + off).sum(1) for on, off in module_counts(evaluation))
+    return 100 * selection_of(evaluation)
 
 
 def task_information(evaluation: Json) -> Iterator[Sample]:
     """Each module's I(task; mask), in percent of H(task)."""
-    for on, off in module_counts(evaluation):
-        joint = np.stack([on, off], axis=1) / (on + off).sum(1)[:, None, None]
-        task, mask = (entr(joint.sum(axis)).sum(1) for axis in (1, 2))
-        yield percent_of(task + mask - entr(joint).sum((1, 2)), task)
+    return (percent_of(information, task) for task, information in task_entropies(evaluation))
 
 
 def bleu(summaries: Summaries, variant: Variant, budget: float | None = None) -> Sample:
@@ -67,45 +60,105 @@ def hard_samples_suit_better(_: object, summaries: Summaries) -> Iterator[Condit
         yield Condition(f"hard minus soft samples for {blocks}, in points", average(gaps), above=0)
 
 
+def costs_little(gated: Sample, plain: Sample) -> Condition:
+    return Condition("modular minus plain, in % of BLEU", percent_of(gated - plain, plain), above=-MARGIN)
+
+
 def pruning_is_cheap(_: object, summaries: Summaries) -> Iterator[Condition | Baseline]:
     pruned = some((variant for variant, budget in summaries if budget == BUDGET), f"budget {BUDGET}")
     yield plain_models(summaries)
     active = highest(active_share(summaries[variant, BUDGET]) for variant in pruned)
     yield Condition("active modules in the fullest model, in %", active, below=MOST_ACTIVE)
     plain = average(bleu(summaries, Variant(variant.setting)) for variant in pruned)
-    modular = average(bleu(summaries, variant, BUDGET) for variant in pruned)
-    yield Condition("modular minus plain, in % of BLEU", percent_of(modular - plain, plain), above=-MARGIN)
+    yield costs_little(average(bleu(summaries, variant, BUDGET) for variant in pruned), plain)
+
+
+def published_pruning() -> Iterator[Condition]:
+    """Of the rows whose chosen budget is that of the claim."""
+    pairs = [
+        (scores[row, test], scores[PLAIN_ROW, test])
+        for table in TABLES
+        for scores in [published_values(table)]
+        for (row, test), budget in published_values(table, "budget").items()
+        if row in MODULAR_ROWS and budget == BUDGET
+    ]
+    yield costs_little(*map(exactly, np.mean(pairs, axis=0)))
 
 
 def no_specialisation(
-    _: object, strings: Summaries, __: object, translation: Summaries
-) -> Iterator[Condition | Baseline]:
-    yield plain_models(translation)
-    modular = [each for (variant, _budget), each in translation.items() if variant.blocks]
-    for name, evaluations in [("string edits", list(strings.values())), ("languages", modular)]:
-        most = highest(module for each in evaluations for module in task_information(each))
-        yield Condition(
-            f"the most that a module tells of {name}, in % of their entropy", most, below=MOST_INFORMATION
+    _: object, strings: Summaries, settings: modular.Settings, inspected: Summaries
+) -> Iterator[Finding]:
+    variants = (modular.inspected(settings, setting) for setting in ONE_WAY)
+    translation = [inspected["translations", modular.chosen(settings, inspected, each)] for each in variants]
+    yield Baseline(
+        "the modular model", float(np.mean([Scored.joined(each).score("bleu") for each in translation]))
+    )
+    for name, evaluations in [("string edits", list(strings.values())), ("languages", translation)]:
+        modules = [module for each in evaluations for module in task_information(each)]
+        effect = f"the most that a module tells of {name}, in % of their entropy"
+        yield Condition(effect, highest(modules), below=MOST_INFORMATION)
+        telling = sum(module[0] > MOST_INFORMATION for module in modules)
+        yield Tally(
+            f"{{}} of {{}} modules tell more than {MOST_INFORMATION}% of {name}", telling, len(modules)
         )
 
 
+def about_equal(attention: Sample, ffn: Sample) -> Condition:
+    effect = percent_of(attention - ffn, (attention + ffn) / 2)
+    return Condition("attn minus ffn, in % of BLEU", effect, above=-MARGIN, below=MARGIN)
+
+
 def neither_block_type_wins(_: object, summaries: Summaries) -> Iterator[Condition | Baseline]:
-    yield plain_models(summaries)
-    attention, ffn = (
-        average(
+    def of(blocks: str) -> Sample:
+        return average(
             some(
                 (bleu(summaries, *key) for key in summaries if key[0].blocks == blocks), f"`{blocks}` models"
             )
         )
-        for blocks in ("attn", "ffn")
+
+    yield plain_models(summaries)
+    yield about_equal(of("attn"), of("ffn"))
+
+
+def published_block_types() -> Iterator[Condition]:
+    scores = [(row, value) for table in TABLES for (row, _), value in published_values(table).items()]
+    yield about_equal(
+        *(
+            average(exactly(value) for row, value in scores if row in rows)
+            for rows in (ATTENTION_ROWS, FFN_ROWS)
+        )
     )
-    effect = percent_of(attention - ffn, (attention + ffn) / 2)
-    yield Condition("attn minus ffn, in % of BLEU", effect, above=-MARGIN, below=MARGIN)
 
 
 CLAIMS = [
-    Claim("RQ3.1", "Hard samples suit better", ("figure_6_3",), hard_samples_suit_better),
-    Claim("RQ3.2", "A budget prunes cheaply", ("figure_6_7",), pruning_is_cheap),
-    Claim("RQ3.3", "Modules do not specialise in tasks", ("figure_6_6", "figure_6_7"), no_specialisation),
-    Claim("RQ3.4", "Neither block type wins", ("figure_6_7",), neither_block_type_wins),
+    Claim(
+        "RQ3.1",
+        "Hard samples suit better",
+        ("figure_6_3",),
+        hard_samples_suit_better,
+        sentence="Modules that are fully on or off in training do better than modules that are partly on.",
+    ),
+    Claim(
+        "RQ3.2",
+        "A budget prunes cheaply",
+        ("figure_6_7",),
+        pruning_is_cheap,
+        published_pruning,
+        "A translation model can switch off half of its modules at almost no cost.",
+    ),
+    Claim(
+        "RQ3.3",
+        "Modules do not specialise in tasks",
+        ("figure_6_6", "figure_6_11"),
+        no_specialisation,
+        sentence="No module specialises in one task or language.",
+    ),
+    Claim(
+        "RQ3.4",
+        "Neither block type wins",
+        ("figure_6_7",),
+        neither_block_type_wins,
+        published_block_types,
+        "Switching attention heads works as well as switching feed-forward modules.",
+    ),
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from goodlearner.studies.base import Summaries
 Verdict = Literal["supported", "contradicted", "inconclusive", "not run"]
 LEAST_BLEU = 5
 MARGIN = 5  # percent of BLEU, within which two systems count as equal
+POWER = 1 + 0.84 / 1.96  # times half an interval is the effect that it shows four times in five
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,21 @@ class Condition:
             else "inconclusive"
         )
 
+    @property
+    def needed(self) -> str:
+        limits = [("over", self.above), ("under", self.below)]
+        return " and ".join(f"{word} {limit:g}" for word, limit in limits if np.isfinite(limit))
+
+    @property
+    def detectable(self) -> float:
+        """How far from its limit the true effect must be for a run like this to show it."""
+        low, high = interval(self.sample)
+        return POWER * (high - low) / 2
+
     def __str__(self) -> str:
-        (low, high), limits = interval(self.sample), [("over", self.above), ("under", self.below)]
-        needed = " and ".join(f"{word} {limit:g}" for word, limit in limits if np.isfinite(limit))
-        return f"{self.effect}: {self.sample[0]:.1f} [{low:.1f}, {high:.1f}], needs {needed}"
+        low, high = interval(self.sample)
+        measured = f"{self.effect}: {self.sample[0]:.1f} [{low:.1f}, {high:.1f}], needs {self.needed}"
+        return f"{measured} (the run could have seen a margin of {self.detectable:.1f})"
 
 
 @dataclass(frozen=True)
@@ -47,6 +59,18 @@ class Baseline:
 
     system: str
     bleu: float
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A count that helps to read the verdict, summed over the seeds. It is left out if it is zero."""
+
+    text: str  # with a place for the count, and one for the total
+    count: int
+    total: int
+
+
+Finding = Condition | Baseline | Tally
 
 
 class Untestable(Exception):
@@ -59,7 +83,9 @@ class Claim:
     statement: str
     targets: tuple[str, ...]
     # Takes each target's settings and summaries for one seed, in turn.
-    test: Callable[..., Iterable[Condition | Baseline]]
+    test: Callable[..., Iterable[Finding]]
+    published: Callable[[], Iterable[Condition]] | None = None  # the same test, of the thesis's own values
+    sentence: str = ""  # the claim, for someone who has not read the thesis
 
 
 def percent_of(difference: Sample, whole: Sample) -> Sample:
@@ -78,16 +104,30 @@ def judge(claim: Claim, seeds: Sequence[Sequence[tuple[Any, Summaries]]]) -> tup
         findings = [list(claim.test(*(part for target in seed for part in target))) for seed in seeds]
     except Untestable as reason:
         return "not run", str(reason)
-    conditions, weak = [], []
+    conditions, notes, is_weak = [], [], False
     for alike in zip(*findings, strict=True):
-        if isinstance(alike[0], Condition):
-            conditions.append(replace(alike[0], sample=over_seeds([each.sample for each in alike])))
-        elif (bleu := np.mean([each.bleu for each in alike])) < LEAST_BLEU:
-            weak.append(f"{alike[0].system} has only {bleu:.2f} BLEU, under the {LEAST_BLEU} needed")
-    verdicts, evidence = (
-        {condition.verdict for condition in conditions},
-        "; ".join([*weak, *map(str, conditions)]),
-    )
-    if not weak and "contradicted" in verdicts:
+        first, each_seed = alike[0], cast(Any, alike)
+        if isinstance(first, Condition):
+            conditions.append(replace(first, sample=over_seeds([each.sample for each in each_seed])))
+        elif isinstance(first, Tally):
+            count, total = np.sum([(each.count, each.total) for each in each_seed], axis=0)
+            notes += [first.text.format(count, total)] * bool(count)
+        elif (bleu := np.mean([each.bleu for each in each_seed])) < LEAST_BLEU:
+            notes.append(f"{first.system} has only {bleu:.2f} BLEU, under the {LEAST_BLEU} needed")
+            is_weak = True
+        else:
+            notes.append(f"{first.system} has {bleu:.1f} BLEU")
+    verdicts, evidence = {each.verdict for each in conditions}, "; ".join([*map(str, conditions), *notes])
+    if not is_weak and "contradicted" in verdicts:
         return "contradicted", evidence
-    return "supported" if not weak and verdicts == {"supported"} else "inconclusive", evidence
+    return "supported" if not is_weak and verdicts == {"supported"} else "inconclusive", evidence
+
+
+def on_published_values(claim: Claim) -> str:
+    """Whether the thesis's own numbers pass our test. They have no intervals."""
+    if not claim.published:
+        return "The thesis does not print the values that this test needs."
+    conditions = list(claim.published())
+    outcome = "pass" if all(each.verdict == "supported" for each in conditions) else "fail"
+    values = "; ".join(f"{each.effect}: {each.sample[0]:.1f}, needs {each.needed}" for each in conditions)
+    return f"The thesis's own values {outcome} this test ({values})."

@@ -25,6 +25,8 @@ UNSTATED_KEYS: Json = {
     "group_near_duplicates": False,
     "entities.split": "test",
     "entities.held_out": 0,
+    "entities.controls": False,
+    "modular_translation.updates": {},
     "heads.stacks": ["encoder", "decoder", "both"],
     "judgements.seeds": [1],
     "modular_strings.controllers": ["tok", "seq"],

@@ -191,7 +191,9 @@ class Library:
             pools = {corpus.pool for corpus in corpora.values() if corpus.pool and self.groups}
             partition = Partition(tuple(sorted(pools, key=lambda pool: Partition((pool,)).digest)))
             for each, corpus in corpora.items():
-                self.described[each] = replace(corpus, partition=partition) if corpus.pool in pools else corpus
+                self.described[each] = (
+                    replace(corpus, partition=partition) if corpus.pool in pools else corpus
+                )
         return self.described[name]
 
     def ungrouped(self, name: str) -> Cleaned:
@@ -205,7 +207,15 @@ class Library:
         train, valid, test, holdout = splits
         shares = tuple(sorted(entry.shares.items()))
         corpus = Cleaned(
-            name, tuple(entry.languages), train, valid, test, holdout, shares, entry.max_characters, portion=entry.portion
+            name,
+            tuple(entry.languages),
+            train,
+            valid,
+            test,
+            holdout,
+            shares,
+            entry.max_characters,
+            portion=entry.portion,
         )
         return (
             replace(corpus, spoken_as=tuple(map(standard, entry.languages))) if self.edition > 1 else corpus

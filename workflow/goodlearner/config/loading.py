@@ -90,7 +90,9 @@ class General(Section):
     def known_downloads(cls, replacements: dict[str, str]) -> dict[str, str]:
         for name, replacement in replacements.items():
             entries = manifest()["downloads"]
-            if name not in (known := {*entries, *(each.get("collection", "") for each in entries.values())} - {""}):
+            if name not in (
+                known := {*entries, *(each.get("collection", "") for each in entries.values())} - {""}
+            ):
                 raise ValueError(f"there is no download `{name}`. {nearest(name, known)}")
             if re.match("https?://[^/]*@", replacement):
                 raise ValueError(
@@ -195,7 +197,9 @@ def load_config(
     # The studies name corpora, so they are checked second.
     unchecked: Json = dict.fromkeys(registry.studies, (Any, ...))
     general = checked(create_model("Config", __base__=General, **unchecked), values)
-    library = Library(general.corpora, general.downloads, remembered, general.text_edition, general.group_near_duplicates)
+    library = Library(
+        general.corpora, general.downloads, remembered, general.text_edition, general.group_near_duplicates
+    )
     library.registry = registry
     sections: dict[str, Section] = {}
 

@@ -11,6 +11,8 @@ from pydantic import (
     ConfigDict,
     Field,
     PositiveInt,
+    TypeAdapter,
+    ValidationError,
     ValidationInfo,
     field_validator,
 )
@@ -19,6 +21,7 @@ from goodlearner.config.methods import with_methods
 from goodlearner.descriptions.data import Bin
 from goodlearner.descriptions.models import Recipe
 from goodlearner.descriptions.routing import Gating
+from goodlearner.files import Json
 
 Item = TypeVar("Item")
 MOST_VALUES = 100  # in a list of bins, of seeds or of a grid's values
@@ -71,6 +74,20 @@ def bins_up_to(bounds: list[int]) -> dict[int, Bin]:
 def lasting(recipe: Recipe, updates: int | None) -> Recipe:
     """`recipe` with another number of updates, if one is given."""
     return replace(recipe, updates=updates, epochs=None) if updates else recipe
+
+
+def changed(recipe: Recipe, changes: Json, info: ValidationInfo) -> Recipe:
+    """`changes` are checked as a recipe's keys are."""
+    try:
+        return (
+            TypeAdapter(Recipe).validate_python(vars(recipe) | with_methods(changes, info))
+            if changes
+            else recipe
+        )
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(["recipe_changes", *map(str, problem["loc"])])
+        raise ValueError(f"in `{key}`: {problem['msg']}") from None
 
 
 def check_ffn_modules(recipe: Recipe, gating: Gating) -> None:

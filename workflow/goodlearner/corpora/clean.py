@@ -101,7 +101,10 @@ def splitter_of(corpus: Cleaned, workspace: Workspace) -> Callable[[str], str]:
         return partial(destination, shares=shares) if shares else lambda sentence: "train"
     from goodlearner.splits.groups import key_of
 
-    held_out, taken = workspace.summary(corpus.partition), (s for s in corpus.splits if not getattr(corpus, s))
+    held_out, taken = (
+        workspace.summary(corpus.partition),
+        (s for s in corpus.splits if not getattr(corpus, s)),
+    )
     splits = {key: split for split in taken for key in held_out[split]}
     return lambda sentence: splits.get(key_of(sentence), "train")
 
@@ -116,7 +119,9 @@ def sentences_to_avoid(corpus: Cleaned, workspace: Workspace) -> set[str]:
 
 def explain_empty(corpus: Cleaned, split: str, counts: Counts) -> str:
     if not getattr(corpus, split):
-        alike = " If its sentences are all alike, set `group_near_duplicates: false`." * bool(corpus.partition)
+        alike = " If its sentences are all alike, set `group_near_duplicates: false`." * bool(
+            corpus.partition
+        )
         small = f"`{corpus.name}` is too small to take a {split} split from."
         return f"{small} Give `{split}:`, or raise `shares:`.{alike}"
     files = ", ".join(sorted({label(file) for each in getattr(corpus, split) for file in each.parts(File)}))

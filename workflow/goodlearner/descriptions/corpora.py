@@ -92,7 +92,9 @@ class Cleaned(Corpus):
         if len(self.languages) == 1 or taken.isdisjoint({"valid", "test"}):
             return None
         shares = dict(self.shares) | {split: 0.0 for split in SPLITS[1:] if split not in taken}
-        return Pool(self.languages, self.key_side, self.train, tuple(sorted(shares.items())), self.max_characters)
+        return Pool(
+            self.languages, self.key_side, self.train, tuple(sorted(shares.items())), self.max_characters
+        )
 
 
 def spoken_in(step: Step, language: str) -> Language:

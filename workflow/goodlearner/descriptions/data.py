@@ -59,6 +59,7 @@ class Ranking(Step):
     corpus: Encoded
     method: Literal["random", "lm", "lm_per_token", "tfidf"]
     language: str | None  # none for the random order, which both sides share
+    seed: int = 0  # of the order among equals
 
     @property
     def slug(self) -> str:
@@ -76,6 +77,22 @@ class LeastSimilar(Description):
 
 
 @dataclass(frozen=True)
+class Control(Description):
+    """Random pairs, as many as a filter keeps, and perhaps with the same lengths on one side."""
+
+    like: ShortWords | LeastSimilar
+    lengths_of: Side | None
+    seed: int
+
+    @property
+    def slug(self) -> str:
+        return f"{self.like.slug}-control"
+
+
+Keep = InBins | ShortWords | LeastSimilar | Control
+
+
+@dataclass(frozen=True)
 class Text(Description):
     """Lines of one split, in one direction. A language model's text has no source."""
 
@@ -83,7 +100,7 @@ class Text(Description):
     split: str
     source: str | None
     target: str
-    keep: InBins | ShortWords | LeastSimilar | None = None
+    keep: Keep | None = None
     limit: int | None = None  # at most so many lines, evenly spread
     tagged: bool = False  # sources start with the target language's tag
     weight: float = 1.0  # how often an epoch of training has each line
@@ -94,7 +111,7 @@ class Text(Description):
         source = ids.languages[0] if len(ids.languages) > 1 else None
         return cls(ids, split, source, ids.languages[-1], limit=limit)
 
-    def only(self, keep: InBins | ShortWords | LeastSimilar) -> "Text":
+    def only(self, keep: Keep) -> "Text":
         return replace(self, keep=keep)
 
     def reversed(self) -> "Text":
@@ -190,6 +207,7 @@ class Entities(Step):
     language: str  # the side that is tagged
     tagger: File | str  # a NameTag model, or the name of a Hugging Face token classifier
     limit: int | None = None
+    context_words: tuple[int, int] | None = None  # the fewest and the most, besides the name
 
     @property
     def slug(self) -> str:

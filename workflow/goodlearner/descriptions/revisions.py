@@ -53,7 +53,8 @@ UNSTATED: dict[str, dict[str, Any]] = {
     "Vocabulary": {"tags": ()},
     "Text": {"keep": None, "limit": None, "tagged": False, "weight": 1.0},
     "Census": {"unigrams": False},
-    "Entities": {"limit": None},
+    "Ranking": {"seed": 0},
+    "Entities": {"limit": None, "context_words": None},
     "Gating": {"start_temperature": 100.0, "final_temperature": 0.1, "ffn_modules": 8, "depth": 0},
     "HeadSubsets": {"draws": 10},
     "Recipe": {

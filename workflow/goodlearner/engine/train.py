@@ -106,7 +106,11 @@ class Training:
     def validate(self) -> None:
         progress = self.progress
         since = progress.updates - (progress.curve[-1]["update"] if progress.curve else 0)
-        point = {"update": progress.updates, "seconds": progress.seconds}
+        point = {
+            "update": progress.updates,
+            "seconds": progress.seconds,
+            "processor_seconds": progress.processor_seconds,
+        }
         point["training_loss"] = progress.recent_loss / since
         progress.curve.append(point | self.team.from_leader(lambda: self.validation(self.network)))
         progress.recent_loss = 0.0
@@ -122,7 +126,7 @@ class Training:
 
     def write_curve(self) -> None:
         with atomically(self.folder / "curve.csv") as partial, partial.open("w", newline="") as file:
-            writer = csv.DictWriter(file, list(self.progress.curve[0]), lineterminator="\n")
+            writer = csv.DictWriter(file, list(self.progress.curve[-1]), lineterminator="\n")
             writer.writeheader()
             writer.writerows(self.progress.curve)
 

@@ -1,7 +1,7 @@
 """Bootstrap samples. Each is an array: the value as measured, then its value in each resample."""
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -10,9 +10,22 @@ from goodlearner.metrics.scores import Row
 
 RESAMPLES = 1000
 Sample = np.ndarray
+LOW, HIGH = "_low", "_high"  # the endings of the metrics that hold an interval
 
 
-@lru_cache(maxsize=8)
+class Estimate(float):
+    """A value in a target's rows that can also give its sample, if the target asks for intervals."""
+
+    sample: Callable[[], Sample]
+    is_per_seed: bool  # such as a module's, which has no counterpart under another seed
+
+    def __new__(cls, value: float, sample: Callable[[], Sample], is_per_seed: bool = False) -> "Estimate":
+        estimate = super().__new__(cls, value)
+        estimate.sample, estimate.is_per_seed = sample, is_per_seed
+        return estimate
+
+
+@lru_cache(maxsize=16)
 def weights(units: int, name: str) -> np.ndarray:
     """How often each resample holds each unit. A test set is always drawn alike, which pairs systems."""
     generator = np.random.default_rng([units, *name.encode()])
@@ -31,16 +44,42 @@ def bleu_of_each(totals: np.ndarray) -> np.ndarray:
     )
 
 
+def chrf_of_each(totals: np.ndarray) -> np.ndarray:
+    """sacrebleu's score likewise. Each order has its n-grams in the output, in the reference, and in both."""
+    output, reference, matches = (totals[:, column::3] for column in range(3))
+    counted = (output > 0) & (reference > 0)
+    precision, recall = (
+        (counted * matches / np.maximum(each, 1)).sum(1) / np.maximum(counted.sum(1), 1)
+        for each in (output, reference)
+    )
+    return np.asarray(100 * 5 * precision * recall / np.maximum(4 * precision + recall, 1e-16))
+
+
 def resampled(metric: str, rows: Sequence[Row] | np.ndarray, name: str) -> Sample:
-    """Of accuracy or BLEU, from each sentence's statistics."""
+    """From each sentence's statistics."""
     totals = weights(len(rows), name) @ np.array(rows, dtype=float)
     if metric == "accuracy":
-        return 100 * totals[:, 0] / np.maximum(totals[:, 1], 1)
-    return bleu_of_each(totals)
+        # Jeffreys's half a hit and half a miss, so that a flawless sample does not pass for certainty.
+        hit, miss = np.pad(np.random.default_rng(0).gamma(0.5, size=(2, RESAMPLES)), [(0, 0), (1, 0)])
+        return np.asarray(100 * (totals[:, 0] + hit) / np.maximum(totals[:, 1] + hit + miss, 1e-9))
+    if metric == "length_ratio":
+        return np.asarray(totals[:, 0] / np.maximum(totals[:, 1], 1))
+    return {"bleu": bleu_of_each, "chrf": chrf_of_each}[metric](totals)
 
 
 def sample_of(scored: Scored, metric: str, name: str = "") -> Sample:
-    return resampled(metric, scored[metric], name)
+    return resampled(metric, scored["bleu" if metric == "length_ratio" else metric], name)
+
+
+def estimates(scored: Scored, metrics: Iterable[str], suffix: str = "") -> dict[str, float]:
+    return {
+        metric + suffix: Estimate(scored.score(metric), partial(sample_of, scored, metric))
+        for metric in metrics
+    }
+
+
+def exactly(value: float) -> Sample:
+    return np.full(RESAMPLES + 1, float(value))
 
 
 def mean_of(values: Sequence[float], name: str) -> Sample:
@@ -58,12 +97,24 @@ def highest(samples: Iterable[Sample]) -> Sample:
 
 
 def over_seeds(samples: Sequence[Sample]) -> Sample:
-    """The mean. Each resample also draws its seeds anew."""
-    draws = weights(len(samples), "seeds") / len(samples)
-    return np.asarray((draws * np.array(samples).T).sum(axis=1))
+    """The mean, whose resamples cover both the test sample and the luck of training.
+
+    A few seeds understate their own spread, and resampling three covers the truth only 75% of the time. So
+    the two variances are added, and Student's t gets Satterthwaite's degrees of freedom.
+    """
+    from scipy.special import stdtrit
+
+    mean, seeds = average(samples), len(samples)
+    if seeds == 1 or not (of_training := np.var([sample[0] for sample in samples], ddof=1) / seeds):
+        return mean
+    variance = of_training + mean[1:].var()
+    freedom = (seeds - 1) * min(variance / of_training, 1000) ** 2
+    return np.append(
+        mean[0], mean[0] + np.sqrt(variance) * stdtrit(freedom, np.arange(0.5, RESAMPLES) / RESAMPLES)
+    )
 
 
 def interval(sample: Sample) -> tuple[float, float]:
-    """Of 95%."""
-    low, high = np.percentile(sample[1:], [2.5, 97.5])
-    return float(low), float(high)
+    """Of 95%. It always holds the measured value."""
+    low, high = np.percentile(sample[1:], [2.5, 97.5], method="hazen")
+    return float(min(low, sample[0])), float(max(high, sample[0]))

@@ -27,6 +27,8 @@ def key_for(product: Product, name: str, model: Model) -> str:
             getattr(recipe, each) == getattr(model.recipe, each) for each in ("width", "learning_rate")
         )
 
+    if product.target.part:
+        return f"{product.study}.{product.target.part}.{name}"
     sections = [product.study, *product.config.registry.studies[product.study].foundations]
     having = [each for each in sections if hasattr(product.config.sections[each], name.partition(".")[0])]
     section = next((each for each in having if fits(product.config.sections[each])), product.study)

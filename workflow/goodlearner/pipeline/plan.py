@@ -97,8 +97,8 @@ class Plan:
         self.products = products(self.config)
         self.groups = groups(self.products)
         self.steps = all_steps(self.products.values())
-        own = (self.own_corpus(name) for name in self.config.general.corpora)
-        self.steps |= {corpus.folder: corpus for corpus in own}
+        unused = self.config.general.corpora.keys() - self.named_corpora(self.steps.values())
+        self.steps |= lineage(map(self.own_corpus, sorted(unused)))
         self.corpora = self.named_corpora(self.steps.values())
         check_format(config.results)
 
@@ -212,7 +212,8 @@ class Plan:
     @cached_property
     def trigger(self) -> Path:
         TRIGGERS.mkdir(parents=True, exist_ok=True)
-        (path := TRIGGERS / self.config.general.name).touch()
+        # Snakemake passes over a newer input whose content it has seen before.
+        (path := TRIGGERS / self.config.general.name).write_text(os.urandom(8).hex())
         return path
 
     def outdating(self, *outputs: str | Path) -> list[str]:
@@ -295,7 +296,8 @@ class Plan:
         """Those that it rests on, and that are at hand or are cleaned on the way."""
         return [
             name
-            for name, corpus in self.named_corpora(product.lineage.values()).items()
+            for name in self.named_corpora(product.lineage.values())
+            for corpus in [self.corpora[name]]
             if (corpus.folder in self.tasks or not self.records.fault(corpus)) and not self.is_shown(name)
         ]
 

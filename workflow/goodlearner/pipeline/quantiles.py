@@ -16,7 +16,7 @@ from goodlearner.pipeline.targets import products
 from goodlearner.records import Records
 from goodlearner.studies.overview import quantiles
 
-NAMED_BINS = ("train_bins", "concatenation_bin", "gap_bins", "example_bins", "end_bin")
+NAMED_BINS = ("train_bins", "sparse_bins", "concatenation_bin", "gap_bins", "example_bins", "end_bin")
 MOST_PAIRS_AT_ONCE = 2_000_000  # that are prepared before the run, in its own process
 
 

@@ -5,16 +5,14 @@ import sys
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 from goodlearner import __version__
-from goodlearner.claims import CLAIMS
-from goodlearner.claims.verdicts import Claim, judge
 from goodlearner.config.loading import Config, load_config
 from goodlearner.descriptions.models import Evaluation
-from goodlearner.errors import warn, without_traceback
-from goodlearner.files import Json, atomically, write_lines
+from goodlearner.errors import UserError, warn, without_traceback
+from goodlearner.files import atomically, write_lines
+from goodlearner.pipeline.judging import judgements, verdict
 from goodlearner.pipeline.render import render
 from goodlearner.pipeline.reportable import STAMP, Reportable
 from goodlearner.pipeline.targets import Product, models_by_study, products
@@ -26,18 +24,7 @@ from goodlearner.report.tables import write_csv
 from goodlearner.report.views import Examples, Panels, Sheet, Table
 from goodlearner.workspace import Workspace
 
-
-def verdict(claim: Claim, computed: dict[str, Product]) -> Json:
-    if lacking := [target for target in claim.targets if target not in computed]:
-        return {"claim": claim.name, "verdict": "not run", "evidence": f"It needs {' and '.join(lacking)}."}
-    needed = [computed[target] for target in claim.targets]
-    if any(
-        a.seeds != b.seeds or (a.study == b.study and a.settings != b.settings) for a, b in pairwise(needed)
-    ):
-        evidence = f"{' and '.join(claim.targets)} were made under different configs."
-        return {"claim": claim.name, "verdict": "not run", "evidence": evidence}
-    seeds = [[(each.settings, each.summaries(seed)) for each in needed] for seed in needed[0].steps_by_seed]
-    return dict(zip(("claim", "verdict", "evidence"), (claim.name, *judge(claim, seeds)), strict=True))
+__all__ = ["main", "report", "verdict"]
 
 
 def seed_list(seeds: list[int]) -> str:
@@ -100,20 +87,25 @@ def records(computed: list[Product], workspace: Workspace) -> dict[str, Grid]:
 def report(config: Config) -> None:
     contents, thesis = Reportable(config), products(load_config({"preset": "thesis"}))
     computed = contents.shown
-    for product in computed.values():
-        if not product.is_drawn:
-            render(product, contents.records)
+    fingerprint = contents.fingerprint
+    for name, product in list(computed.items()):
+        try:
+            if not product.is_drawn:
+                render(product, contents.records)
+        except UserError as error:  # such as a judgement sheet that does not fit
+            contents.withheld[name] = str(error).rstrip(".")
+            del computed[name]
     for name, reason in contents.withheld.items():
         warn(f"the report leaves out {name}: {reason}. Run that target again.")
-    verdicts = [verdict(claim, computed) for claim in CLAIMS]
+    judged = judgements(contents.everything, computed)
     with atomically(config.results / "claims.csv") as partial:
-        write_csv(partial, verdicts)
+        write_csv(partial, [opinion.row for each in judged for opinion in each.opinions])
     write_page(
         config.results / "report.html",
         label=contents.latest.label,
         seeds=min((each.seeds for each in computed.values()), key=len, default=contents.latest.general.seeds),
         version=__version__,
-        claims=list(zip(CLAIMS, verdicts, strict=True)),
+        judgements=judged,
         results={
             name: (each.caption, exhibits(each, thesis.get(name, each))) for name, each in computed.items()
         },
@@ -125,7 +117,7 @@ def report(config: Config) -> None:
         records=records(list(computed.values()), config.workspace),
     )
     (config.results / STAMP).parent.mkdir(exist_ok=True)
-    write_lines(config.results / STAMP, [contents.fingerprint])
+    write_lines(config.results / STAMP, [fingerprint])
 
 
 def main(config: str) -> None:

@@ -18,6 +18,7 @@ from goodlearner.errors import DamagedFile, UserError
 from goodlearner.files import Json, read_json, short_hash
 from goodlearner.locations import PACKAGE
 from goodlearner.records import Records
+from goodlearner.report.intervals import with_intervals
 from goodlearner.report.views import View
 from goodlearner.studies.base import Steps, Summaries, Target
 
@@ -154,18 +155,20 @@ class Product:
 
     @property
     def settings(self) -> Section:
-        return self.config.sections[self.study]
+        section = self.config.sections[self.study]
+        return getattr(section, self.target.part) if self.target.part else section
 
     def summaries(self, seed: int) -> Summaries:
         return {key: self.config.workspace.summary(step) for key, step in self.steps_by_seed[seed].items()}
 
     def rows(self) -> list[Json]:
-        return [
+        rows = [
             keys | {"seed": seed, "metric": name, "value": value}
             for seed in self.steps_by_seed
             for keys, metrics in self.target.rows(self.settings, self.summaries(seed))
             for name, value in metrics.items()
         ]
+        return list(with_intervals(rows, self.target.intervals))
 
 
 def products(config: Config) -> dict[str, Product]:

@@ -17,6 +17,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from goodlearner.files import Json
+from goodlearner.metrics.bootstrap import HIGH, LOW
 from goodlearner.report import style
 from goodlearner.report.labels import label
 from goodlearner.report.views import Boxes, Heatmaps, Histograms, Lines, Panels, View
@@ -108,9 +109,14 @@ def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines) -> None:
                 continue
             points = line.groupby(view.x)[metric].agg(["mean", "std"])
             axes.plot(points.index, points["mean"], **look)
-            if points["std"].notna().any():
-                band = points["mean"] - points["std"], points["mean"] + points["std"]
-                axes.fill_between(points.index, *band, color=look["color"], alpha=0.15, linewidth=0)
+            if metric + LOW in line and line[metric + LOW].notna().any():
+                low, high = (line.groupby(view.x)[metric + end].mean() for end in (LOW, HIGH))
+            else:
+                low, high = points["mean"] - points["std"], points["mean"] + points["std"]
+            if len(points) == 1 and low.notna().any():
+                axes.vlines(points.index, low, high, color=look["color"], alpha=0.5)
+            elif low.notna().any():
+                axes.fill_between(points.index, low, high, color=look["color"], alpha=0.15, linewidth=0)
         scale_axes(axes, view, metric, panel.dropna(subset=metric))
 
     entries = [(Line2D([], [], **look), system) for system, look in looks.items()]

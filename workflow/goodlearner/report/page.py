@@ -36,5 +36,10 @@ def write_page(path: Path, **content: Any) -> None:
     template = environment.from_string(TEMPLATE.read_text(encoding="utf-8"))
     write_lines(
         path,
-        [template.render({"withheld": {}, "warnings": defaultdict(list)} | content, is_numeric=is_numeric)],
+        [
+            template.render(
+                {"withheld": {}, "warnings": defaultdict(list), "judgements": []} | content,
+                is_numeric=is_numeric,
+            )
+        ],
     )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from statistics import mean, stdev
 
 from goodlearner.files import Json
+from goodlearner.metrics.bootstrap import HIGH, LOW
 from goodlearner.report.labels import label, number
 from goodlearner.report.views import Examples, Table
 
@@ -44,6 +45,7 @@ def pivot(rows: list[Json], view: Table | Examples) -> Grid:
         keys = tuple(key for key in rows[0] if key not in ("seed", "metric", "value"))
         rows = [row | {"text": "text"} for row in rows if row["seed"] == rows[0]["seed"]]
         view = Table((*keys, "metric"), ("text",)) if view.stacked else Table(keys, ("metric",))
+    rows = [row for row in rows if not row["metric"].endswith((LOW, HIGH))]
     cells = placed([row for row in rows if view.metrics is None or row["metric"] in view.metrics], view)
     tests = placed([row | {"metric": "bleu"} for row in rows if row["metric"] == "p_value"], view)
     marked = {place for place, each in tests.items() if all(row["value"] < SIGNIFICANCE for row in each)}

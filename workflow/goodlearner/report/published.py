@@ -18,6 +18,16 @@ class Published:
     doubt: str = ""
 
 
+def published_values(target: str, metric: str = "bleu") -> dict[tuple, float]:
+    """By the values of the key columns."""
+    rows = theirs.rows if (theirs := published(target)) else []
+    return {
+        tuple(value for key, value in row.items() if key not in ("seed", "metric", "value")): row["value"]
+        for row in rows
+        if row["metric"] == metric
+    }
+
+
 def published(target: str) -> Published | None:
     if not (notes := yaml.safe_load((FOLDER / "scales.yaml").read_bytes()).get(target)):
         return None

@@ -1,5 +1,6 @@
 """Finds the pairs in which one name is copied from source to target."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -12,14 +13,21 @@ from goodlearner.splits.taggers import Tagger, load_tagger
 from goodlearner.workspace import Workspace
 
 WORD = re.compile(r"\w+")
+LONGEST_NAME = 4  # in words
 
 
-def pairs_with_a_name(pairs: Iterable[tuple[str, ...]], tagged_side: int, tag: Tagger) -> Iterator[Json]:
+def pairs_with_a_name(
+    pairs: Iterable[tuple[str, ...]], tagged_side: int, tag: Tagger, context: tuple[int, int] | None = None
+) -> Iterator[Json]:
+    """`context` has the fewest and the most words that the tagged side may have besides the name."""
+    fewest, most = context or (0, math.inf)
     for line, pair in enumerate(pairs):
         source_words, target_words = (set(WORD.findall(side)) for side in pair)
-        if source_words.isdisjoint(target_words):  # spares the tagger most sentences
-            continue
-        if name := only_shared(tag(pair[tagged_side]), pair):
+        words = len(WORD.findall(pair[tagged_side]))
+        if source_words.isdisjoint(target_words) or not fewest < words <= most + LONGEST_NAME:
+            continue  # which spares the tagger most sentences
+        name = only_shared(tag(pair[tagged_side]), pair)
+        if name and fewest <= words - len(WORD.findall(name)) <= most:
             yield {"line": line, "name": name, "pair": pair}
 
 
@@ -27,7 +35,7 @@ def run(step: Entities, workspace: Workspace) -> Json:
     languages = step.corpus.languages
     sides = (read_text(workspace.folder(step.corpus), f"{step.split}.{language}") for language in languages)
     found = pairs_with_a_name(
-        zip(*sides, strict=True), languages.index(step.language), load_tagger(step.tagger)
+        zip(*sides, strict=True), languages.index(step.language), load_tagger(step.tagger), step.context_words
     )
     return {"pairs": list(islice(found, step.limit))}
 

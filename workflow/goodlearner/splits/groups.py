@@ -30,7 +30,9 @@ def words_of(sentence: str) -> list[str]:
 
 def key_of(sentence: str) -> int:
     """The same for sentences that differ only in case, punctuation and the order of words."""
-    return int.from_bytes(blake2b(" ".join(sorted(words_of(sentence))).encode(), digest_size=6).digest(), "big")
+    return int.from_bytes(
+        blake2b(" ".join(sorted(words_of(sentence))).encode(), digest_size=6).digest(), "big"
+    )
 
 
 def without_light_terms(vectors: sparse.csr_array) -> sparse.csr_array:
@@ -103,6 +105,8 @@ def groups_led_by(leaders: np.ndarray, corpora: Sequence[Vectors]) -> dict[int, 
         _, smallest, sizes = np.unique(group, return_index=True, return_counts=True)
         is_held_out = (np.isin(keys[smallest], leaders) & (sizes <= LARGEST_GROUP))[group]
         if not len(frontier := np.setdiff1d(keys[is_held_out], explored)):
-            return dict(zip(keys[is_held_out].tolist(), keys[smallest][group][is_held_out].tolist(), strict=True))
+            return dict(
+                zip(keys[is_held_out].tolist(), keys[smallest][group][is_held_out].tolist(), strict=True)
+            )
         links = np.concatenate([links, *(each for corpus in corpora for each in corpus.links(frontier))])
         explored = np.union1d(explored, frontier)

@@ -1,10 +1,12 @@
 """Finds the lines that a text stands for. A subset is an array of line numbers, never a copy."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from goodlearner.corpora.arrays import Sentences
 from goodlearner.corpora.texts import REFERENCES, blocks, read_text
-from goodlearner.descriptions.data import Bin, InBins, LeastSimilar, ShortWords, Side, Text
+from goodlearner.descriptions.data import Bin, Control, InBins, LeastSimilar, ShortWords, Side, Text
 from goodlearner.errors import UserError
 from goodlearner.workspace import Workspace
 
@@ -21,6 +23,15 @@ def in_bins(lengths: np.ndarray, bins: tuple[Bin, ...]) -> np.ndarray:
     return np.flatnonzero(np.any([(bin.low < lengths) & (lengths <= bin.high) for bin in bins], axis=0))
 
 
+def drawn_like(kept: np.ndarray, kinds: np.ndarray, seed: list[int]) -> np.ndarray:
+    """Random lines, as many of each kind as `kept` has."""
+    shuffled = np.random.default_rng(seed).permutation(len(kinds))
+    order = shuffled[np.argsort(kinds[shuffled], kind="stable")]
+    rank_in_kind = np.arange(len(order)) - np.searchsorted(kinds[order], kinds[order])
+    wanted = np.bincount(kinds[kept], minlength=kinds.max() + 1)
+    return np.sort(order[rank_in_kind < wanted[kinds[order]]])
+
+
 def selected_lines(text: Text, workspace: Workspace) -> np.ndarray:
     """In increasing order."""
     match text.keep:
@@ -30,6 +41,10 @@ def selected_lines(text: Text, workspace: Workspace) -> np.ndarray:
             lines = np.flatnonzero(sentences_of(text, side, workspace).longest_words <= threshold)
         case LeastSimilar(ranking, removed):
             lines = np.sort(np.load(workspace.folder(ranking) / RANKED_LINES)[removed:])
+        case Control(like, side, seed):
+            kept = selected_lines(replace(text, keep=like, limit=None), workspace)
+            lengths = sentences_of(text, side or "target", workspace).lengths.astype(np.int64)
+            lines = drawn_like(kept, lengths * bool(side), [seed, *like.slug.encode()])
         case _:
             lines = np.arange(len(sentences_of(text, "target", workspace)))
     if text.limit and len(lines) > text.limit:

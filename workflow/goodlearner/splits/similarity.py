@@ -51,16 +51,16 @@ def similarity(step: Ranking, workspace: Workspace) -> np.ndarray:
     return totals if step.method == "lm" else totals / (train.lengths + 1)
 
 
-def most_similar_first(scores: np.ndarray) -> np.ndarray:
+def most_similar_first(scores: np.ndarray, seed: int = 0) -> np.ndarray:
     """Ties fall at random, because a corpus's own order may follow its sources."""
-    shuffled = np.random.default_rng(0).permutation(len(scores))
+    shuffled = np.random.default_rng(seed).permutation(len(scores))
     return shuffled[np.argsort(-scores[shuffled], kind="stable")]
 
 
 def run(step: Ranking, workspace: Workspace) -> Json:
     scores = similarity(step, workspace)
     with atomically(workspace.folder(step) / RANKED_LINES) as partial:
-        np.save(partial, most_similar_first(scores))
+        np.save(partial, most_similar_first(scores, step.seed))
     return {"pairs": len(scores), "score_deciles": np.quantile(scores, np.linspace(0, 1, 11)).tolist()}
 
 

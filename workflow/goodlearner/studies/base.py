@@ -26,6 +26,10 @@ class Target:
     view: View | Callable[[Any], View]  # which may depend on the settings
     in_groups: bool = True  # such as `all`
     picture: "Target | None" = None  # of the same steps, drawn beside a table
+    intervals: tuple[str, ...] = ()  # the metrics that get one; `rows` gives their values as `Estimate`s
+    group: str = ""  # a further one
+    part: str = ""  # the key of the study's section that holds its settings, if not the whole section
+    label: str = ""  # in place of the heading that follows from its name
 
     def view_for(self, settings: Section) -> View:
         return self.view if isinstance(self.view, View) else self.view(settings)
@@ -42,6 +46,8 @@ class Target:
 
     @property
     def heading(self) -> str:
+        if self.label:
+            return self.label
         if self.number:
             return f"{self.kind.capitalize()} {self.number[0]}.{self.number[1]}"
         return "From the talk" if self.kind == "slides" else "Beyond the thesis"
@@ -49,12 +55,18 @@ class Target:
     @property
     def groups(self) -> list[str]:
         part = [f"chapter_{self.number[0]}"] if self.number else ["slides"] * (self.kind == "slides")
-        return ["all", *part] if self.in_groups else []
+        return ["all", *part] * self.in_groups + [self.group] * bool(self.group)
 
     @property
-    def reading_order(self) -> tuple[bool, list[int], bool, list[int]]:
+    def reading_order(self) -> tuple[bool, bool, list[int], bool, list[int]]:
         """By chapter, with its tables first; then the talk; then the rest."""
-        return not self.number, self.number[:1], self.kind not in ("table", "slides"), self.number
+        return (
+            bool(self.part),
+            not self.number,
+            self.number[:1],
+            self.kind not in ("table", "slides"),
+            self.number,
+        )
 
 
 @dataclass(frozen=True)
@@ -67,6 +79,9 @@ class Study:
 
     def defaults_under(self, preset: str) -> Json:
         return self.defaults(preset) if callable(self.defaults) else self.defaults
+
+    def target(self, name: str) -> Target:
+        return next(each for each in self.targets if each.name == name)
 
     @property
     def foundations(self) -> tuple[str, ...]:

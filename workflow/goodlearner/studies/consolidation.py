@@ -10,6 +10,7 @@ from goodlearner.config.section import Grid, Letters, Section, lasting
 from goodlearner.descriptions.corpora import Encoded
 from goodlearner.descriptions.data import Bin, Text
 from goodlearner.descriptions.models import Consolidation, Fisher, Normalization, Parent, Penalty, Recipe
+from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Lines
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
@@ -118,7 +119,7 @@ def accuracies(settings: Settings, summaries: Summaries) -> Rows:
         }
         yield (
             keys | {"test_set": letters},
-            {name: scored.score("accuracy") for name, scored in stages.items()},
+            {name: estimates(scored, ["accuracy"])["accuracy"] for name, scored in stages.items()},
         )
 
 
@@ -146,6 +147,7 @@ STUDY = Study(
                 columns="task",
                 log_x=True,
             ),
+            intervals=("accuracy",),
         ),
     ],
 )

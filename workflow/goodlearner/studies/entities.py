@@ -13,6 +13,7 @@ from goodlearner.descriptions.corpora import Corpus, Encoded, Subwords, Vocabula
 from goodlearner.descriptions.data import (
     SIDES,
     Census,
+    Control,
     Entities,
     ShortWords,
     Substituted,
@@ -20,6 +21,7 @@ from goodlearner.descriptions.data import (
     WithoutEntities,
 )
 from goodlearner.descriptions.models import Decoding, Evaluation, Model, Recipe
+from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Lines
 from goodlearner.splits.names import holds
@@ -37,8 +39,10 @@ class Settings(Section):
     split: Literal["test", "valid"] = "test"
     test_size: PositiveInt | None = None
     held_out: NonNegativeInt = 0
+    context_words: tuple[NonNegativeInt, PositiveInt] | None = None
     name_lengths: Bounds
     thresholds: Bounds
+    controls: bool = False
     recipe: Recipe
     valid_size: PositiveInt | None = None
     decoding: Decoding
@@ -55,7 +59,9 @@ def entities(settings: Settings) -> tuple[Entities, ...]:
     corpus = settings.corpus
     english = (language for language in corpus.languages if corpus.spoken(language).code == "en")
     language = settings.tagged_language or next(english, corpus.languages[0])
-    tested = Entities(corpus, settings.split, language, settings.tagger, settings.test_size)
+    tested = Entities(
+        corpus, settings.split, language, settings.tagger, settings.test_size, settings.context_words
+    )
     held_out = replace(tested, split="train", limit=settings.held_out)
     return (tested, held_out) if settings.held_out else (tested,)
 
@@ -84,6 +90,19 @@ def thresholded(settings: Settings) -> dict[tuple[str, int | str], Text]:
     return texts
 
 
+def control_of(threshold: int | str) -> str:
+    return f"{threshold}_control"
+
+
+def controls(settings: Settings, seed: int) -> dict[tuple[str, int | str], Text]:
+    """For each threshold, as many random pairs as it keeps."""
+    return {
+        (side, control_of(threshold)): text.only(Control(text.keep, None, seed))
+        for (side, threshold), text in thresholded(settings).items()
+        if settings.controls and isinstance(text.keep, ShortWords)
+    }
+
+
 def named(settings: Settings, seed: int) -> Steps:
     return {"names": substituted(settings)}
 
@@ -99,7 +118,7 @@ def trained(settings: Settings, seed: int) -> Steps:
     tests = (("test", Text.of(Encoded.of(substituted(settings), *ids.vocabularies), "test")),)
     evaluations = {
         key: Evaluation(Model((text,), (valid,), settings.recipe, seed), tests, settings.decoding, ("bleu",))
-        for key, text in thresholded(settings).items()
+        for key, text in (thresholded(settings) | controls(settings, seed)).items()
     }
     return {**evaluations, **named(settings, seed), **counted(settings, seed)}
 
@@ -116,17 +135,14 @@ def examples(settings: Settings, summaries: Summaries) -> Rows:
 def by_name_length(units: tuple[str, ...], settings: Settings, summaries: Summaries) -> Rows:
     names = summaries["names"]["names"]
     lengths = {"characters": [len(name) for name in names], "subwords": summaries["names"]["subwords"]}
-    for (side, threshold), unit in product(thresholded(settings), units):
+    for (side, threshold), unit in product((key for key in summaries if isinstance(key, tuple)), units):
         columns = Scored.of(summaries[side, threshold]).columns
         hits = [[holds(output, name), 1] for output, name in zip(columns["output"], names, strict=True)]
         scored = Scored(columns | {"accuracy": hits, "name_length": lengths[unit]})
         for length in sorted(set(lengths[unit])):
             group = scored.where("name_length", length.__eq__)
-            values = {
-                "copy_accuracy": group.score("accuracy"),
-                "bleu": group.score("bleu"),
-                "sentences": len(group),
-            }
+            copied, bleu = estimates(group, ["accuracy", "bleu"]).values()
+            values = {"copy_accuracy": copied, "bleu": bleu, "sentences": len(group)}
             yield {"side": side, "threshold": threshold, "unit": unit, "name_length": length}, values
 
 
@@ -149,6 +165,16 @@ LABELS = {
     "share": "Pairs kept (%)",
 }
 BY_NAME = Lines(x="name_length", metrics=("bleu",), hue=("threshold",), columns="side", labels=LABELS)
+
+
+def coloured(view: Lines, settings: Settings) -> Lines:
+    """A control has the colour of its threshold."""
+    thresholds = enumerate(settings.thresholds)
+    return replace(
+        view, colours={name: at for at, each in thresholds for name in (str(each), control_of(each))}
+    )
+
+
 STUDY = Study(
     Settings,
     [
@@ -158,14 +184,15 @@ STUDY = Study(
             "how often a random name is copied",
             trained,
             partial(by_name_length, ("characters", "subwords")),
-            replace(BY_NAME, metrics=("copy_accuracy",), rows="unit"),
+            partial(coloured, replace(BY_NAME, metrics=("copy_accuracy",), rows="unit")),
+            intervals=("copy_accuracy", "bleu"),
         ),
         Target(
             "figure_4_18",
             "quality by the length of the random name",
             trained,
             partial(by_name_length, ("characters",)),
-            replace(BY_NAME, labels=LABELS | {"name_length": "Name length in characters"}),
+            partial(coloured, replace(BY_NAME, labels=LABELS | {"name_length": "Name length in characters"})),
         ),
         Target(
             "figure_4_19",

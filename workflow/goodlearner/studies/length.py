@@ -13,6 +13,7 @@ from goodlearner.config.section import Bounds, Few, Section, bins_up_to, lasting
 from goodlearner.descriptions.corpora import Encoded, Subwords
 from goodlearner.descriptions.data import SIDES, Bin, Census, Concatenated, InBins, Side, Text
 from goodlearner.descriptions.models import Decoding, Evaluation, Model, OutsideEvaluation, Recipe
+from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.style import REFERENCE_SYSTEMS
 from goodlearner.report.views import Boxes, Examples, Lines, Table
@@ -22,6 +23,7 @@ FULL = "full"
 CENSUS = ("census",)  # no string, so that it cannot be a system's name
 QUANTILES = {"minimum": 0.0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "maximum": 1.0}
 EXAMPLES = 3
+INTERVALS = ("bleu", "chrf", "length_ratio")
 
 
 class Settings(Section):
@@ -30,6 +32,7 @@ class Settings(Section):
     bins: Bounds
     # These name bins by their upper bounds. Each has a default that follows from `bins`.
     train_bins: Bounds | None = None
+    sparse_bins: Bounds | None = None  # too short of data to count in a verdict
     concatenation_bin: PositiveInt | None = None
     gap_bins: tuple[PositiveInt, PositiveInt] | None = None
     example_bins: tuple[PositiveInt, PositiveInt, PositiveInt] | None = None
@@ -61,6 +64,10 @@ class Settings(Section):
     @property
     def trained(self) -> list[Bin]:
         return self.named(self.train_bins or self.bins)
+
+    @property
+    def judged(self) -> list[int]:
+        return [bin.high for bin in self.trained if bin.high not in (self.sparse_bins or [])]
 
     @property
     def middle(self) -> Bin:
@@ -125,7 +132,7 @@ def quality(side: Side, settings: Settings, summaries: Summaries) -> Rows:
     for system in (key for key in summaries if isinstance(key, str)):
         for bin in settings.tested:
             scored = Scored.of(summaries[system]).in_bin(side, bin)
-            values = scored.scores(["bleu", "chrf", "ter", "length_ratio"]) | {"sentences": len(scored)}
+            values = estimates(scored, ["bleu", "chrf", "ter", "length_ratio"]) | {"sentences": len(scored)}
             if "capped" in scored.columns:
                 values["capped"] = sum(scored["capped"])
             yield {"train_bin": system, "test_bin": bin.high}, values
@@ -240,7 +247,14 @@ def end_lines(settings: Settings) -> Lines:
 
 
 def quality_figure(name: str, title: str, steps: Any, side: Side = "target") -> Target:
-    return Target(name, title, steps, partial(quality, side), partial(quality_lines, side))
+    return Target(
+        name,
+        title,
+        steps,
+        partial(quality, side),
+        partial(quality_lines, side),
+        intervals=INTERVALS * (name == "figure_4_4"),
+    )
 
 
 STUDY = Study(

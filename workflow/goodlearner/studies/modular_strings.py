@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from statistics import mean
 from typing import get_args
@@ -13,6 +14,8 @@ from goodlearner.descriptions.data import Bin, Text
 from goodlearner.descriptions.models import Recipe
 from goodlearner.descriptions.routing import Blocks, Controllers, Gating, Pooling, Sampling
 from goodlearner.files import Json
+from goodlearner.metrics.bootstrap import Estimate, Sample, estimates, highest
+from goodlearner.metrics.mask_samples import selection_of, task_entropies
 from goodlearner.metrics.masks import Module, modules_of
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Lines
@@ -75,8 +78,8 @@ def models(summaries: Summaries) -> Iterator[tuple[Json, Json, list[Module]]]:
 
 def accuracy_and_selection(settings: Settings, summaries: Summaries) -> Rows:
     for keys, summary, modules in models(summaries):
-        selection = mean(module.selection for module in modules)
-        yield keys, Scored.joined(summary).scores(["accuracy"]) | {"selection": selection}
+        selection = Estimate(mean(module.selection for module in modules), partial(selection_of, summary))
+        yield keys, estimates(Scored.joined(summary), ["accuracy"]) | {"selection": selection}
 
 
 def selection_by_block_type(settings: Settings, summaries: Summaries) -> Rows:
@@ -91,14 +94,15 @@ def entropies(settings: Settings, summaries: Summaries) -> Rows:
         yield keys, {"entropy": mean(module.entropy for module in modules)}
 
 
+def most_information(summary: Json) -> Sample:
+    return highest(information for _, information in task_entropies(summary))
+
+
 def most_specialised(settings: Settings, summaries: Summaries) -> Rows:
     """The module with the lowest task entropy, and the one that tells most about the task."""
-    for keys, _, modules in models(summaries):
-        lowest = min(module.task_entropy for module in modules)
-        yield (
-            keys,
-            {"task_entropy": lowest, "mutual_information": max(each.mutual_information for each in modules)},
-        )
+    for keys, summary, modules in models(summaries):
+        most = Estimate(max(each.mutual_information for each in modules), partial(most_information, summary))
+        yield keys, {"task_entropy": min(each.task_entropy for each in modules), "mutual_information": most}
 
 
 BY_BUDGET = Lines(
@@ -112,7 +116,14 @@ BY_BUDGET = Lines(
 STUDY = Study(
     Settings,
     [
-        Target("figure_6_3", "string edits under a module budget", grid, accuracy_and_selection, BY_BUDGET),
+        Target(
+            "figure_6_3",
+            "string edits under a module budget",
+            grid,
+            accuracy_and_selection,
+            BY_BUDGET,
+            intervals=("accuracy", "selection"),
+        ),
         Target(
             "figure_6_4",
             "active modules by block type",
@@ -129,6 +140,7 @@ STUDY = Study(
             grid,
             most_specialised,
             replace(BY_BUDGET, metrics=("task_entropy", "mutual_information")),
+            intervals=("mutual_information",),
         ),
     ],
 )

@@ -7,12 +7,15 @@ from itertools import product
 from statistics import mean
 from typing import Any, NamedTuple, get_args
 
-from pydantic import InstanceOf, model_validator
+from pydantic import InstanceOf, ValidationInfo, field_validator, model_validator
 
-from goodlearner.config.section import Grid, Section, Shares, check_ffn_modules
+from goodlearner.config.section import Grid, Section, Shares, changed, check_ffn_modules
 from goodlearner.descriptions.base import Step
 from goodlearner.descriptions.models import Evaluation
 from goodlearner.descriptions.routing import Blocks, Controllers, Gating, Pooling
+from goodlearner.files import Json
+from goodlearner.metrics.bootstrap import Estimate, estimates
+from goodlearner.metrics.mask_samples import selection_of, task_entropies
 from goodlearner.metrics.masks import modules_of
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.metrics.significance import bleu_p_value
@@ -25,10 +28,20 @@ ONE_WAY = (MANY_TO_ONE, ONE_TO_MANY)
 
 
 class Settings(Section):
+    # Where this chapter's models, the plain ones too, depart from those of `multilingual`.
+    recipe_changes: Json = {}
+    updates: baselines.Updates = baselines.Updates()
     multilingual: InstanceOf[baselines.Settings]
     gating: Gating
     blocks: Grid[Blocks]
     budgets: dict[Pooling, Shares]  # an empty list leaves a controller out
+
+    @field_validator("multilingual")
+    @classmethod
+    def with_own_training(cls, shared: baselines.Settings, info: ValidationInfo) -> baselines.Settings:
+        own = info.data.get("updates", baselines.Updates()).model_dump(exclude_none=True)
+        recipe = changed(shared.recipe, info.data.get("recipe_changes", {}), info)
+        return shared.model_copy(update={"recipe": recipe, "updates": shared.updates.model_copy(update=own)})
 
     @model_validator(mode="after")
     def fits_the_baselines(self) -> "Settings":
@@ -105,11 +118,14 @@ def one_way_grids(settings: Settings, seed: int) -> Steps:
 def by_budget(settings: Settings, summaries: Summaries) -> Rows:
     """BLEU is over the test sets of all languages together."""
     for (variant, budget), summary in summaries.items():
-        quality = Scored.joined(summary).scores(["bleu"])
+        quality = estimates(Scored.joined(summary), ["bleu"])
         if variant.blocks:
             selection = mean(each.selection for each in modules_of(summary["checkpoints"]["chosen"].values()))
             keys = {"setting": variant.setting, "blocks": variant.blocks, "controller": variant.controller}
-            yield keys | {"budget": budget}, quality | {"selection": selection}
+            yield (
+                keys | {"budget": budget},
+                quality | {"selection": Estimate(selection, partial(selection_of, summary))},
+            )
             continue
         for controller, each in (
             (name, each) for name, budgets in settings.budgets.items() for each in budgets
@@ -182,14 +198,16 @@ def inspected_models(settings: Settings, seed: int) -> Steps:
 def each_module(metrics: tuple[str, ...], settings: Settings, summaries: Summaries) -> Rows:
     for setting in reversed(ONE_WAY):
         summary = summaries["translations", chosen(settings, summaries, inspected(settings, setting))]
-        for module in modules_of(summary["checkpoints"]["chosen"].values()):
+        modules = modules_of(summary["checkpoints"]["chosen"].values())
+        for module, (_, information) in zip(modules, task_entropies(summary), strict=True):
             keys = {
                 "setting": setting,
                 "block_type": module.block_type,
                 "layer": module.layer,
                 "module": module.index,
             }
-            yield keys, {metric: getattr(module, metric) for metric in metrics}
+            estimate = {"mutual_information": Estimate(module.mutual_information, information.copy, True)}
+            yield keys, {metric: estimate.get(metric, getattr(module, metric)) for metric in metrics}
 
 
 def systems_table(name: str, setting: str) -> Target:
@@ -209,13 +227,15 @@ def budget_figure(name: str, title: str, metric: str) -> Target:
         columns="setting",
         colours=colours,
     )
-    return Target(name, title, one_way_grids, by_budget, view)
+    return Target(name, title, one_way_grids, by_budget, view, intervals=("bleu", "selection"))
 
 
 def module_figure(name: str, title: str, *metrics: str) -> Target:
     labels = {"module": "Modules, in increasing order"}
     view = Heatmaps(x="module", y=("block_type", "layer"), metrics=metrics, columns="setting", labels=labels)
-    return Target(name, title, inspected_models, partial(each_module, metrics), view)
+    return Target(
+        name, title, inspected_models, partial(each_module, metrics), view, intervals=("mutual_information",)
+    )
 
 
 STUDY = Study(

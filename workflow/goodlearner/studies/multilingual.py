@@ -25,6 +25,7 @@ from goodlearner.descriptions.models import (
     Penalty,
     Recipe,
 )
+from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Table
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
@@ -175,7 +176,7 @@ def with_comet(settings: Settings, evaluations: dict[Any, Evaluation]) -> dict[t
 
 def all_scores(summaries: Summaries, key: Any, test: str) -> dict[str, float]:
     comet = summaries["comet", key]["scores"][test] if ("comet", key) in summaries else {}
-    return Scored.of(summaries["translations", key], test).scores(METRICS) | comet
+    return estimates(Scored.of(summaries["translations", key], test), METRICS) | comet
 
 
 def scored_systems(from_pivot: bool, settings: Settings, seed: int) -> Steps:
@@ -186,7 +187,7 @@ def scored_systems(from_pivot: bool, settings: Settings, seed: int) -> Steps:
 def scores(settings: Settings, summaries: Summaries) -> Rows:
     for (kind, number), summary in summaries.items():
         for test in summary["checkpoints"]["chosen"] if kind == "translations" else []:
-            last = Scored.of(summary, test, "last").scores(METRICS, "_last")
+            last = estimates(Scored.of(summary, test, "last"), METRICS, "_last")
             yield {"system": number, "direction": test}, all_scores(summaries, number, test) | last
 
 
@@ -221,7 +222,14 @@ def sizes(settings: Settings, summaries: Summaries) -> Rows:
 
 
 def systems_table(name: str, title: str, from_pivot: bool) -> Target:
-    return Target(name, title, partial(scored_systems, from_pivot), scores, partial(score_table, from_pivot))
+    return Target(
+        name,
+        title,
+        partial(scored_systems, from_pivot),
+        scores,
+        partial(score_table, from_pivot),
+        intervals=METRICS,
+    )
 
 
 STUDY = Study(

@@ -21,6 +21,7 @@ from goodlearner.descriptions.models import (
     Parent,
     Recipe,
 )
+from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Lines, Table
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
@@ -149,7 +150,7 @@ def all_systems(settings: Settings, seed: int) -> Steps:
 def quality(settings: Settings, summaries: Summaries) -> Rows:
     for system, strength in chosen(settings, summaries).items():
         for checkpoint, name in [("chosen", "best"), ("ensemble", "ensemble")]:
-            values = Scored.of(summaries[system, strength, "test"], checkpoint=checkpoint).scores(METRICS)
+            values = estimates(Scored.of(summaries[system, strength, "test"], checkpoint=checkpoint), METRICS)
             keys = {"system": system[0], "pretrained": system[1], "checkpoint": name}
             yield keys, values | ({"lambda": strength} if strength else {})
 
@@ -189,6 +190,7 @@ STUDY = Study(
             all_systems,
             quality,
             Table(("system", "checkpoint"), ("pretrained",), ("bleu",)),
+            intervals=METRICS,
         ),
         Target(
             "figure_5_2",

@@ -2,23 +2,26 @@
 
 from dataclasses import replace
 from itertools import product
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import PositiveInt
 
 from goodlearner.config.corpora import Parallel
 from goodlearner.config.section import Bounds, Grid, Section
 from goodlearner.descriptions.corpora import Encoded, Subwords
-from goodlearner.descriptions.data import SIDES, Census, LeastSimilar, Ranking, Text
+from goodlearner.descriptions.data import SIDES, Census, Control, LeastSimilar, Ranking, Side, Text
 from goodlearner.descriptions.models import Decoding, Evaluation, Model, Recipe
 from goodlearner.files import Json
+from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.metrics.unigrams import top_k_divergence
 from goodlearner.report.views import Lines
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 
 Method = Literal["random", "lm", "lm_per_token", "tfidf"]
-Filter = tuple[str, str, int]  # method, side, pairs removed
+CONTROL = "_control"
+Filter = tuple[str, Side, int]  # method, side, pairs removed
+METRICS = ("bleu", "chrf", "length_ratio")
 TOP_SUBWORDS = (100, 1000, 10_000)
 LENGTHS_SHOWN = 0.99  # of the test set
 
@@ -28,6 +31,7 @@ class Settings(Section):
     subwords: Subwords
     methods: Grid[Method]
     removed: Bounds
+    controls: list[Method] = []
     recipe: Recipe
     valid_size: PositiveInt | None = None
     decoding: Decoding
@@ -37,18 +41,31 @@ class Settings(Section):
         return Encoded.alone(self.corpus, self.subwords)
 
 
-def filtered(settings: Settings) -> dict[Filter, Text]:
+def filtered(settings: Settings, seed: int = 0) -> dict[Filter, Text]:
     """Both sides share the random order, and all methods the whole corpus."""
     whole = Text.of(settings.ids, "train")
     texts: dict[Filter, Text] = {}
     for method, side, removed in product(settings.methods, SIDES, [0, *settings.removed]):
-        ranking = Ranking(settings.ids, method, None if method == "random" else whole.language(side))
+        ranking = Ranking(settings.ids, method, whole.language(side))
+        if method == "random":  # configs from before the controls have one order for all seeds
+            ranking = replace(ranking, language=None, seed=seed if settings.controls else 0)
         texts[method, side, removed] = whole.only(LeastSimilar(ranking, removed)) if removed else whole
     return texts
 
 
+def controls(settings: Settings, seed: int) -> dict[Filter, Text]:
+    """Each removes random pairs that are as long, on the ranked side, as those that its method removes."""
+    return {
+        (method + CONTROL, side, removed): (
+            text.only(Control(text.keep, side, seed)) if isinstance(text.keep, LeastSimilar) else text
+        )
+        for (method, side, removed), text in filtered(settings, seed).items()
+        if method in settings.controls
+    }
+
+
 def counted(settings: Settings, seed: int) -> dict[str, Census]:
-    texts = {text.slug: text for text in filtered(settings).values()} | {
+    texts = {text.slug: text for text in filtered(settings, seed).values()} | {
         "test": Text.of(settings.ids, "test")
     }
     return {"census": Census(tuple(texts.items()), unigrams=True, setting="similarity.removed")}
@@ -58,7 +75,7 @@ def trained(settings: Settings, seed: int) -> Steps:
     valid, test = Text.of(settings.ids, "valid", settings.valid_size), Text.of(settings.ids, "test")
     evaluations = {
         key: Evaluation(Model((text,), (valid,), settings.recipe, seed), (("test", test),), settings.decoding)
-        for key, text in filtered(settings).items()
+        for key, text in (filtered(settings, seed) | controls(settings, seed)).items()
     }
     return {**evaluations, **counted(settings, seed)}
 
@@ -68,8 +85,8 @@ def keys_of(key: Filter) -> Json:
 
 
 def quality(settings: Settings, summaries: Summaries) -> Rows:
-    for key in filtered(settings):
-        yield keys_of(key), Scored.of(summaries[key]).scores(["bleu", "chrf", "length_ratio"])
+    for key in (key for key in summaries if key != "census"):
+        yield keys_of(key), estimates(Scored.of(summaries[key]), METRICS)
 
 
 def censuses(settings: Settings, summaries: Summaries) -> list[tuple[Filter, Json]]:
@@ -113,13 +130,20 @@ BY_REMOVED = Lines(
     metrics=("bleu",),
     hue=("method",),
     columns="side",
-    colours={"random": 0, "lm": 1, "lm_per_token": 2, "tfidf": 3},
+    colours={method + kind: place for kind in ("", CONTROL) for place, method in enumerate(get_args(Method))},
     labels={"side": "Ranked by", "length": "Target subwords", "top": "Most frequent subwords"},
 )
 STUDY = Study(
     Settings,
     [
-        Target("figure_4_12", "quality after removing the most similar pairs", trained, quality, BY_REMOVED),
+        Target(
+            "figure_4_12",
+            "quality after removing the most similar pairs",
+            trained,
+            quality,
+            BY_REMOVED,
+            intervals=METRICS,
+        ),
         Target(
             "figure_4_13",
             "target lengths of the filtered corpora",

@@ -1,0 +1,40 @@
+"""Resamples of the statistics of a modular model's masks."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import entr
+
+from goodlearner.files import Json
+from goodlearner.metrics.bootstrap import RESAMPLES, Sample, average
+from goodlearner.metrics.masks import modules_of
+
+
+def module_counts(evaluation: Json) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each module, how often it was on and off: [resample, task].
+
+    Only totals are stored, so a resample takes each sentence for one decision. That errs on the wide side.
+    """
+    tasks, generator = evaluation["checkpoints"]["chosen"].values(), np.random.default_rng(0)
+    sentences = np.array([len(task["sentences"]["output"]) for task in tasks])
+    for module in modules_of(tasks):
+        decisions = np.add(module.on, module.off)
+        share = np.array(module.on) / decisions
+        drawn = generator.beta(
+            sentences * share + 0.5, sentences * (1 - share) + 0.5, (RESAMPLES, len(share))
+        )
+        shares = np.vstack([share, drawn])
+        yield shares * decisions, (1 - shares) * decisions
+
+
+def selection_of(evaluation: Json) -> Sample:
+    """The mean over modules."""
+    return average(on.sum(1) / (on + off).sum(1) for on, off in module_counts(evaluation))
+
+
+def task_entropies(evaluation: Json) -> Iterator[tuple[Sample, Sample]]:
+    """For each module, H(task) and I(task; mask)."""
+    for on, off in module_counts(evaluation):
+        joint = np.stack([on, off], axis=1) / (on + off).sum(1)[:, None, None]
+        task, mask = (entr(joint.sum(axis)).sum(1) for axis in (1, 2))
+        yield task, task + mask - entr(joint).sum((1, 2))

@@ -1,0 +1,33 @@
+"""Adds the ends of 95% intervals to long-form rows."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from goodlearner.files import Json
+from goodlearner.metrics.bootstrap import HIGH, LOW, Estimate, interval, over_seeds
+
+HIGHEST = {"accuracy": 100, "copy_accuracy": 100, "bleu": 100, "chrf": 100, "selection": 1}
+
+
+def place_of(row: Json) -> tuple:
+    left_out = ("value",) if row["value"].is_per_seed else ("value", "seed")
+    return tuple(value for key, value in row.items() if key not in left_out)
+
+
+def with_intervals(rows: list[Json], metrics: Collection[str]) -> Iterator[Json]:
+    """An interval is that of the mean over the seeds, so every seed's rows repeat it."""
+
+    def is_wanted(row: Json) -> bool:
+        return row["metric"].removesuffix("_last") in metrics and isinstance(row["value"], Estimate)
+
+    samples = defaultdict(list)
+    for row in filter(is_wanted, rows):
+        samples[place_of(row)].append(row["value"].sample())
+    intervals = {place: interval(over_seeds(each)) for place, each in samples.items()}
+    for row in rows:
+        yield row | {"value": float(row["value"])} if isinstance(row["value"], Estimate) else row
+        if is_wanted(row):
+            low, high = intervals[place_of(row)]
+            highest = HIGHEST.get(row["metric"].removesuffix("_last"), high)
+            yield row | {"metric": row["metric"] + LOW, "value": max(low, 0.0)}
+            yield row | {"metric": row["metric"] + HIGH, "value": float(min(high, highest))}
