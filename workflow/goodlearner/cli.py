@@ -1,7 +1,6 @@
 """The `goodlearner` command. Each subcommand imports what it needs, so that the others start quickly."""
 
 import argparse
-import math
 import os
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from goodlearner.errors import UserError, without_traceback
-from goodlearner.locations import JOB, ROOT
+from goodlearner.locations import ROOT
 from goodlearner.symbols import MOST_SUBWORDS
 
 app = typer.Typer(add_completion=False, no_args_is_help=True)
@@ -105,42 +104,109 @@ def doctor(context: typer.Context) -> None:
         doctor(load_config(without_quantiles(values)))
 
 
+SYSTEM = "One of our models, hf:NAME_OR_FOLDER, cmd:COMMAND or files:FOLDER."
+Languages = Annotated[tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="Such as: en de.")]
+Beam = Annotated[int | None, typer.Option(min=1, max=100, help="By default the model's own; ours take 4.")]
+Device = Literal["auto", "cpu", "cuda"]
+Threads = Annotated[int | None, typer.Option(min=1, help="By default all for hf:, and one for our models.")]
+Environment = Annotated[Path | None, typer.Option(exists=True, help="A ready environment for the model.")]
+RemoteCode = Annotated[bool, typer.Option("--trust-remote-code", help="Let an hf: model run its own code.")]
+Timeout = Annotated[float, typer.Option(min=0.1, help="The seconds for which a command may be silent.")]
+PROMPT = "Such as 'translate English to German: {text}'."
+
+
 @app.command()
 def translate(
-    model: Annotated[str, typer.Argument(help="A model's folder, or the start of its name.")],
+    model: Annotated[str, typer.Argument(metavar="SYSTEM", help=SYSTEM)],
     source: Annotated[str | None, typer.Option("--from", help="For a multilingual model.")] = None,
     target: Annotated[str | None, typer.Option("--to", help="For a multilingual model.")] = None,
-    beam: Annotated[int | None, typer.Option(min=1, max=100, help="By default 4, and 1 for strings.")] = None,
+    beam: Beam = None,
     length_penalty: float = 0.6,
     max_length: Annotated[int, typer.Option(min=1, max=MOST_SUBWORDS, help="In subwords.")] = 200,
     checkpoint: Literal["chosen", "best", "last", "ensemble"] = "chosen",
-    device: Literal["auto", "cpu", "cuda"] = "auto",
-    threads: Annotated[int, typer.Option(min=1)] = 1,
-    environment: Annotated[
-        Path | None, typer.Option(exists=True, help="A ready environment for the engine.")
-    ] = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    environment: Environment = None,
     engine: Annotated[
         Literal["fairseq", "torch"] | None,
         typer.Option(help="By default the one that the model's folder last ran with."),
     ] = None,
+    max_words: Annotated[
+        int | None, typer.Option(min=1, help="Split longer lines, and join them again.")
+    ] = None,
+    languages: Languages = None,
+    prompt: Annotated[str | None, typer.Option(help=PROMPT)] = None,
+    trust_remote_code: RemoteCode = False,
+    timeout: Timeout = 600,
 ) -> None:
-    """Translate standard input with a trained model: plain text, one sentence a line."""
-    from goodlearner.descriptions.models import Decoding, Translation
-    from goodlearner.descriptions.sources import Strings
-    from goodlearner.pipeline.gpus import resolved_device
-    from goodlearner.pipeline.translate import check_usable, described, direction, model_folder, workspace_for
+    """Translate standard input with any system: plain text, a line for each line."""
+    from goodlearner.commands.choosing import Machine, Search, system_named
+    from goodlearner.commands.translate import translate
+    from goodlearner.systems.naming import Options
 
     with without_traceback():
-        trained = described(folder := model_folder(model))
-        edits_strings = any(any(step.parts(Strings)) for step in trained.ancestors.values())
-        decoding = Decoding(beam or (1 if edits_strings else 4), length_penalty, max_length)
-        step = Translation(trained, direction(trained, source, target), decoding, checkpoint)
-        workspace = workspace_for(folder.parents[1], resolved_device(device), engine, environment)
-        check_usable(trained, workspace)
-        if not math.isfinite(length_penalty):
-            raise UserError("`--length-penalty` must be a finite number")
-        job = workspace.job(step)
-    os.execv(
-        sys.executable,
-        [sys.executable, "-P", str(JOB), job, "--call", "translate", "--threads", str(threads)],
-    )
+        codes = languages or (source or "", target or "")
+        options, search = (
+            Options(codes, prompt, beam, trust_remote_code),
+            Search(length_penalty, max_length, checkpoint),
+        )
+        system, workspace = system_named(
+            model, options, Machine(device, threads, engine, environment), search
+        )
+        translate(model, system, workspace, codes, max_words, timeout)
+
+
+@app.command()
+def probe(
+    systems: Annotated[list[str], typer.Argument(metavar="SYSTEM...", help=SYSTEM)],
+    languages: Annotated[tuple[str, str], typer.Option(metavar="SOURCE TARGET", help="Such as: en de.")],
+    source: Annotated[Path, typer.Option(help="Test sentences, one a line.")],
+    reference: Annotated[Path | None, typer.Option(help="Their translations.")] = None,
+    training: Annotated[
+        Path | None, typer.Option(help="The source side of the training text, for `similarity`.")
+    ] = None,
+    prompt: Annotated[list[str] | None, typer.Option(help=f"{PROMPT} Once, or once for each system.")] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(help="Among length,joined,fragments,names,similarity.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Use only so many source lines.")] = None,
+    name: Annotated[str, typer.Option(help="The results go to results/NAME/.")] = "probe",
+    directory: Annotated[
+        Path, typer.Option("--directory", "-d", help="The folder that holds results/.")
+    ] = Path(),
+    fail_on_finding: Annotated[
+        bool, typer.Option("--fail-on-finding", help="End with status 3 on a finding.")
+    ] = False,
+    max_words: Annotated[
+        int | None, typer.Option(min=1, help="For the remedy; by default the safe length.")
+    ] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Translate everything again.")] = False,
+    seed: Annotated[int, typer.Option(min=0, help="Of the made-up names.")] = 1,
+    beam: Beam = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    environment: Environment = None,
+    trust_remote_code: RemoteCode = False,
+    timeout: Timeout = 600,
+) -> None:
+    """Test translators for the thesis's faults: text left out or added, and miscopied names."""
+    from goodlearner.commands import probe as command
+    from goodlearner.commands.choosing import Machine, Search, system_named
+    from goodlearner.systems.naming import Options
+    from goodlearner.systems.translators import translator_for
+
+    with without_traceback():
+        results = command.results_folder(directory, name)
+        probes = command.chosen_probes(only or [], bool(reference), bool(training))
+        material = command.read_material(source, reference, training, languages, limit, seed)
+        machine, translators = Machine(device, threads, None, environment, directory), []
+        for at, (each, own) in enumerate(
+            zip(systems, command.prompts_for(systems, prompt or []), strict=True)
+        ):
+            system, workspace = system_named(
+                each, Options(languages, own, beam, trust_remote_code), machine, Search()
+            )
+            label = each + f" ({systems[: at + 1].count(each)})" * (systems.count(each) > 1)
+            translators.append(translator_for(label, system, workspace, timeout))
+        has_failed, has_found = command.probe(translators, material, probes, results, max_words, fresh)
+    raise typer.Exit(command.FAILED if has_failed else command.FOUND * (has_found and fail_on_finding))

@@ -5,6 +5,7 @@ from pathlib import Path
 from goodlearner.descriptions.base import Step
 from goodlearner.descriptions.data import Entities
 from goodlearner.descriptions.models import Comet
+from goodlearner.descriptions.systems import Hosting
 from goodlearner.files import short_hash
 from goodlearner.locations import cache
 
@@ -14,6 +15,8 @@ def fetched_mark(step: Step) -> Path | None:
     match step:
         case Entities(tagger=str() as name):
             return cache("hub") / short_hash(name)
+        case Hosting(model=model):
+            return cache("hub") / short_hash(model.name)
         case Comet(scorers=scorers):
             return cache("hub") / short_hash([str(getattr(model, "identity", model)) for _, model in scorers])
     return None

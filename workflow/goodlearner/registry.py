@@ -83,7 +83,17 @@ class Registry:
 RESERVED = ("quickstart", "fetch", "report")
 OUR_STUDIES = (
     *("consolidation", "entities", "heads", "judgements", "length", "modular_strings", "modular_translation"),
-    *("multilingual", "overview", "positions", "pretraining", "second_opinion", "similarity", "strings"),
+    *(
+        "multilingual",
+        "overview",
+        "positions",
+        "pretraining",
+        "probes",
+        "second_opinion",
+        "similarity",
+        "strings",
+        "systems",
+    ),
 )
 
 

@@ -24,7 +24,7 @@ strings:
   copy_first_updates: 400
 
 length: &length
-  corpus: software
+  corpus: software-de-long
   subwords: &subwords {method: lossless, size: 2000}
   bins: [5, 10, 15, 20, 30]
   recipe: &muon
@@ -52,7 +52,7 @@ length: &length
   decoding: &decoding {beam: 4, length_penalty: 0.6, max_length: 80}
 
 similarity: &similarity
-  corpus: software
+  corpus: software-de-long
   subwords: *subwords
   methods: [random, lm, lm_per_token, tfidf]
   removed: [4000, 8000]
@@ -81,26 +81,27 @@ entities:
   decoding: *longer
 
 pretraining: &pretraining
-  corpus: software-eu
-  source_text: software-eu-mono
+  corpus: software-de-low
+  source_text: software-de-mono
   target_text: software-en-mono
   subwords: {method: lossless, size: 900}
   recipe:
-    <<: *adam
+    <<: *muon
     width: 64
     ffn_width: 128
     layers: 2
-    updates: 1000
-    validate_every: 100
+    dropout: 0.1
+    updates: 700
+    validate_every: 175
     checkpoint: best
     keep_best: 4
-  language_model_updates: 1500
+  language_model_updates: 1200
   back_translation_updates: 2000
-  back_translation_size: 8000
+  back_translation_size: 10500 # three for each real pair, as in the thesis
   depth: 1
   depths: [1, 2]
-  lambdas: [0.02, 0.5]
-  decoding: {beam: 4, length_penalty: 1.0, max_length: 80}
+  lambdas: [0.002, 0.02, 0.2]
+  decoding: *longer
 
 consolidation:
   lambdas:
@@ -128,12 +129,12 @@ multilingual: &multilingual
     updates: 1000
     validate_every: 200
     checkpoint: best
-  updates: {joint: 2000, low: 400, fine_tuning: 400}
+  updates: {joint: 2400, low: 400, fine_tuning: 400}
   strength: {sent: 1, max: 100}
   valid_size: 100
   fisher_size: 300
-  test_size: 300
-  decoding: *decoding
+  test_size: 600
+  decoding: *longer
 
 modular_strings:
   tasks: [push, pop, shift, unshift]
@@ -145,7 +146,9 @@ modular_strings:
   budgets: {hard: [0.25, 0.5, 0.75], soft: [0.5]}
 
 modular_translation: &modular_translation
-  gating: {budget_weight: 10, anneal_rate: 4.0e-6} # near update 1,860
+  recipe_changes: {optimizer: muon, schedule: linear, learning_rate: 1.0e-2, warmup: 50, label_smoothing: 0, validate_every: 1600}
+  updates: {joint: 1600}
+  gating: {budget_weight: 10, anneal_rate: 1.4e-4} # it reaches 0.1 after a fifth of the updates, as in appendix A.8
   blocks: *blocks
   budgets: {tok: [0.5, 0.75], seq: [0.5]}
 

@@ -32,3 +32,8 @@ use rule train as score_with_comet with:
 use rule prepare_corpus as score_other_system with:
     output:
         update(STEP + "/outside.json"),
+
+
+use rule train as probe_system with:
+    output:
+        update(STEP + "/probes.json"),

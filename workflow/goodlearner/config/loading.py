@@ -83,7 +83,7 @@ class General(Section):
     group_near_duplicates: bool = True
     corpora: dict[Name, CorpusEntry] = {}
     downloads: dict[str, str] = {}
-    environments: dict[Literal["fairseq", "torch", "kenlm", "tagger", "comet"], Existing] = {}
+    environments: dict[Literal["fairseq", "torch", "kenlm", "tagger", "comet", "transformers"], Existing] = {}
 
     @field_validator("downloads")
     @classmethod

@@ -100,7 +100,7 @@ class Step(Description):
 
     @property
     def takes_gpu(self) -> bool:
-        return self.environment in ("fairseq", "comet")
+        return self.environment in ("fairseq", "comet", "transformers")
 
     @property
     def slug(self) -> str:

@@ -27,6 +27,7 @@ REVISIONS = {
     "OutsideEvaluation": 1,
     "Comet": 1,
     "BackTranslated": 1,
+    "Probing": 1,
 }
 
 # What a field means where a hash, a summary or a saved config leaves it out. These are not the defaults,

@@ -1,6 +1,10 @@
 """Translates standard input to standard output, line for line."""
 
 import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
 
 import numpy as np
 
@@ -15,31 +19,63 @@ from goodlearner.engine.translation import Translator
 from goodlearner.errors import UserError, warn
 from goodlearner.streams import as_they_come
 from goodlearner.symbols import MOST_SUBWORDS
+from goodlearner.systems.base import LINES_AT_ONCE, Cause, Output, runaway_length, serve
 from goodlearner.workspace import Workspace
 
-LINES_AT_ONCE = 4000
+LENGTH_STEP = 16  # inputs that differ by less get the same cap, and so can share a batch
+
+
+class TextTranslator:
+    def __init__(self, step: Translation, workspace: Workspace) -> None:
+        self.step, self.workspace, vocabulary = step, workspace, step.direction.vocabulary("source")
+        self.networks = Checkpoints(step.model, workspace).networks(step.checkpoint)
+        self.splitter = splitter_for(step.direction.spoken("source"), vocabulary.subwords)
+        self.encode = word_encoder(workspace.folder(vocabulary), vocabulary.subwords.method)
+        self.tag = tag_id(step.direction, workspace)
+
+    def ids_of(self, line: str) -> list[int]:
+        return [token for word in self.splitter.split(tidy(line)) for token in self.encode(word)]
+
+    def outputs(self, inputs: list[list[int]], cap: int) -> list[tuple[str, bool]]:
+        """Each with whether it reached the cap. An empty input stays empty."""
+        rows = Rows(Sentences.of(inputs), np.flatnonzero(list(map(len, inputs))), self.tag)
+        translator = Translator(Column([rows]), self.step.direction, self.workspace)
+        hypotheses = translator.search(self.networks, replace(self.step.decoding, max_length=cap))
+        found = zip(
+            translator.as_text(hypotheses), (len(tokens) == cap for tokens in hypotheses), strict=True
+        )
+        return [next(found) if ids else ("", False) for ids in inputs]
+
+    def __call__(self, lines: list[str]) -> Iterator[tuple[int, Output]]:
+        """As a system: only an output that runs away is capped, unless the decoding has a lower cap."""
+        inputs, most = list(map(self.ids_of, lines)), self.step.decoding.max_length
+        caps = [min(most, runaway_length(len(ids) + -len(ids) % LENGTH_STEP)) for ids in inputs]
+        for cap, group in groupby(sorted(range(len(lines)), key=caps.__getitem__), caps.__getitem__):
+            numbers = list(group)
+            outputs = self.outputs([inputs[number][:MOST_SUBWORDS] for number in numbers], cap)
+            for number, (text, is_capped) in zip(numbers, outputs, strict=True):
+                cause: Cause = ("output_limit" if cap == most else "runaway") if is_capped else ""
+                yield number, Output(text, "input_limit" if len(inputs[number]) > MOST_SUBWORDS else cause)
+
+
+def answer(step: Translation, workspace: Workspace) -> None:
+    serve(partial(TextTranslator, step, workspace))
 
 
 def translate(step: Translation, workspace: Workspace) -> None:
-    text, networks = step.direction, Checkpoints(step.model, workspace).networks(step.checkpoint)
-    vocabulary, cap = text.vocabulary("source"), step.decoding.max_length
-    splitter = splitter_for(text.spoken("source"), vocabulary.subwords)
-    encode = word_encoder(workspace.folder(vocabulary), vocabulary.subwords.method)
-    tag = tag_id(text, workspace)
+    translator, cap = TextTranslator(step, workspace), step.decoding.max_length
 
     def ids_of(number: int, line: str) -> list[int]:
-        ids = [token for word in splitter.split(tidy(line)) for token in encode(word)]
-        if len(ids) > MOST_SUBWORDS:
-            raise UserError(f"line {number} has {len(ids)} subwords; a model takes at most {MOST_SUBWORDS}")
+        if len(ids := translator.ids_of(line)) > MOST_SUBWORDS:
+            many = f"line {number} has {len(ids)} subwords; a model takes at most {MOST_SUBWORDS}."
+            raise UserError(f"{many} `--max-words` splits long lines.")
         return ids
 
     lines = enumerate(decoded_lines(sys.stdin.buffer, "the input", "utf-8", "Convert it with iconv."), 1)
     for chunk in as_they_come((ids_of(*each) for each in lines), LINES_AT_ONCE):
-        rows = Rows(Sentences.of(chunk), np.flatnonzero(list(map(len, chunk))), tag)
-        translator = Translator(Column([rows]), text, workspace)
-        hypotheses = translator.search(networks, step.decoding)
-        outputs = iter(translator.as_text(hypotheses))
-        print(*(next(outputs) if ids else "" for ids in chunk), sep="\n", flush=True)
-        if capped := sum(len(tokens) == cap for tokens in hypotheses):
-            cut = f"{capped} of {len(chunk)} outputs were cut off at the cap of {cap} subwords."
-            warn(f"{cut} Raise `--max-length`.")
+        outputs = translator.outputs(chunk, cap)
+        print(*(text for text, _ in outputs), sep="\n", flush=True)
+        if capped := sum(is_capped for _, is_capped in outputs):
+            warn(
+                f"{capped} of {len(chunk)} outputs were cut off at the cap of {cap} subwords. Raise `--max-length`."
+            )

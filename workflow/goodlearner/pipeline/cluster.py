@@ -10,6 +10,7 @@ from goodlearner.descriptions.corpora import Cleaned, Tokenized, Vocabulary
 from goodlearner.descriptions.data import Entities
 from goodlearner.descriptions.models import BackTranslated, Model
 from goodlearner.descriptions.sources import Aligned
+from goodlearner.descriptions.systems import Probing
 from goodlearner.pipeline.costs import assumed_cost, parameters
 from goodlearner.pipeline.plan import Plan
 from goodlearner.pipeline.sizes import pairs_of, pairs_read, shards
@@ -24,6 +25,8 @@ def expected_seconds(step: Step, device: str, is_shard: bool) -> float:
         return assumed_cost(step, device).seconds
     if isinstance(step, BackTranslated):
         return pairs_of(step.text) * parameters(step.model) * 1e-10
+    if isinstance(step, Probing):
+        return 1800
     if step.takes_gpu:  # test sets are of a few thousand sentences
         return max(parameters(each) for each in step.ancestors.values() if isinstance(each, Model)) * 3e-5
     if isinstance(step, Entities):
@@ -37,7 +40,7 @@ def expected_seconds(step: Step, device: str, is_shard: bool) -> float:
 
 def expected_mb(step: Step, is_shard: bool) -> float:
     millions = pairs_read(step) / 1e6
-    if step.environment == "comet":
+    if step.environment == "comet" or isinstance(step, Probing):
         return 12_000
     if step.takes_gpu:
         largest = max(
@@ -65,7 +68,7 @@ class Cluster:
     @property
     def large_steps(self) -> list[str]:
         """The corpus steps that are too large for a login node."""
-        steps = (step for step in self.plan.steps.values() if not step.environment)
+        steps = (step for step in self.plan.steps.values() if not (step.environment or step.is_learned))
         return [step.folder for step in steps if pairs_read(step) > self.settings.local_pairs]
 
     def request(self, wildcards: Any, attempt: int) -> dict[str, Any]:

@@ -17,6 +17,8 @@ BUILDS = {
     ("fairseq", "cuda"): "fairseq-cuda",
     ("torch", "cpu"): "torch-cpu",
     ("torch", "cuda"): "torch-cuda",
+    ("transformers", "cpu"): "transformers-cpu",
+    ("transformers", "cuda"): "transformers-cuda",
     ("comet", "cuda"): "comet-cuda",
 }
 # Keeps freed tensors in the process: handing them back to the kernel costs page faults at every update.

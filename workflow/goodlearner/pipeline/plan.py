@@ -97,7 +97,8 @@ class Plan:
         self.products = products(self.config)
         self.groups = groups(self.products)
         self.steps = all_steps(self.products.values())
-        unused = self.config.general.corpora.keys() - self.named_corpora(self.steps.values())
+        known = {*self.config.general.corpora, *self.config.library.described}  # with the rest of a family
+        unused = known - self.named_corpora(self.steps.values()).keys()
         self.steps |= lineage(map(self.own_corpus, sorted(unused)))
         self.corpora = self.named_corpora(self.steps.values())
         check_format(config.results)

@@ -13,6 +13,7 @@ from goodlearner.descriptions.base import Step
 from goodlearner.descriptions.data import Entities, Ranking
 from goodlearner.descriptions.models import Comet
 from goodlearner.descriptions.sources import File
+from goodlearner.descriptions.systems import Hosting, HuggingFace
 from goodlearner.errors import UserError, named_fault, without_traceback
 from goodlearner.hub import fetched_mark
 from goodlearner.locations import JOB
@@ -24,7 +25,7 @@ from goodlearner.pipeline.plan import Plan, Request
 def loaded_by(step: Step) -> object:
     """What only the step's own worker knows how to fetch, if anything."""
     match step:
-        case Entities(tagger=needed) | Comet(scorers=needed) | Ranking(method=needed):
+        case Entities(tagger=needed) | Comet(scorers=needed) | Ranking(method=needed) | Hosting(model=needed):
             return needed
     return None
 
@@ -32,7 +33,8 @@ def loaded_by(step: Step) -> object:
 def prefetch(plan: Plan) -> None:
     """What can be fetched is, even if something else cannot."""
     workspace, problems = replace(plan.workspace, scheduled=True), []
-    loaders = {loaded_by(step): step for step in plan.pending if loaded_by(step)}
+    probed = (system for step in plan.steps.values() for system in step.parts(HuggingFace))
+    loaders = {loaded_by(step): step for step in [*plan.pending, *map(Hosting, probed)] if loaded_by(step)}
     files = {(file.name, file.identity): file for step in plan.pending for file in step.parts(File)}
     environments = {step.environment for step in plan.pending if step.environment}
 

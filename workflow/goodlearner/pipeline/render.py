@@ -14,7 +14,7 @@ from goodlearner.pipeline.targets import Product, products
 from goodlearner.records import Records
 from goodlearner.report import judgements, tables
 from goodlearner.report.pivot import pivot
-from goodlearner.report.views import Examples, Sheet, Table
+from goodlearner.report.views import Examples, Page, Sheet, Table
 
 
 def write_files(product: Product, folder: Path | None = None) -> None:
@@ -33,6 +33,8 @@ def write_files(product: Product, folder: Path | None = None) -> None:
             grid = pivot(rows, view)
             stem.with_suffix(".md").write_text(tables.markdown(grid, caption), encoding="utf-8")
             stem.with_suffix(".tex").write_text(tables.latex(grid, caption), encoding="utf-8")
+        elif isinstance(view, Page):
+            view.write(product.summaries(product.seeds[0]), stem)
         else:
             from goodlearner.report.figures import draw  # slow to import
 
@@ -47,13 +49,13 @@ def render(product: Product, records: Records | None = None) -> None:
     product.stamp.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=product.stamp.parents[1], prefix=PARTIAL) as scratch:
         for part in filter(None, [product, product.picture]):
-            (folder := Path(scratch, part.view.folder)).mkdir()
+            (folder := Path(scratch, part.view.folder)).mkdir(exist_ok=True)
             write_files(part, folder)
         for outdated in product.stamp.parent.iterdir():
             outdated.unlink()
         for file in map(Path, product.files):
             file.parent.mkdir(exist_ok=True)
-            shutil.move(Path(scratch, file.parent.name, file.name), file)
+            shutil.move(Path(scratch, file.relative_to(product.config.results)), file)
     write_json(product.stamp, stamp)
     for doubt in stamp["doubts"]:
         warn(doubt)

@@ -11,7 +11,7 @@ from goodlearner.pipeline.remembered import remembered_products
 from goodlearner.pipeline.targets import Product, shared_code
 from goodlearner.records import Records
 from goodlearner.report.published import FOLDER
-from goodlearner.report.views import Sheet
+from goodlearner.report.views import Page, Sheet
 
 STAMP = ".drawn/report"
 
@@ -23,7 +23,7 @@ class Reportable:
         scored = {
             name: each
             for name, each in self.everything.items()
-            if each.is_computed and not isinstance(each.view, Sheet)
+            if each.is_computed and not isinstance(each.view, Sheet | Page)
         }
         self.withheld = {name: why for name, each in scored.items() if (why := each.outdated(self.records))}
         self.shown = {name: each for name, each in scored.items() if name not in self.withheld}

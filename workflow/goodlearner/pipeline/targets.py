@@ -30,7 +30,7 @@ MOST_STEPS = 50_000  # the thesis has 1,500
 @cache
 def shared_code() -> list[str]:
     """Of all that can take part in drawing: the package, less the parts that need PyTorch."""
-    paths = [*PACKAGE.glob("*.py"), *PACKAGE.glob("*/*.py"), *PACKAGE.glob("report/*.html")]
+    paths = [*PACKAGE.glob("*.py"), *PACKAGE.glob("*/*.py"), *PACKAGE.glob("*/*.html")]
     return [file_digest(path) for path in sorted(paths) if path.parent.name not in ("nn", "engine")]
 
 

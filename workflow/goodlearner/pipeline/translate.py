@@ -21,19 +21,23 @@ def weights_of(folder: Path) -> str:
     return f"{record.key} {record.content}" if record else str(folder)
 
 
-def model_folder(name: str) -> Path:
+def model_folder(name: str, directory: Path = Path()) -> Path:
     """From its path, its name, its name without the hash, or the start of its name."""
     if Path(name).is_dir():
         found = [Path(name).resolve()]
     else:
-        everything = sorted(path.parent for path in Path("results").glob(f"*/models/*/{Model.summary}"))
+        everything = sorted(
+            path.parent for path in (directory / "results").glob(f"*/models/*/{Model.summary}")
+        )
         found = [each for each in everything if name in (each.name, each.name.rpartition("-")[0])]
         found = found or [each for each in everything if each.name.startswith(name)]
         found = list({weights_of(each): each for each in reversed(found)}.values())[::-1]
         if not found:
-            raise UserError(
-                f"there is no model `{name}`. {nearest(name, (each.name for each in everything))}"
+            advice = (
+                nearest(name, (each.name for each in everything))
+                or "An outside system starts with hf: or cmd:."
             )
+            raise UserError(f"there is no model `{name}`. {advice}")
     if len(found) > 1:
         raise UserError("\n".join([f"`{name}` could be any of these:", *map(str, found)]))
     if not (found[0] / Model.summary).exists():

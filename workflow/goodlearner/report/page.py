@@ -29,17 +29,13 @@ class Exhibit:
         return "data:image/png;base64," + b64encode(self.png).decode()
 
 
-def write_page(path: Path, **content: Any) -> None:
+def write_html(path: Path, template: Path, **content: Any) -> None:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    template = environment.from_string(TEMPLATE.read_text(encoding="utf-8"))
-    write_lines(
-        path,
-        [
-            template.render(
-                {"withheld": {}, "warnings": defaultdict(list), "judgements": []} | content,
-                is_numeric=is_numeric,
-            )
-        ],
-    )
+    write_lines(path, [environment.from_string(template.read_text(encoding="utf-8")).render(content)])
+
+
+def write_page(path: Path, **content: Any) -> None:
+    defaults: dict[str, Any] = {"withheld": {}, "warnings": defaultdict(list), "judgements": []}
+    write_html(path, TEMPLATE, **defaults | content, is_numeric=is_numeric)

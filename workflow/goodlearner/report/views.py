@@ -1,6 +1,8 @@
 """How a target's long-form rows are shown. Names refer to key columns, or to `metric`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import ClassVar
 
 
@@ -76,3 +78,11 @@ class Histograms(Panels):
     """A bar for each whole `x`, and a line after each of the `edges`."""
 
     edges: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Page(View):
+    """A page of its own beside the report. `write` takes the first seed's summaries, and the files' stem."""
+
+    folder, endings = "", (".csv", ".md", ".html")
+    write: Callable[[dict, Path], None]

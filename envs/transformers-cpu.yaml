@@ -1,0 +1,12 @@
+channels: [conda-forge]
+dependencies:
+  - python 3.11.*
+  - pytorch 2.10.* cpu*
+  - numpy
+  - pip
+  - pip:
+      - transformers==4.57.*
+      - accelerate>=1,<2
+      - protobuf
+      - sacremoses==0.2.0
+      - sentencepiece==0.2.3

@@ -1,0 +1,1 @@
+"""Tests of anyone's translator for the faults that the thesis found."""

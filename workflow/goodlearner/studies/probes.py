@@ -1,0 +1,90 @@
+"""`goodlearner probe` as a target: the config's `systems`, beside our own model of all lengths."""
+
+from pathlib import Path
+from typing import get_args
+
+from pydantic import InstanceOf, PositiveInt, model_validator
+
+from goodlearner.config.corpora import Parallel
+from goodlearner.config.section import Grid, Section, Seeds
+from goodlearner.descriptions.models import Decoding
+from goodlearner.descriptions.systems import Ours, ProbeName, Probing, System
+from goodlearner.report.views import Page
+from goodlearner.studies import length as translation
+from goodlearner.studies import systems as outside
+from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
+
+NO_CAP = 10_000
+
+
+class Settings(Section):
+    length: InstanceOf[translation.Settings]
+    systems: InstanceOf[outside.Settings]
+    corpus: Parallel | None = None
+    ours: list[str] | None = None
+    only: Grid[ProbeName] = list(get_args(ProbeName))
+    limit: PositiveInt | None = 200
+    seeds: Seeds = [1]
+
+    @model_validator(mode="after")
+    def models_exist(self) -> "Settings":
+        known = [translation.FULL, *(bin.name for bin in self.length.trained)]
+        if not set(self.ours or []) <= set(known):
+            raise ValueError(f"`ours` must be among {known}")
+        return self
+
+    @property
+    def our_models(self) -> list[str]:
+        return [translation.FULL] * (not self.systems.model_extra) if self.ours is None else self.ours
+
+
+def our_system(settings: translation.Settings, name: str, seed: int) -> Ours:
+    train = settings.text("train", "target", *settings.named([] if name == translation.FULL else [int(name)]))
+    decoding = Decoding(settings.decoding.beam, settings.decoding.length_penalty, NO_CAP)
+    return Ours(translation.evaluation(settings, train, seed).model, train, decoding)
+
+
+def probed(settings: Settings, seed: int) -> Steps:
+    corpus = settings.corpus or settings.length.corpus
+    systems: dict[str, tuple[System, str]] = {
+        name: (entry.described(corpus.languages), entry.fingerprint)
+        for name, entry in (settings.systems.model_extra or {}).items()
+    }
+    systems |= {
+        f"ours, trained on {name}": (our_system(settings.length, name, seed), "")
+        for name in settings.our_models
+    }
+    return {
+        name: Probing(
+            corpus,
+            system,
+            version,
+            tuple(each for each in settings.only if each != "similarity" or is_own),
+            settings.limit,
+            seed,
+            name,
+        )
+        for name, (system, version) in systems.items()
+        # What an outside system was trained on is unknown.
+        for is_own in [isinstance(system, Ours) and corpus == settings.length.corpus]
+    }
+
+
+def levels(settings: Settings, summaries: Summaries) -> Rows:
+    for name, outcome in summaries.items():
+        for row in outcome["rows"]:
+            yield {"system": name, "probe": row["probe"], "level": row["level"]}, row["values"]
+
+
+def write(summaries: Summaries, stem: Path) -> None:
+    from goodlearner.probes.page import summary_text, write_probes_page
+
+    stem.with_suffix(".md").write_text(summary_text(summaries), encoding="utf-8")
+    write_probes_page(stem.with_suffix(".html"), summaries)
+
+
+STUDY = Study(
+    Settings,
+    [Target("probes", "the thesis's faults in any translator", probed, levels, Page(write), in_groups=False)],
+    builds_on=("length", "systems"),
+)

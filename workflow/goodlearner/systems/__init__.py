@@ -1,0 +1,1 @@
+"""Translators of any kind, behind one interface: `base.Translator`."""
