@@ -212,6 +212,7 @@ corpora:
         - download:pycountry
     shares: *shares
   software-de-long: {<<: *software, languages: [en, de]}
+  software-tr: {<<: *software, languages: [en, tr]} # its verbs come last
   software-de: &short
     family: software
     languages: [en, de]

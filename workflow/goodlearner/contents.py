@@ -57,7 +57,10 @@ def content_of(step: Step, folder: Path) -> str | None:
     """A hash of what later steps read. There is none for a copy that has only the summary."""
     summary = read_json(folder / step.summary)
     if not step.has_data_files:
-        return short_hash([summary[key] for key in sorted(summary.keys() - {"format", "settings"})], DIGITS)
+        return short_hash(
+            [summary[key] for key in sorted(summary.keys() - {"format", "settings", "search_seconds"})],
+            DIGITS,
+        )
     hashes: dict[str, hashlib._Hash] = {}
     for name in (name for name in own_files(folder) if name not in (step.summary, *UNCOUNTED)):
         whole = hashes.setdefault(BLOCK_ENDING.sub("", name), hashlib.sha256())

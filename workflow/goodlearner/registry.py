@@ -7,6 +7,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, get_args
 
+from goodlearner import augmentation, protections
 from goodlearner.descriptions.models import Method, Positions
 from goodlearner.errors import UserError
 
@@ -93,6 +94,9 @@ OUR_STUDIES = (
         "similarity",
         "strings",
         "systems",
+        "length_remedies",
+        "name_remedies",
+        "forgetting_remedies",
     ),
 )
 
@@ -107,6 +111,10 @@ def our_registry() -> Registry:
     registry = Registry()
     for name in OUR_STUDIES:
         registry.add_study(name, study(name))
-    for name in get_args(Positions):
+    for name in (*get_args(Positions), "anchored"):
         registry.add_positions(name, scheme(name))
+    for transform in (augmentation.joined_and_cut, augmentation.subword_dropout, augmentation.made_up_names):
+        registry.add_transform(transform.__name__, transform)
+    for regularizer in (protections.l2, protections.synaptic_intelligence, protections.distillation):
+        registry.add_regularizer(regularizer.__name__, regularizer)
     return registry

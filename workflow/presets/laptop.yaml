@@ -90,7 +90,7 @@ pretraining: &pretraining
     width: 64
     ffn_width: 128
     layers: 2
-    dropout: 0.1
+    dropout: 0.25
     updates: 700
     validate_every: 175
     checkpoint: best
@@ -175,3 +175,22 @@ second_opinion:
   pretraining: {<<: *pretraining, corpus: multi30k-de-low, source_text: multi30k-en-mono, target_text: multi30k-de-mono}
   multilingual: {<<: *multilingual, high: [multi30k-de, multi30k-fr], low: [multi30k-cs-low]}
   modular_translation: {<<: *modular_translation, budgets: {tok: [0.5]}}
+
+length_remedies:
+  string_recipe_changes: &quick {optimizer: muon, schedule: linear, learning_rate: 1.0e-2, warmup: 50, updates: 500, validate_every: 500}
+  joint_updates: 1500
+  string_bins: [5, 10, 15, 20, 50, 100, 250]
+  other_corpora: [software-tr]
+  steering: 4
+
+forgetting_remedies:
+  strengths:
+    ewc: [10, 1000, 100000]
+    l2: [0.01, 0.1, 1]
+    synaptic_intelligence: [0.1, 10, 1000]
+    distillation: [0.3, 3]
+    replay: [0.001, 0.01, 0.1]
+    ewc_replay: [1, 100]
+    modules: [0.5, 0.75]
+  chain_recipe_changes: *quick
+  valid_size: 300

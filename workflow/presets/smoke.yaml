@@ -122,3 +122,15 @@ second_opinion:
   pretraining: *pretraining
   multilingual: *multilingual
   modular_translation: *modular_translation
+
+length_remedies:
+  ablated: [window]
+  string_bins: [10, 15, 20]
+  steering: 4
+
+forgetting_remedies:
+  tasks: [chain, translation]
+  strengths: {ewc: [10], replay: [0.1]}
+  task_strengths:
+    chain: {l2: [1], synaptic_intelligence: [1], distillation: [1], ewc_replay: [10], modules: [0.5]}
+  valid_size: 20

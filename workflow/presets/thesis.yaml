@@ -143,3 +143,18 @@ heads: # the talk
 positions: # not in the thesis
   tasks: [copy, push, pop, shift, unshift, reverse]
   max_offset: 100
+
+# These go beyond the thesis. Their grids come from the laptop preset, and are untuned at this size.
+length_remedies:
+  string_bins: [5, 10, 15, 20, 50, 100, 250]
+  steering: 4
+
+forgetting_remedies:
+  strengths:
+    ewc: [10, 1000, 100000]
+    l2: [0.01, 0.1, 1]
+    synaptic_intelligence: [0.1, 10, 1000]
+    distillation: [0.3, 3]
+    replay: [0.001, 0.01, 0.1]
+    ewc_replay: [1, 100]
+    modules: [0.5, 0.75]

@@ -86,8 +86,8 @@ def changed(recipe: Recipe, changes: Json, info: ValidationInfo) -> Recipe:
         )
     except ValidationError as error:
         problem = error.errors()[0]
-        key = ".".join(["recipe_changes", *map(str, problem["loc"])])
-        raise ValueError(f"in `{key}`: {problem['msg']}") from None
+        key = ".".join(map(str, problem["loc"])) or "it"
+        raise ValueError(f"in the changes to its recipe, `{key}`: {problem['msg']}") from None
 
 
 def check_ffn_modules(recipe: Recipe, gating: Gating) -> None:

@@ -3,6 +3,7 @@
 import random
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from goodlearner.descriptions.sources import Strings
 from goodlearner.errors import UserError
@@ -42,6 +43,15 @@ def distinct_below(limit: int, count: int, generator: random.Random) -> list[int
 
 def sample_strings(source: Strings) -> list[str]:
     """Uniform among distinct strings. Every task draws the same ones, so none trains on another's test."""
+    if source.each_length:
+        return [
+            string
+            for length in range(source.low + 1, source.high + 1)
+            for sizes in [(min(source.sizes[0], len(source.alphabet) ** length),)]
+            for string in sample_strings(
+                replace(source, low=length - 1, high=length, sizes=sizes, each_length=False)
+            )
+        ]
     existing = sum(len(source.alphabet) ** length for length in range(source.low + 1, source.high + 1))
     if sum(source.sizes) > existing:
         raise UserError(

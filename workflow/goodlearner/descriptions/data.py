@@ -230,3 +230,4 @@ class Substituted(Corpus):
     entities: tuple[Entities, ...]
     lengths: tuple[int, ...]
     vocabulary: Vocabulary
+    real_names: tuple[str, ...] = ()  # to draw from, in place of random letters

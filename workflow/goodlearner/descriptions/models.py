@@ -13,6 +13,7 @@ Checkpoint = Literal["best", "last"]
 Normalization = Literal["sent", "max"]
 Penalty = Literal["orig", "stable"]
 Positions = Literal["sinusoidal", "learned", "rotary", "alibi", "none", "offset"]
+AnchoredPart = Literal["diagonal", "far_end", "start", "remaining", "window"]
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Recipe(Description):
     scale_embedding: bool = True
     positions: str = "sinusoidal"  # a plug-in's is followed by @ and its hash
     max_offset: int = within(ge=0, default=100)
+    anchored_without: tuple[AnchoredPart, ...] = ()
+    copying: bool = False
     dropout: float = within(ge=0, lt=1)
     label_smoothing: float = within(ge=0, lt=1)
 
@@ -92,6 +95,8 @@ class Decoding(Description):
     beam: int = within(gt=0, le=1000)
     length_penalty: float = 0.6
     max_length: int = within(gt=0, le=10_000, default=200)
+    steering: float = within(ge=0, default=0.0)  # towards the length that the source leads one to expect
+    split: bool = False  # a source that is longer than most of those in training
 
 
 @dataclass(frozen=True)
@@ -102,6 +107,23 @@ class Consolidation(Description):
     strength: float  # λ
     normalization: Normalization = "sent"
     penalty: Penalty = "orig"
+    earlier: tuple["Fisher", ...] = ()  # of the tasks before the parent's, for online EWC
+
+
+@dataclass(frozen=True)
+class Rehearsal(Description):
+    """Replay of a `share` of the old training pairs."""
+
+    texts: tuple[Text, ...]
+    share: float
+
+
+@dataclass(frozen=True)
+class Protection(Description):
+    """Freezes the `share` of the heads and feed-forward modules that the old tasks used most."""
+
+    fishers: tuple["Fisher", ...]
+    share: float
 
 
 @dataclass(frozen=True)
@@ -113,10 +135,14 @@ class Parent(Description):
     continues: bool = False  # the optimiser and the schedule carry on, rather than being reset
     consolidation: Consolidation | None = None
     lm_weight: float = 0.0  # of the language-model loss through the inherited layers
+    rehearsal: Rehearsal | None = None
+    protection: Protection | None = None
 
     @property
     def slug(self) -> str:
         origin = f"after-{common_slug(self.model.train)}" if self.into == "all" else self.into
+        origin += f"-replay-{self.rehearsal.share:g}" if self.rehearsal else ""
+        origin += f"-protected-{self.protection.share:g}" if self.protection else ""
         if ewc := self.consolidation:
             return f"{origin}-ewc-{ewc.normalization}-{ewc.penalty}-{ewc.strength:g}"
         return f"{origin}-lm" if self.lm_weight else origin
@@ -145,7 +171,16 @@ class Model(Step):
     @property
     def methods(self) -> list[str]:
         routed = [f"Model.{self.routing.method}"] if self.routing else []
-        return ["Model", f"Model.{self.recipe.optimizer}", *["Model.parents"] * bool(self.parents), *routed]
+        recipe = self.recipe
+        own = [
+            recipe.optimizer,
+            recipe.positions,
+            *(each.name for each in recipe.regularizers + recipe.transforms),
+        ]
+        own += ["parents"] * bool(self.parents) + ["copying"] * recipe.copying
+        own += ["replay"] * any(each.rehearsal for each in self.parents)
+        own += ["protection"] * any(each.protection for each in self.parents)
+        return ["Model", *(f"Model.{each}" for each in own), *routed]
 
     @property
     def home(self) -> str:
@@ -153,8 +188,10 @@ class Model(Step):
 
     @property
     def slug(self) -> str:
+        # Only what format 2 did not have, since a folder's name must not change.
+        new = ["anchored"] * (self.recipe.positions == "anchored") + ["copying"] * self.recipe.copying
         return "-".join(
-            [common_slug(self.train), *(part.slug for part in (*self.parents, self.routing) if part)]
+            [common_slug(self.train), *(part.slug for part in (*self.parents, self.routing) if part), *new]
         )
 
 
@@ -196,6 +233,10 @@ class Evaluation(Step):
     end_probabilities: bool = False
     # In place of an EM model's own choice of heads: "fixed", "oracle", or a subset's index.
     subset: str | int | None = None
+
+    @property
+    def methods(self) -> list[str]:
+        return ["Evaluation", *["Evaluation.lengths"] * bool(self.decoding.steering or self.decoding.split)]
 
     @property
     def home(self) -> str:

@@ -67,6 +67,7 @@ class Strings(Description):
     alphabet: str = "ab"
     labelled: bool = True
     flags: bool = False  # the label is two flags, flip and reverse, and not the task's name
+    each_length: bool = False  # `sizes` are for each length, or as many as exist
 
 
 @dataclass(frozen=True)

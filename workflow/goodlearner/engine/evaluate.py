@@ -1,5 +1,7 @@
 """Translates and scores all test sets of an evaluation in one process."""
 
+import time
+
 from goodlearner.descriptions.data import Text
 from goodlearner.descriptions.models import Evaluation
 from goodlearner.engine.batches import Pairs
@@ -18,8 +20,14 @@ def evaluate(networks: list[Transformer], text: Text, evaluation: Evaluation, wo
     translator, network, heads = Translator.of(text, workspace), networks[0], None
     if isinstance(network, SubsetTransformer) and evaluation.subset is not None:
         heads = imposed_heads(network, Pairs([text], workspace), evaluation, workspace)
-    hypotheses = translator.search(networks, evaluation.decoding, heads)
-    scored = scored_text(translator.as_text(hypotheses), text, evaluation.metrics, workspace)
+    if evaluation.decoding.steering or evaluation.decoding.split:
+        translator.know_lengths(evaluation.model, workspace)
+    clock = time.process_time if workspace.device == "cpu" else time.monotonic
+    started, hypotheses = clock(), translator.search(networks, evaluation.decoding, heads)
+    seconds = clock() - started
+    scored = scored_text(translator.as_text(hypotheses), text, evaluation.metrics, workspace) | {
+        "seconds": seconds
+    }
     scored["sentences"]["capped"] = [len(tokens) == evaluation.decoding.max_length for tokens in hypotheses]
     if evaluation.end_probabilities:
         scored["sentences"]["end_probabilities"] = translator.end_probabilities(network, hypotheses)
@@ -42,4 +50,5 @@ def run(evaluation: Evaluation, workspace: Workspace) -> Json:
         scores[name] = by_updates[updates]
         for test, scored in scores[name].items():
             write_lines(workspace.folder(evaluation) / f"{test}.{name}.txt", scored["sentences"]["output"])
-    return {"checkpoints": scores}
+    seconds = [sum(scored.pop("seconds") for scored in tests.values()) for tests in by_updates.values()]
+    return {"checkpoints": scores, "search_seconds": seconds[0]}

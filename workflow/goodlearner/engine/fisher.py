@@ -6,7 +6,7 @@ from goodlearner.descriptions.models import Fisher
 from goodlearner.engine.batches import Pairs, by_length
 from goodlearner.engine.checkpoints import Checkpoints
 from goodlearner.files import Json, atomically
-from goodlearner.nn.ewc import Weights, empirical_fisher
+from goodlearner.nn.ewc import Weights, fisher_of
 from goodlearner.workspace import Workspace
 
 VALUES = "fisher.pt"
@@ -22,7 +22,7 @@ def estimate(step: Fisher, workspace: Workspace) -> Weights:
         pairs.padded(rows, workspace.device)
         for rows in by_length(pairs.sizes, recipe.batch_tokens, sentences)
     )
-    fisher = empirical_fisher(network, batches, recipe.label_smoothing)
+    fisher = fisher_of(network, batches, recipe.label_smoothing)
     return {name: values.cpu() for name, values in fisher.items()}
 
 

@@ -3,10 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from goodlearner.corpora.subwords import read_symbols
 from goodlearner.descriptions.data import SIDES
 from goodlearner.descriptions.models import Model, Recipe
 from goodlearner.descriptions.routing import HeadSubsets
+from goodlearner.engine.lengths import label_tokens
+from goodlearner.engine.spelling import Speller
 from goodlearner.engine.transforms import Transforms
 from goodlearner.nn.head_subsets import Assignments, SubsetTransformer
 from goodlearner.nn.positions import SCHEMES
@@ -33,7 +34,10 @@ def transforms_of(model: Model, workspace: Workspace) -> Transforms | None:
         for method in model.recipe.transforms
     ]
     sides = SIDES if text.source else ("target", "target")
-    return Transforms(list(each), *(read_symbols(workspace.folder(text.vocabulary(side))) for side in sides))
+    source, target = (
+        Speller(workspace.folder(each), each.subwords.method) for each in map(text.vocabulary, sides)
+    )
+    return Transforms(list(each), [*source.symbols], [*target.symbols], label_tokens(text), (source, target))
 
 
 def regularizers_of(

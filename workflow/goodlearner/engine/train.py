@@ -4,6 +4,7 @@ import csv
 import math
 import time
 from dataclasses import asdict
+from itertools import product
 
 import numpy as np
 import torch
@@ -14,6 +15,7 @@ from goodlearner.engine.acceleration import BF16_CAPABILITY, accelerate
 from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import Checkpoints, symbols_of
 from goodlearner.engine.inheritance import start_from
+from goodlearner.engine.lengths import length_model
 from goodlearner.engine.methods import ASSIGNMENTS, install_scheme, regularizers_of, transforms_of
 from goodlearner.engine.progress import Progress, last_update
 from goodlearner.engine.provenance import provenance
@@ -51,9 +53,12 @@ class Training:
         self.last_update = last_update(self.recipe, self.schedule.updates_per_epoch)
         self.progress = Progress()
         self.losses: list[Tensor] = []  # left on the GPU until `settle`, so that no update waits for it
-        for parent in model.parents:
-            start_from(parent, self.updater, workspace)
+        self.network.decoder.embed_positions.calibrate(length_model(pairs, model.train[0]))
+        inherited = [start_from(parent, self.updater, workspace, model.seed) for parent in model.parents]
         self.regularizers = regularizers_of(model, self.network, len(pairs), workspace)
+        for (name, regularizer), of_parent in product(self.regularizers.items(), inherited):
+            if name in of_parent:
+                regularizer.inherit(self.network, of_parent[name])
         self.objective.regularizers.extend(self.regularizers.values())
         self.updater.follow(rate_schedule(self.recipe, self.last_update, inherited=self.updater.updates))
         if state := self.checkpoints.newest():
@@ -176,6 +181,7 @@ def run(model: Model, workspace: Workspace) -> Json:
     summary = {
         "pairs": {"trained_on": len(training.schedule.pairs) - too_long, "too_long": too_long},
         "parameters": sum(parameter.numel() for parameter in training.network.parameters()),
+        "values_kept": sum(each.values_kept() for each in training.objective),
         "updates": progress.updates,
         "target_tokens": progress.tokens,
         "seconds": progress.seconds,

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from goodlearner.engine.spelling import Speller
 from goodlearner.symbols import END, PAD
 
 Pair = tuple[list[int], list[int]]  # without end tokens; a language model's source is empty
@@ -20,6 +21,8 @@ class Setting:
     random: np.random.Generator  # seeded by the model's seed and the batch's place in training
     source_symbols: list[str]  # by id
     target_symbols: list[str]
+    label: int = 0  # tokens at the start of each source that name its task or target language
+    spellers: tuple[Speller, ...] = ()  # of the source and the target
 
 
 Transform = Callable[[list[Pair], Setting], list[Pair]]
@@ -38,6 +41,8 @@ class Transforms:
     each: list[Transform]
     source_symbols: list[str]
     target_symbols: list[str]
+    label: int = 0
+    spellers: tuple[Speller, ...] = ()
 
     def __call__(
         self, source: Tensor | None, target: Tensor, random: np.random.Generator
@@ -45,6 +50,8 @@ class Transforms:
         sources: list[list[int]] = [[] for _ in target] if source is None else unpadded(source)
         pairs = list(zip(sources, unpadded(target), strict=True))
         for transform in self.each:
-            pairs = transform(pairs, Setting(random, self.source_symbols, self.target_symbols))
+            pairs = transform(
+                pairs, Setting(random, self.source_symbols, self.target_symbols, self.label, self.spellers)
+            )
         new_sources, new_targets = zip(*pairs, strict=True)
         return None if source is None else padded(new_sources), padded(new_targets)

@@ -1,17 +1,20 @@
 """From a text's source ids to plain translations, in the text's order."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from goodlearner.corpora.subwords import Joiner
+from goodlearner.corpora.arrays import Sentences
+from goodlearner.corpora.subwords import Joiner, read_symbols
 from goodlearner.corpora.words import splitter_for
 from goodlearner.descriptions.data import Text
-from goodlearner.descriptions.models import Decoding
-from goodlearner.engine.batches import Column, Pairs, by_length
+from goodlearner.descriptions.models import Decoding, Model
+from goodlearner.engine.batches import Column, Pairs, Rows, by_length
+from goodlearner.engine.lengths import Words, length_model, short_sources
 from goodlearner.nn.search import beam_search
 from goodlearner.nn.transformer import Transformer
 from goodlearner.symbols import END, PAD
@@ -35,15 +38,39 @@ class Translator:
         pairs = Pairs([text], workspace)
         return cls(pairs.source or pairs.target, into or text, workspace)
 
+    def know_lengths(self, model: Model, workspace: Workspace) -> None:
+        """A search that is steered or split needs those of the model's training set."""
+        vocabulary = model.train[0].vocabulary("source")
+        self.lengths = length_model(Pairs(model.train, workspace), model.train[0])
+        self.words = Words(read_symbols(workspace.folder(vocabulary)), vocabulary.subwords.method)
+
+    def search_in(
+        self, column: Column, networks: Sequence[Transformer], decoding: Decoding, heads: Tensor | None
+    ) -> list[list[int]]:
+        found: dict[int, list[int]] = {}
+        for rows in by_length(column.lengths, BATCH_TOKENS, max(1, BATCH_HYPOTHESES // decoding.beam)):
+            source, expected = column.padded(rows).to(self.device), None
+            if decoding.steering:
+                expected = torch.tensor(self.lengths.expected(column.lengths[rows])).float().to(self.device)
+            hypotheses = beam_search(
+                networks, source, decoding, None if heads is None else heads[rows], expected
+            )
+            found.update(zip(rows.tolist(), hypotheses, strict=True))
+        return [found[row] for row in range(len(column.lengths))]
+
     def search(
         self, networks: Sequence[Transformer], decoding: Decoding, heads: Tensor | None = None
     ) -> list[list[int]]:
-        found: dict[int, list[int]] = {}
-        for rows in by_length(self.source.lengths, BATCH_TOKENS, max(1, BATCH_HYPOTHESES // decoding.beam)):
-            source = self.source.padded(rows).to(self.device)
-            hypotheses = beam_search(networks, source, decoding, None if heads is None else heads[rows])
-            found.update(zip(rows.tolist(), hypotheses, strict=True))
-        return [found[row] for row in range(len(self.source.lengths))]
+        if not decoding.split:
+            return self.search_in(self.source, networks, decoding, heads)
+        sources = (
+            self.source.padded(np.array([row]))[0, :-1].tolist() for row in range(len(self.source.lengths))
+        )
+        pieces = [short_sources(source, self.lengths, self.words) for source in sources]
+        owners = [row for row, own in enumerate(pieces) for _ in own]
+        column = Column([Rows(Sentences.of([*chain(*pieces)]), np.arange(len(owners)))])
+        found = iter(self.search_in(column, networks, decoding, None if heads is None else heads[owners]))
+        return [[*chain(*islice(found, len(own)))][: decoding.max_length] for own in pieces]
 
     def as_text(self, hypotheses: list[list[int]]) -> list[str]:
         return [self.splitter.join(self.joiner.words(hypothesis)) for hypothesis in hypotheses]

@@ -2,6 +2,8 @@
 
 from goodlearner.descriptions.models import Recipe
 from goodlearner.descriptions.routing import Controllers, HeadSubsets, Routing
+from goodlearner.errors import UserError
+from goodlearner.nn.copying import CopyingTransformer
 from goodlearner.nn.head_subsets import SubsetTransformer
 from goodlearner.nn.modular import Budget, ModularTransformer
 from goodlearner.nn.regularizers import Regularizer
@@ -9,11 +11,13 @@ from goodlearner.nn.transformer import Symbols, Transformer
 
 
 def new_network(recipe: Recipe, symbols: Symbols, routing: Routing | None) -> Transformer:
+    if recipe.copying and routing:
+        raise UserError("a modular model cannot have `copying`")
     if isinstance(routing, Controllers):
         return ModularTransformer(recipe, symbols, routing)
     if isinstance(routing, HeadSubsets):
         return SubsetTransformer(recipe, symbols, routing)
-    return Transformer(recipe, symbols)
+    return (CopyingTransformer if recipe.copying else Transformer)(recipe, symbols)
 
 
 def own_regularizers(network: Transformer) -> list[Regularizer]:

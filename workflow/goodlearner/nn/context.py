@@ -25,8 +25,10 @@ class Context:
     heads: Tensor | None = None  # [sentence, head], where one subset serves a whole sentence
     decisions: dict[nn.Module, Decisions] = field(default_factory=dict)  # each controller's latest
     source_lengths: Tensor | None = field(default=None, kw_only=True)
+    source_tokens: Tensor | None = field(default=None, kw_only=True)
 
     # Of the tokens now passing through:
+    tokens: Tensor = field(init=False)
     real: Tensor = field(init=False)
     bias: Tensor | None = field(init=False)  # of their self-attention
     bias_to_source: Tensor | None = field(init=False)  # of their cross-attention
@@ -49,5 +51,6 @@ class Context:
         if sentences is not None and self.source_bias is not None:
             self.source_bias = self.bias_to_source = self.source_bias[sentences]
             self.source_lengths = None if self.source_lengths is None else self.source_lengths[sentences]
+            self.source_tokens = None if self.source_tokens is None else self.source_tokens[sentences]
             self.heads = None if self.heads is None else self.heads[sentences]
             self.source_keys = {layer: rows_of(each, sentences) for layer, each in self.source_keys.items()}

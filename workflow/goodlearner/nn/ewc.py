@@ -1,17 +1,20 @@
-"""Elastic weight consolidation (thesis sections 5.1 and 5.3.1)."""
+"""The Fisher values of our Transformer (thesis section 5.1). `goodlearner.continual` has the penalties."""
 
 from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
 
-from goodlearner.descriptions.models import Normalization, Penalty
+from goodlearner.continual import Weights, fisher
+from goodlearner.continual.importance import Penalty, importance, normalized
+from goodlearner.continual.quadratic import Quadratic
+from goodlearner.nn.continual import Held
 from goodlearner.nn.kernels import add_squares
-from goodlearner.nn.regularizers import Batch, Regularizer
-from goodlearner.nn.sentence_gradients import sentence_gradients
+from goodlearner.nn.loss import cross_entropy
+from goodlearner.nn.sentence_gradients import LAYERS, sentence_gradients
 from goodlearner.nn.transformer import Transformer
 
-Weights = dict[str, Tensor]
+__all__ = ["Anchor", "Weights", "empirical_fisher", "fisher_of", "importance", "normalized"]
 
 
 def empirical_fisher(
@@ -29,38 +32,33 @@ def empirical_fisher(
     return {name: squares[parameter] / sentences for name, parameter in model.named_parameters()}
 
 
-def normalized(fisher: Weights, normalization: Normalization) -> Weights:
-    """Eq. 5.8: `sent` is the mean as it stands; `max` makes the model's largest entry 1."""
-    if normalization == "sent":
-        return fisher
-    largest = max(float(values.max()) for values in fisher.values())
-    return {name: values / largest for name, values in fisher.items()}
+def has_plain_layers(model: Transformer) -> bool:
+    """Whether `sentence_gradients` reaches every parameter."""
+    owners = (module for module in model.modules() if list(module.parameters(recurse=False)))
+    return all(isinstance(module, LAYERS) for module in owners)
 
 
-def importance(fisher: Tensor, penalty: Penalty) -> Tensor:
-    """Weight of each parameter's pull towards its old value (eq. 5.2, 5.10)."""
-    return fisher / (fisher + 1) if penalty == "stable" else fisher
+def fisher_of(
+    model: Transformer, batches: Iterable[tuple[Tensor | None, Tensor]], smoothing: float
+) -> Weights:
+    """By the fast path where it applies, and else one sentence at a time."""
+    if has_plain_layers(model):
+        return empirical_fisher(model, batches, smoothing)
+    pairs = (
+        (source if source is None else source[[row]], target[[row]])
+        for source, target in batches
+        for row in range(len(target))
+    )
+    return fisher(model, lambda network, pair: cross_entropy(network(*pair), pair[1], smoothing), pairs)
 
 
-class Anchor(Regularizer):
+class Anchor(Held):
     """Holds the parameters named in `fisher` near their `old` values."""
 
-    old: Tensor
-    stiffness: Tensor
-
     def __init__(self, old: Weights, fisher: Weights, strength: float, penalty: Penalty) -> None:
-        super().__init__()
-        self.names = list(fisher)
-        self.register_buffer("old", self.flattened(old).detach())
-        self.register_buffer("stiffness", strength * importance(self.flattened(fisher), penalty))
-
-    def flattened(self, weights: Weights) -> Tensor:
-        return torch.cat([weights[name].flatten() for name in self.names])
+        stiffness = {name: importance(values, penalty) for name, values in fisher.items()}
+        super().__init__(Quadratic({name: old[name] for name in fisher}, stiffness, strength))
 
     def forward(self, model: nn.Module) -> Tensor:
-        """λ/2 · Σ F (θ − θ*)²"""
-        drift = self.flattened(dict(model.named_parameters())) - self.old
-        return (self.stiffness * drift.square()).sum() / 2
-
-    def penalty(self, network: nn.Module, batch: Batch) -> Tensor:
-        return self.forward(network)
+        penalty: Tensor = self.method(model)
+        return penalty

@@ -1,12 +1,16 @@
 """Label-smoothed cross-entropy, summed over tokens, as fairseq defines it."""
 
+from typing import TYPE_CHECKING
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from goodlearner.nn.kernels import ROWS_AT_ONCE, OutputLoss
-from goodlearner.nn.transformer import Stack
 from goodlearner.symbols import PAD
+
+if TYPE_CHECKING:
+    from goodlearner.nn.transformer import Stack
 
 __all__ = ["ROWS_AT_ONCE", "OutputLoss", "cross_entropy", "training_loss"]
 
@@ -23,7 +27,7 @@ def cross_entropy(logits: Tensor, target: Tensor, smoothing: float) -> Tensor:
     )
 
 
-def training_loss(stack: Stack, states: Tensor, target: Tensor, smoothing: float) -> Tensor:
+def training_loss(stack: "Stack", states: Tensor, target: Tensor, smoothing: float) -> Tensor:
     # On a GPU, picking out the real tokens would make the host wait.
     if not states.is_cpu or torch.is_autocast_enabled("cpu") or torch.compiler.is_compiling():
         return cross_entropy(stack.logits(states), target, smoothing)

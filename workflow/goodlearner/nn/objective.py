@@ -6,7 +6,6 @@ from contextlib import nullcontext
 import torch
 from torch import Tensor, nn
 
-from goodlearner.nn.loss import training_loss
 from goodlearner.nn.regularizers import Batch, Regularizer
 from goodlearner.nn.transformer import Transformer
 
@@ -15,9 +14,7 @@ Forward = Callable[[Transformer, Batch, float], Tensor]
 
 def translation_loss(network: Transformer, batch: Batch, smoothing: float) -> Tensor:
     batch.context = network.encode(batch.source, batch.heads)
-    return training_loss(
-        network.decoder, network.states(batch.context, batch.target), batch.target, smoothing
-    )
+    return network.loss(network.states(batch.context, batch.target), batch.context, batch.target, smoothing)
 
 
 class Objective(nn.Module):

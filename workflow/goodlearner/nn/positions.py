@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from goodlearner.descriptions.models import Recipe
+from goodlearner.splits.lengths import LengthModel
 from goodlearner.symbols import MOST_SUBWORDS
 
 FIRST_POSITION = 2  # fairseq counts from just after its padding id
@@ -39,6 +40,13 @@ class NoPositions(nn.Module):
     def biased(self, bias: Tensor | None, places: Tensor, keys: int) -> Tensor | None:
         """What self-attention adds to its scores."""
         return bias
+
+    def narrowed(self, hidden: Tensor | None, places: Tensor, keys: int) -> Tensor | None:
+        """The keys that a decoder's self-attention does not see, from those that come later."""
+        return hidden
+
+    def calibrate(self, lengths: LengthModel) -> None:
+        """Before training. What a scheme keeps in its buffers is saved with the weights."""
 
     def with_source(self, states: Tensor, places: Tensor, source_lengths: Tensor) -> Tensor:
         """A decoder's input, after `embedded`. The lengths count end tokens, and are one for each row."""
@@ -99,6 +107,12 @@ class Alibi(NoPositions):
         return penalty if bias is None else bias + penalty
 
 
+def anchored(recipe: Recipe) -> NoPositions:
+    from goodlearner.nn.anchored import Anchored  # which builds on this module
+
+    return Anchored(recipe)
+
+
 SCHEMES: dict[str, Callable[[Recipe], NoPositions]] = {
     "sinusoidal": Sinusoidal,
     "learned": Learned,
@@ -106,4 +120,5 @@ SCHEMES: dict[str, Callable[[Recipe], NoPositions]] = {
     "alibi": Alibi,
     "none": NoPositions,
     "offset": Offset,
+    "anchored": anchored,
 }

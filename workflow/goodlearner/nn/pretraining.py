@@ -13,7 +13,12 @@ def transferred(weights: dict[str, Tensor], into: str) -> dict[str, Tensor]:
     """A parent's weights, or their Fisher values, under the names that they have in the child."""
     if into == "all":
         return weights
-    return {name.replace("decoder.", f"{into}.", 1): weight for name, weight in weights.items()}
+    # A language model has seen no source, so it knows nothing of the ratio of lengths.
+    return {
+        name.replace("decoder.", f"{into}.", 1): each
+        for name, each in weights.items()
+        if not name.endswith(".line")
+    }
 
 
 def language_model_loss(stack: Stack, tokens: Tensor, depth: int, smoothing: float) -> Tensor:

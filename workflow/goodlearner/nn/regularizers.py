@@ -24,6 +24,13 @@ class Batch:
 class Regularizer(nn.Module):
     """A method overrides what it needs. Its buffers are saved with each checkpoint, through `state_dict`."""
 
+    def inherit(self, network: Any, state: dict[str, Any]) -> None:
+        """Before training, if the parent had this method too. `state` is what it saved."""
+
+    def values_kept(self) -> int:
+        """The numbers that it holds in memory beside the model's."""
+        return sum(buffer.numel() for buffer in self.buffers())
+
     def before_batch(self, network: Any, batch: Batch) -> None:
         """May change the batch or set the network up for it."""
 

@@ -16,7 +16,7 @@ from goodlearner.symbols import END, PAD
 def next_log_probabilities(models: Sequence[Transformer], contexts: list[Context], last: Tensor) -> Tensor:
     """An ensemble averages probabilities."""
     each = [
-        model.decoder.logits(model.decoder(last, context, causal=True)[:, 0]).float().log_softmax(-1)
+        model.logits(model.decoder(last, context, causal=True), context)[:, 0].float().log_softmax(-1)
         for model, context in zip(models, contexts, strict=True)
     ]
     return each[0] if len(each) == 1 else torch.stack(each).logsumexp(0) - math.log(len(each))
@@ -30,9 +30,22 @@ def best_candidates(totals: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]
     return scores, places // symbols.size(1), symbols.gather(1, places % symbols.size(1))
 
 
+def steer(totals: Tensor, length: int, expected: Tensor, strength: float) -> None:
+    """Ending costs before the expected length, and going on costs after it. Lengths spread as their root."""
+    excess = (strength * (length - expected) / expected.sqrt()).repeat_interleave(
+        len(totals) // len(expected)
+    )
+    totals -= excess.clamp(min=0)[:, None]
+    totals[:, END] += excess
+
+
 @torch.inference_mode()
 def beam_search(
-    models: Sequence[Transformer], source: Tensor, decoding: Decoding, heads: Tensor | None = None
+    models: Sequence[Transformer],
+    source: Tensor,
+    decoding: Decoding,
+    heads: Tensor | None = None,
+    expected: Tensor | None = None,
 ) -> list[list[int]]:
     """The best hypothesis for each sentence, of 1 to `max_length` tokens, without its end token."""
     beam, device = decoding.beam, source.device
@@ -48,6 +61,8 @@ def beam_search(
 
     for length in range(decoding.max_length + 1):
         totals = next_log_probabilities(models, contexts, prefixes[:, -1:]).add_(scores.view(-1, 1))
+        if expected is not None:
+            steer(totals, length, expected[sentences], decoding.steering)
         totals[:, PAD] = -math.inf
         if length == 0:
             totals[:, END] = -math.inf

@@ -12,6 +12,7 @@ from goodlearner.descriptions.models import Recipe
 from goodlearner.nn.blocks import Attention, Dropout, masked
 from goodlearner.nn.context import Context
 from goodlearner.nn.kernels import attend
+from goodlearner.nn.loss import training_loss
 from goodlearner.nn.positions import SCHEMES
 from goodlearner.symbols import END, PAD
 
@@ -89,12 +90,14 @@ class Stack(nn.Module):
             )
             context.bias_to_source = scheme.biased_to_source(context.source_bias, places, lengths)
         states = self.dropout(states)
-        context.real, context.causal = tokens != PAD, causal
+        context.tokens, context.real, context.causal = tokens, tokens != PAD, causal
         context.rotated = partial(scheme.rotated, places=places)
         hidden = None if causal else hiding_padding(tokens)
         if causal and length > 1:
             hidden = torch.full((length, length), -math.inf, device=tokens.device).triu(1)
-        context.bias = scheme.biased(hidden, places, keys=start + length)
+        context.bias = scheme.biased(
+            scheme.narrowed(hidden, places, start + length) if causal else hidden, places, start + length
+        )
         for layer in list(self.layers)[:depth]:
             states = layer(states, context)
         context.position += length
@@ -140,12 +143,24 @@ class Transformer(nn.Module):
         inner = Context(heads=heads)
         encoded = self.encoder(source, inner, causal=False)
         return Context(
-            encoded, hiding_padding(source), heads, inner.decisions, source_lengths=inner.real.sum(1)
+            encoded,
+            hiding_padding(source),
+            heads,
+            inner.decisions,
+            source_lengths=inner.real.sum(1),
+            source_tokens=source,
         )
 
     def states(self, context: Context, target: Tensor) -> Tensor:
         return self.decoder(shifted(target), context, causal=True)
 
+    def logits(self, states: Tensor, context: Context) -> Tensor:
+        return self.decoder.logits(states)
+
+    def loss(self, states: Tensor, context: Context, target: Tensor, smoothing: float) -> Tensor:
+        return training_loss(self.decoder, states, target, smoothing)
+
     def forward(self, source: Tensor | None, target: Tensor) -> Tensor:
         """Logits for each target position, given the true tokens before it."""
-        return self.decoder.logits(self.states(self.encode(source), target))
+        context = self.encode(source)
+        return self.logits(self.states(context, target), context)

@@ -20,7 +20,7 @@ from goodlearner.files import Json
 from goodlearner.metrics.bootstrap import HIGH, LOW
 from goodlearner.report import style
 from goodlearner.report.labels import label
-from goodlearner.report.views import Boxes, Heatmaps, Histograms, Lines, Panels, View
+from goodlearner.report.views import Boxes, Heatmaps, Histograms, Lines, Panels, TradeOffs, View
 
 PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
 
@@ -37,7 +37,7 @@ def panels(
     for (metric, row), column in product(rows, columns):
         chosen = {key: value for key, value in [(view.rows, row), (view.columns, column)] if key}
         panel = frame[(frame[list(chosen)] == pd.Series(chosen, dtype=object)).all(axis=1)]
-        if not view.wrap or panel[metric].notna().any():
+        if not view.wrap or (metric in panel and panel[metric].notna().any()):
             cells.append((chosen, panel, metric))
     across = view.wrap or (2 if not view.columns and len(rows) == 2 else len(columns))
     down, (width, height) = math.ceil(len(cells) / across), style.PANEL_INCHES
@@ -94,8 +94,17 @@ def looks_of(systems: list[str], view: Lines) -> dict[str, Json]:
     return {system: look | plainer for system, look in looks.items()}
 
 
+def with_systems(frame: pd.DataFrame, view: Lines) -> pd.DataFrame:
+    return frame.assign(system=frame[list(view.hue)].astype(str).agg(", ".join, axis=1))
+
+
+def add_legend(figure: Figure, entries: list[tuple[Line2D, str]], view: Lines) -> None:
+    title = ", ".join(label(key, view.labels) for key in view.hue)
+    figure.legend(*zip(*entries, strict=True), title=title, loc="outside right center", alignment="left")
+
+
 def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines) -> None:
-    frame = frame.assign(system=frame[list(view.hue)].astype(str).agg(", ".join, axis=1))
+    frame = with_systems(frame, view)
     looks = looks_of(values_of(frame, "system"), view)
     dashes = dict(zip(values_of(frame, view.dashes), style.VARIANTS, strict=False))
     for axes, panel, metric in panels(figure, frame, view, list(view.metrics)):
@@ -126,8 +135,25 @@ def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines) -> None:
             (Line2D([], [], color="grey", marker="o", **look), f"{name}: {each}")
             for each, look in dashes.items()
         ]
-    title = ", ".join(label(key, view.labels) for key in view.hue)
-    figure.legend(*zip(*entries, strict=True), title=title, loc="outside right center", alignment="left")
+    add_legend(figure, entries, view)
+
+
+def draw_trade_offs(figure: Figure, frame: pd.DataFrame, view: TradeOffs) -> None:
+    frame = with_systems(frame, view)
+    looks = looks_of(values_of(frame, "system"), view)
+    for axes, panel, metric in panels(figure, frame, view, [each for each in view.metrics if each in frame]):
+        for system, line in panel.groupby("system", sort=False):
+            points = line.pivot_table([metric, metric + LOW, metric + HIGH], view.along, view.x)
+            look, (value, low, high) = looks[str(system)], (points[metric + end] for end in ("", LOW, HIGH))
+            axes.plot(value["new"], value["old"], **look, markersize=4 if len(points) > 1 else 7)
+            axes.hlines(value["old"], low["new"], high["new"], look["color"], alpha=0.3, linewidth=1)
+            axes.vlines(value["new"], low["old"], high["old"], look["color"], alpha=0.3, linewidth=1)
+        axes.set(
+            xlabel=f"New task: {label(metric, view.labels)}", ylabel=f"Old task: {label(metric, view.labels)}"
+        )
+        if metric in style.RANGES:
+            axes.set(xlim=style.RANGES[metric], ylim=style.RANGES[metric])
+    add_legend(figure, [(Line2D([], [], **look), system) for system, look in looks.items()], view)
 
 
 def draw_boxes(figure: Figure, frame: pd.DataFrame, view: Boxes) -> None:
@@ -184,7 +210,9 @@ def draw(rows: list[Json], view: View, caption: str, stem: Path) -> None:
         points.setdefault(tuple(keys.values()), keys)[row["metric"]] = row["value"]
     with mpl.rc_context(style.SETTINGS), np.errstate(all="ignore"):
         figure, frame = Figure(), pd.DataFrame(points.values())
-        if isinstance(view, Lines):
+        if isinstance(view, TradeOffs):
+            draw_trade_offs(figure, frame, view)
+        elif isinstance(view, Lines):
             draw_lines(figure, frame, view)
         elif isinstance(view, Boxes):
             draw_boxes(figure, frame, view)

@@ -6,7 +6,14 @@ from collections.abc import Collection, Iterator
 from goodlearner.files import Json
 from goodlearner.metrics.bootstrap import HIGH, LOW, Estimate, interval, over_seeds
 
-HIGHEST = {"accuracy": 100, "copy_accuracy": 100, "bleu": 100, "chrf": 100, "selection": 1}
+HIGHEST = {
+    "accuracy": 100,
+    "copy_accuracy": 100,
+    "real_copy_accuracy": 100,
+    "bleu": 100,
+    "chrf": 100,
+    "selection": 1,
+}
 
 
 def place_of(row: Json) -> tuple:

@@ -53,6 +53,13 @@ class Lines(Panels):
 
 
 @dataclass(frozen=True, kw_only=True)
+class TradeOffs(Lines):
+    """A metric where the key `x` is "old", against the same where it is "new". A line runs `along` a key."""
+
+    along: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Boxes(Panels):
     """`metrics` are the lower whisker, the three quartiles and the upper whisker."""
 

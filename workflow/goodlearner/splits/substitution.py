@@ -4,11 +4,12 @@ import random
 from string import ascii_lowercase
 
 from goodlearner.corpora.subwords import word_encoder
-from goodlearner.corpora.texts import write_text
+from goodlearner.corpora.texts import read_text, write_text
 from goodlearner.descriptions.data import Substituted
 from goodlearner.errors import UserError, warn
 from goodlearner.files import Json
 from goodlearner.splits.census import TINY_TEST
+from goodlearner.splits.entities import WORD
 from goodlearner.splits.names import holds, whole_word
 from goodlearner.workspace import Workspace
 
@@ -24,6 +25,16 @@ def random_name(letters: int, pair: list[str]) -> str:
             return name
 
 
+def unseen_names(corpus: Substituted, workspace: Workspace) -> set[str]:
+    """The real names that are nowhere in the text that the vocabulary was learned from."""
+    unseen = set(corpus.real_names)
+    for known in (text.corpus for text in corpus.vocabulary.texts if unseen):
+        for language in known.languages:
+            for line in read_text(workspace.folder(known), f"train.{language}"):
+                unseen.difference_update(WORD.findall(line))
+    return unseen
+
+
 def run(corpus: Substituted, workspace: Workspace) -> Json:
     originals = [found for entities in corpus.entities for found in workspace.summary(entities)["pairs"]]
     if len(originals) < TINY_TEST:
@@ -34,10 +45,13 @@ def run(corpus: Substituted, workspace: Workspace) -> Json:
             raise UserError(problem)
         warn(f"only {problem}")
     encode = word_encoder(workspace.folder(corpus.vocabulary), corpus.vocabulary.subwords.method)
-    names, pairs = [], []
+    names, pairs, real = [], [], sorted(unseen_names(corpus, workspace))
     for letters in corpus.lengths:
-        for found in originals:
-            names.append(name := random_name(letters, found["pair"]))
+        fitting = [name for name in real if len(name) == letters]
+        for at, found in enumerate(originals if fitting or not corpus.real_names else []):
+            names.append(
+                name := fitting[at % len(fitting)] if fitting else random_name(letters, found["pair"])
+            )
             pairs.append([whole_word(found["name"]).sub(name, side) for side in found["pair"]])
     for side, language in enumerate(corpus.languages):
         write_text(workspace.folder(corpus), f"test.{language}", (pair[side] for pair in pairs))

@@ -15,6 +15,15 @@ Summaries = dict[Any, Json]  # of the steps, under the same keys
 Rows = Iterable[tuple[Json, Json]]  # key columns, and a value for each metric
 
 
+def training_seconds(model: Json) -> float:
+    """Of the processor, which other jobs hardly change; on a GPU, of the clock."""
+    return float(
+        model["seconds"]
+        if model.get("device") == "cuda"
+        else model.get("processor_seconds", model["seconds"])
+    )
+
+
 @dataclass(frozen=True)
 class Target:
     """A table or a figure."""

@@ -108,10 +108,13 @@ def by_flags(settings: Settings, evaluations: Summaries) -> Rows:
         yield keys, Scored.of(evaluations["flags"], task).scores(["accuracy"])
 
 
-def accuracy(evaluation: dict, tasks: list[str], bin: Bin) -> dict[str, float]:
+def in_letter_bin(scored: Scored, bin: Bin) -> Scored:
     """Bins count a string's letters, not its label."""
-    labelled = Bin(bin.low + LABEL_TOKENS, bin.high + LABEL_TOKENS)
-    return Scored.joined(evaluation, tasks).in_bin("source", labelled).scores(["accuracy"])
+    return scored.in_bin("source", Bin(bin.low + LABEL_TOKENS, bin.high + LABEL_TOKENS))
+
+
+def accuracy(evaluation: dict, tasks: list[str], bin: Bin) -> dict[str, float]:
+    return in_letter_bin(Scored.joined(evaluation, tasks), bin).scores(["accuracy"])
 
 
 def by_length(settings: Settings, evaluations: Summaries) -> Rows:

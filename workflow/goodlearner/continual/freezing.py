@@ -1,0 +1,24 @@
+"""Keeps chosen entries of the weights exactly as they are."""
+
+import torch
+from torch import nn
+
+from goodlearner.continual.base import Method, Tensors, Weights
+from goodlearner.continual.quadratic import parameters_named
+
+
+class Freeze(Method):
+    """`masks` are true where a parameter is frozen. Undoing each step also stops momentum and weight decay."""
+
+    def __init__(self, model: nn.Module, masks: Weights) -> None:
+        super().__init__()
+        self.old, self.masks = Tensors(dict(parameters_named(model, masks))), Tensors(masks)
+
+    @torch.no_grad()
+    def after_update(self, model: nn.Module) -> None:
+        for name, parameter in parameters_named(model, self.old):
+            parameter.copy_(
+                torch.where(
+                    self.masks.beside(name, parameter).bool(), self.old.beside(name, parameter), parameter
+                )
+            )
