@@ -31,7 +31,7 @@ class Pipeline:
         monkeypatch.setattr("goodlearner.report.figures.draw", self.draw)
 
     @staticmethod
-    def draw(rows, view, caption, stem):
+    def draw(rows, view, caption, stem, look):
         for ending in (".pdf", ".png"):
             stem.with_suffix(ending).write_text(caption)
 

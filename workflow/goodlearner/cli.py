@@ -104,6 +104,74 @@ def doctor(context: typer.Context) -> None:
         doctor(load_config(without_quantiles(values)))
 
 
+@app.command("list", context_settings=PASS_THROUGH)
+def list_(context: typer.Context) -> None:
+    """List the `targets` with their state, the trained `models`, or both.
+
+    Takes --config, --configfile and --directory as `run` does. Without a config, it lists every folder's models.
+    """
+    from goodlearner.commands.listing import models_text, targets_text
+    from goodlearner.config.arguments import overrides, parse
+    from goodlearner.pipeline.quantiles import without_work
+
+    options = parse(context.args, "list")
+    with without_traceback():
+        kinds, values = options.targets or ["targets", "models"], overrides(options)
+        for kind in set(kinds) - {"targets", "models"}:
+            raise UserError(f"`list` takes `targets` or `models`, not `{kind}`")
+        os.chdir(options.directory)
+        config = without_work(values)
+        folders = (
+            [config.results] if options.config or options.configfile else sorted(Path("results").glob("*/"))
+        )
+        print(
+            *[targets_text(config)] * ("targets" in kinds),
+            *(models_text(folders) if "models" in kinds else ()),
+            sep="\n",
+        )
+
+
+@app.command(context_settings=PASS_THROUGH)
+def clean(
+    context: typer.Context, yes: Annotated[bool, typer.Option("--yes", help="Remove them.")] = False
+) -> None:
+    """List the models and data that no saved config needs. It removes them only with --yes.
+
+    Takes --directory as `run` does. With --config or --configfile, it looks only at that config's folder.
+    """
+    from goodlearner.commands.clean import clean
+    from goodlearner.config.arguments import overrides, parse
+    from goodlearner.pipeline.quantiles import without_work
+
+    options = parse(context.args, "clean")
+    with without_traceback():
+        if options.targets:
+            raise UserError("`clean` takes no targets. To name a folder, give `--config name=NAME`.")
+        values = overrides(options) if options.config or options.configfile else None
+        os.chdir(options.directory)
+        clean([without_work(values).results] if values else sorted(Path("results").glob("*/")), yes)
+
+
+@app.command()
+def export(
+    model: Annotated[str, typer.Argument(help="A model's folder, or the start of its name.")],
+    folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
+    to: Annotated[Literal["fairseq", "ctranslate2"], typer.Option(help="The toolkit.")],
+    checkpoint: Literal["chosen", "best", "last"] = "chosen",
+) -> None:
+    """Write a model, with its vocabulary, for stock fairseq or CTranslate2."""
+    from goodlearner.commands.export import export
+
+    with without_traceback():
+        export(model, to, folder, checkpoint)
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of the config, for an editor."""
+    print((ROOT / "resources/config.schema.json").read_text(encoding="utf-8"), end="")
+
+
 SYSTEM = "One of our models, hf:NAME_OR_FOLDER, cmd:COMMAND or files:FOLDER."
 Languages = Annotated[tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="Such as: en de.")]
 Beam = Annotated[int | None, typer.Option(min=1, max=100, help="By default the model's own; ours take 4.")]

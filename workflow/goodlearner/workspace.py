@@ -11,6 +11,7 @@ from goodlearner.files import Json, read_json
 
 RECORD = "format.json"
 CHECKPOINTS = "checkpoints"
+RUNNING = ".running"  # every run shares this lock, which `clean` needs to itself
 OVERLAYS = "GOODLEARNER_OVERLAYS"  # folders of packages that a job's environment lacks
 HELPER = "GOODLEARNER_HELPER"  # set in the processes that help a job to train on several GPUs
 

@@ -63,20 +63,15 @@ similarity: &similarity
 
 entities:
   corpus: software-names
-  subwords: {<<: *subwords, size: 500} # small subwords and short pairs teach copying sooner
+  subwords: {<<: *subwords, size: 1000} # small subwords teach copying sooner
   tagger: dslim/bert-base-NER
   test_size: 250
-  context_words: [3, 10]
+  held_out: 90
+  context_words: [2, 7]
   name_lengths: [2, 4, 6, 8, 10, 12]
   thresholds: [3, 4, 6]
   controls: true
-  recipe:
-    <<: *muon
-    batch_tokens: 512
-    accumulate: 2
-    max_length: 24
-    updates: 2000
-    validate_every: 1000
+  recipe: {<<: *muon, max_length: 40, updates: 2000, validate_every: 2000}
   valid_size: 300
   decoding: *longer
 
@@ -100,13 +95,13 @@ pretraining: &pretraining
   back_translation_size: 10500 # three for each real pair, as in the thesis
   depth: 1
   depths: [1, 2]
-  lambdas: [0.002, 0.02, 0.2]
+  lambdas: [0.02, 0.2, 2, 20]
   decoding: *longer
 
 consolidation:
   lambdas:
-    copy: [100, 10000, 1000000]
-    reverse: [100, 10000, 1000000]
+    copy: [100, 10000, 1000000, 100000000]
+    reverse: [10000, 100000, 1000000, 10000000, 100000000]
   max_length: 12
   sizes: {train: 6000, valid: 300, test: 1000}
   recipe:

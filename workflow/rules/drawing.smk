@@ -8,7 +8,8 @@ for name, product in plan.products.items():
         input:
             lambda wildcards, name=name: plan.drawing_inputs(name),
         output:
-            [update(file) for file in product.files],  # so that they survive a failed job
+            # Marked `update`, so that they survive a failed job.
+            [report(update(file), category=product.target.heading) for file in product.files],
         log:
             f"{RESULTS}/logs/{name}.txt",
         localrule: True

@@ -79,8 +79,8 @@ def copying_follows_training(
         by_sentence = np.stack([hits, is_long], axis=1).reshape(len(settings.name_lengths), -1, 2).sum(axis=0)
         return resampled("accuracy", by_sentence, "names")
 
-    yield Baseline("the baseline", Scored.of(summaries[SIDES[0], entities.BASELINE]).score("bleu"))
     some(settings.thresholds * settings.controls, "`entities.controls`")
+    yield Baseline("the baseline", Scored.of(summaries[entities.GENERAL], entities.GENERAL).score("bleu"))
     thresholds = some(
         (each for each in settings.thresholds if each < subwords.max()), "name over a threshold"
     )

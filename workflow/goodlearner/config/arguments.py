@@ -1,12 +1,15 @@
 """Targets and config from a command line, read as a run reads them."""
 
 import argparse
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from goodlearner.config.reading import read_overrides
 from goodlearner.files import Json
 from goodlearner.locations import ROOT
+
+NESTED = "GOODLEARNER_NESTED"  # inside another workflow, whose config.yaml is not ours
 
 
 def parse(arguments: list[str], command: str) -> argparse.Namespace:
@@ -19,10 +22,11 @@ def parse(arguments: list[str], command: str) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def layered(files: Iterable[Path], entries: Iterable[str], directory: str = ".") -> Json:
-    """The project's config.yaml, the working folder's, `--configfile` and `--config`, each over the last."""
-    own = [path for path in [Path(directory, "config.yaml")] if path.exists()]
-    return read_overrides([ROOT / "config.yaml", *own, *files], entries)
+def layered(files: Iterable[Path], entries: Iterable[str], directory: str = ".", own: bool = True) -> Json:
+    """The project's config.yaml, the working folder's `own`, `--configfile` and `--config`, each over the last."""
+    local = Path(directory, "config.yaml")
+    is_ours = own and local.exists() and NESTED not in os.environ
+    return read_overrides([ROOT / "config.yaml", *[local] * is_ours, *files], entries)
 
 
 def overrides(options: argparse.Namespace) -> Json:

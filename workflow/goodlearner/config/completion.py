@@ -21,6 +21,7 @@ FIRST_STUDIES = (
 UNSTATED_KEYS: Json = {
     "caveat": "",
     "seeds": [1],
+    "style": "default",
     "text_edition": 1,
     "group_near_duplicates": False,
     "entities.split": "test",

@@ -1,8 +1,8 @@
 """The user's config, laid over a preset and checked."""
 
 import re
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -29,6 +29,7 @@ from goodlearner.config.corpora import QUICK_YAML, CorpusEntry, Library, manifes
 from goodlearner.config.messages import explain, nearest, truths_taken_as_numbers
 from goodlearner.config.reading import overlaid
 from goodlearner.config.section import Name, Section, Seeds
+from goodlearner.config.sweeps import checked_sweep, points_of
 from goodlearner.errors import UserError
 from goodlearner.files import Json
 from goodlearner.locations import ROOT
@@ -79,6 +80,10 @@ class General(Section):
     gpu: Gpu = Gpu()
     cluster: Cluster = Cluster()
     seeds: Seeds = [1]
+    sweep: Annotated[dict[str, list[Any]], AfterValidator(checked_sweep)] = {}
+    style: Literal["default", "acl", "acl-wide"] = "default"
+    labels: dict[str, str] = {}
+    order: dict[str, list[str]] = {}
     text_edition: Annotated[int, Field(ge=1, le=2)] = 2
     group_near_duplicates: bool = True
     corpora: dict[Name, CorpusEntry] = {}
@@ -112,6 +117,20 @@ class Config:
     plugins: tuple[Plugin, ...] = ()
     registry: Registry = field(default_factory=our_registry, repr=False, compare=False)
 
+    @cached_property
+    def variants(self) -> list[tuple[dict[str, str], "Config"]]:
+        """For each combination of the `sweep`: its key columns, and its config."""
+        found = []
+        for point, values in points_of(self.general.sweep, self.values):
+            try:
+                config = checked_config(values, self.library.remembered, self.registry)
+            except UserError as error:
+                where = ", ".join(f"{key} = {value}" for key, value in point.items())
+                raise UserError(f"in `sweep`, with {where}: {error}") from None
+            self.library.checksums |= config.library.checksums
+            found.append((point, replace(config, revisions=self.revisions, plugins=self.plugins)))
+        return found
+
     @property
     def results(self) -> Path:
         return Path("results", self.general.name)
@@ -135,7 +154,9 @@ def preset(name: str) -> Json:
     if name not in names:
         raise UserError(f"config key `preset`: there is no preset `{name}`. {nearest(name, names)}")
     values: Json = yaml.load((PRESETS / f"{name}.yaml").read_bytes(), QUICK_YAML)
-    return values | {"preset": name, "name": name}
+    base = preset(values.pop("based_on")) if "based_on" in values else {}
+    merged: Json = overlaid(base, values)
+    return merged | {"preset": name, "name": name}
 
 
 def checked(model: type[Checked], values: Json, library: Library | None = None) -> Checked:
@@ -193,7 +214,11 @@ def load_config(
     registry = registry_with(plugins)
     for name in registry.studies.keys() & General.model_fields.keys():
         raise UserError(f"the name `{name}` is a general config key. Rename that study in your plug-in.")
-    values = with_preset(overrides, registry)
+    config = checked_config(with_preset(overrides, registry), remembered, registry)
+    return replace(config, stated=overrides, plugins=plugins)
+
+
+def checked_config(values: Json, remembered: Json | None, registry: Registry) -> Config:
     # The studies name corpora, so they are checked second.
     unchecked: Json = dict.fromkeys(registry.studies, (Any, ...))
     general = checked(create_model("Config", __base__=General, **unchecked), values)
@@ -215,12 +240,5 @@ def load_config(
         return sections[name]
 
     return Config(
-        general,
-        {name: section(name) for name in registry.studies},
-        library,
-        values,
-        overrides,
-        None,
-        plugins,
-        registry,
+        general, {name: section(name) for name in registry.studies}, library, values, registry=registry
     )

@@ -207,7 +207,7 @@ class Entities(Step):
     language: str  # the side that is tagged
     tagger: File | str  # a NameTag model, or the name of a Hugging Face token classifier
     limit: int | None = None
-    context_words: tuple[int, int] | None = None  # the fewest and the most, besides the name
+    context_words: tuple[int, int] | None = None  # the fewest and the most without a capital
 
     @property
     def slug(self) -> str:

@@ -314,6 +314,23 @@ class Translation(Step):
 
 
 @dataclass(frozen=True)
+class Export(Step):
+    """Writes a model for another toolkit into `destination`. It leaves no folder among the results."""
+
+    worker = "engine.export"
+    environment = "fairseq"
+
+    model: Model
+    toolkit: Literal["fairseq", "ctranslate2"]
+    destination: str
+    checkpoint: str = "chosen"
+
+    @property
+    def slug(self) -> str:
+        return "export"
+
+
+@dataclass(frozen=True)
 class Checkup(Step):
     """Checks the engine, and times it for so many `seconds` on a model of this size. It leaves no folder."""
 

@@ -8,6 +8,7 @@ from goodlearner.claims.verdicts import Claim, judge, on_published_values
 from goodlearner.descriptions.corpora import Cleaned
 from goodlearner.descriptions.sources import Strings
 from goodlearner.files import Json
+from goodlearner.pipeline.swept import Swept
 from goodlearner.pipeline.targets import Product
 from goodlearner.studies.second_opinion import PREFIX
 
@@ -19,6 +20,11 @@ def verdict(claim: Claim, computed: dict[str, Product]) -> Json:
     if lacking := [target for target in claim.targets if target not in computed]:
         return {"claim": claim.name, "verdict": NOT_RUN, "evidence": f"It needs {' and '.join(lacking)}."}
     needed = [computed[target] for target in claim.targets]
+    for swept in (each for each in needed if isinstance(each, Swept) and each.varied):
+        evidence = (
+            f"{swept.target.name} was made under a sweep of `{swept.varied[0]}`. A claim needs one setting."
+        )
+        return {"claim": claim.name, "verdict": NOT_RUN, "evidence": evidence}
     if any(
         a.seeds != b.seeds or (a.study == b.study and a.settings != b.settings) for a, b in pairwise(needed)
     ):

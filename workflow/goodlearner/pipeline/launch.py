@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 
 from goodlearner.descriptions.base import Step
+from goodlearner.descriptions.models import Export
 from goodlearner.descriptions.sources import File
 from goodlearner.environments import activated, environment
 from goodlearner.hub import offline_variables
 from goodlearner.locations import cache
-from goodlearner.overlays import NEEDED, for_scoring, overlay_for, python_in
+from goodlearner.overlays import FOR_CTRANSLATE2, NEEDED, for_scoring, overlay_for, python_in
 from goodlearner.pipeline.gpus import claim_gpus
 from goodlearner.workspace import OVERLAYS, Workspace
 
@@ -41,7 +42,14 @@ def overlay_variables(step: Step, workspace: Workspace) -> dict[str, str]:
     if step.environment != "fairseq":
         return {}
     is_users = workspace.engine == "torch" and "torch" in workspace.environments
-    wanted = filter(None, [NEEDED if is_users else {}, for_scoring(step)])
+    wanted = filter(
+        None,
+        [
+            NEEDED if is_users else {},
+            for_scoring(step),
+            FOR_CTRANSLATE2 if isinstance(step, Export) and step.toolkit == "ctranslate2" else {},
+        ],
+    )
     overlays = filter(None, (overlay_for(prefix_of("fairseq", workspace), needed) for needed in wanted))
     return {OVERLAYS: os.pathsep.join(map(str, overlays))}
 

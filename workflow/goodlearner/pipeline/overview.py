@@ -17,7 +17,9 @@ BYTES_A_PAIR = 350  # as plain text, compressed text, tokens and ids
 
 
 def size(count: float) -> str:
-    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:,.0f} MB"
+    if count >= 1e9:
+        return f"{count / 1e9:,.1f} GB"
+    return f"{count / 1e3:,.0f} kB" if 0 < count < 1e6 else f"{count / 1e6:,.0f} MB"
 
 
 class Overview:

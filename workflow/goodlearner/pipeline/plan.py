@@ -21,6 +21,7 @@ from goodlearner.errors import UserError, without_traceback
 from goodlearner.files import short_hash
 from goodlearner.pipeline import upkeep
 from goodlearner.pipeline.gpus import require_visible_gpus, resolved_device
+from goodlearner.pipeline.internals import asked_of
 from goodlearner.pipeline.publish import is_copy_of, is_published
 from goodlearner.pipeline.reportable import Reportable, written_from
 from goodlearner.pipeline.schedule import Scheduler, Task, leaders_of
@@ -41,6 +42,7 @@ __all__ = ["OTHER_TARGETS", "Plan", "Request"]
 
 SMALL_WIDTH = 128  # models up to this may share a GPU
 SAVES_A_JOB = 4  # at least, within a cluster's time limit
+REPORT_FILES = ("report.html", "claims.csv", "methods.md", "methods.tex", "references.bib")
 TRIGGERS = Path(".snakemake/goodlearner")
 
 
@@ -55,22 +57,7 @@ class Request:
 
     @classmethod
     def of(cls, workflow: Any) -> "Request":
-        asked, is_remote = workflow.dag_settings, workflow.remote_exec
-        targets = [os.path.relpath(target) for target in asked.targets] or ["quickstart"]
-        forced = {os.path.relpath(each) for each in [*asked.forcerun, *targets * asked.forcetargets]}
-        rules = (rule for rule in workflow.rules if rule.name in forced)
-        forced |= {Path(str(output)).name for rule in rules for output in rule.output}
-        # Snakemake takes a forced file for a target.
-        targets += [each for each in forced if "/" in each]
-        touches = bool(workflow.executor_plugin and workflow.touch)
-        return cls(
-            targets,
-            asked.forceall,
-            is_remote or workflow.non_local_exec,
-            is_remote,
-            frozenset(forced),
-            touches,
-        )
+        return cls(**asked_of(workflow))
 
 
 def workspace_of(config: Config, on_cluster: bool = False) -> Workspace:
@@ -310,13 +297,18 @@ class Plan:
             is_fresh = not inputs and product.is_drawn
         return [] if is_fresh else inputs + self.outdating(*product.files)
 
+    def renewal_of(self, product: Product) -> list[str]:
+        """For a module's rule, which has no other input."""
+        is_fresh = product.is_drawn and not product.outdated(self.records)
+        return [] if is_fresh else self.outdating(*product.files)
+
     def files(self, group: str) -> list[str]:
         drawn = [file for name in self.groups[group] for file in self.products[name].files]
         return drawn + self.report_files * (group == "all")
 
     @property
     def report_files(self) -> list[str]:
-        return [f"{self.results}/report.html", f"{self.results}/claims.csv"]
+        return [f"{self.results}/{name}" for name in REPORT_FILES]
 
     @property
     def requested_files(self) -> list[str]:
@@ -348,6 +340,7 @@ class Plan:
         on_gpus = [self.workspace_for(step).gpus for step in self.pending if step.takes_gpu]
         if self.workspace.device == "cuda" and on_gpus and not self.request.on_cluster:
             require_visible_gpus(max(on_gpus))
+        upkeep.mark_as_running(self.config.results)
         upkeep.add_records(lineage(self.wanted).values(), self.workspace)
         for folder, task in self.tasks.items():
             upkeep.prepare_folder(

@@ -48,7 +48,8 @@ def without_quantiles(overrides: Json) -> Json:
 
 
 def overview_under(config: Config) -> Json:
-    (step,), workspace = products(config)["corpus_overview"].steps.values(), workspace_of(config)
+    # Under a sweep, all combinations get the bins of the first.
+    (step, *_), workspace = products(config)["corpus_overview"].steps.values(), workspace_of(config)
     assert isinstance(step, Overview)
     tasks = Scheduler(Records(workspace), lambda step: False, []).tasks([step])
     if tasks and pairs_read(step) > MOST_PAIRS_AT_ONCE:
@@ -73,3 +74,13 @@ def configured(overrides: Json) -> Config:
     )
     chosen = overlaid({"length": dict.fromkeys(NAMED_BINS)}, overrides)  # a preset's would name other bins
     return load_config(overlaid(chosen, {"length": {"bins": sorted({*bounds, longest})}}))
+
+
+def without_work(overrides: Json) -> Config:
+    """With the bins that quantiles stand for if the corpus has been surveyed, and else with the preset's."""
+    config = load_config(without_quantiles(overrides))
+    return (
+        configured(overrides)
+        if wanted_bins(overrides) and products(config)["corpus_overview"].is_computed
+        else config
+    )

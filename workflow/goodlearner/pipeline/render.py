@@ -21,24 +21,28 @@ def write_files(product: Product, folder: Path | None = None) -> None:
     rows, view, stem = product.rows(), product.view, (folder or product.stem.parent) / product.stem.name
     if not rows:
         raise UserError(f"{product.target.name} has nothing to show; its test sets are too small")
-    caption = f"{product.caption} ({product.config.label})"
+    look, caption = product.presentation, f"{product.caption} ({product.config.label})"
     if isinstance(view, Sheet):
         sheet = judgements.write_sheet(product.config.results / "judgements", product.target.name, rows)
         stem.with_name(product.shown.name).write_text(
             judgements.instructions(caption, sheet, product.target.name), encoding="utf-8"
         )
+        return
+    tables.write_csv(stem.with_suffix(".csv"), product.csv_rows(rows))
+    if isinstance(view, Table | Examples):
+        grid, title = pivot(rows, view, look), product.target.title
+        # A paper numbers its own tables, and says in its own words what was run.
+        printed = f"{title[0].upper()}{title[1:]}." if look.is_for_print else caption
+        stem.with_suffix(".md").write_text(tables.markdown(grid, caption), encoding="utf-8")
+        stem.with_suffix(".tex").write_text(
+            tables.latex(grid, printed, stem.name, look.style), encoding="utf-8"
+        )
+    elif isinstance(view, Page):
+        view.write(product.summaries(product.seeds[0]), stem)
     else:
-        tables.write_csv(stem.with_suffix(".csv"), rows)
-        if isinstance(view, Table | Examples):
-            grid = pivot(rows, view)
-            stem.with_suffix(".md").write_text(tables.markdown(grid, caption), encoding="utf-8")
-            stem.with_suffix(".tex").write_text(tables.latex(grid, caption), encoding="utf-8")
-        elif isinstance(view, Page):
-            view.write(product.summaries(product.seeds[0]), stem)
-        else:
-            from goodlearner.report.figures import draw  # slow to import
+        from goodlearner.report.figures import draw  # slow to import
 
-            draw(rows, view, caption, stem)
+        draw(rows, view, caption, stem, look)
 
 
 def render(product: Product, records: Records | None = None) -> None:
@@ -48,7 +52,7 @@ def render(product: Product, records: Records | None = None) -> None:
     stamp = {"read": product.evidence(), "doubts": doubts(product)}
     product.stamp.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=product.stamp.parents[1], prefix=PARTIAL) as scratch:
-        for part in filter(None, [product, product.picture]):
+        for part in [product, *product.companions]:
             (folder := Path(scratch, part.view.folder)).mkdir(exist_ok=True)
             write_files(part, folder)
         for outdated in product.stamp.parent.iterdir():

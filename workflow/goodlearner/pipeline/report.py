@@ -13,6 +13,7 @@ from goodlearner.descriptions.models import Evaluation
 from goodlearner.errors import UserError, warn, without_traceback
 from goodlearner.files import atomically, write_lines
 from goodlearner.pipeline.judging import judgements, verdict
+from goodlearner.pipeline.methods import write_methods
 from goodlearner.pipeline.render import render
 from goodlearner.pipeline.reportable import STAMP, Reportable
 from goodlearner.pipeline.targets import Product, models_by_study, products
@@ -35,11 +36,19 @@ def exhibits(product: Product, at_full_size: Product) -> list[Exhibit]:
     """Ours, then the published values, whose systems are those of the `thesis` preset."""
     view, ours = product.view, f"Ours ({product.config.label}; {seed_list(product.seeds)})"
     if isinstance(view, Table | Examples):
-        shown = [Exhibit(ours, grid=pivot(product.rows(), view))]
+        shown = [Exhibit(ours, grid=pivot(product.rows(), view, product.presentation))]
     else:
         shown = [Exhibit(ours, png=product.shown.read_bytes())]
-    if product.picture:
-        shown.append(Exhibit(ours, png=product.picture.shown.read_bytes()))
+    for companion in product.companions:
+        if isinstance(table := companion.view, Table):
+            shown.append(
+                Exhibit(
+                    "Paired differences, with 95% intervals",
+                    pivot(companion.rows(), table, product.presentation),
+                )
+            )
+        else:
+            shown.append(Exhibit(ours, png=companion.shown.read_bytes()))
     if not (theirs := published(product.target.name)):
         return shown
     source, view = (
@@ -116,6 +125,7 @@ def report(config: Config) -> None:
         lacking=[name for name in contents.everything if name not in {*computed, *contents.withheld}],
         records=records(list(computed.values()), config.workspace),
     )
+    write_methods(config.results, list(computed.values()))
     (config.results / STAMP).parent.mkdir(exist_ok=True)
     write_lines(config.results / STAMP, [fingerprint])
 

@@ -8,7 +8,7 @@ from goodlearner.config.saved import saved_runs
 from goodlearner.contents import file_digest
 from goodlearner.files import short_hash
 from goodlearner.pipeline.remembered import remembered_products
-from goodlearner.pipeline.targets import Product, shared_code
+from goodlearner.pipeline.targets import Product, product_of, shared_code
 from goodlearner.records import Records
 from goodlearner.report.published import FOLDER
 from goodlearner.report.views import Page, Sheet
@@ -33,7 +33,7 @@ class Reportable:
     def notes(self, product: Product) -> list[str]:
         """On how it differs from what the latest run would have made."""
         now = (
-            Product(product.target, product.study, self.latest)
+            product_of(product.target, product.study, self.latest)
             if product.study in self.latest.sections
             else None
         )

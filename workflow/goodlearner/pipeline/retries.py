@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from goodlearner.errors import log_text, named_fault
+from goodlearner.pipeline.internals import give_up_early
 from goodlearner.workspace import saved_updates
 
 MOST_IDLE_ATTEMPTS = 4  # each with more time and memory than the last
@@ -33,12 +34,4 @@ class Retries:
         return bool(named_fault(log_text(log))) or self.idle[log] >= MOST_IDLE_ATTEMPTS
 
     def watch(self, scheduler: Any) -> None:
-        """Snakemake has no hook between a failure and its retry."""
-        handle_error = scheduler._handle_error
-
-        def handle(job: Any, *arguments: Any, **options: Any) -> None:
-            if job.restart_times and (not job.log or self.is_hopeless(Path(job.log[0]))):
-                job.attempt = job.restart_times + 1
-            handle_error(job, *arguments, **options)
-
-        scheduler._handle_error = handle
+        give_up_early(scheduler, self.is_hopeless)

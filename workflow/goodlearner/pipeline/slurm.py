@@ -4,9 +4,9 @@ import os
 import shlex
 import shutil
 from pathlib import Path
-from typing import Any
 
 from goodlearner.files import write_lines
+from goodlearner.pipeline.internals import correct_slurm_states
 
 WRAPPERS = Path(".snakemake/goodlearner/bin")
 
@@ -37,14 +37,6 @@ class Preemptions:
 
 
 def mend_slurm_plugin(configuration: str | None) -> None:
-    import snakemake_executor_plugin_slurm as plugin
-
-    query, preemptions = plugin.query_job_status, Preemptions()
-
-    async def query_job_status(*arguments: Any) -> tuple[Any, Any]:
-        states, seconds = await query(*arguments)
-        return states and preemptions.settled(states), seconds
-
-    plugin.query_job_status = query_job_status
+    correct_slurm_states(Preemptions().settled)
     if configuration:
         keep_configuration(configuration)

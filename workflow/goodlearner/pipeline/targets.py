@@ -19,6 +19,7 @@ from goodlearner.files import Json, read_json, short_hash
 from goodlearner.locations import PACKAGE
 from goodlearner.records import Records
 from goodlearner.report.intervals import with_intervals
+from goodlearner.report.presentation import Presentation
 from goodlearner.report.views import View
 from goodlearner.studies.base import Steps, Summaries, Target
 
@@ -53,13 +54,17 @@ class Product:
 
     @property
     def files(self) -> list[str]:
-        return [f"{self.stem}{ending}" for ending in self.view.endings] + (
-            self.picture.files if self.picture else []
-        )
+        own = [f"{self.stem}{ending}" for ending in self.view.endings]
+        return own + [file for companion in self.companions for file in companion.files]
 
     @property
     def picture(self) -> "Product | None":
-        return Product(self.target.picture, self.study, self.config) if self.target.picture else None
+        return product_of(self.target.picture, self.study, self.config) if self.target.picture else None
+
+    @property
+    def companions(self) -> list["Product"]:
+        """What is drawn with it, from the same steps."""
+        return list(filter(None, [self.picture]))
 
     @property
     def outputs(self) -> list[str]:
@@ -106,7 +111,13 @@ class Product:
     @cached_property
     def stamp(self) -> Path:
         """Its name changes when the target must be drawn again: with its steps, settings or code."""
-        settings = [self.settings, self.seeds, self.config.label]
+        settings = [
+            self.settings,
+            self.seeds,
+            self.config.label,
+            self.presentation,
+            self.config.general.sweep,
+        ]
         plugins = [file_digest(each.root / name) for each in self.config.plugins for name in each.files]
         fingerprint = short_hash([list(self.steps), repr(settings), shared_code(), plugins])
         return self.config.results / ".drawn" / self.target.name / fingerprint
@@ -161,19 +172,37 @@ class Product:
     def summaries(self, seed: int) -> Summaries:
         return {key: self.config.workspace.summary(step) for key, step in self.steps_by_seed[seed].items()}
 
-    def rows(self) -> list[Json]:
-        rows = [
+    def estimated_rows(self) -> list[Json]:
+        return [
             keys | {"seed": seed, "metric": name, "value": value}
             for seed in self.steps_by_seed
             for keys, metrics in self.target.rows(self.settings, self.summaries(seed))
             for name, value in metrics.items()
         ]
-        return list(with_intervals(rows, self.target.intervals))
+
+    def rows(self) -> list[Json]:
+        return list(with_intervals(self.estimated_rows(), self.target.intervals))
+
+    def csv_rows(self, rows: list[Json]) -> list[Json]:
+        return rows
+
+    @property
+    def presentation(self) -> Presentation:
+        general = self.config.general
+        return Presentation(general.style, general.labels, general.order)
+
+
+def product_of(target: Target, study: str, config: Config) -> Product:
+    if not config.general.sweep:
+        return Product(target, study, config)
+    from goodlearner.pipeline.swept import Swept  # which builds on this module
+
+    return Swept(target, study, config)
 
 
 def products(config: Config) -> dict[str, Product]:
     found = [
-        Product(target, name, config)
+        product_of(target, name, config)
         for name, study in config.registry.studies.items()
         for target in study.targets
     ]

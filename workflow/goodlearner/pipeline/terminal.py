@@ -4,6 +4,7 @@ import logging
 import re
 import shutil
 import signal
+import sys
 import threading
 import time
 from dataclasses import dataclass, field
@@ -11,17 +12,23 @@ from itertools import islice
 from pathlib import Path
 from types import FrameType
 
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
+from rich.text import Text
 
 from goodlearner.errors import ERROR, INTERRUPTED, OUTCOME, WARNING, log_text, named_fault
+from goodlearner.pipeline.eta import Forecast, in_words
 from goodlearner.pipeline.targets import Product
+from snakemake_logger_plugin_goodlearner import DISPLAY
 
 UPDATE = re.compile(r"^update (\d+) of (\d+|\?)$", re.MULTILINE)
 PLAIN_REPORT_SECONDS = 30
 MOST_TABLES_SHOWN = 3
+MOST_JOBS_SHOWN = 12
+WORTH_A_LINE = re.compile("^Training | again: ")
+OUTCOMES = "goodlearner_outcomes"
 NEARLY_FULL = 2**20  # free bytes
 
 
@@ -73,40 +80,59 @@ class Terminal(logging.Handler):
         self.failed: set[int] = set()
         self.last_finished = ""
         self.warned: set[str] = set()
-        self.is_interrupted = False
+        self.is_interrupted = self.is_open = False
+        self.forecast, self.counts = Forecast({}, 1), (0, 0)
         self.stopped = threading.Event()
         self.live = Live(
             console=self.console, get_renderable=self.board, refresh_per_second=1, transient=True
         )
 
-    def replace_stream_of(self, logger: logging.Logger) -> None:
-        """Snakemake's log file still gets everything."""
-        for handler in logger.handlers:
-            if handler.name == "DefaultStreamHandler":
-                logger.removeHandler(handler)
-                logger.addHandler(self)
-                signal.signal(signal.SIGINT, self.note_interrupt)
-                if self.console.is_terminal:
-                    self.live.start()
-                else:
-                    threading.Thread(target=self.report_in_plain_lines, daemon=True).start()
-                return
+    def replace_stream_of(self, logger: logging.Logger, forecast: Forecast | None = None) -> None:
+        """Asks our logger plug-in to hand over. Without the plug-in, Snakemake's own output goes on."""
+        self.forecast = forecast or self.forecast
+        signal.signal(signal.SIGINT, self.note_interrupt)
+        logger.info("", extra={DISPLAY: self})
+
+    def opened(self) -> "Terminal":
+        self.is_open = True
+        if self.console.is_terminal:
+            self.live.start()
+        else:
+            threading.Thread(target=self.report_in_plain_lines, daemon=True).start()
+        return self
+
+    def standing(self) -> str:
+        jobs = [
+            (job.log.parent, updates)
+            for job in list(self.running.values())
+            if job.log and (updates := job.updates)
+        ]
+        shares = {
+            folder: int(done) / int(total) if total.isdigit() else 0.0 for folder, (done, total) in jobs
+        }
+        done, total = self.counts
+        return f"{done}{f' of {total}' * bool(total)} jobs done, {in_words(self.forecast.left(shares))}"
 
     def note_interrupt(self, number: int, frame: FrameType | None) -> None:
         """Ctrl-C also ends the jobs, which are not to be blamed for it."""
         self.is_interrupted = True
         signal.default_int_handler(number, frame)
 
-    def board(self) -> Table:
-        board = Table.grid(padding=(0, 2))
-        for job in list(self.running.values()):
+    def board(self) -> RenderableType:
+        """One line a job, cut to the terminal's width, under one for the whole run."""
+        board, jobs = Table.grid(padding=(0, 2), expand=True), list(self.running.values())
+        for width in (None, 20, 13, 6):
+            board.add_column(width=width, ratio=None if width else 1, no_wrap=True, overflow="ellipsis")
+        for job in jobs[:MOST_JOBS_SHOWN]:
             done, total = job.updates or ("", "")
             bar = ProgressBar(int(total), int(done), width=20) if total.isdigit() else ""
-            board.add_row(job.message, bar, f"{done}/{total}" if done else "", job.elapsed)
-        return board
+            board.add_row(Text(job.message), bar, f"{done}/{total}" if done else "", job.elapsed)
+        more = f", and {len(jobs) - MOST_JOBS_SHOWN} more running than shown" * (len(jobs) > MOST_JOBS_SHOWN)
+        return Group(Text(self.standing() + more, "bold"), board)
 
     def report_in_plain_lines(self) -> None:
         while not self.stopped.wait(PLAIN_REPORT_SECONDS):
+            self.console.print(f"    {self.standing()}")
             for job in list(self.running.values()):
                 if updates := job.updates:
                     self.console.print(f"    {job.message}: update {updates[0]} of {updates[1]}")
@@ -119,12 +145,18 @@ class Terminal(logging.Handler):
                 self.running[details["jobid"]] = Job(details["rule_msg"] or details["rule_name"], log)
             case "job_finished" if job := self.running.pop(details["job_id"], None):
                 self.last_finished = f"{job.outcome} ({job.elapsed})"
+                self.forecast.finished |= {job.log.parent} if job.log else set()
                 for line in log_text(job.log).splitlines():
                     if line.startswith(WARNING) and line not in self.warned:
                         self.warned.add(line)
                         self.console.print(line, style="yellow")
             case "progress":
-                self.console.print(f"[{details['done']}/{details['total']}] {self.last_finished}")
+                self.counts = details["done"], details["total"]
+                # A terminal keeps only what took long or has a reason. The board says the rest.
+                if not self.console.is_terminal or WORTH_A_LINE.search(self.last_finished):
+                    self.console.print(f"[{details['done']}/{details['total']}] {self.last_finished}")
+            case "None" if OUTCOMES in details:
+                self.show(*details[OUTCOMES])
             case "job_error" if self.is_interrupted:
                 self.failed.add(details["jobid"])
             case "None" if record.getMessage().startswith("Terminating processes on user request"):
@@ -149,6 +181,13 @@ class Terminal(logging.Handler):
         self.live.stop()
         super().close()
 
+    def finish(self, logger: logging.Logger, products: list[Product], report_files: list[str]) -> None:
+        """Behind the events that are still on their way to the display."""
+        if self.is_open:
+            logger.info("", extra={OUTCOMES: (products, report_files)})
+        else:
+            self.show(products, report_files)
+
     def show(self, products: list[Product], report_files: list[str]) -> None:
         self.close()
         tables = [product.shown for product in products if product.shown.suffix == ".md"]
@@ -156,12 +195,13 @@ class Terminal(logging.Handler):
             print("\n" + re.sub(r"\\(.)", r"\1", table.read_text(encoding="utf-8")))
         for product in products:
             print(
-                f"{product.target.heading}: {product.shown}"
-                + (f" and {product.picture.shown}" if product.picture else "")
+                f"{product.target.heading}:",
+                " and ".join(str(each.shown) for each in [product, *product.companions]),
             )
             if doubts := product.drawing().get("doubts"):
                 unsaid = [doubt for doubt in doubts if WARNING + doubt not in self.warned]
                 print(*(f"    {WARNING}{doubt}\n" for doubt in unsaid), sep="", end="")
                 self.warned |= {WARNING + doubt for doubt in unsaid}
         if report_files:
-            print("Report:", " and ".join(report_files))
+            print("Report:", ", ".join(report_files))
+        sys.stdout.flush()

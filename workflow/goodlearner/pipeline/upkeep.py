@@ -7,12 +7,14 @@ from itertools import count
 from pathlib import Path
 
 from goodlearner.descriptions.base import Step, lineage
+from goodlearner.errors import UserError
 from goodlearner.files import write_json
 from goodlearner.lifecycle import AFRESH, FOLLOWERS
+from goodlearner.locks import try_lock
 from goodlearner.pipeline.recorded import recorded_steps
 from goodlearner.pipeline.schedule import Task
 from goodlearner.records import RECORD, Records
-from goodlearner.workspace import Workspace, folder_record
+from goodlearner.workspace import RUNNING, Workspace, folder_record
 
 LOG = "log.txt"
 FIRST_WITH_RECORDS = 3  # format
@@ -25,6 +27,13 @@ def add_records(steps: Iterable[Step], workspace: Workspace) -> None:
     for step in lineage([*steps, *older]).values():
         if not (workspace.folder(step) / RECORD).exists() and not records.fault(step):
             records.write(step)
+
+
+def mark_as_running(results: Path) -> None:
+    """Until this process ends."""
+    results.mkdir(parents=True, exist_ok=True)
+    if try_lock(results / RUNNING, shared=True) is None:
+        raise UserError(f"`goodlearner clean` is at work in {results}. Run this again when it has ended.")
 
 
 def keep_log(folder: Path) -> None:

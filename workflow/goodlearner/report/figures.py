@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import textwrap
 from collections.abc import Iterator
 from itertools import product
@@ -19,48 +20,43 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from goodlearner.files import Json
 from goodlearner.metrics.bootstrap import HIGH, LOW
 from goodlearner.report import style
-from goodlearner.report.labels import label
+from goodlearner.report.layout import Canvas, values_of
+from goodlearner.report.presentation import PLAIN, Presentation
 from goodlearner.report.views import Boxes, Heatmaps, Histograms, Lines, Panels, TradeOffs, View
 
 PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
 
 
-def values_of(frame: pd.DataFrame, key: str | None) -> list[Any]:
-    return list(frame[key].unique()) if key else [None]
+__all__ = ["draw", "panels", "values_of", "warm_up"]
 
 
 def panels(
     figure: Figure, frame: pd.DataFrame, view: Panels, metrics: list[str]
 ) -> Iterator[tuple[Axes, pd.DataFrame, str]]:
-    rows, columns = list(product(metrics, values_of(frame, view.rows))), values_of(frame, view.columns)
-    cells = []
-    for (metric, row), column in product(rows, columns):
-        chosen = {key: value for key, value in [(view.rows, row), (view.columns, column)] if key}
-        panel = frame[(frame[list(chosen)] == pd.Series(chosen, dtype=object)).all(axis=1)]
-        if not view.wrap or (metric in panel and panel[metric].notna().any()):
-            cells.append((chosen, panel, metric))
-    across = view.wrap or (2 if not view.columns and len(rows) == 2 else len(columns))
-    down, (width, height) = math.ceil(len(cells) / across), style.PANEL_INCHES
-    figure.set_size_inches(max(4.8, width * across) + 1.3, height * down + 0.5)
-    shares_y = bool(view.columns and not view.wrap)
-    grid = figure.subplots(down, across, squeeze=False, sharey="row" if shares_y else False)
-    for unused in grid.flat[len(cells) :]:
-        unused.remove()
-    for place, (axes, (chosen, panel, metric)) in enumerate(zip(grid.flat, cells, strict=False)):
-        axes.set_title(", ".join(f"{label(key, view.labels)}: {value}" for key, value in chosen.items()))
-        axes.set_xlabel(label(view.x, view.labels))
-        axes.set_ylabel("" if shares_y and place % across else label(metric, view.labels))
-        yield axes, panel, metric
+    return Canvas(figure, view).panels(frame, metrics)
 
 
-def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame) -> None:
+def tick_labels(xs: list[float], room: float) -> list[str]:
+    """Where `room` letters would not hold them, powers of ten are shortened, and then some are left out."""
+    labels = [f"{x:,.10g}" for x in xs]
+    if max(map(len, labels), default=0) * len(labels) > room or max(xs, default=0) >= 10**6:
+        labels = [
+            re.sub(r"^1((?:,?0){3,})$", lambda zeros: f"1e{zeros[1].count('0')}", each) for each in labels
+        ]
+    every = max(1, math.ceil(max(map(len, labels), default=0) * len(labels) / room))
+    return [each * (at % every == 0) for at, each in enumerate(labels)]
+
+
+def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame, room: float = 55) -> None:
+    if panel.empty:
+        return
     xs = sorted(panel[view.x].unique())
     if view.log_x and 0 in xs and len(xs) > 1:
         axes.set_xscale("symlog", linthresh=xs[1], linscale=0.8)
     elif view.log_x:
         axes.set_xscale("log")
     if len(xs) <= 11 and not view.x_metric:
-        axes.set_xticks(xs, [f"{x:,.10g}" for x in xs])
+        axes.set_xticks(xs, tick_labels(xs, room))
         axes.set_xticks([], minor=True)
     elif not view.log_x:
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
@@ -79,85 +75,105 @@ def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame) -> Non
         axes.axhline(style.REFERENCE_LINES[metric], color="grey", linestyle=":", linewidth=1, zorder=1)
 
 
-def looks_of(systems: list[str], view: Lines) -> dict[str, Json]:
+def looks_of(systems: list[str], view: Lines, for_print: bool = False) -> dict[str, Json]:
+    """In print, dashes and markers tell the lines apart without their colours."""
     looks: dict[str, Json] = {}
-    unplaced = iter(range(max(view.colours.values(), default=-1) + 1, 10**6))
+    unplaced, taken = iter(range(max(view.colours.values(), default=-1) + 1, 10**6)), set()
     for system in systems:
         if system in style.REFERENCE_SYSTEMS and system not in view.colours:
-            looks[system] = {"color": "black", "marker": "x", "zorder": 3}
+            looks[system] = {"color": "black", "marker": "*" if system == "joint" else "x", "zorder": 3}
             continue
         place = view.colours[system] if system in view.colours else next(unplaced)
         shade = place % len(style.PALETTE)
-        look = {"color": style.PALETTE[shade], "marker": style.MARKERS[shade]}
-        looks[system] = look | {"linestyle": "--"} if look in looks.values() else look
-    plainer = ({} if view.markers else {"marker": ""}) | ({} if view.joined else {"linestyle": ""})
+        look: Json = {"color": style.PALETTE[shade], "marker": style.MARKERS[shade]}
+        if for_print and not view.dashes:
+            look["linestyle"] = style.DASHES[place % len(style.DASHES)]
+        if shade in taken:  # such as a control, beside what it controls for
+            look |= {
+                "markerfacecolor": "white",
+                "linestyle": ":" if look.get("linestyle") == style.DASHES[1] else "--",
+            }
+        looks[system] = look
+        taken.add(shade)
+    sparse = {"markevery": 0.15} if for_print else {"marker": ""}
+    plainer = ({} if view.markers else sparse) | ({} if view.joined else {"linestyle": ""})
     return {system: look | plainer for system, look in looks.items()}
 
 
-def with_systems(frame: pd.DataFrame, view: Lines) -> pd.DataFrame:
-    return frame.assign(system=frame[list(view.hue)].astype(str).agg(", ".join, axis=1))
+class Plot:
+    """The lines of a view, with one look for each system."""
+
+    def __init__(self, figure: Figure, frame: pd.DataFrame, view: Lines, look: Presentation) -> None:
+        self.canvas, self.view, hues = Canvas(figure, view, look), view, frame[list(view.hue)].astype(str)
+        self.frame = frame.assign(system=hues.agg(", ".join, axis=1))
+        self.looks = looks_of(values_of(self.frame, "system"), view, look.is_for_print)
+        words = {
+            ", ".join(values): ", ".join(map(look.value, view.hue, values))
+            for values in hues.itertuples(index=False)
+        }
+        self.entries = [(Line2D([], [], **each), words[system]) for system, each in self.looks.items()]
+
+    def add_legend(self) -> None:
+        self.canvas.add_legend(self.entries, ", ".join(map(self.canvas.name, self.view.hue)))
 
 
-def add_legend(figure: Figure, entries: list[tuple[Line2D, str]], view: Lines) -> None:
-    title = ", ".join(label(key, view.labels) for key in view.hue)
-    figure.legend(*zip(*entries, strict=True), title=title, loc="outside right center", alignment="left")
+def draw_line(axes: Axes, line: pd.DataFrame, view: Lines, metric: str, look: Json) -> None:
+    """With its interval or, without one, the standard deviation over seeds."""
+    if view.x_metric:  # each seed has its own x values
+        for _, run in line.groupby("seed"):
+            axes.plot(run[view.x], run[metric], **look)
+        return
+    points = line.groupby(view.x)[metric].agg(["mean", "std"])
+    axes.plot(points.index, points["mean"], **look)
+    if metric + LOW in line and line[metric + LOW].notna().any():
+        low, high = (line.groupby(view.x)[metric + end].mean() for end in (LOW, HIGH))
+    else:
+        low, high = points["mean"] - points["std"], points["mean"] + points["std"]
+    if metric in style.LOGARITHMIC:
+        low = low.clip(lower=points["mean"] / 4)
+    if len(points) == 1 and low.notna().any():
+        axes.vlines(points.index, low, high, color=look["color"], alpha=0.5)
+    elif low.notna().any():
+        axes.fill_between(points.index, low, high, color=look["color"], alpha=0.15, linewidth=0)
 
 
-def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines) -> None:
-    frame = with_systems(frame, view)
-    looks = looks_of(values_of(frame, "system"), view)
+def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines, look: Presentation = PLAIN) -> None:
+    plot = Plot(figure, frame, view, look)
     dashes = dict(zip(values_of(frame, view.dashes), style.VARIANTS, strict=False))
-    for axes, panel, metric in panels(figure, frame, view, list(view.metrics)):
-        for system, variant in product(looks, dashes):
+    for axes, panel, metric in plot.canvas.panels(plot.frame, view.metrics):
+        for system, variant in product(plot.looks, dashes):
             line = panel[(panel.system == system) & (panel[view.dashes] == variant if view.dashes else True)]
-            line = line.dropna(subset=metric)
-            look: Json = dashes[variant] | looks[system]
-            if view.x_metric:  # each seed has its own x values
-                for _, run in line.groupby("seed"):
-                    axes.plot(run[view.x], run[metric], **look)
-                continue
-            points = line.groupby(view.x)[metric].agg(["mean", "std"])
-            axes.plot(points.index, points["mean"], **look)
-            if metric + LOW in line and line[metric + LOW].notna().any():
-                low, high = (line.groupby(view.x)[metric + end].mean() for end in (LOW, HIGH))
-            else:
-                low, high = points["mean"] - points["std"], points["mean"] + points["std"]
-            if len(points) == 1 and low.notna().any():
-                axes.vlines(points.index, low, high, color=look["color"], alpha=0.5)
-            elif low.notna().any():
-                axes.fill_between(points.index, low, high, color=look["color"], alpha=0.15, linewidth=0)
-        scale_axes(axes, view, metric, panel.dropna(subset=metric))
-
-    entries = [(Line2D([], [], **look), system) for system, look in looks.items()]
-    if view.dashes:
-        name = label(view.dashes, view.labels)
-        entries += [
-            (Line2D([], [], color="grey", marker="o", **look), f"{name}: {each}")
-            for each, look in dashes.items()
-        ]
-    add_legend(figure, entries, view)
+            if len(line := line.dropna(subset=metric)):
+                draw_line(axes, line, view, metric, dashes[variant] | plot.looks[system])
+        scale_axes(axes, view, metric, panel.dropna(subset=metric), 14 * plot.canvas.panel_inches[0])
+    for variant, own in dashes.items() if view.dashes else ():
+        words = f"{plot.canvas.name(str(view.dashes))}: {look.value(str(view.dashes), variant)}"
+        plot.entries.append((Line2D([], [], color="grey", marker="o", **own), words))
+    plot.add_legend()
 
 
-def draw_trade_offs(figure: Figure, frame: pd.DataFrame, view: TradeOffs) -> None:
-    frame = with_systems(frame, view)
-    looks = looks_of(values_of(frame, "system"), view)
-    for axes, panel, metric in panels(figure, frame, view, [each for each in view.metrics if each in frame]):
+def draw_trade_offs(figure: Figure, frame: pd.DataFrame, view: TradeOffs, look: Presentation = PLAIN) -> None:
+    plot = Plot(figure, frame, view, look)
+    for axes, panel, metric in plot.canvas.panels(plot.frame, view.metrics):
         for system, line in panel.groupby("system", sort=False):
             points = line.pivot_table([metric, metric + LOW, metric + HIGH], view.along, view.x)
-            look, (value, low, high) = looks[str(system)], (points[metric + end] for end in ("", LOW, HIGH))
-            axes.plot(value["new"], value["old"], **look, markersize=4 if len(points) > 1 else 7)
-            axes.hlines(value["old"], low["new"], high["new"], look["color"], alpha=0.3, linewidth=1)
-            axes.vlines(value["new"], low["old"], high["old"], look["color"], alpha=0.3, linewidth=1)
-        axes.set(
-            xlabel=f"New task: {label(metric, view.labels)}", ylabel=f"Old task: {label(metric, view.labels)}"
-        )
+            own, (value, low, high) = (
+                plot.looks[str(system)],
+                (points[metric + end] for end in ("", LOW, HIGH)),
+            )
+            size = mpl.rcParams["lines.markersize"] * (2 if system in style.REFERENCE_SYSTEMS else 1.2)
+            axes.plot(value["new"], value["old"], **own, markersize=size)
+            axes.hlines(value["old"], low["new"], high["new"], own["color"], alpha=0.3, linewidth=1)
+            axes.vlines(value["new"], low["old"], high["old"], own["color"], alpha=0.3, linewidth=1)
+        new, old = (f"{plot.canvas.name(task)}: {plot.canvas.name(metric)}" for task in ("new", "old"))
+        axes.set(xlabel=plot.canvas.fitted(new, 0), ylabel=plot.canvas.fitted(old, 1))
         if metric in style.RANGES:
             axes.set(xlim=style.RANGES[metric], ylim=style.RANGES[metric])
-    add_legend(figure, [(Line2D([], [], **look), system) for system, look in looks.items()], view)
+    plot.add_legend()
 
 
-def draw_boxes(figure: Figure, frame: pd.DataFrame, view: Boxes) -> None:
-    for axes, panel, _ in panels(figure, frame, view, [view.y]):
+def draw_boxes(figure: Figure, frame: pd.DataFrame, view: Boxes, look: Presentation = PLAIN) -> None:
+    for axes, panel, _ in Canvas(figure, view, look).panels(frame, [view.y]):
         boxes = panel.groupby(view.x)[list(view.metrics)].mean()
         parts = ("whislo", "q1", "med", "q3", "whishi")
         statistics = [dict(zip(parts, box, strict=True), label=str(x)) for x, box in boxes.iterrows()]
@@ -167,28 +183,24 @@ def draw_boxes(figure: Figure, frame: pd.DataFrame, view: Boxes) -> None:
         )
 
 
-def draw_histograms(figure: Figure, frame: pd.DataFrame, view: Histograms) -> None:
-    for axes, panel, metric in panels(
-        figure, frame[frame.seed == frame.seed.iloc[0]], view, list(view.metrics)
-    ):
-        axes.stairs(
-            panel[metric],
-            [*(panel[view.x] - 0.5), panel[view.x].max() + 0.5],
-            fill=True,
-            color=style.PALETTE[4],
-        )
+def draw_histograms(
+    figure: Figure, frame: pd.DataFrame, view: Histograms, look: Presentation = PLAIN
+) -> None:
+    first_seed = frame[frame.seed == frame.seed.iloc[0]]
+    for axes, panel, metric in Canvas(figure, view, look).panels(first_seed, view.metrics):
+        edges = [*(panel[view.x] - 0.5), panel[view.x].max() + 0.5]
+        axes.stairs(panel[metric], edges, fill=True, color=style.PALETTE[4])
         axes.vlines(np.add(view.edges, 0.5), 0, 1, "black", ":", transform=axes.get_xaxis_transform())
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         axes.grid(False)
 
 
-def draw_heatmaps(figure: Figure, frame: pd.DataFrame, view: Heatmaps) -> None:
+def draw_heatmaps(figure: Figure, frame: pd.DataFrame, view: Heatmaps, look: Presentation = PLAIN) -> None:
     """Of the first seed, because modules do not correspond between seeds."""
-    frame = frame[frame.seed == frame.seed.iloc[0]]
-    shown = list(panels(figure, frame, view, list(view.metrics)))
-    for axes, panel, metric in shown:
+    frame, canvas = frame[frame.seed == frame.seed.iloc[0]], Canvas(figure, view, look)
+    for axes, panel, metric in list(canvas.panels(frame, view.metrics, is_wide=True)):
         lines = {
-            " ".join(map(str, key)): sorted(line[metric])
+            " ".join(map(look.value, view.y, key)): sorted(line[metric])
             for key, line in panel.groupby(list(view.y), sort=False)
         }
         cells = pd.DataFrame(lines.values()).to_numpy(float)
@@ -197,31 +209,39 @@ def draw_heatmaps(figure: Figure, frame: pd.DataFrame, view: Heatmaps) -> None:
         axes.set_xticks(range(cells.shape[1]), [str(place + 1) for place in range(cells.shape[1])])
         axes.set_ylabel("")
         axes.grid(False)
-        if axes.get_subplotspec().is_last_col():  # type: ignore[union-attr]
-            figure.colorbar(image, ax=axes, label=label(metric, view.labels))
-    figure.set_figheight(max(figure.get_figheight(), 0.16 * len(lines) * len(view.metrics) + 1.2))
+        if (place := axes.get_subplotspec()) and place.is_last_col():
+            figure.colorbar(image, ax=axes, label=canvas.fitted(canvas.name(metric), 1))
+    rows = place.get_gridspec().nrows if place else 1
+    figure.set_figheight(
+        max(figure.get_figheight(), rows * ((0.11 if look.is_for_print else 0.16) * len(lines) + 0.6))
+    )
 
 
-def draw(rows: list[Json], view: View, caption: str, stem: Path) -> None:
+PAINTERS: dict[type, Any] = {
+    TradeOffs: draw_trade_offs,
+    Lines: draw_lines,
+    Boxes: draw_boxes,
+    Histograms: draw_histograms,
+    Heatmaps: draw_heatmaps,
+}
+
+
+def draw(rows: list[Json], view: View, caption: str, stem: Path, look: Presentation = PLAIN) -> None:
     """Writes `stem`.pdf and `stem`.png."""
     points: dict[tuple, Json] = {}
-    for row in rows:
+    for row in look.ordered(rows):
         keys = {key: value for key, value in row.items() if key not in ("metric", "value")}
         points.setdefault(tuple(keys.values()), keys)[row["metric"]] = row["value"]
-    with mpl.rc_context(style.SETTINGS), np.errstate(all="ignore"):
-        figure, frame = Figure(), pd.DataFrame(points.values())
-        if isinstance(view, TradeOffs):
-            draw_trade_offs(figure, frame, view)
-        elif isinstance(view, Lines):
-            draw_lines(figure, frame, view)
-        elif isinstance(view, Boxes):
-            draw_boxes(figure, frame, view)
-        elif isinstance(view, Histograms):
-            draw_histograms(figure, frame, view)
-        elif isinstance(view, Heatmaps):
-            draw_heatmaps(figure, frame, view)
-        title = textwrap.fill(caption, int(13 * figure.get_figwidth()))
-        figure.suptitle(title, x=0.01, ha="left", fontsize=10)
+    with (
+        mpl.rc_context(style.PRINT_SETTINGS if look.is_for_print else style.SETTINGS),
+        np.errstate(all="ignore"),
+    ):
+        figure, paint = Figure(), next(each for kind, each in PAINTERS.items() if isinstance(view, kind))
+        paint(figure, pd.DataFrame(points.values()), view, look)
+        if caption and not look.is_for_print:
+            figure.suptitle(
+                textwrap.fill(caption, int(13 * figure.get_figwidth())), x=0.01, ha="left", fontsize=10
+            )
         figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
         figure.savefig(f"{stem}.png")
 

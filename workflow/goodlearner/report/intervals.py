@@ -21,7 +21,7 @@ def place_of(row: Json) -> tuple:
     return tuple(value for key, value in row.items() if key not in left_out)
 
 
-def with_intervals(rows: list[Json], metrics: Collection[str]) -> Iterator[Json]:
+def with_intervals(rows: list[Json], metrics: Collection[str], are_scores: bool = True) -> Iterator[Json]:
     """An interval is that of the mean over the seeds, so every seed's rows repeat it."""
 
     def is_wanted(row: Json) -> bool:
@@ -35,6 +35,7 @@ def with_intervals(rows: list[Json], metrics: Collection[str]) -> Iterator[Json]
         yield row | {"value": float(row["value"])} if isinstance(row["value"], Estimate) else row
         if is_wanted(row):
             low, high = intervals[place_of(row)]
-            highest = HIGHEST.get(row["metric"].removesuffix("_last"), high)
-            yield row | {"metric": row["metric"] + LOW, "value": max(low, 0.0)}
-            yield row | {"metric": row["metric"] + HIGH, "value": float(min(high, highest))}
+            if are_scores:  # and not differences, which have no such bounds
+                low, high = max(low, 0), min(high, HIGHEST.get(row["metric"].removesuffix("_last"), high))
+            yield row | {"metric": row["metric"] + LOW, "value": float(low)}
+            yield row | {"metric": row["metric"] + HIGH, "value": float(high)}

@@ -22,7 +22,12 @@ LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "→": r"$\rightarrow$",
     "⇒": r"$\Rightarrow$",
     "λ": r"$\lambda$",
+    "×": r"$\times$",
+    '"': r"\texttt{\char34}",
 }
+
+
+COLUMN_LETTERS = 72  # a wider table would be too small in one column, and takes both
 
 
 def csv_cell(value: Any) -> str:
@@ -41,7 +46,7 @@ def write_csv(path: Path, rows: list[Json]) -> None:
 
 
 def is_numeric(grid: Grid, column: int) -> bool:
-    return all(re.fullmatch(r"[-–\d,. ±†]+", line[column]) for line in grid[1:])
+    return all(re.fullmatch(r"[-–\d,. ±†\[\]]+", line[column]) for line in grid[1:])
 
 
 def aligned(grid: Grid) -> str:
@@ -68,28 +73,42 @@ def markdown(grid: Grid, caption: str) -> str:
     return f"{escaped(caption)}\n\n" + aligned([[escaped(cell) for cell in line] for line in grid])
 
 
-def latex(grid: Grid, caption: str) -> str:
-    """Needs the booktabs package."""
-    table = str.maketrans(LATEX)
+def tex(text: str) -> str:
+    return text.translate(str.maketrans(LATEX))
+
+
+def latex(grid: Grid, caption: str, name: str = "", style: str = "default") -> str:
+    """Needs the booktabs package, and in a paper's style also graphicx, to shrink a table that is too wide."""
     wide = [any(len(line[at]) > 45 for line in grid) for at in range(len(grid[0]))]
     paragraph = f"p{{{0.7 / max(1, sum(wide)):.2f}\\linewidth}}"
     columns = "".join(
         paragraph if wide[at] else "r" if is_numeric(grid, at) else "l" for at in range(len(wide))
     )
-    header, *body = (" & ".join(cell.translate(table) for cell in line) + r" \\" for line in grid)
+    cells = [
+        [
+            re.sub(r"(?<![\w.])-(?=\d)", "$-$", tex(cell)) if is_numeric([[cell], [cell]], 0) else tex(cell)
+            for cell in line
+        ]
+        for line in grid
+    ]
+    header, *body = (" & ".join(line) + r" \\" for line in cells)
     lines = [
-        r"\begin{table}",
-        r"\centering",
         rf"\begin{{tabular}}{{{columns}}}",
         r"\toprule",
         header,
         r"\midrule",
-    ]
-    lines += [
         *body,
         r"\bottomrule",
         r"\end{tabular}",
-        rf"\caption{{{caption.translate(table)}}}",
-        r"\end{table}",
     ]
-    return "\n".join(lines) + "\n"
+    if style != "default":
+        lines = [
+            r"\small",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            *lines[:-1],
+            lines[-1] + "}",
+        ]
+    letters = sum(max(len(line[at]) for line in grid) + 2 for at in range(len(wide)))
+    kind = "table*" if style == "acl-wide" or (style == "acl" and letters > COLUMN_LETTERS) else "table"
+    ending = [rf"\caption{{{tex(caption)}}}", *[rf"\label{{tab:{name}}}"] * bool(name), rf"\end{{{kind}}}"]
+    return "\n".join([rf"\begin{{{kind}}}", r"\centering", *lines, *ending]) + "\n"

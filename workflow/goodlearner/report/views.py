@@ -14,11 +14,12 @@ class View:
 @dataclass(frozen=True)
 class Table(View):
     folder = "tables"
-    rows: tuple[str, ...]
+    rows: tuple[str, ...]  # without any, all the keys that are not `columns`
     columns: tuple[str, ...]
     metrics: tuple[str, ...] | None = None  # all, unless given
     names: dict[str, str] = field(default_factory=dict)  # fuller ones, for values of keys
     beside: str | None = None  # a metric with one value for a whole line, shown first
+    shows_intervals: bool = False  # in place of the standard deviation over seeds
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Panels(View):
     metrics: tuple[str, ...]
     rows: str | None = None
     columns: str | None = None
+    facets: tuple[str, ...] = ()  # more keys whose values get panels of their own, as those of a sweep
     wrap: int | None = None  # in place of the grid: the panels that have values, so many in a row
     labels: dict[str, str] = field(default_factory=dict)  # beyond those in the shared style
 

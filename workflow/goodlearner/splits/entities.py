@@ -13,21 +13,19 @@ from goodlearner.splits.taggers import Tagger, load_tagger
 from goodlearner.workspace import Workspace
 
 WORD = re.compile(r"\w+")
-LONGEST_NAME = 4  # in words
 
 
 def pairs_with_a_name(
     pairs: Iterable[tuple[str, ...]], tagged_side: int, tag: Tagger, context: tuple[int, int] | None = None
 ) -> Iterator[Json]:
-    """`context` has the fewest and the most words that the tagged side may have besides the name."""
+    """`context` has the fewest and the most words that make a sentence around the name, on the tagged side."""
     fewest, most = context or (0, math.inf)
     for line, pair in enumerate(pairs):
         source_words, target_words = (set(WORD.findall(side)) for side in pair)
-        words = len(WORD.findall(pair[tagged_side]))
-        if source_words.isdisjoint(target_words) or not fewest < words <= most + LONGEST_NAME:
+        plain = sum(word[0].isalpha() and not word[0].isupper() for word in pair[tagged_side].split())
+        if source_words.isdisjoint(target_words) or not fewest <= plain <= most:
             continue  # which spares the tagger most sentences
-        name = only_shared(tag(pair[tagged_side]), pair)
-        if name and fewest <= words - len(WORD.findall(name)) <= most:
+        if name := only_shared(tag(pair[tagged_side]), pair):
             yield {"line": line, "name": name, "pair": pair}
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import NonNegativeInt, PositiveInt, model_validator
 
@@ -28,6 +28,7 @@ from goodlearner.splits.names import holds
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 
 BASELINE = "baseline"
+GENERAL, GENERAL_SENTENCES = "general", 1500
 EXAMPLES = 3
 
 
@@ -112,14 +113,22 @@ def counted(settings: Settings, seed: int) -> Steps:
     return {"census": Census(tuple(texts.items()), setting="entities.thresholds")}
 
 
+def general_test(settings: Settings) -> Text:
+    return Text.of(training_ids(settings), settings.split, GENERAL_SENTENCES)
+
+
 def trained(settings: Settings, seed: int) -> Steps:
     ids = training_ids(settings)
     valid = Text.of(ids, "valid", settings.valid_size)
     tests = (("test", Text.of(Encoded.of(substituted(settings), *ids.vocabularies), "test")),)
-    evaluations = {
+    evaluations: dict[Any, Evaluation] = {
         key: Evaluation(Model((text,), (valid,), settings.recipe, seed), tests, settings.decoding, ("bleu",))
         for key, text in (thresholded(settings) | controls(settings, seed)).items()
     }
+    if settings.controls:  # how good the baseline is when no random name is in its way
+        evaluations[GENERAL] = replace(
+            evaluations[SIDES[0], BASELINE], tests=((GENERAL, general_test(settings)),)
+        )
     return {**evaluations, **named(settings, seed), **counted(settings, seed)}
 
 

@@ -13,6 +13,7 @@ from goodlearner.descriptions.corpora import Encoded, Subwords
 from goodlearner.descriptions.data import Text
 from goodlearner.descriptions.models import Decoding, Evaluation, Model, Recipe
 from goodlearner.descriptions.routing import HeadSubsets, Stacks
+from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.metrics.significance import bleu_p_value
 from goodlearner.report.views import Lines, Table
@@ -58,11 +59,11 @@ def evaluation(
 def compared(settings: Settings, summary: dict, baseline: dict, split: str) -> dict[str, float]:
     scored = Scored.of(summary, split)
     if summary is baseline:
-        return scored.scores(["bleu"])
+        return estimates(scored, ["bleu"])
     p_value = bleu_p_value(
         scored, Scored.of(baseline, split), settings.corpus.spoken(settings.corpus.languages[1])
     )
-    return scored.scores(["bleu"]) | {"p_value": p_value}
+    return estimates(scored, ["bleu"]) | {"p_value": p_value}
 
 
 def grid(settings: Settings, seed: int) -> Steps:

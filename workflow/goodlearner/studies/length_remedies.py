@@ -34,7 +34,7 @@ class Settings(Section):
     string_recipe_changes: Json = {}
     joint_updates: PositiveInt | None = None
     string_bins: Bounds
-    strings_a_length: PositiveInt = 2
+    strings_a_length: PositiveInt = 1  # ten times as many of those that are quick to test
     other_corpora: list[Parallel] = []
     steering: PositiveFloat
     strings: InstanceOf[edits.Settings]
@@ -81,9 +81,15 @@ def at_every_length(ids: Encoded, settings: Settings) -> Text:
     corpus, trained, longest = ids.corpus, edits.train_bin(settings.strings), settings.string_bins[-1]
     assert isinstance(corpus, Cleaned)
     sample = cast(Strings, corpus.train[0])
+    few, near = settings.strings_a_length, min(2 * trained.high, longest)
+    ranges = [
+        (1, trained.low, 10 * few),
+        (trained.high, near, 10 * few),
+        (max(near, trained.high), longest, few),
+    ]
     outside = (
-        replace(sample, low=low, high=high, sizes=(settings.strings_a_length,), sample=0, each_length=True)
-        for low, high in [(1, trained.low), (trained.high, longest)]
+        replace(sample, low=low, high=high, sizes=(count,), sample=0, each_length=True)
+        for low, high, count in ranges
         if low < high
     )
     test = (replace(sample, sample=0), *outside)

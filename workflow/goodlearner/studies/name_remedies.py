@@ -22,7 +22,6 @@ from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 
 Remedy = Literal["none", "subword_dropout", "made_up_names", "copying", "combined"]
 METRICS = ("bleu", "chrf")
-GENERAL_SENTENCES = 1500
 
 
 class Settings(Section):
@@ -63,7 +62,7 @@ def grid(settings: Settings, seed: int) -> Steps:
     base = settings.entities
     ids, named = names.training_ids(base), test_sets(base)
     tests = [(kind, Text.of(Encoded.of(corpus, *ids.vocabularies), "test")) for kind, corpus in named.items()]
-    tests.append(("general", Text.of(ids, base.split, GENERAL_SENTENCES)))
+    tests.append(("general", names.general_test(base)))
     train, valid = Text.of(ids, "train"), Text.of(ids, "valid", base.valid_size)
     steps: dict[Any, Any] = {
         remedy: Evaluation(

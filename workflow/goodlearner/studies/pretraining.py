@@ -161,7 +161,7 @@ def depth_sweep(settings: Settings, seed: int) -> Steps:
 
 def quality_by_depth(settings: Settings, summaries: Summaries) -> Rows:
     for system, strength in chosen(settings, summaries).items():
-        values = Scored.of(summaries[system, strength, "test"]).scores(METRICS)
+        values = estimates(Scored.of(summaries[system, strength, "test"]), METRICS)
         for depth in settings.depths if system == BASELINE else [system[2]]:
             yield {"system": system[0], "depth": depth}, values | ({"lambda": strength} if strength else {})
 

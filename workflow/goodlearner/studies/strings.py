@@ -9,6 +9,7 @@ from goodlearner.corpora.strings import FLAGS, LABEL_TOKENS
 from goodlearner.descriptions.corpora import Encoded
 from goodlearner.descriptions.data import Bin, Text
 from goodlearner.descriptions.models import Evaluation, Model, Parent, Recipe
+from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Table
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
@@ -105,7 +106,7 @@ def composed(settings: Settings, seed: int) -> Steps:
 def by_flags(settings: Settings, evaluations: Summaries) -> Rows:
     for task, flags in FLAGS.items():
         keys = {"flags": flags, "task": task, "trained": "no" if task == "flip_reverse" else "yes"}
-        yield keys, Scored.of(evaluations["flags"], task).scores(["accuracy"])
+        yield keys, estimates(Scored.of(evaluations["flags"], task), ["accuracy"])
 
 
 def in_letter_bin(scored: Scored, bin: Bin) -> Scored:
@@ -114,7 +115,7 @@ def in_letter_bin(scored: Scored, bin: Bin) -> Scored:
 
 
 def accuracy(evaluation: dict, tasks: list[str], bin: Bin) -> dict[str, float]:
-    return in_letter_bin(Scored.joined(evaluation, tasks), bin).scores(["accuracy"])
+    return estimates(in_letter_bin(Scored.joined(evaluation, tasks), bin), ["accuracy"])
 
 
 def by_length(settings: Settings, evaluations: Summaries) -> Rows:

@@ -1,0 +1,83 @@
+"""`goodlearner list`: the targets with their state, and the models that exist."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from goodlearner.config.loading import Config
+from goodlearner.contents import own_files
+from goodlearner.descriptions.models import Model
+from goodlearner.errors import DamagedFile
+from goodlearner.files import read_json
+from goodlearner.locks import is_held
+from goodlearner.pipeline.overview import size
+from goodlearner.pipeline.targets import Product, groups, products
+from goodlearner.records import STARTED, Records
+from goodlearner.report.labels import label
+from goodlearner.report.tables import aligned
+from goodlearner.workspace import saved_updates
+
+
+def state_of(product: Product, records: Records) -> str:
+    steps = product.lineage.values()
+    if any(is_held(records.workspace.lock(step)) for step in steps):
+        return "running"
+    if product.is_computed:
+        return "stale" if product.outdated(records) else "done" if product.is_drawn else "to be drawn"
+    models = [step for step in steps if isinstance(step, Model)]
+    trained = sum(map(records.is_finished, models))
+    return f"{trained} of {len(models)} models" if trained else "not started"
+
+
+def targets_text(config: Config) -> str:
+    everything, records = products(config), Records(config.workspace)
+    lines = [[name, state_of(each, records), each.target.title] for name, each in everything.items()]
+    named_groups = ", ".join(name for name in groups(everything) if name not in everything)
+    return f"Targets of {config.results}\n\n{aligned([['Target', 'State', 'Shows'], *lines])}\nGroups: {named_groups}\n"
+
+
+def model_line(folder: Path) -> list[str]:
+    disk = size(sum((folder / name).stat().st_size for name in own_files(folder)))
+    if not (folder / Model.summary).exists() or (folder / STARTED).exists():
+        state = "training" if is_held(folder / ".lock") else "unfinished"
+        return [
+            folder.name,
+            "",
+            "–",
+            "–",
+            f"{state}, at update {max(saved_updates(folder), default=0):,}",
+            "–",
+            disk,
+        ]
+    try:
+        summary = read_json(folder / Model.summary)
+    except DamagedFile:
+        return [folder.name, "", "–", "–", "damaged", "–", disk]
+    settings, kept = summary["settings"], summary["checkpoints"]
+    chosen = kept["best"][0] if settings["recipe"].get("checkpoint") == "best" else kept["last"]
+    point, metric = (
+        next(each for each in summary["curve"] if each["update"] == chosen),
+        settings["recipe"].get("select_by", "bleu"),
+    )
+    corpora = dict.fromkeys(
+        text["ids"].removeprefix("data/").rpartition("-ids-")[0] for text in settings["train"]
+    )
+    data = ", ".join(list(corpora)[:2]) + f" and {len(corpora) - 2} more" * (len(corpora) > 2)
+    counts = f"{summary['pairs']['trained_on']:,}", str(settings["seed"])
+    return [
+        folder.name,
+        data,
+        *counts,
+        f"{label(metric)} {point[metric]:.1f}",
+        f"{summary['parameters']:,}",
+        disk,
+    ]
+
+
+def models_text(folders: list[Path]) -> Iterator[str]:
+    header = ["Model", "Data", "Pairs", "Seed", "Validation", "Parameters", "Disk"]
+    found = {results: sorted(results.glob("models/*/")) for results in folders}
+    for results, models in found.items():
+        if models:
+            yield f"Models in {results}\n\n{aligned([header, *map(model_line, models)])}"
+    if not any(found.values()):
+        yield "No model has been trained here yet."

@@ -1,0 +1,44 @@
+"""`sweep:` makes one config for each combination of some keys' values."""
+
+import json
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+from typing import Any
+
+from goodlearner.config.reading import overlaid
+from goodlearner.config.section import MOST_VALUES
+from goodlearner.files import Json
+
+# These say where and how a run happens or is shown, or are a dimension of every CSV already.
+FIXED = {"name", "preset", "seeds", "sweep", "plugins", "caveat", "style", "labels", "order"}
+FIXED |= {"device", "engine", "threads", "gpu", "cluster", "environments"}
+
+
+def checked_sweep(sweep: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    for key, values in sweep.items():
+        if key.partition(".")[0] in FIXED:
+            raise ValueError(f"`{key}` cannot be swept, since it names no other model. Give it one value.")
+        if not values or len({cell_of(value) for value in values}) < len(values):
+            raise ValueError(f"`{key}` needs a list of different values")
+        for other in (other for other in sweep if other.startswith(f"{key}.")):
+            raise ValueError(f"`{other}` lies inside `{key}`. Sweep only one of them.")
+    if (count := prod(map(len, sweep.values()))) > MOST_VALUES:
+        raise ValueError(f"it has {count:,} combinations, and the limit is {MOST_VALUES}")
+    return sweep
+
+
+def cell_of(value: Any) -> str:
+    """A value as it stands in a CSV."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False).replace('"', "")
+
+
+def points_of(sweep: dict[str, list[Any]], values: Json) -> Iterator[tuple[dict[str, str], Json]]:
+    """Each combination's key columns, and `values` with its keys set."""
+    for combination in product(*sweep.values()) if sweep else ():
+        changed = values | {"sweep": {}}
+        for key, value in zip(sweep, combination, strict=True):
+            for part in reversed(key.split(".")):
+                value = {part: value}
+            changed = overlaid(changed, value)
+        yield dict(zip(sweep, map(cell_of, combination), strict=True)), changed

@@ -1,0 +1,123 @@
+"""Writes a model as stock fairseq or CTranslate2 loads it. Neither needs fairseq here."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from goodlearner.corpora.subwords import read_symbols
+from goodlearner.descriptions.data import SIDES
+from goodlearner.descriptions.models import Export, Recipe
+from goodlearner.engine.checkpoints import Checkpoints
+from goodlearner.files import Json
+from goodlearner.nn.positions import FIRST_POSITION, LEARNED_POSITIONS
+from goodlearner.nn.transformer import Layer, Stack, Transformer
+from goodlearner.workspace import Workspace
+
+
+def position_table(stack: Stack, width: int) -> Tensor:
+    """What the scheme adds to the embedding at each place."""
+    return stack.embed_positions.embedded(
+        torch.zeros(1, LEARNED_POSITIONS, width), torch.arange(LEARNED_POSITIONS)
+    )[0]
+
+
+def fairseq_options(recipe: Recipe, is_shared: bool) -> Json:
+    """All that its `transformer` reads, because a missing key of this config is `None` and not the default."""
+    options: Json = {"_name": "transformer", "activation_fn": "relu", "dropout": recipe.dropout}
+    options |= {"share_all_embeddings": is_shared, "share_decoder_input_output_embed": True}
+    options |= {"no_scale_embedding": not recipe.scale_embedding, "min_params_to_wrap": 10**8}
+    options |= dict.fromkeys(["max_source_positions", "max_target_positions"], LEARNED_POSITIONS)
+    options |= dict.fromkeys(["decoder_input_dim", "decoder_output_dim"], recipe.width)
+    options |= dict.fromkeys(
+        ["attention_dropout", "activation_dropout", "quant_noise_pq", "quant_noise_scalar"], 0
+    )
+    for stack in ("encoder", "decoder"):
+        shape = {
+            "embed_dim": recipe.width,
+            "ffn_embed_dim": recipe.ffn_width,
+            "layers": recipe.layers,
+            "layerdrop": 0,
+        }
+        shape |= {"attention_heads": recipe.heads, "normalize_before": recipe.pre_norm, "learned_pos": True}
+        options |= {f"{stack}_{name}": value for name, value in shape.items()}
+    return options | {"quant_noise_pq_block_size": 8}
+
+
+def for_fairseq(network: Transformer, recipe: Recipe, folder: Path) -> None:
+    """Any positions go as a table. The file holds only plain values, so it loads under `weights_only`."""
+    weights = {name: each for name, each in network.state_dict().items() if ".embed_positions." not in name}
+    for name in ("encoder", "decoder"):
+        table = position_table(getattr(network, name), recipe.width)
+        weights[f"{name}.embed_positions.weight"] = nn.functional.pad(table, (0, 0, FIRST_POSITION, 0))
+        weights[f"{name}.version"] = torch.tensor([3.0])
+    weights["decoder.output_projection.weight"] = weights["decoder.embed_tokens.weight"]
+    is_shared = network.encoder.embed_tokens is network.decoder.embed_tokens
+    task = {"_name": "translation", "data": ".", "source_lang": "source", "target_lang": "target"}
+    history = [{"criterion_name": "", "optimizer_name": "", "lr_scheduler_state": {}, "num_updates": 0}]
+    config = {"model": fairseq_options(recipe, is_shared), "task": task}
+    torch.save(
+        {"cfg": config, "model": weights, "optimizer_history": history, "extra_state": {}},
+        folder / "model.pt",
+    )
+
+
+def set_linear(spec: Any, *layers: nn.Linear) -> None:
+    spec.weight, spec.bias = (
+        torch.cat([getattr(each, part) for each in layers]).numpy() for part in ("weight", "bias")
+    )
+
+
+def set_norm(spec: Any, norm: Any) -> None:
+    spec.gamma, spec.beta = norm.weight.numpy(), norm.bias.numpy()
+
+
+def set_layer(spec: Any, layer: Layer) -> None:
+    own = layer.self_attn
+    set_linear(spec.self_attention.linear[0], own.q_proj, own.k_proj, own.v_proj)
+    set_linear(spec.self_attention.linear[1], own.out_proj)
+    set_norm(spec.self_attention.layer_norm, layer.self_attn_layer_norm)
+    if cross := getattr(layer, "encoder_attn", None):
+        for linear, parts in zip(
+            spec.attention.linear,
+            [[cross.q_proj], [cross.k_proj, cross.v_proj], [cross.out_proj]],
+            strict=True,
+        ):
+            set_linear(linear, *parts)
+        set_norm(spec.attention.layer_norm, layer.encoder_attn_layer_norm)
+    set_linear(spec.ffn.linear_0, layer.fc1)
+    set_linear(spec.ffn.linear_1, layer.fc2)
+    set_norm(spec.ffn.layer_norm, layer.final_layer_norm)
+
+
+def for_ctranslate2(network: Transformer, recipe: Recipe, symbols: list[list[str]], folder: Path) -> None:
+    from ctranslate2.specs import TransformerSpec
+
+    spec = TransformerSpec.from_config(recipe.layers, recipe.heads, pre_norm=recipe.pre_norm)
+    for own, stack, embeddings in [
+        (spec.encoder, network.encoder, spec.encoder.embeddings[0]),
+        (spec.decoder, network.decoder, spec.decoder.embeddings),
+    ]:
+        embeddings.weight, own.scale_embeddings = stack.embed_tokens.weight.numpy(), recipe.scale_embedding
+        own.position_encodings.encodings = position_table(stack, recipe.width).numpy()
+        for layer_spec, layer in zip(own.layer, stack.layers, strict=True):
+            set_layer(layer_spec, layer)
+        if recipe.pre_norm:
+            set_norm(own.layer_norm, stack.layer_norm)
+    spec.decoder.projection.weight = network.decoder.embed_tokens.weight.numpy()
+    spec.register_source_vocabulary(symbols[0])
+    spec.register_target_vocabulary(symbols[1])
+    spec.config.add_source_eos, spec.config.decoder_start_token = True, "</s>"
+    spec.validate()
+    spec.optimize()
+    spec.save(str(folder))
+
+
+def export(step: Export, workspace: Workspace) -> None:
+    network = Checkpoints(step.model, workspace).networks(step.checkpoint)[0].requires_grad_(False)
+    if step.toolkit == "fairseq":
+        for_fairseq(network, step.model.recipe, Path(step.destination))
+    else:
+        symbols = [read_symbols(workspace.folder(step.model.train[0].vocabulary(side))) for side in SIDES]
+        for_ctranslate2(network, step.model.recipe, symbols, Path(step.destination))

@@ -1,0 +1,84 @@
+"""All that reaches into Snakemake beyond its documented interface.
+
+It was tested on snakemake 9.27 and snakemake-executor-plugin-slurm 2.8, to which pyproject.toml is pinned.
+"""
+
+import logging
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from goodlearner.files import Json
+
+
+def config_layers(workflow: Any) -> tuple[list[Path], list[str]]:
+    """The files and the `--config` entries. Snakemake's own reading drops a repeated key, and takes 1.10 for 1.1."""
+    return workflow.config_settings.configfiles, workflow.config_settings.config_args
+
+
+def is_module(workflow: Any) -> bool:
+    return not workflow.modifier.is_main_snakefile()
+
+
+def asked_of(workflow: Any) -> Json:
+    """The fields of a `plan.Request`."""
+    asked, is_remote = workflow.dag_settings, workflow.remote_exec
+    targets = [os.path.relpath(target) for target in asked.targets] or ["quickstart"]
+    forced = {os.path.relpath(each) for each in [*asked.forcerun, *targets * asked.forcetargets]}
+    rules = (rule for rule in workflow.rules if rule.name in forced)
+    forced |= {Path(str(output)).name for rule in rules for output in rule.output}
+    return {
+        "targets": targets + [each for each in forced if "/" in each],  # it takes a forced file for a target
+        "forced": asked.forceall,
+        "on_cluster": is_remote or workflow.non_local_exec,
+        "in_allocation": is_remote,
+        "forced_outputs": frozenset(forced),
+        "touches": bool(workflow.executor_plugin and workflow.touch),
+    }
+
+
+def give_up_early(scheduler: Any, is_hopeless: Callable[[Path], bool]) -> None:
+    """There is no hook between a failure and its retry."""
+    handle_error = scheduler._handle_error
+
+    def handle(job: Any, *arguments: Any, **options: Any) -> None:
+        if job.restart_times and (not job.log or is_hopeless(Path(job.log[0]))):
+            job.attempt = job.restart_times + 1
+        handle_error(job, *arguments, **options)
+
+    scheduler._handle_error = handle
+
+
+def drop_rate_limit(workflow: Any) -> None:
+    """The limiter wakes the scheduler once a second for every job so far, which soon costs real CPU time."""
+    workflow.scheduler.job_rate_limiter = None
+
+
+def correct_slurm_states(corrected: Callable[[dict[str, str]], dict[str, str]]) -> None:
+    import snakemake_executor_plugin_slurm as plugin
+
+    query = plugin.query_job_status
+
+    async def query_job_status(*arguments: Any) -> tuple[Any, Any]:
+        states, seconds = await query(*arguments)
+        return states and corrected(states), seconds
+
+    plugin.query_job_status = query_job_status
+
+
+def usual_handler(settings: Any) -> logging.Handler:
+    """What Snakemake would print without our logger."""
+    from snakemake.logging import ColorizingTextHandler, DefaultFilter, DefaultFormatter
+
+    handler = ColorizingTextHandler(
+        nocolor=settings.nocolor, stream=sys.stdout if settings.stdout else sys.stderr
+    )
+    handler.addFilter(
+        DefaultFilter(
+            settings.quiet, settings.debug_dag, settings.verbose, settings.dryrun, settings.printshellcmds
+        )
+    )
+    handler.setFormatter(DefaultFormatter(settings.quiet, settings.show_failed_logs))
+    return handler

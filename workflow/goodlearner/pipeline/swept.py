@@ -1,0 +1,155 @@
+"""A target under a `sweep`: the same target for each combination, in one table or figure."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from goodlearner.config.section import Section
+from goodlearner.errors import UserError
+from goodlearner.files import Json
+from goodlearner.metrics.bootstrap import Estimate, Sample
+from goodlearner.pipeline.targets import Product
+from goodlearner.report.intervals import with_intervals
+from goodlearner.report.views import Examples, Page, Panels, Sheet, Table, View
+from goodlearner.studies.base import Steps
+
+Point = dict[str, str]
+AGAINST = "against"
+
+
+@dataclass(frozen=True)
+class Swept(Product):
+    @cached_property
+    def members(self) -> list[tuple[Point, Product]]:
+        """Combinations with equal settings share one product."""
+        found: list[tuple[Point, Product]] = []
+        for point, config in self.config.variants:
+            own = Product(self.target, self.study, config)
+            found.append((point, next((other for _, other in found if other.settings == own.settings), own)))
+        return found
+
+    @cached_property
+    def varied(self) -> tuple[str, ...]:
+        """The swept keys that this target depends on."""
+
+        def outcome(member: Product) -> list[Any]:
+            return [[step.folder for step in member.steps_for(member.seeds[0]).values()], member.view]
+
+        return tuple(
+            key
+            for key in self.config.general.sweep
+            if any(
+                own is not other and outcome(own) != outcome(other) for _, own, _, other in self.compared(key)
+            )
+        )
+
+    def compared(self, key: str) -> list[tuple[Point, Product, Point, Product]]:
+        """Each combination, beside the one that has the first value of `key` in place of its own."""
+        first = self.members[0][0][key]
+        return [
+            (point, own, *next(each for each in self.members if each[0] == point | {key: first}))
+            for point, own in self.members
+            if point[key] != first
+        ]
+
+    def is_shown(self, point: Point) -> bool:
+        return all(value == self.members[0][0][key] for key, value in point.items() if key not in self.varied)
+
+    def shown_keys(self, point: Point) -> Point:
+        return {key: point[key] for key in self.varied}
+
+    @property
+    def settings(self) -> Section:
+        return self.members[0][1].settings
+
+    def steps_for(self, seed: int) -> Steps:
+        if not self.varied:
+            return self.members[0][1].steps_for(seed)
+        return {
+            (at, key): step
+            for at, (_, own) in enumerate(self.members)
+            for key, step in own.steps_for(seed).items()
+        }
+
+    @cached_property
+    def view(self) -> View:  # type: ignore[override]
+        view = self.members[0][1].view
+        if isinstance(view, Table):
+            return replace(view, rows=(*self.varied, *view.rows))
+        return replace(view, facets=self.varied) if isinstance(view, Panels) else view
+
+    def rows(self) -> list[Json]:
+        if self.varied and isinstance(self.view, Sheet | Page):
+            raise UserError(
+                f"{self.target.name} cannot show a sweep. Run it for one value of `{self.varied[0]}`."
+            )
+        return [
+            self.shown_keys(point) | row
+            for point, own in self.members
+            if self.is_shown(point)
+            for row in own.rows()
+        ]
+
+    def csv_rows(self, rows: list[Json]) -> list[Json]:
+        """Every swept key is a column, also one that changes nothing here."""
+        return [
+            point | row
+            for point, _ in self.members
+            for row in rows
+            if all(row[key] == point[key] for key in self.varied)
+        ]
+
+    @property
+    def companions(self) -> list[Product]:
+        if not self.varied or isinstance(self.view, Examples | Sheet | Page) or self.target.picture:
+            return super().companions
+        title = f"paired differences between the swept settings, with 95% intervals ({self.target.title})"
+        target = replace(
+            self.target, name=f"{self.target.name}_differences", title=title, label=self.target.heading
+        )
+        return [Differences(target, self.study, self.config)]
+
+
+def difference(one: Estimate, other: Estimate) -> Sample:
+    return np.asarray(one.sample() - other.sample())
+
+
+def keyed(product: Product) -> dict[tuple, Json]:
+    return {
+        tuple(row.items())[:-1]: row for row in product.estimated_rows() if not isinstance(row["value"], str)
+    }
+
+
+@dataclass(frozen=True)
+class Differences(Swept):
+    """Each value of a key minus its first value, on the same seeds and the same resampled test sentences."""
+
+    @property
+    def companions(self) -> list[Product]:
+        return []
+
+    @cached_property
+    def view(self) -> View:  # type: ignore[override]
+        shown = getattr(self.members[0][1].view, "metrics", None)
+        return Table((), ("metric",), shown, shows_intervals=True)
+
+    def csv_rows(self, rows: list[Json]) -> list[Json]:
+        return rows
+
+    def rows(self) -> list[Json]:
+        rows = []
+        for key in self.varied:
+            for point, own, base, other in (each for each in self.compared(key) if self.is_shown(each[0])):
+                theirs, against = (
+                    keyed(other),
+                    {AGAINST: base[key] if len(self.varied) == 1 else f"{key} = {base[key]}"},
+                )
+                for place, row in ((place, row) for place, row in keyed(own).items() if place in theirs):
+                    values = row["value"], theirs[place]["value"]
+                    value = values[0] - values[1]
+                    if all(isinstance(each, Estimate) for each in values):
+                        value = Estimate(value, partial(difference, *values), values[0].is_per_seed)
+                    rows.append(self.shown_keys(point) | against | row | {"value": value})
+        return list(with_intervals(rows, {row["metric"] for row in rows}, are_scores=False))

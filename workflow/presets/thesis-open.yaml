@@ -1,0 +1,8 @@
+# The thesis's models, on corpora that need no login. docs/presets.md says what each stands in for.
+based_on: thesis
+caveat: open corpora in place of CzEng and IWSLT 2018
+
+length: {corpus: opus-cs}
+similarity: {corpus: news-commentary}
+entities: {corpus: news-commentary}
+pretraining: {corpus: opus-eu}

@@ -1,0 +1,68 @@
+# The groups of targets, the rules of each stage, and what happens around a run.
+
+import json
+import os
+import sys
+from pathlib import Path
+
+from snakemake.logging import logger
+
+from goodlearner.config.arguments import layered
+from goodlearner.errors import without_traceback
+from goodlearner.pipeline.cluster import Cluster
+from goodlearner.pipeline.eta import Forecast, expected_seconds
+from goodlearner.pipeline.internals import config_layers, drop_rate_limit
+from goodlearner.pipeline.plan import Plan, Request
+from goodlearner.pipeline.quantiles import configured
+from goodlearner.pipeline.retries import Retries
+from goodlearner.pipeline.slurm import mend_slurm_plugin
+from goodlearner.pipeline.terminal import Terminal
+from goodlearner.warm import keep_warm
+
+SLURM_CONF = os.environ.get("SLURM_CONF")  # before the plug-in can remove it
+
+
+with without_traceback():
+    plan = Plan(configured(layered(*config_layers(workflow))), lambda: Request.of(workflow))
+cluster, terminal = Cluster(plan), Terminal()
+RESULTS, PYTHON, CONFIG = plan.results, sys.executable, json.dumps(plan.config.stated)
+if "--delete-all-output" in sys.argv:
+    print(f"This deletes only tables and figures. The models and scores stay until you delete {RESULTS}.")
+
+
+for group in plan.groups:
+
+    rule:
+        name:
+            group
+        input:
+            lambda wildcards, group=group: plan.files(group),
+        localrule: True
+        default_target: group == "quickstart"
+        message:
+            f"Finishing {group}"
+
+
+include: "drawing.smk"
+include: "corpora.smk"
+include: "splits.smk"
+include: "models.smk"
+include: "cluster.smk"
+
+
+onstart:
+    with without_traceback():
+        plan.start()
+    Retries().watch(workflow.scheduler)
+    if plan.request.on_cluster:
+        mend_slurm_plugin(SLURM_CONF)
+    if workflow.local_exec:
+        keep_warm()
+        drop_rate_limit(workflow)
+    if not (workflow.output_settings.verbose or workflow.output_settings.printshellcmds):
+        at_once = max(1, workflow.cores // plan.config.general.threads) if workflow.local_exec else 20
+        terminal.replace_stream_of(logger, Forecast(expected_seconds(plan), at_once))
+
+
+onsuccess:
+    terminal.finish(logger, plan.requested, plan.report_files if {"all", "report"} & {*plan.request.targets} else [])

@@ -1,0 +1,37 @@
+# The rules that another workflow gets from `module`: one for each target. goodlearner plans by content and for
+# the targets that are asked for, which a module cannot see. So each rule starts a run of its own.
+
+import json
+import sys
+
+from goodlearner.config.arguments import layered
+from goodlearner.config.reading import overlaid
+from goodlearner.errors import without_traceback
+from goodlearner.pipeline.plan import Plan, Request
+from goodlearner.pipeline.quantiles import configured
+
+with without_traceback():
+    settings = configured(overlaid(layered([], [], own=False), json.loads(json.dumps(config, default=str))))
+    plan = Plan(settings, lambda: Request([]))
+PYTHON, ENTRIES = sys.executable, [f"{key}={json.dumps(value)}" for key, value in settings.stated.items()]
+
+
+for name, product in plan.products.items():
+
+    rule:
+        name:
+            name
+        input:
+            lambda wildcards, product=product: plan.renewal_of(product),
+        output:
+            [update(file) for file in product.files],
+        log:
+            f"{plan.results}/logs/run_{name}.txt",
+        localrule: True
+        threads: workflow.cores
+        params:
+            name=name,
+            entries=lambda wildcards, output: ENTRIES,
+        shell:
+            "GOODLEARNER_NESTED=1 {PYTHON:q} -P -c 'from goodlearner.cli import app; app()' "
+            "run {params.name:q} --cores {threads} --nolock --config {params.entries:q} > {log:q} 2>&1"
