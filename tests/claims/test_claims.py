@@ -5,8 +5,9 @@ import pytest
 
 from goodlearner.claims import CLAIMS
 from goodlearner.claims.modularity import task_information
-from goodlearner.claims.verdicts import Condition, judge
+from goodlearner.claims.verdicts import Condition, judge, on_published_values
 from goodlearner.config.loading import load_config
+from goodlearner.descriptions.models import Model
 from goodlearner.metrics.bootstrap import interval, over_seeds, resampled
 from goodlearner.metrics.masks import entropy, modules_of
 from goodlearner.pipeline.targets import products
@@ -38,14 +39,16 @@ def masked(quality, first=500, second=500):
     )
 
 
-def verdict(name, made_up):
+def verdict(name, made_up, seeds=1):
     (claim,) = (each for each in CLAIMS if each.name == name)
-    needed = (PRODUCTS[target] for target in claim.targets)
-    seed = [
-        (each.settings, {key: made_up(key, step) for key, step in each.steps_by_seed[1].items()})
-        for each in needed
-    ]
-    return judge(claim, [seed])[0]
+
+    def of_a_seed():
+        return [
+            (each.settings, {key: made_up(key, step) for key, step in each.steps_by_seed[1].items()})
+            for each in map(PRODUCTS.get, claim.targets)
+        ]
+
+    return judge(claim, [of_a_seed() for _ in range(seeds)])[0]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +78,7 @@ def test_length_is_a_domain(shorter, longer, full, expected):
     ("tfidf", "lm", "expected"), [(29, 35, "supported"), (27, 30, "contradicted"), (30, 27, "contradicted")]
 )
 def test_similar_pairs(tfidf, lm, expected):
-    levels = {"random": 30, "tfidf": tfidf, "lm": lm}
+    levels = {"tfidf_control": 30, "lm_control": 30, "tfidf": tfidf, "lm": lm}
     assert (
         verdict("RQ1.2", lambda key, _: evaluation(test=text(levels.get(key[0], 1) if key[2] else 40)))
         == expected
@@ -89,7 +92,9 @@ def test_copying(baseline, expected):
     def made_up(key, step):
         if key == "names":
             return {"names": names, "subwords": [1] * 90 + [9] * 30}
-        copies_long = (key[1] == "baseline") == (baseline == "long")
+        if key == "general":
+            return evaluation(general=text(20))
+        copies_long = str(key[1]).endswith("_control") == (baseline == "long")
         return evaluation(
             test=text(20, output=[name if (name == "Long") == copies_long else "" for name in names])
         )
@@ -103,7 +108,7 @@ def test_copying(baseline, expected):
 def test_ewc_against_the_lm_loss(bleu, seconds, expected):
     def made_up(key, step):
         (name, sides, _), strength, kind = key
-        is_ewc = (name, sides, strength) == ("ewc", "target", 0.5)  # the λ that validation picks
+        is_ewc = (name, sides, strength) == ("ewc", "target", 20)  # the λ that validation picks
         if kind == "test":
             return evaluation(test=text(bleu if is_ewc else 1 if name == "ewc" else 40))
         return {
@@ -128,7 +133,7 @@ def test_easy_increments(copy, reverse, alone, expected):
     def made_up(key, step):
         if isinstance(key, str):
             return evaluation(ab=text(alone))
-        kept = {"copy": copy, "reverse": reverse}[key[0]] if key[1:] == ("max", "orig", 100) else 0
+        kept = {"copy": copy, "reverse": reverse}[key[0]] if key[1:] == ("max", "orig", 10**6) else 0
         return evaluation(ab=text(kept), cd=text(100))
 
     assert verdict("RQ2.2", made_up) == expected
@@ -169,10 +174,12 @@ def test_cheap_pruning(bleu, on, expected):
 
 @pytest.mark.parametrize(("on", "expected"), [(550, "supported"), (990, "contradicted")])
 def test_specialisation(on, expected):
-    assert (
-        verdict("RQ3.3", lambda key, step: masked(20, on if "attn-tok" in step.model.slug else 500))
-        == expected
-    )
+    def made_up(key, step):
+        if isinstance(step, Model):
+            return {"curve": [{"bleu": 1}]}
+        return masked(20, on if "attn-tok" in step.model.slug else 500)
+
+    assert verdict("RQ3.3", made_up) == expected
 
 
 @pytest.mark.parametrize(
@@ -180,6 +187,32 @@ def test_specialisation(on, expected):
 )
 def test_block_types(attn, expected):
     assert verdict("RQ3.4", lambda key, _: masked(attn if key[0].blocks == "attn" else 40)) == expected
+
+
+@pytest.mark.parametrize("name", [claim.name for claim in CLAIMS])
+def test_noise_without_an_effect_supports_no_claim(name):
+    """Every system is drawn alike. Where a claim is one of sameness, the noise is wider than its margin."""
+    generator, names = np.random.default_rng(0), ["Name"] * 120
+
+    def made_up(key, step):
+        if key == "names":
+            return {"names": names, "subwords": [9] * len(names)}
+        if isinstance(step, Model):
+            seconds = np.cumsum(generator.uniform(9, 11, 4))
+            return {"curve": [{"update": n, "seconds": each, "bleu": 1} for n, each in enumerate(seconds, 1)]}
+        if name in ("RQ3.2", "RQ3.3", "RQ3.4"):
+            return masked(generator.uniform(10, 50), *generator.integers(1, 1000, 2))
+        outputs = {"output": generator.choice(["Name", ""], len(names)).tolist()} if name == "RQ1.3" else {}
+        tests = getattr(step, "tests", [])
+        return evaluation(**{test: text(generator.uniform(10, 50), **outputs) for test, _ in tests})
+
+    assert verdict(name, made_up, seeds=3) != "supported"
+
+
+def test_the_report_says_whether_the_published_values_pass():
+    said = {claim.name: on_published_values(claim) for claim in CLAIMS}
+    assert "values pass" in said["RQ1.1"] and ": 4.0, needs over 0" in said["RQ1.1"]
+    assert sum("does not print" in each for each in said.values()) == 5
 
 
 def test_a_grid_without_what_a_claim_compares_leaves_it_not_run():

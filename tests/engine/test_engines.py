@@ -1,5 +1,6 @@
 """Whole trainings. They use a GPU if there is one, and need only PyTorch, NumPy and sacrebleu."""
 
+import importlib.util
 import random
 import shutil
 import subprocess
@@ -20,8 +21,11 @@ from goodlearner.descriptions.models import (
     Decoding,
     Evaluation,
     Fisher,
+    Method,
     Model,
     Parent,
+    Protection,
+    Rehearsal,
 )
 from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
 from goodlearner.engine import checkup
@@ -58,6 +62,25 @@ MODELS = {
         PLAIN, recipe=MUON, routing=Controllers("full", "tok", "soft", 0.5, Gating(1.0, 0.01))
     ),
     "em": replace(PLAIN, routing=HeadSubsets(1, "both", 2)),
+}
+
+
+def using(kind, name, **options):
+    return replace(ADAM, **{kind: (Method.of(name, "", options),)})
+
+
+WATCHED = replace(PLAIN, recipe=using("regularizers", "synaptic_intelligence", strength=0.0))
+REMEDIES = {
+    "anchored": replace(PLAIN, recipe=replace(MUON, positions="anchored")),
+    "copying": replace(PLAIN, recipe=replace(ADAM, copying=True)),
+    "joined and cut": replace(PLAIN, recipe=using("transforms", "joined_and_cut")),
+    "replay": replace(PLAIN, parents=(Parent(WATCHED, rehearsal=Rehearsal((TRAIN,), 0.1)),)),
+    "modules": replace(
+        PLAIN, parents=(Parent(WATCHED, protection=Protection((Fisher(WATCHED, (VALID,)),), 0.5)),)
+    ),
+} | {
+    name: replace(PLAIN, recipe=using("regularizers", name, strength=5.0), parents=(Parent(WATCHED),))
+    for name in ("l2", "synaptic_intelligence", "distillation")
 }
 
 
@@ -109,6 +132,31 @@ def test_either_engine_resumes_the_other_and_ends_with_the_same_losses(kind, eng
     assert "resuming after update 8" in capsys.readouterr().out and resumed["engine"] == engines[1]
     assert losses(resumed) == pytest.approx(losses(undisturbed), rel=1e-3 if DEVICE == "cuda" else 1e-5)
     assert resumed["target_tokens"] == undisturbed["target_tokens"]
+
+
+@pytest.mark.parametrize("kind", REMEDIES)
+def test_a_remedy_changes_training_and_resumes_on_the_other_engine(kind, workspace):
+    model, other = REMEDIES[kind], "fairseq" if importlib.util.find_spec("fairseq") else "torch"
+    undisturbed = made(model, workspace)
+    half_done(model, workspace)
+    resumed = made(model, replace(workspace, engine=other))
+    assert losses(resumed) == pytest.approx(losses(undisturbed), rel=1e-3 if DEVICE == "cuda" else 1e-5)
+    plain = replace(PLAIN, parents=tuple(Parent(each.model) for each in model.parents))
+    assert losses(made(plain, workspace)) != pytest.approx(losses(undisturbed), rel=1e-3)
+
+
+def test_watching_a_parent_for_synaptic_intelligence_changes_nothing(workspace):
+    assert losses(made(WATCHED, workspace)) == pytest.approx(losses(made(PLAIN, workspace)), rel=1e-5)
+
+
+def test_anchored_positions_copy_strings_five_times_as_long_as_any_in_training(workspace):
+    long = [" ".join(random.Random(seed).choices("abcdef", k=35)) for seed in range(20)]
+    for language in CORPUS.languages:
+        write_text(workspace.folder(CORPUS), f"valid.{language}", long)
+    own = replace(MUON, width=32, heads=4, positions="anchored", dropout=0, accumulate=1, batch_tokens=200)
+    model = replace(PLAIN, recipe=replace(own, updates=200, validate_every=200))
+    scored = made(Evaluation(model, (("valid", VALID),), Decoding(1), ("accuracy",)), workspace)
+    assert scored["checkpoints"]["chosen"]["valid"]["scores"]["accuracy"] >= 90
 
 
 def test_muon_learns_to_copy(workspace):

@@ -21,10 +21,11 @@ from goodlearner.descriptions.data import Bin, InBins, Text
 from goodlearner.descriptions.revisions import REVISIONS
 from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
 from goodlearner.descriptions.sources import Aligned, Strings
+from goodlearner.descriptions.systems import Command, Probing
 from goodlearner.job import perform
 from goodlearner.records import Records
 from goodlearner.workspace import Workspace
-from making import corpus_of, make, write
+from making import corpus_of, make, own_corpus, write
 
 NUMBERS = Path(__file__).with_name("numbers.json")
 NAMES, THINGS = ["Anna", "Boris", "Cyril", "Dana", "Emil"], ["dog", "well-known cat", "A&B (new)", "„fish“"]
@@ -76,7 +77,30 @@ def examples(folder):
     outputs = local_file(
         write(folder / "outputs", [target.replace("má", "měl") for _, target in PAIRS[1::7]])
     )
+    grouped = own_corpus(train=write(folder / "all.tsv", map("\t".join, PAIRS)), shares={"test": 0.3})
+    spelled = models.Model(*((Text.of(lossless, split),) for split in ("train", "valid")), RECIPE, 1)
+
+    def using(kind, name, base):
+        return replace(base, recipe=replace(RECIPE, **{kind: (models.Method(name, "", ()),)}))
+
+    watched = using("regularizers", "synaptic_intelligence", model)
+    child = replace(model, parents=(models.Parent(watched),))
+    transformed = ("joined_and_cut", "subword_dropout", "made_up_names")
+    protected = ("l2", "synaptic_intelligence", "distillation")
     return {
+        **{f"Model.{name}": [using("transforms", name, spelled)] for name in transformed},
+        **{f"Model.{name}": [using("regularizers", name, child)] for name in protected},
+        "Model.anchored": [replace(model, recipe=replace(RECIPE, positions="anchored"))],
+        "Model.copying": [replace(model, recipe=replace(RECIPE, copying=True))],
+        "Model.replay": [
+            replace(model, parents=(models.Parent(model, rehearsal=models.Rehearsal((train,), 0.2)),))
+        ],
+        "Model.protection": [
+            replace(model, parents=(models.Parent(model, protection=models.Protection((fisher,), 0.5)),))
+        ],
+        "Evaluation.lengths": [replace(evaluation, decoding=models.Decoding(2, 0.6, 40, 10.0, split=True))],
+        "Probing": [Probing(corpus, Command("cut -d ' ' -f 1-15"), "", ("joined", "names"), None, 1)],
+        "Partition": [grouped.partition],
         "Cleaned": [corpus, strings, second],
         "Cleaned.wikipedia": [corpora.Cleaned("wiki", ("eu",), (wiki,), shares=(("valid", 0),))],
         "Tokenized": [Tokenized(corpus, True), Tokenized(corpus, False), marked.tokens, lossless.tokens],
@@ -123,6 +147,8 @@ def numbers_of(step, workspace):
         case models.Evaluation() | models.OutsideEvaluation():
             test = summary["checkpoints"]["chosen"]["test"]
             return [*test["scores"].values(), *test["sentences"].get("end_probabilities", [[]])[0][:3]]
+        case Probing():
+            return [value for row in summary["rows"][-3:] for value in row["values"].values()]
         case models.Comet():
             return [summary["scores"]["test"]["comet"]]
     return [Records(workspace).content(step)]

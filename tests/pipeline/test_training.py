@@ -51,7 +51,7 @@ def test_a_model_learns_to_copy_unseen_strings(folder):
 
 def without_times(summary):
     return (
-        [point | {"seconds": 0} for point in summary["curve"]],
+        [point | {"seconds": 0, "processor_seconds": 0} for point in summary["curve"]],
         summary["checkpoints"],
         summary.get("subsets"),
     )

@@ -1,5 +1,6 @@
 from goodlearner.claims import CLAIMS
 from goodlearner.config.loading import load_config
+from goodlearner.pipeline.judging import Judgement, Opinion
 from goodlearner.pipeline.targets import products
 from goodlearner.report.page import Exhibit, write_page
 from goodlearner.report.pivot import pivot
@@ -9,10 +10,12 @@ MARKUP = '<script>alert("x")</script>'
 
 
 def test_users_text_stays_text(tmp_path):
-    row = {"verdict": "not run", "evidence": MARKUP}
+    row = {"verdict": "not run", "evidence": MARKUP, "corpus": MARKUP, "provisional": "false"}
     results = {"table": (MARKUP, [Exhibit(MARKUP, [[MARKUP], [MARKUP]]), Exhibit("", png=b"picture")])}
     content = {"label": MARKUP, "seeds": [1], "version": "1", "lacking": [], "records": {"": [[MARKUP]] * 2}}
-    write_page(tmp_path / "page", claims=[(CLAIMS[0], row)], results=results, **content)
+    write_page(
+        tmp_path / "page", judgements=[Judgement(CLAIMS[0], [Opinion((), row)])], results=results, **content
+    )
     page = (tmp_path / "page").read_text()
     assert "<script" not in page and page.count("&lt;script&gt;") >= 8 and "base64,cGljdHVyZQ==" in page
 
@@ -23,3 +26,14 @@ def test_published_values_fall_into_the_cells_of_our_tables():
     assert pivot(published("table_4_1").rows, thesis["table_4_1"].view)[1] == ["copy", "62.6", "100.0", "0.0"]
     line = pivot(published("table_6_1").rows, thesis["table_6_1"].view)[8]
     assert line[:4] == ["8: all→en tok attn", "0.75", "32.0", "0.2366"]
+
+
+def test_a_disagreement_of_the_corpora_is_stated():
+    def disagreement(*verdicts):
+        rows = (
+            {"verdict": verdict, "corpus": corpus} for verdict, corpus in zip(verdicts, "ab", strict=True)
+        )
+        return Judgement(CLAIMS[0], [Opinion((), row) for row in rows]).disagreement
+
+    assert "supported on a, but contradicted on b" in disagreement("supported", "contradicted")
+    assert disagreement("supported", "supported") == disagreement("supported", "not run") == ""

@@ -1,4 +1,4 @@
-"""Our batch transforms. They need neither PyTorch nor the config's libraries, so both processes can load them."""
+"""Our batch transforms. They need neither PyTorch nor pydantic, so both processes can load them."""
 
 from itertools import chain
 from typing import TYPE_CHECKING

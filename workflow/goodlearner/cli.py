@@ -108,7 +108,7 @@ def doctor(context: typer.Context) -> None:
 def list_(context: typer.Context) -> None:
     """List the `targets` with their state, the trained `models`, or both.
 
-    Takes --config, --configfile and --directory as `run` does. Without a config, it lists every folder's models.
+    Takes --config, --configfile and --directory as `run` does. Without a config, it lists all models.
     """
     from goodlearner.commands.listing import models_text, targets_text
     from goodlearner.config.arguments import overrides, parse

@@ -176,7 +176,7 @@ length_remedies:
   joint_updates: 1500
   string_bins: [5, 10, 15, 20, 50, 100, 250]
   other_corpora: [software-tr]
-  steering: 4
+  steering: 10
 
 forgetting_remedies:
   strengths:

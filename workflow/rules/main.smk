@@ -35,10 +35,10 @@ for group in plan.groups:
     rule:
         name:
             group
+        default_target: group == "quickstart"
         input:
             lambda wildcards, group=group: plan.files(group),
         localrule: True
-        default_target: group == "quickstart"
         message:
             f"Finishing {group}"
 
@@ -65,4 +65,6 @@ onstart:
 
 
 onsuccess:
-    terminal.finish(logger, plan.requested, plan.report_files if {"all", "report"} & {*plan.request.targets} else [])
+    terminal.finish(
+        logger, plan.requested, plan.report_files if {"all", "report"} & {*plan.request.targets} else []
+    )

@@ -23,7 +23,7 @@ def no_worse(ewc: Sample, lm: Sample) -> Condition:
 
 
 def time_an_update(model: Json, name: str) -> Sample:
-    """Processor time, which other jobs hardly change. A GPU and the summaries of formats 1 and 2 have none."""
+    """Processor time, which other jobs hardly change. A GPU, and formats 1 and 2, have none."""
     curve = model["curve"]
     is_on_cpu = model.get("device") != "cuda" and all("processor_seconds" in point for point in curve)
     clock = "processor_seconds" if is_on_cpu else "seconds"

@@ -107,7 +107,7 @@ CLAIMS = [
         "Similar sentences are not exploited",
         ("figure_4_12",),
         similar_pairs_are_not_exploited,
-        sentence="Removing the training pairs most like the test domain costs no more than removing random ones.",
+        sentence="Removing the pairs most like the test domain costs no more than removing random ones.",
     ),
     Claim(
         "RQ1.3",

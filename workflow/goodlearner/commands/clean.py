@@ -81,9 +81,8 @@ def clean(folders: list[Path], removes: bool) -> None:
         if not found:
             print("Nothing to remove: the saved configs need every step.")
         elif not removes:
-            print(
-                f"No saved config needs these {len(found)} folders. `goodlearner clean --yes` would free {size(freed_by(found))}."
-            )
+            print(f"No saved config needs these {len(found)} folders.")
+            print(f"`goodlearner clean --yes` would free {size(freed_by(found))}.")
         else:
             freed, busy = freed_by(found), [folder for folder in found if not remove(folder)]
             print(f"Removed {len(found) - len(busy)} folders, and freed {size(freed - freed_by(busy))}.")

@@ -19,7 +19,8 @@ from goodlearner.pipeline.translate import check_usable, described, model_folder
 ADDED_TO_EMBEDDINGS = ("sinusoidal", "offset", "learned", "none")
 USAGE = {
     "fairseq": """\
-    fairseq-preprocess -s source -t target --only-source --testpref test --srcdict dict.source.txt --destdir bin
+    fairseq-preprocess -s source -t target --only-source --testpref test \\
+        --srcdict dict.source.txt --destdir bin
     cp dict.target.txt bin
     fairseq-generate bin -s source -t target --path model.pt --beam 4 --lenpen 0.6""",
     "ctranslate2": """\
@@ -42,16 +43,17 @@ def obstacle(model: Model) -> str | None:
 
 
 def instructions(model: Model, toolkit: str) -> Iterator[str]:
-    subwords = model.train[0].vocabulary("source").subwords
-    yield f"# {model.folder.partition('/')[2]}\n\nWrite each sentence to `test.source` as subwords with spaces between them."
+    subwords, pieces = model.train[0].vocabulary("source").subwords, SENTENCEPIECE_MODEL
+    yield f"# {model.folder.partition('/')[2]}\n"
+    yield "Write each sentence to `test.source` as subwords with spaces between them."
     if subwords.moses:
         yield "Tokenise it first with Moses, with aggressive hyphen splitting and escaping."
     if subwords.method == "bpe":
-        yield f"`subword-nmt apply-bpe -c source.{BPE_CODES} --vocabulary dict.source.txt` gives the subwords."
+        yield f"`subword-nmt apply-bpe -c source.{BPE_CODES} --vocabulary dict.source.txt` gives them."
     elif subwords.method != "words":
-        yield f"SentencePiece gives them with `source.{SENTENCEPIECE_MODEL}`, and joins the output with `target.{SENTENCEPIECE_MODEL}`."
-    if tags := sorted({tag(text.target) for text in (*model.train, *model.valid) if text.tagged}):
-        yield f"Start each line with the tag of its target language: {', '.join(f'`{each}`' for each in tags)}."
+        yield f"SentencePiece gives them with `source.{pieces}`, and joins the output with `target.{pieces}`."
+    if tags := sorted({f"`{tag(text.target)}`" for text in (*model.train, *model.valid) if text.tagged}):
+        yield f"Start each line with the tag of its target language: {', '.join(tags)}."
     yield f"Then, in this folder:\n\n{USAGE[toolkit]}"
 
 

@@ -32,7 +32,8 @@ def targets_text(config: Config) -> str:
     everything, records = products(config), Records(config.workspace)
     lines = [[name, state_of(each, records), each.target.title] for name, each in everything.items()]
     named_groups = ", ".join(name for name in groups(everything) if name not in everything)
-    return f"Targets of {config.results}\n\n{aligned([['Target', 'State', 'Shows'], *lines])}\nGroups: {named_groups}\n"
+    table = aligned([["Target", "State", "Shows"], *lines])
+    return f"Targets of {config.results}\n\n{table}\nGroups: {named_groups}\n"
 
 
 def model_line(folder: Path) -> list[str]:

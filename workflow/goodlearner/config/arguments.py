@@ -23,7 +23,7 @@ def parse(arguments: list[str], command: str) -> argparse.Namespace:
 
 
 def layered(files: Iterable[Path], entries: Iterable[str], directory: str = ".", own: bool = True) -> Json:
-    """The project's config.yaml, the working folder's `own`, `--configfile` and `--config`, each over the last."""
+    """The project's config.yaml, the working folder's `own`, `--configfile` and `--config`, in turn."""
     local = Path(directory, "config.yaml")
     is_ours = own and local.exists() and NESTED not in os.environ
     return read_overrides([ROOT / "config.yaml", *[local] * is_ours, *files], entries)

@@ -36,7 +36,7 @@ def cell_of(value: Any) -> str:
 def points_of(sweep: dict[str, list[Any]], values: Json) -> Iterator[tuple[dict[str, str], Json]]:
     """Each combination's key columns, and `values` with its keys set."""
     for combination in product(*sweep.values()) if sweep else ():
-        changed = values | {"sweep": {}}
+        changed: Json = values | {"sweep": {}}
         for key, value in zip(sweep, combination, strict=True):
             for part in reversed(key.split(".")):
                 value = {part: value}

@@ -51,7 +51,7 @@ class Tensors(nn.Module):
 
 
 class Method(nn.Module):
-    """Add `method(model, batch)` to the loss, and call `method.after_update(model)` after each optimiser step.
+    """Add `method(model, batch)` to the loss, and call `method.after_update(model)` after each update.
 
     Under several processes, each has its own copy. The penalties are averaged like the rest of the loss.
     """

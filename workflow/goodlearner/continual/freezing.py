@@ -8,7 +8,7 @@ from goodlearner.continual.quadratic import parameters_named
 
 
 class Freeze(Method):
-    """`masks` are true where a parameter is frozen. Undoing each step also stops momentum and weight decay."""
+    """`masks` are true where a parameter is frozen. Undoing each step also stops weight decay."""
 
     def __init__(self, model: nn.Module, masks: Weights) -> None:
         super().__init__()

@@ -74,7 +74,7 @@ class Ewc(Quadratic):
 
 
 class OnlineEwc(Ewc):
-    """For a chain of tasks (Schwarz et al., 2018): one set of old weights, and a running sum of importances."""
+    """For a chain of tasks (Schwarz et al., 2018): one set of old weights, and a sum of importances."""
 
     def __init__(
         self,
@@ -125,9 +125,9 @@ class SynapticIntelligence(Quadratic):
         for name, parameter in parameters_named(model, self.old):
             previous = self.previous.beside(name, parameter)
             if parameter.grad is not None:
-                self.path.beside(name, parameter).sub_(
-                    precise(parameter.grad.to_dense()) * (parameter - previous)
-                )
+                # A loss scaler skips a step whose gradients are infinite.
+                gradient = precise(parameter.grad.to_dense()).nan_to_num(0, 0, 0)
+                self.path.beside(name, parameter).sub_(gradient * (parameter - previous))
             previous.copy_(parameter)
 
     @torch.no_grad()

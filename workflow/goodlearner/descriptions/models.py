@@ -13,7 +13,7 @@ Checkpoint = Literal["best", "last"]
 Normalization = Literal["sent", "max"]
 Penalty = Literal["orig", "stable"]
 Positions = Literal["sinusoidal", "learned", "rotary", "alibi", "none", "offset"]
-AnchoredPart = Literal["diagonal", "far_end", "start", "remaining", "window"]
+AnchoredPart = Literal["diagonal", "far_end", "start", "remaining", "window", "label"]
 
 
 @dataclass(frozen=True)

@@ -25,9 +25,8 @@ def evaluate(networks: list[Transformer], text: Text, evaluation: Evaluation, wo
     clock = time.process_time if workspace.device == "cpu" else time.monotonic
     started, hypotheses = clock(), translator.search(networks, evaluation.decoding, heads)
     seconds = clock() - started
-    scored = scored_text(translator.as_text(hypotheses), text, evaluation.metrics, workspace) | {
-        "seconds": seconds
-    }
+    scored = scored_text(translator.as_text(hypotheses), text, evaluation.metrics, workspace)
+    scored["seconds"] = seconds
     scored["sentences"]["capped"] = [len(tokens) == evaluation.decoding.max_length for tokens in hypotheses]
     if evaluation.end_probabilities:
         scored["sentences"]["end_probabilities"] = translator.end_probabilities(network, hypotheses)

@@ -12,7 +12,7 @@ from goodlearner.descriptions.models import Export, Recipe
 from goodlearner.engine.checkpoints import Checkpoints
 from goodlearner.files import Json
 from goodlearner.nn.positions import FIRST_POSITION, LEARNED_POSITIONS
-from goodlearner.nn.transformer import Layer, Stack, Transformer
+from goodlearner.nn.transformer import Stack, Transformer
 from goodlearner.workspace import Workspace
 
 
@@ -24,7 +24,7 @@ def position_table(stack: Stack, width: int) -> Tensor:
 
 
 def fairseq_options(recipe: Recipe, is_shared: bool) -> Json:
-    """All that its `transformer` reads, because a missing key of this config is `None` and not the default."""
+    """All that its `transformer` reads, because a missing key is `None` and not the default."""
     options: Json = {"_name": "transformer", "activation_fn": "relu", "dropout": recipe.dropout}
     options |= {"share_all_embeddings": is_shared, "share_decoder_input_output_embed": True}
     options |= {"no_scale_embedding": not recipe.scale_embedding, "min_params_to_wrap": 10**8}
@@ -73,7 +73,7 @@ def set_norm(spec: Any, norm: Any) -> None:
     spec.gamma, spec.beta = norm.weight.numpy(), norm.bias.numpy()
 
 
-def set_layer(spec: Any, layer: Layer) -> None:
+def set_layer(spec: Any, layer: Any) -> None:
     own = layer.self_attn
     set_linear(spec.self_attention.linear[0], own.q_proj, own.k_proj, own.v_proj)
     set_linear(spec.self_attention.linear[1], own.out_proj)

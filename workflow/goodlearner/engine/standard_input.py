@@ -76,6 +76,5 @@ def translate(step: Translation, workspace: Workspace) -> None:
         outputs = translator.outputs(chunk, cap)
         print(*(text for text, _ in outputs), sep="\n", flush=True)
         if capped := sum(is_capped for _, is_capped in outputs):
-            warn(
-                f"{capped} of {len(chunk)} outputs were cut off at the cap of {cap} subwords. Raise `--max-length`."
-            )
+            cut_off = f"{capped} of {len(chunk)} outputs were cut off at the cap of {cap} subwords."
+            warn(f"{cut_off} Raise `--max-length`.")

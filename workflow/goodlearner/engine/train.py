@@ -53,7 +53,7 @@ class Training:
         self.last_update = last_update(self.recipe, self.schedule.updates_per_epoch)
         self.progress = Progress()
         self.losses: list[Tensor] = []  # left on the GPU until `settle`, so that no update waits for it
-        self.network.decoder.embed_positions.calibrate(length_model(pairs, model.train[0]))
+        self.network.calibrate(length_model(pairs, model.train[0]))
         inherited = [start_from(parent, self.updater, workspace, model.seed) for parent in model.parents]
         self.regularizers = regularizers_of(model, self.network, len(pairs), workspace)
         for (name, regularizer), of_parent in product(self.regularizers.items(), inherited):

@@ -26,6 +26,7 @@ def clipped(distances: Tensor) -> Tensor:
 
 class Anchored(NoPositions):
     line: Tensor
+    label: Tensor
     slopes: Tensor
     preferences: Tensor
 
@@ -38,15 +39,18 @@ class Anchored(NoPositions):
             [PREFERENCE * (own[head % len(own)] == each) for head in heads] for each in self.anchors
         ]
         self.register_buffer("line", torch.tensor([1.0, 1.0]))  # the ratio and the offset of the lengths
+        self.register_buffer("label", torch.tensor(0))
         self.register_buffer("slopes", torch.tensor([0.5 ** (head % 4) for head in heads]), persistent=False)
         self.register_buffer("preferences", torch.tensor(preferences) - PREFERENCE, persistent=False)
         self.to_self = nn.Parameter(torch.zeros(2 * REACH + 1, recipe.heads))
+        self.to_label = nn.Parameter(torch.zeros(recipe.heads))
         self.to_source = nn.Parameter(torch.zeros(len(self.anchors), 2 * REACH + 1, recipe.heads))
         self.shares = nn.Parameter(torch.zeros(len(self.anchors), recipe.heads))
         self.remaining = nn.Parameter(torch.zeros(2 * REACH + 1, recipe.width))
 
     def calibrate(self, lengths: LengthModel) -> None:
         self.line.copy_(torch.tensor([lengths.ratio, lengths.offset]))
+        self.label.fill_(lengths.label)
 
     def by_distance(self, table: Tensor, distances: Tensor, slopes: Tensor) -> Tensor:
         """[..., head, query, key]: a learned value for each distance, less each head's slope times it."""
@@ -64,6 +68,10 @@ class Anchored(NoPositions):
     def biased(self, bias: Tensor | None, places: Tensor, keys: int) -> Tensor:
         distances = torch.arange(keys, device=places.device) - places[:, None]
         own = self.by_distance(self.to_self, distances.float(), self.slopes)[None]
+        if "label" not in self.without:  # it holds for the whole source, so it is equally far from all of it
+            own = torch.where(
+                distances + places[:, None] < self.label, GAIN * self.to_label[:, None, None], own
+            )
         return own if bias is None else bias + own
 
     def with_source(self, states: Tensor, places: Tensor, source_lengths: Tensor) -> Tensor:
@@ -76,7 +84,7 @@ class Anchored(NoPositions):
         )
 
     def biased_to_source(self, bias: Tensor, places: Tensor, source_lengths: Tensor) -> Tensor:
-        """Each head looks near a mixture of places: the diagonal, its mirror image, and the source's start."""
+        """Each head looks near a mixture of the diagonal, its mirror image and the source's start."""
         if not self.anchors:
             return bias
         (ratio, offset), keys = self.line, torch.arange(bias.size(-1), device=bias.device)

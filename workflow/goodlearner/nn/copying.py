@@ -23,6 +23,8 @@ class CopyingTransformer(Transformer):
         if not (symbols.source and symbols.shared):
             raise UserError("`copying` needs a translation model with one vocabulary for both languages")
         self.query, self.key = nn.Linear(recipe.width, recipe.width), nn.Linear(recipe.width, recipe.width)
+        self.informing = nn.Linear(recipe.width, recipe.width, bias=False)
+        nn.init.zeros_(self.informing.weight)
         self.gate = nn.Linear(2 * recipe.width + MATCHED, 1)
         self.continuing = nn.Parameter(torch.full((MATCHED,), 0.5))
 
@@ -49,7 +51,8 @@ class CopyingTransformer(Transformer):
         pointer = scores.float().masked_fill((source == PAD)[:, None], -torch.inf).softmax(-1)
         seen = [states, pointer @ values, GAIN * (pointer[..., None] * matches).sum(2)]
         copies = self.gate(torch.cat(seen, dim=-1)).float().sigmoid()
-        generated = (1 - copies) * self.decoder.logits(states).float().softmax(-1)
+        # From the source's next token, the decoder can tell that a copied word has ended.
+        generated = (1 - copies) * self.decoder.logits(states + self.informing(seen[1])).float().softmax(-1)
         return (generated.scatter_add(-1, source[:, None].expand_as(pointer), copies * pointer) + 1e-12).log()
 
     def loss(self, states: Tensor, context: Context, target: Tensor, smoothing: float) -> Tensor:

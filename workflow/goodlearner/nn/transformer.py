@@ -1,7 +1,7 @@
 """The Transformer of Vaswani et al. (2017). Its weights load into fairseq's `transformer` unchanged."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import torch
@@ -14,6 +14,7 @@ from goodlearner.nn.context import Context
 from goodlearner.nn.kernels import attend
 from goodlearner.nn.loss import training_loss
 from goodlearner.nn.positions import SCHEMES
+from goodlearner.splits.lengths import LengthModel
 from goodlearner.symbols import END, PAD
 
 
@@ -136,6 +137,12 @@ class Transformer(nn.Module):
             source_embedding = embedding if symbols.shared else new_embedding(symbols.source, recipe.width)
             self.encoder = Stack(recipe, source_embedding, reads_source=False)
         self.decoder = Stack(recipe, embedding, reads_source=bool(symbols.source))
+
+    def calibrate(self, lengths: LengthModel) -> None:
+        """Only the encoder reads a label."""
+        self.decoder.embed_positions.calibrate(replace(lengths, label=0))
+        if hasattr(self, "encoder"):
+            self.encoder.embed_positions.calibrate(lengths)
 
     def encode(self, source: Tensor | None, heads: Tensor | None = None) -> Context:
         if source is None:

@@ -28,7 +28,7 @@ def expected_seconds(plan: Plan) -> dict[Path, float]:
 
 
 class Forecast:
-    """It starts from the plan's prices, and goes over to the pace that the run has had since training began."""
+    """It starts from the plan's prices, and goes over to the run's pace since training began."""
 
     def __init__(self, seconds: Mapping[Path, float], parallel: int) -> None:
         self.seconds, self.parallel, self.finished = seconds, parallel, set[Path]()

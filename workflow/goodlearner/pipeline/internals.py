@@ -14,7 +14,7 @@ from goodlearner.files import Json
 
 
 def config_layers(workflow: Any) -> tuple[list[Path], list[str]]:
-    """The files and the `--config` entries. Snakemake's own reading drops a repeated key, and takes 1.10 for 1.1."""
+    """The files and the `--config` entries, unread: Snakemake drops a repeated key, and makes 1.10 1.1."""
     return workflow.config_settings.configfiles, workflow.config_settings.config_args
 
 

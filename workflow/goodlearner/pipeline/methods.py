@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from goodlearner import __version__
 from goodlearner.descriptions.base import Step
 from goodlearner.descriptions.corpora import Cleaned, Vocabulary
-from goodlearner.descriptions.models import Evaluation, Model
+from goodlearner.descriptions.models import Evaluation, Model, Recipe
 from goodlearner.descriptions.sources import Strings
 from goodlearner.files import Json, write_lines
 from goodlearner.locations import ROOT
@@ -19,6 +20,7 @@ from goodlearner.studies.base import training_seconds
 CITED, CODE = re.compile("\x01(.*?)\x02"), re.compile("\x03(.*?)\x04")
 CORPORA = {"multi30k": "elliott2016multi30k", "czeng": "kocmi2020czeng", "opus": "zhang2020opus"}
 OPTIMIZERS = {"adam": ("Adam", "kingma2015adam"), "muon": ("Muon", "jordan2024muon"), "sgd": ("SGD", "")}
+SCHEDULES = {"linear": "linear", "inverse_sqrt": "inverse square root"}
 SUBWORDS = {
     "lossless": ("merges of SentencePiece's BPE with byte fallback", "kudo2018sentencepiece"),
     "bpe": ("BPE merges", "sennrich2016bpe"),
@@ -54,7 +56,8 @@ def on_data(made: Made) -> Iterator[str]:
             numbers(each.sizes[each.sample] for each in strings),
             numbers(each.high for each in strings),
         )
-        yield f"The string edits ({listed(each.task for each in strings)}) use samples of {sizes} generated strings of up to {longest} letters."
+        tasks = listed(each.task for each in strings)
+        yield f"The string edits ({tasks}) use {sizes} generated strings of up to {longest} letters."
     for step, summary in (each for each in corpora if not any(each[0].parts(Strings))):
         kinds = {"train": "training", "valid": "validation", "test": "test"}
         sizes = listed(
@@ -77,49 +80,59 @@ def on_data(made: Made) -> Iterator[str]:
         yield f"Subwords come from {kinds_used}{moses}."
 
 
-def on_training(models: list[tuple[Model, Json]]) -> Iterator[str]:
-    recipes, summaries = [model.recipe for model, _ in models], [summary for _, summary in models]
+def plural(noun: str, count: int) -> str:
+    return noun + "s" * (count > 1)
 
-    def each(name: str) -> str:
-        return numbers(getattr(recipe, name) for recipe in recipes)
 
+def values_of(name: str, recipes: list[Recipe]) -> str:
+    return numbers(getattr(recipe, name) for recipe in recipes)
+
+
+def on_shapes(recipes: list[Recipe], summaries: list[Json]) -> str:
+    each = partial(values_of, recipes=recipes)
     millions = numbers(round(summary["parameters"] / 1e6, 2) for summary in summaries)
-    yield (
-        f"We train {len(models)} {cited('Transformer', 'vaswani2017attention')} model{'s' * (len(models) > 1)} of {millions} million parameters, "
-        f"with depth {each('layers')}, width {each('width')}, feed-forward width {each('ffn_width')}, {each('heads')} heads "
-        f"and {listed((recipe.positions.partition('@')[0] for recipe in recipes), 'or')} positions."
+    positions = listed((recipe.positions.partition("@")[0] for recipe in recipes), "or")
+    return (
+        f"We train {len(recipes)} {cited('Transformer', 'vaswani2017attention')} "
+        f"{plural('model', len(recipes))} of {millions} million parameters, with depth {each('layers')}, "
+        f"width {each('width')}, feed-forward width {each('ffn_width')}, {each('heads')} heads and "
+        f"{positions} positions."
     )
-    schedules = listed(
-        ({"linear": "linear", "inverse_sqrt": "inverse square root"}[recipe.schedule] for recipe in recipes),
-        "or",
-    )
-    muon = [recipe.muon_rate for recipe in recipes if recipe.optimizer == "muon"]
-    yield (
+
+
+def on_optimisation(recipes: list[Recipe], summaries: list[Json]) -> str:
+    each = partial(values_of, recipes=recipes)
+    schedules = listed((SCHEDULES[recipe.schedule] for recipe in recipes), "or")
+    muon = [recipe for recipe in recipes if recipe.optimizer == "muon"]
+    return (
         f"Each takes {numbers(summary['updates'] for summary in summaries)} updates of up to "
         f"{numbers(recipe.batch_tokens * recipe.accumulate for recipe in recipes)} tokens with "
-        f"{listed((cited(*OPTIMIZERS[recipe.optimizer]) for recipe in recipes), 'or')}, at a peak rate of {each('learning_rate')}"
-        + (f" ({numbers(muon)} for Muon's matrices)" if muon else "")
-        + f", with {each('warmup')} updates of warm-up and {schedules} decay, dropout {each('dropout')} and label smoothing {each('label_smoothing')}."
+        f"{listed((cited(*OPTIMIZERS[recipe.optimizer]) for recipe in recipes), 'or')}, "
+        f"at a peak rate of {each('learning_rate')}"
+        + (f" ({values_of('muon_rate', muon)} for Muon's matrices)" if muon else "")
+        + f", with {each('warmup')} updates of warm-up and {schedules} decay, dropout {each('dropout')} "
+        f"and label smoothing {each('label_smoothing')}."
     )
-    added = [
-        method.name.replace("_", " ")
-        for recipe in recipes
-        for method in recipe.regularizers + recipe.transforms
-    ]
-    added += [
-        cited("EWC", "kirkpatrick2017ewc")
-        for model, _ in models
-        for parent in model.parents
-        if parent.consolidation
-    ]
-    added += ["replay" for model, _ in models for parent in model.parents if parent.rehearsal]
-    added += ["a copy mechanism" for recipe in recipes if recipe.copying] + [
-        "modules that can be switched off" for model, _ in models if model.routing
-    ]
-    if added:
+
+
+def additions_to(model: Model) -> Iterator[str]:
+    yield from (each.name.replace("_", " ") for each in model.recipe.regularizers + model.recipe.transforms)
+    yield from (cited("EWC", "kirkpatrick2017ewc") for parent in model.parents if parent.consolidation)
+    yield from ("replay" for parent in model.parents if parent.rehearsal)
+    yield from ("frozen modules" for parent in model.parents if parent.protection)
+    yield from ["a copy mechanism"] * model.recipe.copying
+    yield from ["modules that can be switched off"] * bool(model.routing)
+
+
+def on_training(models: list[tuple[Model, Json]]) -> Iterator[str]:
+    recipes, summaries = [model.recipe for model, _ in models], [summary for _, summary in models]
+    yield on_shapes(recipes, summaries)
+    yield on_optimisation(recipes, summaries)
+    if added := [each for model, _ in models for each in additions_to(model)]:
         yield f"Some of them use {listed(added, 'or')}."
     seeds = sorted({model.seed for model, _ in models})
-    yield f"We test the {listed((recipe.checkpoint for recipe in recipes), 'or')} checkpoint, and use the seed{'s' * (len(seeds) > 1)} {listed(seeds)}."
+    checkpoints = listed((recipe.checkpoint for recipe in recipes), "or")
+    yield f"We test the {checkpoints} checkpoint, and use the {plural('seed', len(seeds))} {listed(seeds)}."
 
 
 def on_scoring(tests: list[tuple[Evaluation, Json]]) -> Iterator[str]:

@@ -74,7 +74,7 @@ class Swept(Product):
         }
 
     @cached_property
-    def view(self) -> View:  # type: ignore[override]
+    def view(self) -> View:
         view = self.members[0][1].view
         if isinstance(view, Table):
             return replace(view, rows=(*self.varied, *view.rows))
@@ -131,7 +131,7 @@ class Differences(Swept):
         return []
 
     @cached_property
-    def view(self) -> View:  # type: ignore[override]
+    def view(self) -> View:
         shown = getattr(self.members[0][1].view, "metrics", None)
         return Table((), ("metric",), shown, shows_intervals=True)
 

@@ -70,7 +70,8 @@ class Examination:
             ) is not None:
                 safe = lengths.safe_words(self.answers.usual_ratio)
                 longer = [trial for trial in lengths.trials if trial.words > safe[0]]
-                sentence = f"Above about {safe[0]:.0f} words it leaves text out: long inputs keep {kept[0]:.0%} of their length."
+                sentence = f"Above about {safe[0]:.0f} words it leaves text out: "
+                sentence += f"long inputs keep {kept[0]:.0%} of their length."
                 sentence = " ".join([sentence, *causes_among(longer, self.answers)])
                 yield (
                     Finding(probe if probe in self.trials else "joined", sentence, longer, int(safe[0])),
@@ -94,14 +95,15 @@ class Examination:
         chrf, ratio = ((top.value(metric), top.value(metric + SPLIT)) for metric in ("chrf", "length_ratio"))
         return (
             f"With `goodlearner translate --max-words {most}`, inputs of {top.level} sentences go from "
-            f"{chrf[0]:.0f} to {chrf[1]:.0f} chrF, and from {ratio[0]:.0%} to {ratio[1]:.0%} of the right length."
+            f"{chrf[0]:.0f} to {chrf[1]:.0f} chrF, "
+            f"and from {ratio[0]:.0%} to {ratio[1]:.0%} of the right length."
         )
 
     def notes(self) -> Iterator[str]:
         everything = [trial for levels in self.trials.values() for each in levels.values() for trial in each]
         yield from causes_among(everything, self.answers)
         if "names" in self.trials and not keeps_letters(self.answers):
-            yield "The target's script would not keep a name's Latin letters, so a low copy accuracy is no fault here."
+            yield "The target's script would not keep a name's Latin letters, so miscopying is no fault here."
 
     def run(self) -> Json:
         texts = [trial.text for levels in self.trials.values() for each in levels.values() for trial in each]

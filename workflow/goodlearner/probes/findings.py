@@ -72,7 +72,8 @@ def of_length(levels: list[Level], answers: Answers) -> Iterator[Finding]:
     if wordy:
         bounds = " and ".join(str(each.level) for each in wordy)
         most = max(each.value("length_ratio") for each in wordy)
-        sentence = f"It says too much for sentences in the bins that end at {bounds} words: up to {most:.1f} times the expected length."
+        sentence = f"It says too much for sentences in the bins that end at {bounds} words: "
+        sentence += f"up to {most:.1f} times the expected length."
         yield Finding("length", sentence, [trial for each in wordy for trial in each.trials])
 
 
@@ -84,12 +85,8 @@ def of_joined(levels: list[Level], answers: Answers) -> Iterator[Finding]:
         safe, ratio = min(trial.words for trial in each.trials) - 1, single.value("length_ratio")
         given = f"Given {each.level} sentences at once"
         if each.is_over("length_ratio", TOO_LONG * ratio):
-            yield Finding(
-                "joined",
-                f"{given}, it adds text: {each.value('length_ratio') / ratio:.1f} times as much as for each alone.",
-                each.trials,
-                safe,
-            )
+            added = f"{each.value('length_ratio') / ratio:.1f} times as much as for each alone"
+            yield Finding("joined", f"{given}, it adds text: {added}.", each.trials, safe)
             return
         if each.is_under("chrf", limit) and not each.is_under("length_ratio", ratio / TOO_LONG):
             falls = f"chrF falls from {single.value('chrf'):.0f} to {each.value('chrf'):.0f}"
@@ -104,7 +101,8 @@ def of_fragments(levels: list[Level], answers: Answers) -> Iterator[Finding]:
     ]
     for faulty, fault in [(wordy, "adds text"), (terse, "leaves text out")]:
         if faulty:
-            shown = f"{faulty[0].value('length_ratio'):.1f} times the expected length for {counted(faulty[0].level, 'word')}"
+            shown = f"{faulty[0].value('length_ratio'):.1f} times the expected length"
+            shown += f" for {counted(faulty[0].level, 'word')}"
             sentence = f"On inputs of up to {counted(faulty[-1].level, 'word')} it {fault}: {shown}."
             yield Finding("fragments", sentence, [trial for each in faulty for trial in each.trials])
 
@@ -131,7 +129,8 @@ def of_names(levels: list[Level], answers: Answers) -> Iterator[Finding]:
 def of_similarity(levels: list[Level], answers: Answers) -> Iterator[Finding]:
     least, most = levels[0], levels[-1]
     if most.is_over("chrf", interval(least.samples["chrf"])[1] + LEAD):
-        scores = f"{most.value('chrf'):.0f} chrF on the most similar quarter, and {least.value('chrf'):.0f} on the least"
+        scores = f"{most.value('chrf'):.0f} chrF on the most similar quarter"
+        scores += f", and {least.value('chrf'):.0f} on the least"
         yield Finding("similarity", f"It leans on sentences like its training text: {scores}.", least.trials)
 
 

@@ -47,7 +47,7 @@ class Lengths:
         return kept if interval(kept)[1] < 1 - self.tolerance / 2 else None
 
     def safe_words(self, usual_ratio: float) -> Sample:
-        """The longest input before the loss sets in. No longer one is safe than the longest output reaches."""
+        """The longest input before the loss sets in. It is no longer than any output reaches."""
         words, found = self.words, []
         for counts in weights(len(self.trials), "")[: RESAMPLES + 1]:
             is_safe = self.kept(counts) >= 1 - self.tolerance / 2

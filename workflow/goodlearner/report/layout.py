@@ -95,7 +95,7 @@ class Canvas:
             yield axes, panel, metric
 
     def add_legend(self, entries: list[tuple[Line2D, str]], title: str) -> None:
-        """In print it stands under the panels, in as many columns as fit, and the figure grows by its height."""
+        """In print it stands under the panels, in as many columns as fit, and the figure grows by it."""
         handles, names = zip(*entries, strict=True)
         if not self.look.is_for_print:
             self.figure.legend(handles, names, title=title, loc="outside right center", alignment="left")

@@ -17,7 +17,7 @@ SIGNIFICANCE = 0.05  # under every seed
 
 
 def summarised(rows: list[Json], ends: Sequence[list[Json]] = ()) -> str:
-    """The mean of numbers with its interval's `ends` or their standard deviation, or the first seed's text."""
+    """A mean with its interval's `ends` or the standard deviation, or else the first seed's text."""
     values = [row["value"] for row in rows]
     if not values or isinstance(values[0], str):
         return values[0] if values else "–"

@@ -78,7 +78,7 @@ def tex(text: str) -> str:
 
 
 def latex(grid: Grid, caption: str, name: str = "", style: str = "default") -> str:
-    """Needs the booktabs package, and in a paper's style also graphicx, to shrink a table that is too wide."""
+    """Needs the booktabs package, and in a paper's style also graphicx, to shrink a wide table."""
     wide = [any(len(line[at]) > 45 for line in grid) for at in range(len(grid[0]))]
     paragraph = f"p{{{0.7 / max(1, sum(wide)):.2f}\\linewidth}}"
     columns = "".join(

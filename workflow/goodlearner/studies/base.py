@@ -17,11 +17,8 @@ Rows = Iterable[tuple[Json, Json]]  # key columns, and a value for each metric
 
 def training_seconds(model: Json) -> float:
     """Of the processor, which other jobs hardly change; on a GPU, of the clock."""
-    return float(
-        model["seconds"]
-        if model.get("device") == "cuda"
-        else model.get("processor_seconds", model["seconds"])
-    )
+    is_on_cpu = model.get("device") != "cuda" and "processor_seconds" in model
+    return float(model["processor_seconds" if is_on_cpu else "seconds"])
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ from goodlearner.studies.string_tasks import exact_matches, model_of
 
 Method = Literal["ewc", "l2", "synaptic_intelligence", "distillation", "replay", "ewc_replay", "modules"]
 Task = Literal["copy", "reverse", "chain", "translation"]
-SHARES = ("replay", "modules")  # the methods whose strength is a share
+SHARES: tuple[Method, ...] = ("replay", "modules")  # the methods whose strength is a share
 SPLITS = ("valid", "test")
 
 
@@ -56,10 +56,9 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def shares_fit(self) -> "Settings":
-        grids = (
-            grid.get(name, []) for grid in (self.strengths, *self.task_strengths.values()) for name in SHARES
-        )  # type: ignore[call-overload]
-        if max(self.replay_share, *(share for grid in grids for share in grid), 0) > 1:
+        grids = (self.strengths, *self.task_strengths.values())
+        shares = [share for grid in grids for name in SHARES for share in grid.get(name, [])]
+        if max([self.replay_share, *shares]) > 1:
             raise ValueError(
                 "`replay_share` and the strengths of `replay` and `modules` are shares, of at most 1"
             )
@@ -234,7 +233,7 @@ def every_stage(settings: Settings, seed: int) -> Steps:
 
 
 def chosen_strengths(summaries: Summaries) -> dict[tuple[str, str], float]:
-    """By validation scores: the best for the worse task, each measured against the best that any model got."""
+    """By validation scores: the best for the worse task, each against the best that any model got."""
     scores = {
         key[:3]: [scored.score(main_metric(key[2])) for scored in old_and_new(summary, "valid").values()]
         for key, summary in summaries.items()

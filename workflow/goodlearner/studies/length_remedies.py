@@ -67,8 +67,9 @@ def remedied(plain: Evaluation, remedy: str, settings: Settings) -> Evaluation:
     recipe, decoding, (name, _, part) = plain.model.recipe, plain.decoding, remedy.partition("_without_")
     if name in ("anchored", "combined"):
         recipe = replace(recipe, positions="anchored", anchored_without=(part,) if part else ())  # type: ignore[arg-type]
-    if name == "joined_and_cut":
-        recipe = replace(recipe, transforms=(*recipe.transforms, our_registry().transform(name)))
+    # Two edited strings, joined, are not the edit of the two. So the combination joins only translations.
+    if name == "joined_and_cut" or (name == "combined" and "bleu" in plain.metrics):
+        recipe = replace(recipe, transforms=(*recipe.transforms, our_registry().transform("joined_and_cut")))
     if name in ("steered", "combined"):
         decoding = replace(decoding, steering=settings.steering)
     return replace(

@@ -32,7 +32,7 @@ def files_named_by(command: str) -> dict[str, str]:
     words: list[str] = []
     with suppress(ValueError):  # the shell will report an open quote
         words = [word.rpartition("=")[2] for word in shlex.split(command)]
-    found = {}
+    found: dict[str, str] = {}
     for word in filter(None, words):
         with suppress(OSError):  # such as a name that is too long for a path
             path = Path(shutil.which(word) or word).expanduser().resolve()

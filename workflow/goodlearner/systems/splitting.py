@@ -70,7 +70,7 @@ def pieces_of(line: str, most: int | None, language: Language | None = None) -> 
 
 
 def joined(texts: Sequence[str], language: Language | None = None, pieces: Sequence[str] = ()) -> str:
-    """With spaces, but not between the ideographs of `language`, nor where `pieces` of the source had none."""
+    """With spaces, but not between the ideographs of `language`, nor where the source's `pieces` had none."""
     whole, is_wide = "", bool(language and language.script in (*HAN, "Jpan"))
     for at, text in enumerate(texts):
         edges = whole[-1:] + text[:1]

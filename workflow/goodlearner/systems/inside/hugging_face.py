@@ -95,7 +95,7 @@ class Generator:
             yield Output(text, cause if length >= room - 1 else "")  # a model may force its end at the cap
 
     def batches(self, inputs: list[list[int]]) -> Iterator[list[int]]:
-        """Of similar lengths. An input near a chat model's limit goes alone, since padding takes positions."""
+        """Of similar lengths. An input near a chat model's limit goes alone: padding takes positions."""
         order, (tokens, hypotheses) = (
             sorted(range(len(inputs)), key=lambda at: -len(inputs[at])),
             BATCHES[self.device],

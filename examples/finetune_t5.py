@@ -1,0 +1,103 @@
+"""Teaches t5-small German to English with Hugging Face's Trainer, and shows what English to German loses.
+
+FOLDER holds train.en, train.de, test.en and test.de. It needs transformers, accelerate and sacrebleu.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import sacrebleu
+import torch
+import transformers
+
+from goodlearner.continual import Ewc, Method, fisher
+
+OLD, NEW = ("en", "de"), ("de", "en")
+NAMES = {"en": "English", "de": "German"}
+TESTED, FOR_IMPORTANCE, BATCH = 100, 64, 16  # sentences
+
+
+class ProtectedTrainer(transformers.Trainer):
+    """This is all that a method needs from a Trainer. Synaptic intelligence also needs `after_update`."""
+
+    method = Method()
+
+    def compute_loss(self, model: Any, inputs: Any, **options: Any) -> torch.Tensor:
+        return super().compute_loss(model, inputs, **options) + self.method(model, inputs)
+
+
+class Experiment:
+    def __init__(self, folder: Path, model: str) -> None:
+        self.folder, self.name = folder, model
+        self.tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+        self.collate = transformers.DataCollatorForSeq2Seq(self.tokenizer)
+
+    def pretrained(self) -> Any:
+        return transformers.AutoModelForSeq2SeqLM.from_pretrained(self.name)
+
+    def pairs(self, split: str, task: tuple[str, str], count: int) -> list[tuple[str, str]]:
+        sources, targets = (
+            (self.folder / f"{split}.{each}").read_text("utf-8").splitlines() for each in task
+        )
+        prompt, step = f"translate {NAMES[task[0]]} to {NAMES[task[1]]}: ", max(1, len(sources) // count)
+        return [(prompt + source, target) for source, target in zip(sources, targets, strict=True)][::step][
+            :count
+        ]
+
+    def examples(self, task: tuple[str, str], count: int) -> list[Any]:
+        return [
+            self.tokenizer(source, text_target=target) for source, target in self.pairs("train", task, count)
+        ]
+
+    def chrf(self, model: Any, task: tuple[str, str]) -> float:
+        sources, references = zip(*self.pairs("test", task, TESTED), strict=True)
+        inputs = self.tokenizer(list(sources), padding=True, return_tensors="pt").to(model.device)
+        outputs = model.eval().generate(**inputs, max_new_tokens=2 * inputs["input_ids"].size(1))
+        return sacrebleu.corpus_chrf(self.tokenizer.batch_decode(outputs, True), [references]).score
+
+    def show(self, title: str, model: Any) -> None:
+        print(f"{title:<15}{self.chrf(model, OLD):>10.1f}{self.chrf(model, NEW):>10.1f}", flush=True)
+
+    def fine_tune(self, model: Any, method: Method, steps: int, seed: int) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            settings = transformers.TrainingArguments(
+                scratch,
+                max_steps=steps,
+                per_device_train_batch_size=BATCH,
+                learning_rate=2e-3,
+                seed=seed,
+                save_strategy="no",
+                report_to=[],
+                dataloader_pin_memory=False,
+            )
+            trainer = ProtectedTrainer(model, settings, self.collate, self.examples(NEW, steps * BATCH))
+            trainer.method = method
+            trainer.train()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--model", default="google-t5/t5-small")
+    parser.add_argument("--steps", type=int, default=60)
+    parser.add_argument("--strength", type=float, default=100)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    experiment = Experiment(options.folder, options.model)
+
+    print(f"{'chrF':<15}{'old task':>10}{'new task':>10}")
+    experiment.show("before", model := experiment.pretrained())
+    experiment.fine_tune(model, Method(), options.steps, options.seed)
+    experiment.show("no protection", model)
+
+    model = experiment.pretrained()
+    old_examples = experiment.examples(OLD, FOR_IMPORTANCE)
+    importance = fisher(model, lambda own, example: own(**experiment.collate([example])).loss, old_examples)
+    experiment.fine_tune(model, Ewc(model, importance, options.strength), options.steps, options.seed)
+    experiment.show("EWC", model)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,100 @@
+"""Beside transformers: saves a tiny model of each family, and prints our translations and `generate`'s."""
+
+import json
+import random
+import sys
+from pathlib import Path
+
+import sentencepiece
+import torch
+import transformers as hf
+
+from goodlearner.descriptions.languages import Language
+from goodlearner.descriptions.systems import HuggingFace, Tongue
+from goodlearner.systems.base import runaway_length
+from goodlearner.systems.inside.hugging_face import Generator
+
+WORDS = [first + second for first in "bdklmnpst" for second in ("a", "ei", "ou")]
+LINES = [" ".join(random.Random(seed).choices(WORDS, k=1 + seed % 7)) for seed in range(200)]
+TESTED = LINES[:4]
+LANGUAGES = (
+    Tongue("fr", Language("fr", "Latn"), "French", ("fr", "fra")),
+    Tongue("deu", Language("de", "Latn"), "German", ("de", "deu")),
+)
+CHAT = "ba {{ messages[0].content }} dei{% if add_generation_prompt %} kou{% endif %}"
+SHAPE = {"d_model": 16, "init_std": 1.0, "forced_eos_token_id": None, "max_position_embeddings": 200} | {
+    f"{stack}_{name}": value
+    for stack in ("encoder", "decoder")
+    for name, value in [("layers", 1), ("attention_heads", 2), ("ffn_dim", 16)]
+}
+
+
+def families(folder):
+    """A tokeniser and a model, with the prompt and the options that the family's documentation gives."""
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter([*LINES, "TFGEabcdefghijklmnopqrstuvwxyz:."]),
+        model_prefix=folder / "pieces",
+        vocab_size=60,
+        minloglevel=2,
+        character_coverage=1,
+    )
+    pieces, table = str(folder / "pieces.model"), folder / "vocab.json"
+    learned = [line.split()[0] for line in (folder / "pieces.vocab").read_text().splitlines()[3:]]
+    symbols = ["<s>", "<pad>", "</s>", "<unk>", ">>deu<<", ">>fra<<", *learned]
+    table.write_text(json.dumps({symbol: at for at, symbol in enumerate(symbols)}))
+
+    def built(kind, tokenizer, **shape):
+        ids = {"pad_token_id": tokenizer.pad_token_id, "eos_token_id": tokenizer.eos_token_id}
+        size = max(tokenizer.get_vocab().values()) + 1
+        return tokenizer, kind(kind.config_class(vocab_size=max(size, shape.pop("size", 0)), **ids, **shape))
+
+    marian = hf.MarianTokenizer(pieces, pieces, str(table))
+    yield "marian", *built(hf.MarianMTModel, marian, decoder_start_token_id=1, **SHAPE), ">>deu<< {}", {}
+    m2m = hf.M2M100Tokenizer(str(table), pieces, src_lang="fr")
+    forced = {"forced_bos_token_id": m2m.get_lang_id("de")}
+    size = max(m2m.id_to_lang_token) + 1
+    yield "m2m", *built(hf.M2M100ForConditionalGeneration, m2m, size=size, **SHAPE), "{}", forced
+    for name, kind, tokenizer, target, option in [
+        ("nllb", hf.M2M100ForConditionalGeneration, hf.NllbTokenizer, "deu_Latn", "forced_bos_token_id"),
+        ("mbart50", hf.MBartForConditionalGeneration, hf.MBart50Tokenizer, "de_DE", "forced_bos_token_id"),
+        ("mbart", hf.MBartForConditionalGeneration, hf.MBartTokenizer, "de_DE", "decoder_start_token_id"),
+    ]:
+        own = tokenizer(pieces, src_lang="fra_Latn" if name == "nllb" else "fr_XX")
+        shape = SHAPE | {"decoder_start_token_id": 2}
+        yield name, *built(kind, own, **shape), "{}", {option: own.convert_tokens_to_ids(target)}
+    t5 = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2, "initializer_factor": 3.0}
+    tokenizer = hf.T5Tokenizer(pieces, extra_ids=0, legacy=False)
+    model = built(hf.T5ForConditionalGeneration, tokenizer, decoder_start_token_id=0, **t5)
+    yield "t5", *model, "translate French to German: {}", {}
+    llama = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    tokenizer = hf.LlamaTokenizer(pieces, chat_template=CHAT, legacy=False, add_bos_token=False)
+    prompt = "ba Translate this French text into German. Answer with the translation alone.\n\n{} dei kou"
+    yield "chat", *built(hf.LlamaForCausalLM, tokenizer, initializer_range=1.0, **llama), prompt, {}
+
+
+def direct(tokenizer, model, text, options):
+    ids = torch.tensor([tokenizer(text)["input_ids"]])
+    found = model.eval().generate(ids, max_new_tokens=runaway_length(ids.size(1)), **options)[0]
+    start = 1 if model.config.is_encoder_decoder else ids.size(1)
+    return tokenizer.decode(found[start:], skip_special_tokens=True)
+
+
+def compared(folder):
+    torch.manual_seed(0)
+    for name, tokenizer, model, prompt, options in families(folder):
+        model.save_pretrained(folder / name)
+        tokenizer.save_pretrained(folder / name)
+        saved = hf.AutoTokenizer.from_pretrained(folder / name)
+        expected = [direct(saved, model, prompt.format(line), options) for line in TESTED]
+        if hasattr(tokenizer, "src_lang"):  # the source's language must come from us
+            tokenizer.src_lang = {"m2m": "en", "nllb": "eng_Latn"}.get(name, "en_XX")
+            tokenizer.save_pretrained(folder / name)
+        outputs = dict(Generator(HuggingFace(str(folder / name), LANGUAGES), "cpu")(TESTED))
+        yield (
+            name,
+            {"inputs": TESTED, "direct": expected, "ours": [outputs[at].text for at in sorted(outputs)]},
+        )
+
+
+if __name__ == "__main__":
+    print(json.dumps(dict(compared(Path(sys.argv[1])))))
