@@ -37,7 +37,7 @@ def own(**entry):
         ({"downloads": {"czeng": "a.tsv"}}, "The nearest is `czeng20`"),
         ({"downloads": {"czeng20": "http://me:pw@127.0.0.1/x"}}, "holds a login"),
         ({"multilingual": {"low": ["software-de"]}}, "both `high` and `low`"),
-        ({"pretraining": {"source_text": "software-en-mono"}}, "must be in eu and en"),
+        ({"pretraining": {"source_text": "software-en-mono"}}, "must be in de and en"),
         ({"modular_strings": {"gating": {"ffn_modules": 7}}}, "multiple of `gating.ffn_modules`"),
         ({"modular_translation": {"gating": {"dept": 1}}}, "The nearest is `depth`"),
         ({"heads": {"subset_sizes": [9]}}, "cannot exceed"),

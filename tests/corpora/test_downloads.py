@@ -98,6 +98,9 @@ def host(tmp_path, monkeypatch):
             algorithm = real[name].checksum.partition(":")[0]
             checksum = f"{algorithm}:{hashlib.new(algorithm, body).hexdigest()}"
             entries[name] = entries[name].model_copy(update={"checksum": checksum})
+        if real[name].text_checksum:
+            checksum = f"sha256:{hashlib.sha256(gzip.decompress(body)).hexdigest()}"
+            entries[name] = entries[name].model_copy(update={"text_checksum": checksum})
         return server.library.file(f"download:{name}")
 
     server.serve = serve
@@ -169,6 +172,17 @@ def test_multi30k(host, tmp_path):
     host.serve("multi30k-train-cs", gzip.compress("".join(f"cs {n}\n" for n in range(200)).encode()))
     assert make(corpus := host.library.corpus("multi30k"), tmp_path)["train"]["read"] == 200
     assert pairs_in(corpus, tmp_path, "test") == [("test en", "test cs")]
+
+
+def test_a_pinned_text_may_be_compressed_anew_but_not_changed(host):
+    host.serve("multi30k-test-de", gzip.compress(b"Ein Hund.\n"))
+    ((path, _),) = host.answers.items()
+    file = host.library.file("download:multi30k-test-de")
+    host.answers[path] = [(200, body := gzip.compress(b"Eine Katze.\n"), len(body))]
+    with pytest.raises(UserError, match="does not hold the text"):
+        download.fetch(file)
+    host.answers[path] = [(200, body := gzip.compress(b"Ein Hund.\n", 1, mtime=5), len(body))]
+    assert download.fetch(file).read_bytes() == body
 
 
 @pytest.mark.parametrize(

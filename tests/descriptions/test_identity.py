@@ -58,7 +58,7 @@ def test_circumstances_and_decoding_rename_no_model():
 
 def test_a_setting_renames_only_the_models_it_touches():
     assert {name.rpartition("-")[0] for name in models(length={"full_updates": 7}) - models()} == {
-        "models/software"
+        "models/software-de-long"
     }
     assert models("table_4_1", strings={"recipe": {"warmup": 7}}).isdisjoint(models("table_4_1"))
 

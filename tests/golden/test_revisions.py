@@ -99,6 +99,7 @@ def examples(folder):
             replace(model, parents=(models.Parent(model, protection=models.Protection((fisher,), 0.5)),))
         ],
         "Evaluation.lengths": [replace(evaluation, decoding=models.Decoding(2, 0.6, 40, 10.0, split=True))],
+        "Evaluation.whole_names": [replace(evaluation, decoding=replace(decoding, whole_names=True))],
         "Probing": [Probing(corpus, Command("cut -d ' ' -f 1-15"), "", ("joined", "names"), None, 1)],
         "Partition": [grouped.partition],
         "Cleaned": [corpus, strings, second],

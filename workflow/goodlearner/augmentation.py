@@ -100,7 +100,7 @@ def with_name(pair: "Pair", setting: "Setting") -> "Pair":
     return [*label, *chain(*words[0])], [*chain(*words[1])]
 
 
-def made_up_names(pairs: list["Pair"], setting: "Setting", share: float = 0.3) -> list["Pair"]:
+def made_up_names(pairs: list["Pair"], setting: "Setting", share: float = 0.5) -> list["Pair"]:
     """Puts one made-up name into both sides of a `share` of the pairs."""
     check_share("made_up_names.share", share)
     return [with_name(pair, setting) if setting.random.random() < share else pair for pair in pairs]

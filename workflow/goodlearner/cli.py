@@ -180,6 +180,8 @@ Threads = Annotated[int | None, typer.Option(min=1, help="By default all for hf:
 Environment = Annotated[Path | None, typer.Option(exists=True, help="A ready environment for the model.")]
 RemoteCode = Annotated[bool, typer.Option("--trust-remote-code", help="Let an hf: model run its own code.")]
 Timeout = Annotated[float, typer.Option(min=0.1, help="The seconds for which a command may be silent.")]
+Steering = Annotated[float, typer.Option(min=0, help="Leads our models towards the expected length.")]
+WholeNames = Annotated[bool, typer.Option("--whole-names", help="Our models finish a name that they begin.")]
 PROMPT = "Such as 'translate English to German: {text}'."
 
 
@@ -206,6 +208,8 @@ def translate(
     prompt: Annotated[str | None, typer.Option(help=PROMPT)] = None,
     trust_remote_code: RemoteCode = False,
     timeout: Timeout = 600,
+    steering: Steering = 0,
+    whole_names: WholeNames = False,
 ) -> None:
     """Translate standard input with any system: plain text, a line for each line."""
     from goodlearner.commands.choosing import Machine, Search, system_named
@@ -216,7 +220,7 @@ def translate(
         codes = languages or (source or "", target or "")
         options, search = (
             Options(codes, prompt, beam, trust_remote_code),
-            Search(length_penalty, max_length, checkpoint),
+            Search(length_penalty, max_length, checkpoint, steering, whole_names),
         )
         system, workspace = system_named(
             model, options, Machine(device, threads, engine, environment), search
@@ -256,6 +260,8 @@ def probe(
     environment: Environment = None,
     trust_remote_code: RemoteCode = False,
     timeout: Timeout = 600,
+    steering: Steering = 0,
+    whole_names: WholeNames = False,
 ) -> None:
     """Test translators for the thesis's faults: text left out or added, and miscopied names."""
     from goodlearner.commands import probe as command
@@ -272,7 +278,10 @@ def probe(
             zip(systems, command.prompts_for(systems, prompt or []), strict=True)
         ):
             system, workspace = system_named(
-                each, Options(languages, own, beam, trust_remote_code), machine, Search()
+                each,
+                Options(languages, own, beam, trust_remote_code),
+                machine,
+                Search(steering=steering, whole_names=whole_names),
             )
             label = each + f" ({systems[: at + 1].count(each)})" * (systems.count(each) > 1)
             translators.append(translator_for(label, system, workspace, timeout))

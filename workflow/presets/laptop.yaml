@@ -180,12 +180,24 @@ length_remedies:
 
 forgetting_remedies:
   strengths:
-    ewc: [10, 1000, 100000]
-    l2: [0.01, 0.1, 1]
-    synaptic_intelligence: [0.1, 10, 1000]
+    ewc: [100, 10000, 1000000]
+    l2: [0.1, 10]
+    synaptic_intelligence: [10, 10000]
     distillation: [0.3, 3]
     replay: [0.001, 0.01, 0.1]
     ewc_replay: [1, 100]
-    modules: [0.5, 0.75]
-  chain_recipe_changes: *quick
+    modules: [0.25, 0.75]
+  task_strengths:
+    chain: {ewc: [10, 10000], ewc_replay: [1]}
+    translation:
+      ewc: [1, 10, 100]
+      l2: [0.003, 0.03]
+      synaptic_intelligence: [0.3, 3]
+      distillation: [0.1, 1]
+      replay: [0.001, 0.01, 0.1, 0.3]
+      ewc_replay: [0.1, 1]
+  replay_share: 0.1
+  joint_weight: 3
+  chain_recipe_changes: {<<: *quick, warmup: 20, updates: 150, validate_every: 800}
+  chain_updates: {copy: 300, reverse: 800}
   valid_size: 300

@@ -33,14 +33,22 @@ class Search:
     length_penalty: float = 0.6
     max_length: int = NO_CAP
     checkpoint: str = "chosen"
+    steering: float = 0.0
+    whole_names: bool = False
 
 
 def our_system(name: str, options: Options, machine: Machine, search: Search) -> tuple[Ours, Workspace]:
-    if not math.isfinite(search.length_penalty):
-        raise UserError("`--length-penalty` must be a finite number")
+    if not math.isfinite(search.length_penalty + search.steering):
+        raise UserError("`--length-penalty` and `--steering` must be finite numbers")
     model = described(folder := model_folder(name, machine.directory))
     edits_strings = any(any(step.parts(Strings)) for step in model.ancestors.values())
-    decoding = Decoding(options.beam or (1 if edits_strings else 4), search.length_penalty, search.max_length)
+    decoding = Decoding(
+        options.beam or (1 if edits_strings else 4),
+        search.length_penalty,
+        search.max_length,
+        search.steering,
+        whole_names=search.whole_names,
+    )
     source, target = (code or None for code in options.languages or ("", ""))
     workspace = workspace_for(
         folder.parents[1], resolved_device(machine.device), machine.engine, machine.environment

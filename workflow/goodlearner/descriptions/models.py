@@ -13,7 +13,7 @@ Checkpoint = Literal["best", "last"]
 Normalization = Literal["sent", "max"]
 Penalty = Literal["orig", "stable"]
 Positions = Literal["sinusoidal", "learned", "rotary", "alibi", "none", "offset"]
-AnchoredPart = Literal["diagonal", "far_end", "start", "remaining", "window", "label"]
+AnchoredPart = Literal["diagonal", "far_end", "remaining", "window", "label"]
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,7 @@ class Decoding(Description):
     max_length: int = within(gt=0, le=10_000, default=200)
     steering: float = within(ge=0, default=0.0)  # towards the length that the source leads one to expect
     split: bool = False  # a source that is longer than most of those in training
+    whole_names: bool = False  # an unknown name of the source, once begun, is finished
 
 
 @dataclass(frozen=True)
@@ -236,7 +237,8 @@ class Evaluation(Step):
 
     @property
     def methods(self) -> list[str]:
-        return ["Evaluation", *["Evaluation.lengths"] * bool(self.decoding.steering or self.decoding.split)]
+        guided = ["Evaluation.lengths"] * bool(self.decoding.steering or self.decoding.split)
+        return ["Evaluation", *guided, *["Evaluation.whole_names"] * self.decoding.whole_names]
 
     @property
     def home(self) -> str:

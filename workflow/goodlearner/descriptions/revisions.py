@@ -35,6 +35,7 @@ REVISIONS = {
     "Fisher": 1,
     "Evaluation": 1,
     "Evaluation.lengths": 1,
+    "Evaluation.whole_names": 1,
     "OutsideEvaluation": 1,
     "Comet": 1,
     "BackTranslated": 1,
@@ -96,7 +97,13 @@ UNSTATED: dict[str, dict[str, Any]] = {
         "checkpoint": "last",
         "keep_best": 1,
     },
-    "Decoding": {"length_penalty": 0.6, "max_length": 200, "steering": 0.0, "split": False},
+    "Decoding": {
+        "length_penalty": 0.6,
+        "max_length": 200,
+        "steering": 0.0,
+        "split": False,
+        "whole_names": False,
+    },
     "Consolidation": {"normalization": "sent", "penalty": "orig", "earlier": ()},
     "Parent": {
         "into": "all",

@@ -3,6 +3,7 @@
 from goodlearner.corpora.texts import write_text
 from goodlearner.descriptions.models import BackTranslated
 from goodlearner.engine.checkpoints import Checkpoints
+from goodlearner.engine.guidance import Guidance
 from goodlearner.engine.translation import Translator
 from goodlearner.files import Json
 from goodlearner.splits.selection import plain_text
@@ -11,7 +12,7 @@ from goodlearner.workspace import Workspace
 
 def run(corpus: BackTranslated, workspace: Workspace) -> Json:
     direction = corpus.model.train[0]
-    translator = Translator.of(corpus.text, workspace, into=direction)
+    translator = Translator.of(corpus.text, workspace, direction, Guidance(corpus.model, workspace))
     networks = Checkpoints(corpus.model, workspace).networks("chosen")
     outputs = translator.as_text(translator.search(networks, corpus.decoding))
     originals = plain_text(corpus.text, "target", workspace)

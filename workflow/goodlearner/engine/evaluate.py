@@ -6,6 +6,7 @@ from goodlearner.descriptions.data import Text
 from goodlearner.descriptions.models import Evaluation
 from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import Checkpoints
+from goodlearner.engine.guidance import Guidance
 from goodlearner.engine.routing import imposed_heads, mask_counts
 from goodlearner.engine.translation import Translator
 from goodlearner.files import Json, write_lines
@@ -17,11 +18,10 @@ from goodlearner.workspace import Workspace
 
 
 def evaluate(networks: list[Transformer], text: Text, evaluation: Evaluation, workspace: Workspace) -> Json:
-    translator, network, heads = Translator.of(text, workspace), networks[0], None
+    translator = Translator.of(text, workspace, guidance=Guidance(evaluation.model, workspace))
+    network, heads = networks[0], None
     if isinstance(network, SubsetTransformer) and evaluation.subset is not None:
         heads = imposed_heads(network, Pairs([text], workspace), evaluation, workspace)
-    if evaluation.decoding.steering or evaluation.decoding.split:
-        translator.know_lengths(evaluation.model, workspace)
     clock = time.process_time if workspace.device == "cpu" else time.monotonic
     started, hypotheses = clock(), translator.search(networks, evaluation.decoding, heads)
     seconds = clock() - started

@@ -24,6 +24,11 @@ class Speller(Words):
         return [symbol.removesuffix(CONTINUED).removeprefix(WORD_START) for symbol in self.symbols]
 
     @cached_property
+    def suffixes(self) -> list[bool]:
+        """For each id, whether it adds letters to any word before it."""
+        return [self.is_marked_at_start and symbol.isalpha() for symbol in self.symbols]
+
+    @cached_property
     def syllables(self) -> list[str]:
         """The short subwords of plain letters."""
         return sorted(

@@ -15,6 +15,7 @@ from goodlearner.corpora.words import splitter_for
 from goodlearner.descriptions.models import Translation
 from goodlearner.engine.batches import Column, Rows, tag_id
 from goodlearner.engine.checkpoints import Checkpoints
+from goodlearner.engine.guidance import Guidance
 from goodlearner.engine.translation import Translator
 from goodlearner.errors import UserError, warn
 from goodlearner.streams import as_they_come
@@ -31,7 +32,7 @@ class TextTranslator:
         self.networks = Checkpoints(step.model, workspace).networks(step.checkpoint)
         self.splitter = splitter_for(step.direction.spoken("source"), vocabulary.subwords)
         self.encode = word_encoder(workspace.folder(vocabulary), vocabulary.subwords.method)
-        self.tag = tag_id(step.direction, workspace)
+        self.tag, self.guidance = tag_id(step.direction, workspace), Guidance(step.model, workspace)
 
     def ids_of(self, line: str) -> list[int]:
         return [token for word in self.splitter.split(tidy(line)) for token in self.encode(word)]
@@ -39,7 +40,7 @@ class TextTranslator:
     def outputs(self, inputs: list[list[int]], cap: int) -> list[tuple[str, bool]]:
         """Each with whether it reached the cap. An empty input stays empty."""
         rows = Rows(Sentences.of(inputs), np.flatnonzero(list(map(len, inputs))), self.tag)
-        translator = Translator(Column([rows]), self.step.direction, self.workspace)
+        translator = Translator(Column([rows]), self.step.direction, self.workspace, self.guidance)
         hypotheses = translator.search(self.networks, replace(self.step.decoding, max_length=cap))
         found = zip(
             translator.as_text(hypotheses), (len(tokens) == cap for tokens in hypotheses), strict=True

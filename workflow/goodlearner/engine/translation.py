@@ -9,12 +9,13 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from goodlearner.corpora.arrays import Sentences
-from goodlearner.corpora.subwords import Joiner, read_symbols
+from goodlearner.corpora.subwords import Joiner
 from goodlearner.corpora.words import splitter_for
 from goodlearner.descriptions.data import Text
-from goodlearner.descriptions.models import Decoding, Model
+from goodlearner.descriptions.models import Decoding
 from goodlearner.engine.batches import Column, Pairs, Rows, by_length
-from goodlearner.engine.lengths import Words, length_model, short_sources
+from goodlearner.engine.guidance import Guidance
+from goodlearner.engine.lengths import short_sources
 from goodlearner.nn.search import beam_search
 from goodlearner.nn.transformer import Transformer
 from goodlearner.symbols import END, PAD
@@ -25,35 +26,32 @@ BATCH_HYPOTHESES = 512
 
 
 class Translator:
-    def __init__(self, source: Column, into: Text, workspace: Workspace) -> None:
+    def __init__(
+        self, source: Column, into: Text, workspace: Workspace, guidance: Guidance | None = None
+    ) -> None:
         """Translates `source` into the target language of `into`."""
-        self.source, self.device = source, workspace.device
+        self.source, self.device, self.guidance = source, workspace.device, guidance
         vocabulary = into.vocabulary("target")
         self.joiner = Joiner(workspace.folder(vocabulary), vocabulary.subwords.method)
         self.splitter = splitter_for(into.spoken("target"), vocabulary.subwords)
 
     @classmethod
-    def of(cls, text: Text, workspace: Workspace, into: Text | None = None) -> "Translator":
+    def of(
+        cls, text: Text, workspace: Workspace, into: Text | None = None, guidance: Guidance | None = None
+    ) -> "Translator":
         """A monolingual `text` needs the parallel text that it is translated `into`."""
         pairs = Pairs([text], workspace)
-        return cls(pairs.source or pairs.target, into or text, workspace)
-
-    def know_lengths(self, model: Model, workspace: Workspace) -> None:
-        """A search that is steered or split needs those of the model's training set."""
-        vocabulary = model.train[0].vocabulary("source")
-        self.lengths = length_model(Pairs(model.train, workspace), model.train[0])
-        self.words = Words(read_symbols(workspace.folder(vocabulary)), vocabulary.subwords.method)
+        return cls(pairs.source or pairs.target, into or text, workspace, guidance)
 
     def search_in(
         self, column: Column, networks: Sequence[Transformer], decoding: Decoding, heads: Tensor | None
     ) -> list[list[int]]:
         found: dict[int, list[int]] = {}
         for rows in by_length(column.lengths, BATCH_TOKENS, max(1, BATCH_HYPOTHESES // decoding.beam)):
-            source, expected = column.padded(rows).to(self.device), None
-            if decoding.steering:
-                expected = torch.tensor(self.lengths.expected(column.lengths[rows])).float().to(self.device)
+            source = column.padded(rows).to(self.device)
+            guides = list(self.guidance.guides(source, decoding)) if self.guidance else []
             hypotheses = beam_search(
-                networks, source, decoding, None if heads is None else heads[rows], expected
+                networks, source, decoding, None if heads is None else heads[rows], guides
             )
             found.update(zip(rows.tolist(), hypotheses, strict=True))
         return [found[row] for row in range(len(column.lengths))]
@@ -61,12 +59,12 @@ class Translator:
     def search(
         self, networks: Sequence[Transformer], decoding: Decoding, heads: Tensor | None = None
     ) -> list[list[int]]:
-        if not decoding.split:
+        if not (decoding.split and self.guidance):
             return self.search_in(self.source, networks, decoding, heads)
         sources = (
             self.source.padded(np.array([row]))[0, :-1].tolist() for row in range(len(self.source.lengths))
         )
-        pieces = [short_sources(source, self.lengths, self.words) for source in sources]
+        pieces = [short_sources(source, self.guidance.lengths, self.guidance.speller) for source in sources]
         owners = [row for row, own in enumerate(pieces) for _ in own]
         column = Column([Rows(Sentences.of([*chain(*pieces)]), np.arange(len(owners)))])
         found = iter(self.search_in(column, networks, decoding, None if heads is None else heads[owners]))

@@ -17,7 +17,7 @@ REACH = 6  # distances beyond it share one learned value
 WINDOW = 3  # the tokens that a decoder's self-attention sees
 GAIN = 8  # the tables start at zero, and must learn as quickly as the weights around them
 # Each head starts with its own anchor preferred, by so much over the others.
-ANCHORS, PREFERENCE = ("diagonal", "far_end", "diagonal", "start"), 4.0
+ANCHORS, PREFERENCE = ("diagonal", "far_end", "diagonal"), 4.0
 
 
 def clipped(distances: Tensor) -> Tensor:
@@ -84,7 +84,7 @@ class Anchored(NoPositions):
         )
 
     def biased_to_source(self, bias: Tensor, places: Tensor, source_lengths: Tensor) -> Tensor:
-        """Each head looks near a mixture of the diagonal, its mirror image and the source's start."""
+        """Each head looks near a mixture of the diagonal and its mirror image."""
         if not self.anchors:
             return bias
         (ratio, offset), keys = self.line, torch.arange(bias.size(-1), device=bias.device)
@@ -92,7 +92,6 @@ class Anchored(NoPositions):
         distances = {
             "diagonal": keys - (offset + ratio - 1) - done,
             "far_end": source_lengths[:, None, None] - 2 - keys - done,
-            "start": keys + 0 * done,
         }
         shares, total = (self.preferences + GAIN * self.shares).log_softmax(0), None
         for at, anchor in enumerate(self.anchors):

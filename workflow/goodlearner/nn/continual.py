@@ -14,6 +14,7 @@ from goodlearner.nn.transformer import Layer, Transformer
 from goodlearner.symbols import PAD
 
 FFN_MODULES = 8  # as in chapter 6
+REPLAY_WEIGHT = 0.5  # of the old pairs' loss, against the new ones'
 USED = 0.1  # of the mean importance, from which a symbol counts as one of the old task's
 
 
@@ -75,7 +76,13 @@ class Rehearsed(Held):
             )
 
         super().__init__(
-            Replay(loss, max(1, round(share * len(sizes))), max(1, int(tokens / sizes.mean())), seed=seed)
+            Replay(
+                loss,
+                max(1, round(share * len(sizes))),
+                max(1, int(tokens / sizes.mean())),
+                REPLAY_WEIGHT,
+                seed,
+            )
         )
         self.method.remember(range(len(sizes)))
         self.tokens_kept = 2 * int(sizes[self.method.examples].sum())

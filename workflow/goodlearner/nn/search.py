@@ -8,6 +8,7 @@ from torch import Tensor
 
 from goodlearner.descriptions.models import Decoding
 from goodlearner.nn.context import Context
+from goodlearner.nn.guides import Guide
 from goodlearner.nn.kernels import top_places
 from goodlearner.nn.transformer import Transformer
 from goodlearner.symbols import END, PAD
@@ -30,22 +31,13 @@ def best_candidates(totals: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]
     return scores, places // symbols.size(1), symbols.gather(1, places % symbols.size(1))
 
 
-def steer(totals: Tensor, length: int, expected: Tensor, strength: float) -> None:
-    """Ending costs before the expected length, and going on costs after it. Lengths spread as their root."""
-    excess = (strength * (length - expected) / expected.sqrt()).repeat_interleave(
-        len(totals) // len(expected)
-    )
-    totals -= excess.clamp(min=0)[:, None]
-    totals[:, END] += excess
-
-
 @torch.inference_mode()
 def beam_search(
     models: Sequence[Transformer],
     source: Tensor,
     decoding: Decoding,
     heads: Tensor | None = None,
-    expected: Tensor | None = None,
+    guides: Sequence[Guide] = (),
 ) -> list[list[int]]:
     """The best hypothesis for each sentence, of 1 to `max_length` tokens, without its end token."""
     beam, device = decoding.beam, source.device
@@ -61,8 +53,8 @@ def beam_search(
 
     for length in range(decoding.max_length + 1):
         totals = next_log_probabilities(models, contexts, prefixes[:, -1:]).add_(scores.view(-1, 1))
-        if expected is not None:
-            steer(totals, length, expected[sentences], decoding.steering)
+        for guide in guides:
+            guide(totals, prefixes, sentences.repeat_interleave(scores.size(1)))
         totals[:, PAD] = -math.inf
         if length == 0:
             totals[:, END] = -math.inf

@@ -68,6 +68,7 @@ WORDS = {
         "subword_dropout": "Subword dropout",
         "made_up_names": "Made-up names",
         "copying": "Copy mechanism",
+        "whole_names": "Whole names in the search",
     },
     "system": {
         "lm": "LM loss",

@@ -42,6 +42,8 @@ class Settings(Section):
     task_strengths: dict[Task, dict[Method, list[PositiveFloat]]] = {}
     replay_share: PositiveFloat = 0.01  # beside EWC
     chain_recipe_changes: Json = {}
+    chain_updates: dict[str, PositiveInt] = {}  # for an edit that needs more than the recipe's
+    joint_weight: PositiveFloat = 1.0  # of the new languages
     valid_size: PositiveInt | None = None
     strings: InstanceOf[edits.Settings]
     consolidation: InstanceOf[alphabets.Settings]
@@ -64,6 +66,12 @@ class Settings(Section):
             )
         return self
 
+    @model_validator(mode="after")
+    def edits_exist(self) -> "Settings":
+        if not set(self.chain_updates) <= set(get_args(edits.Task)):
+            raise ValueError(f"`chain_updates` takes the edits {', '.join(get_args(edits.Task))}")
+        return self
+
     def variants(self, task: Task) -> list[tuple[str, float]]:
         grids = self.strengths | self.task_strengths.get(task, {})
         return [
@@ -81,6 +89,7 @@ class Curriculum:
     template: Evaluation
     continues: bool  # the optimiser, as in section 5.3
     fisher_texts: list[tuple[Text, ...]]
+    joint_weight: float = 1.0  # of the later stages' texts, which a large first one would swamp
 
     def tested(self, model: Model, splits: Sequence[str], limit: int | None) -> Evaluation:
         tests = tuple(
@@ -100,6 +109,9 @@ class Curriculum:
         train, valid = (
             tuple(dict.fromkeys(text for stage in self.stages for text in getattr(stage, split)))
             for split in ("train", "valid")
+        )
+        train = tuple(
+            text if text in first.train else replace(text, weight=self.joint_weight) for text in train
         )
         recipe = lasting(first.recipe, sum(filter(None, updates)) if all(updates) else None)
         return replace(
@@ -123,12 +135,18 @@ def curriculum(settings: Settings, task: str, seed: int) -> Curriculum:
         ]
         fisher = tuple(direction.text(each, "valid", False, own.fisher_size) for each in own.high)
         return Curriculum(
-            [each.model for each in systems], tests, direction.evaluation(systems[0]), True, [fisher]
+            [each.model for each in systems],
+            tests,
+            direction.evaluation(systems[0]),
+            True,
+            [fisher],
+            settings.joint_weight,
         )
     if task == "chain":
         bin, corpora = edits.train_bin(settings.strings), [*edits.corpora(settings.strings).values()]
         keep, longest = InBins("source", (Bin(bin.low + LABEL_TOKENS, bin.high + LABEL_TOKENS),)), bin.high
-        recipes = [replace(settings.strings.recipe, checkpoint="last")] * len(corpora)
+        recipe = replace(settings.strings.recipe, checkpoint="last")
+        recipes = [lasting(recipe, settings.chain_updates.get(edit)) for edit in settings.strings.tasks]
     else:
         own_strings = settings.consolidation
         corpora, keep, longest = (

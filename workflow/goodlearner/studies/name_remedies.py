@@ -20,7 +20,7 @@ from goodlearner.splits.names import holds
 from goodlearner.studies import entities as names
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 
-Remedy = Literal["none", "subword_dropout", "made_up_names", "copying", "combined"]
+Remedy = Literal["none", "subword_dropout", "made_up_names", "copying", "whole_names", "combined"]
 METRICS = ("bleu", "chrf")
 
 
@@ -28,7 +28,7 @@ class Settings(Section):
     entities: InstanceOf[names.Settings]
     remedies: Grid[Remedy] = list(get_args(Remedy))
     dropout_rate: Share = 0.1
-    name_share: Share = 0.3
+    name_share: Share = 0.5
 
 
 @cache
@@ -47,6 +47,7 @@ def recipe_for(remedy: str, settings: Settings) -> Recipe:
         recipe,
         transforms=(*recipe.transforms, *added),
         copying=recipe.copying or remedy in ("copying", "combined"),
+        positions="anchored" if remedy == "combined" else recipe.positions,
     )
 
 
@@ -68,7 +69,7 @@ def grid(settings: Settings, seed: int) -> Steps:
         remedy: Evaluation(
             Model((train,), (valid,), recipe_for(remedy, settings), seed),
             tuple(tests),
-            base.decoding,
+            replace(base.decoding, whole_names=remedy in ("whole_names", "combined")),
             METRICS,
         )
         for remedy in settings.remedies
