@@ -1,7 +1,9 @@
-# Any key here overrides the preset's; docs/configuration.md lists them all.
+# Any key here overrides the preset's; docs/keys.md lists them all.
 
 # smoke:  a few updates, to see that everything runs
 # laptop: small models that show the effects on two CPU cores
+# workstation: mid-sized models on open corpora, for one GPU
+# thesis-open: the thesis's models on open corpora
 # thesis: the thesis's corpora and models, for a GPU cluster
 preset: laptop
 

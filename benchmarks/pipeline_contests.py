@@ -101,8 +101,8 @@ def overhead(bench: Bench) -> Contest:
             {path.name for path in bench.folder.glob(f"{name}/results/smoke/*/*.csv")}
             for name in ("old", "new")
         ]
-        assert tables[0] == tables[1]
-        return f"both made the same {len(tables[0])} tables and figures"
+        assert tables[0] <= tables[1]
+        return f"ours made all {len(tables[0])} tables and figures of the release"
 
     timed("warm-up", {}, "figure_4_14", "figure_4_16")  # fills the cache
     targets = ["chapter_4", "chapter_5", "chapter_6", "slides", "positions", "report"]

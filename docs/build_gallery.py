@@ -1,6 +1,7 @@
-"""Rewrites docs/gallery.md and docs/gallery/ from a finished run of `all`: `build_gallery.py RESULTS`."""
+"""Puts the targets that a results folder has drawn into docs/gallery.md, and keeps the other entries."""
 
 import argparse
+import re
 import shutil
 from collections.abc import Iterator
 from itertools import groupby
@@ -12,22 +13,26 @@ from goodlearner.config.saved import saved_config
 from goodlearner.descriptions.models import Model
 from goodlearner.errors import UserError, without_traceback
 from goodlearner.pipeline.targets import Product, products
+from goodlearner.studies.base import training_seconds
 
 LARGEST_CSV = 25_000  # bytes
 COLOURS = 128  # a palette makes a picture three times smaller
 INTRODUCTION = """\
 # Gallery
 
-Every target of `./run all --config 'seeds={seeds}'` ({label}).
-The recipes were tuned to show the effects, with another seed. [Measurements](measurements.md) says what the
-results show, and [targets](targets.md) what the columns mean. The example sentences are by the translators of
+These tables and figures come from small models, not from the thesis's. Each has the command that made it.
+The recipes were tuned on other seeds than those shown. [Findings](measurements.md) says what the results
+show, and [targets](targets.md) what the columns mean. The example sentences are by the translators of
 [the software corpora](corpora.md#built-in-corpora).
 
-A cost counts all models that the target needs, although targets share most of them. Its minutes are the wall
-time of their updates, without validation and testing; [performance](performance.md) has the conditions.
+A command that names `resources/laptop-2.yaml` uses an earlier preset than today's `laptop`. It trains with
+Adam and Moses, and its test sets have near-copies in training.
 
-Tables 6.3 and 6.4 are missing, because they need [people's judgements](targets.md#chapter-6-modularity).
-`.venv/bin/python docs/build_gallery.py results/laptop` writes this page, and copies the run's
+A cost counts all models that the target needs, although targets share most of them. Its minutes are the
+time of their updates, without validation and testing. Tables 6.3 and 6.4 are missing, because they need
+[people's judgements](targets.md#peoples-judgements).
+
+`docs/build_gallery.py results/laptop` puts a run's targets on this page. After a run of `all`, it also copies
 [claims.csv](gallery/claims.csv).
 """
 
@@ -36,13 +41,13 @@ def cost(product: Product) -> str:
     models = [step for step in product.lineage.values() if isinstance(step, Model)]
     if not models:
         return "trains nothing"
-    seconds = sum(product.config.workspace.summary(model)["seconds"] for model in models)
+    seconds = sum(training_seconds(product.config.workspace.summary(model)) for model in models)
     return f"{len(models)} model{'s' * (len(models) > 1)}, {seconds / 60:.1f} core-minutes"
 
 
 def entry(product: Product, gallery: Path) -> Iterator[str]:
     name, table = product.target.name, product.stem.with_suffix(".csv")
-    facts = [f"`./run {name}`", cost(product)]
+    facts = [f"`./run {name} --config 'seeds={product.seeds}'`", cost(product)]
     if table.stat().st_size <= LARGEST_CSV:
         shutil.copy(table, gallery)
         facts.append(f"[CSV](gallery/{table.name})")
@@ -56,18 +61,32 @@ def entry(product: Product, gallery: Path) -> Iterator[str]:
         yield product.shown.read_text(encoding="utf-8").partition("\n\n")[2].strip()  # without its caption
 
 
+def entries_on(page: Path) -> dict[str, str]:
+    text = page.read_text(encoding="utf-8") if page.exists() else ""
+    found = re.finditer(r"^### .*\n\n`\./run (\w+)(?s:.*?)(?=^#|\Z)", text, re.MULTILINE)
+    return {each[1]: each[0].strip() for each in found}
+
+
 def build(results: Path, gallery: Path) -> None:
-    config = saved_config(results)
-    shown = [each for each in products(config).values() if each.target.in_groups] if config else []
-    if not config or not all(Path(file).exists() for each in shown for file in each.outputs):
-        raise UserError(f"{results} does not hold a finished run of `all` by this code")
-    shutil.rmtree(gallery, ignore_errors=True)
-    gallery.mkdir()
-    shutil.copy(results / "claims.csv", gallery)
-    parts = [INTRODUCTION.format(seeds=config.general.seeds, label=config.label).strip()]
-    for chapter, members in groupby(shown, lambda each: each.target.number[:1]):
-        parts.append(f"## Chapter {chapter[0]}" if chapter else "## The talk, and beyond")
-        parts += [part for product in members for part in entry(product, gallery)]
+    if not (config := saved_config(results)):
+        raise UserError(f"{results} holds no run")
+    shown = {name: each for name, each in products(config).items() if each.target.groups}
+    drawn, entries = (
+        [name for name, each in shown.items() if each.is_drawn],
+        entries_on(gallery.with_suffix(".md")),
+    )
+    gallery.mkdir(exist_ok=True)
+    entries |= {name: "\n\n".join(entry(shown[name], gallery)) for name in drawn}
+    if all(name in drawn for name, each in shown.items() if each.target.in_groups):
+        shutil.copy(results / "claims.csv", gallery)
+    parts = [INTRODUCTION.strip()]
+    for chapter, names in groupby(
+        filter(entries.__contains__, shown), lambda name: shown[name].target.number[:1]
+    ):
+        parts += [
+            f"## Chapter {chapter[0]}" if chapter else "## The talk, and beyond",
+            *map(entries.__getitem__, names),
+        ]
     gallery.with_suffix(".md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")
 
 

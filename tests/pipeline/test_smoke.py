@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+import yaml
 from openpyxl import load_workbook
 
 from goodlearner.config.loading import load_config
@@ -17,6 +18,7 @@ from goodlearner.workspace import Workspace
 from making import GOODLEARNER, goodlearner, read_csv, run
 
 SMOKE = ["--config", "preset=smoke", "device=cpu"]
+DOCUMENTED = yaml.safe_load((ROOT / "docs/reference.yaml").read_bytes())["targets"]
 KEYS = {
     "tables/table_4_1": "task,test_bin",
     "figures/figure_4_4": "train_bin,test_bin",
@@ -46,7 +48,11 @@ def test_every_target_is_written_in_long_form_and_labelled(folder):
     for product in in_all:
         table, shown, _ = (folder / file for file in product.files)
         rows = read_csv(table)
-        assert list(rows[0])[-3:] == ["seed", "metric", "value"]
+        keys, metrics, *_ = DOCUMENTED[product.target.name]
+        assert list(rows[0]) == [*keys.split(), "seed", "metric", "value"]
+        assert {re.sub(r"_low$|_high$", "", re.sub(r"_\d+$", "_N", row["metric"])) for row in rows} <= {
+            *metrics.split()
+        }
         assert len({tuple(row.values())[:-1] for row in rows}) == len(rows), f"{table} repeats a key"
         if shown.suffix == ".md":
             assert "the numbers mean nothing" in shown.read_text()
@@ -203,7 +209,8 @@ def test_the_gallery_has_every_target_and_the_files_that_it_links(folder, tmp_pa
     command = [sys.executable, ROOT / "docs/build_gallery.py", "results/smoke", "--docs", tmp_path]
     subprocess.run(command, cwd=folder, check=True)
     page = (tmp_path / "gallery.md").read_text()
-    assert re.findall(r"^`./run (\w+)`", page, re.M) == groups(products(load_config({})))["all"]
+    shown = re.findall(r"^`./run (\w+)", page, re.M)
+    assert [name for name in shown if "second" not in name] == groups(products(load_config({})))["all"]
     assert set(re.findall(r"\(gallery/(.+?)\)", page)) == {path.name for path in tmp_path.glob("gallery/*")}
 
 

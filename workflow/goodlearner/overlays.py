@@ -69,6 +69,7 @@ def overlay_for(prefix: Path, needed: dict[str, str] = NEEDED) -> Path | None:
             str(python),
             "install",
             "-qq",
+            "--no-warn-conflicts",
             "--target",
             str(folder),
         ]

@@ -3,6 +3,6 @@ based_on: thesis
 caveat: open corpora in place of CzEng and IWSLT 2018
 
 length: {corpus: opus-cs}
-similarity: {corpus: news-commentary}
+similarity: {corpus: news-commentary, removed: [40000, 80000, 120000, 160000, 200000]} # it is smaller than CzEng's news
 entities: {corpus: news-commentary}
 pretraining: {corpus: opus-eu}

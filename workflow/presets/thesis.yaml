@@ -147,7 +147,7 @@ positions: # not in the thesis
 # These go beyond the thesis. Their grids come from the laptop preset, and are untuned at this size.
 length_remedies:
   string_bins: [5, 10, 15, 20, 50, 100, 250]
-  steering: 4
+  steering: 10
 
 forgetting_remedies:
   strengths:

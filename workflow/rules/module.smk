@@ -13,7 +13,7 @@ from goodlearner.pipeline.quantiles import configured
 with without_traceback():
     settings = configured(overlaid(layered([], [], own=False), json.loads(json.dumps(config, default=str))))
     plan = Plan(settings, lambda: Request([]))
-PYTHON, ENTRIES = sys.executable, [f"{key}={json.dumps(value)}" for key, value in settings.stated.items()]
+ENTRIES = [f"{key}={json.dumps(value)}" for key, value in settings.stated.items()]
 
 
 for name, product in plan.products.items():
@@ -31,7 +31,8 @@ for name, product in plan.products.items():
         threads: workflow.cores
         params:
             name=name,
+            python=lambda wildcards, output: sys.executable,
             entries=lambda wildcards, output: ENTRIES,
         shell:
-            "GOODLEARNER_NESTED=1 {PYTHON:q} -P -c 'from goodlearner.cli import app; app()' "
+            "GOODLEARNER_NESTED=1 {params.python:q} -P -c 'from goodlearner.cli import app; app()' "
             "run {params.name:q} --cores {threads} --nolock --config {params.entries:q} > {log:q} 2>&1"

@@ -16,7 +16,7 @@ Kind = TypeVar("Kind", bound="Description")
 
 def unhashed(default: Any) -> Any:
     """A field, such as a path, that cannot change a result."""
-    return field(default=default, compare=False)
+    return field(default=default, compare=False, repr=False)
 
 
 def within(**limits: Any) -> Any:

@@ -33,7 +33,7 @@ class Method(Description):
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe(Description):
-    """A model's shape and training; docs/configuration.md explains each field."""
+    """A model's shape and training; docs/keys.md explains each field."""
 
     width: int = within(gt=2, multiple_of=2)
     ffn_width: int = within(gt=0)

@@ -164,7 +164,7 @@ def on_scoring(tests: list[tuple[Evaluation, Json]]) -> Iterator[str]:
 
 def on_compute(summaries: list[Json]) -> Iterator[str]:
     hours, versions = sum(map(training_seconds, summaries)) / 3600, [each["versions"] for each in summaries]
-    spent = f"{hours:,.1f} hours" if hours >= 1 else f"{60 * hours:.1f} minutes"
+    spent = f"{hours:,.1f} hours" if hours >= 1 else f"{60 * hours:.2g} minutes"
     tools = [cited(f"PyTorch {each['torch']}", "paszke2019pytorch") for each in versions if "torch" in each]
     tools += [cited(f"fairseq {each['fairseq']}", "ott2019fairseq") for each in versions if "fairseq" in each]
     yield f"Training took {spent} in all on {listed(each['hardware'] for each in summaries)}" + (
@@ -192,7 +192,7 @@ def paragraph(products: list[Product]) -> str:
 
 def as_latex(text: str) -> str:
     def breakable(found: re.Match[str]) -> str:
-        return r"{\small\ttfamily " + found[1].replace(r"\textbar{}", r"\textbar{}\allowbreak{}") + "}"
+        return r"{\small\ttfamily " + found[1].replace(r"\textbar{}", r"\char124\allowbreak{}") + "}"
 
     return CODE.sub(breakable, CITED.sub(r"~\\citep{\1}", tex(text)))
 
@@ -206,7 +206,12 @@ def write_methods(results: Path, products: list[Product]) -> None:
     paragraphs = {
         "": f"The experiments follow {thesis}, and were run with goodlearner {__version__} under {workflow}."
     }
-    paragraphs |= {", ".join(each.target.name for each in own): paragraph(own) for own in studies.values()}
+    texts = {", ".join(each.target.name for each in own): paragraph(own) for own in studies.values()}
+    paragraphs |= {
+        names: text
+        for names, text in texts.items()
+        if not any(text != other and text in other for other in texts.values())  # such as an overview's
+    }
     as_markdown = (
         CODE.sub(r"`\1`", CITED.sub(r" [@\1]", f"**{names}.** " * bool(names) + text))
         for names, text in paragraphs.items()

@@ -131,5 +131,5 @@ def number(value: float, metric: str) -> str:
     return (
         f"{value:,.0f}"
         if metric in COUNTS or metric.startswith("bin_")
-        else f"{value:.{DECIMALS.get(metric, 1)}f}"
+        else f"{value:z.{DECIMALS.get(metric, 1)}f}"
     )

@@ -19,6 +19,7 @@ from goodlearner.metrics.scored_text import Scored
 from goodlearner.registry import our_registry
 from goodlearner.report.views import Lines, Table
 from goodlearner.studies import length as translation
+from goodlearner.studies import second_opinion
 from goodlearner.studies import strings as edits
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target, training_seconds
 from goodlearner.studies.string_tasks import exact_matches, model_of
@@ -39,6 +40,7 @@ class Settings(Section):
     steering: PositiveFloat
     strings: InstanceOf[edits.Settings]
     length: InstanceOf[translation.Settings]
+    second_opinion: InstanceOf[second_opinion.Settings]
 
     @field_validator("strings")
     @classmethod
@@ -99,7 +101,7 @@ def at_every_length(ids: Encoded, settings: Settings) -> Text:
     return Text.of(Encoded.of(long, *ids.vocabularies), "test")
 
 
-def plain_systems(settings: Settings, seed: int) -> Iterator[tuple[str, Evaluation]]:
+def string_systems(settings: Settings, seed: int) -> Iterator[tuple[str, Evaluation]]:
     strings, corpora = settings.strings, edits.corpora(settings.strings)
     for task, own in ({task: {task: ids} for task, ids in corpora.items()} | {ALL: corpora}).items():
         recipe = lasting(strings.recipe, strings.joint_updates) if task == ALL else strings.recipe
@@ -108,6 +110,10 @@ def plain_systems(settings: Settings, seed: int) -> Iterator[tuple[str, Evaluati
         # An output that is longer than its string by this much is wrong already.
         longest = max(settings.string_bins[-1], strings.train_bin)
         yield task, replace(tested, decoding=replace(tested.decoding, max_length=longest + 5))
+
+
+def plain_systems(settings: Settings, seed: int) -> Iterator[tuple[str, Evaluation]]:
+    yield from string_systems(settings, seed)
     for task, length in settings.translations.items():
         yield task, translation.evaluation(length, length.text("train", "target", length.middle), seed)
 
@@ -122,6 +128,15 @@ def grid(settings: Settings, seed: int) -> Steps:
         task: translation.census(each, "target", [each.middle])
         for task, each in settings.translations.items()
     }
+
+
+def on_second_corpus(settings: Settings) -> Settings:
+    return settings.model_copy(update={"length": settings.second_opinion.length, "other_corpora": []})
+
+
+def second_grid(settings: Settings, seed: int) -> Steps:
+    steps = grid(on_second_corpus(settings), seed)
+    return {key: step for key, step in steps.items() if TRANSLATION in (key, key[1])}
 
 
 def ablation(settings: Settings, seed: int) -> Steps:
@@ -215,6 +230,16 @@ STUDY = Study(
             intervals=INTERVALS,
         ),
         Target(
+            "second_length_remedies",
+            "remedies for overfitting to lengths, on a second corpus",
+            second_grid,
+            lambda settings, summaries: by_test_bin(on_second_corpus(settings), summaries),
+            lambda settings: view(2, on_second_corpus(settings)),
+            in_groups=False,
+            intervals=INTERVALS,
+            group="second_opinion",
+        ),
+        Target(
             "length_costs",
             "what each remedy costs inside the training bin, and in time",
             with_models,
@@ -222,5 +247,5 @@ STUDY = Study(
             Table(("remedy",), ("task", "metric")),
         ),
     ],
-    builds_on=("strings", "length"),
+    builds_on=("strings", "length", "second_opinion"),
 )
