@@ -17,7 +17,9 @@ from goodlearner.engine.updaters import as_batch
 from goodlearner.files import Json
 from goodlearner.nn.architectures import new_network
 from goodlearner.nn.objective import Objective
+from goodlearner.nn.regularizers import Batch
 from goodlearner.nn.transformer import Symbols, Transformer
+from goodlearner.symbols import PAD
 
 NAME = "goodlearner"
 
@@ -70,6 +72,11 @@ class Criterion(FairseqCriterion):
     @staticmethod
     def logging_outputs_can_be_summed() -> bool:
         return True
+
+    def regularizer(self, network: Transformer, source: Tensor, target: Tensor) -> Tensor | float:
+        """Per target token."""
+        batch = Batch(source, target, int((target != PAD).sum()))
+        return sum(each.penalty(network, batch) for each in self.objective)
 
     def forward(self, model: Architecture, sample: Json, reduce: bool = True) -> tuple[Tensor, int, Json]:
         batch = as_batch(sample, model.updates)

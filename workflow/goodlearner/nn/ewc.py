@@ -58,6 +58,10 @@ class Anchor(Held):
     def __init__(self, old: Weights, fisher: Weights, strength: float, penalty: Penalty) -> None:
         stiffness = {name: importance(values, penalty) for name, values in fisher.items()}
         super().__init__(Quadratic({name: old[name] for name in fisher}, stiffness, strength))
+        self.names = list(fisher)
+
+    def flattened(self, weights: Weights) -> Tensor:
+        return torch.cat([weights[name].flatten() for name in self.names])
 
     def forward(self, model: nn.Module) -> Tensor:
         penalty: Tensor = self.method(model)

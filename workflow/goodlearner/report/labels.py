@@ -35,7 +35,7 @@ LABELS = {
     "old_data": "Old data kept (%)",
     "old": "Old task",
     "new": "New task",
-    "controller": "Decides for",
+    "controller": "Controller",
     "sampling": "Samples",
     "blocks": "Modular blocks",
     "normalization": "Fisher values",
@@ -81,7 +81,7 @@ WORDS = {
     "penalty": {"orig": "original penalty", "stable": "stable penalty"},
     "test_set": {"ab": "a–b", "cd": "c–d"},
     "blocks": {"full": "All", "ffn": "Feed-forward", "attn": "Attention", "baseline": "None"},
-    "controller": {"tok": "each token", "seq": "each sequence"},
+    "controller": {"tok": "per token", "seq": "per sequence"},
     "block_type": {
         "encoder_attn": "Encoder attention",
         "encoder_ffn": "Encoder feed-forward",

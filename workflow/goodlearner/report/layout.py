@@ -16,7 +16,7 @@ from goodlearner.report import style
 from goodlearner.report.presentation import PLAIN, Presentation
 from goodlearner.report.views import Panels
 
-LETTERS_AN_INCH = 18  # in print
+LETTERS_AN_INCH = 20  # in print
 SELF_EVIDENT = ("setting", "normalization", "task")  # keys whose values need no name before them
 
 
@@ -88,10 +88,11 @@ class Canvas:
         for unused in grid.flat[len(cells) :]:
             unused.remove()
         for place, (axes, (chosen, panel, metric)) in enumerate(zip(grid.flat, cells, strict=False)):
-            is_lowest = place + across >= len(cells) or not self.look.is_for_print
-            axes.set_title(self.title(chosen))
-            axes.set_xlabel(self.fitted(self.name(view.x), 0) if is_lowest else "")
-            axes.set_ylabel("" if shares_y and place % across else self.fitted(self.name(metric), 1))
+            is_lowest = place // across == down - 1 or not self.look.is_for_print
+            tight: Any = {"linespacing": 1.0} if self.look.is_for_print else {}
+            axes.set_title(self.title(chosen), **tight)
+            axes.set_xlabel(self.fitted(self.name(view.x), 0) if is_lowest else "", **tight)
+            axes.set_ylabel("" if shares_y and place % across else self.fitted(self.name(metric), 1), **tight)
             yield axes, panel, metric
 
     def add_legend(self, entries: list[tuple[Line2D, str]], title: str) -> None:
