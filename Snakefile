@@ -5,4 +5,23 @@ from goodlearner.pipeline.internals import is_module
 min_version("9.27")
 
 
-include: "workflow/rules/module.smk" if is_module(workflow) else "workflow/rules/main.smk"
+if is_module(workflow):
+
+    include: "workflow/rules/module.smk"
+
+else:
+
+    include: "workflow/rules/main.smk"
+
+    # An included file cannot set the default target.
+    for group in plan.groups:
+
+        rule:
+            name:
+                group
+            default_target: group == "quickstart"
+            input:
+                lambda wildcards, group=group: plan.files(group),
+            localrule: True
+            message:
+                f"Finishing {group}"

@@ -52,6 +52,7 @@ class Pipeline:
         summary = {
             "curve": [{"training_loss": self.loss}],
             "pairs": {"too_long": 0},
+            "parameters": 1,
             "updates": 1,
             "seconds": 1,
         }

@@ -51,6 +51,7 @@ def test_only_training_decoding_and_neural_scoring_ask_for_a_gpu():
         "Fisher",
         "BackTranslated",
         "Comet",
+        "Probing",
     }
     assert {
         (asked["slurm_account"], asked["slurm_partition"], asked.get("gpu_model")) for _, asked in requests

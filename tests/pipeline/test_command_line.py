@@ -42,7 +42,8 @@ def test_the_thesis_is_planned_without_a_login_but_not_started(tmp_path, monkeyp
     monkeypatch.delenv("CZENG_PASSWORD", raising=False)
     trained = re.findall(r": Training (\S+)", run(tmp_path, "chapter_4", "-n", "--config", "preset=thesis"))
     # Strings 7; length 8 + 8 + 1 + 3 + 1; similarity 7 rankings of 5 sizes + 1; entities 2 × 7.
-    assert len(set(trained)) == len(trained) == 7 + 21 + 36 + 14
+    # Four of the rankings, and all thresholds, have a control.
+    assert len(set(trained)) == len(trained) == 7 + 21 + 36 + 14 + 20 + 14
 
     # Loopback addresses, so that a broken check could not reach a real host.
     mirrors = ", ".join(f"wmt{year}: 'http://127.0.0.1:9/{year}'" for year in range(13, 21))
@@ -52,8 +53,12 @@ def test_the_thesis_is_planned_without_a_login_but_not_started(tmp_path, monkeyp
     assert "CZENG_USER" in output and "opus-cs" in output and not (tmp_path / "results").exists()
     planned = goodlearner(tmp_path, "plan", "chapter_4", "--config", "preset=thesis")
     assert "Missing: `czeng20` needs your login" in planned and re.search(
-        r"\| total +\| +0 \| +0 \| +78 ", planned
+        r"\| total +\| +0 \| +0 \| +112 ", planned
     )
+
+
+def test_no_target_means_the_quickstart(tmp_path):
+    assert set(re.findall(r": Drawing (\w+)", run(tmp_path, "-n"))) == {"table_4_1", "figure_4_4"}
 
 
 def test_a_report_trains_nothing(tmp_path):
@@ -108,7 +113,8 @@ def test_another_systems_output_is_a_line_of_figure_4_4(own, tmp_path):
     run_on_it("figure_4_4", bins=[8], systems={"perfect": files[1]})
     rows = read_csv(tmp_path / "results/mine/figures/figure_4_4.csv")
     assert {row["train_bin"] for row in rows} == {"8", "full", "perfect"}
-    assert {row["metric"]: float(row["value"]) for row in rows if row["train_bin"] == "perfect"} == {
+    scores = (row for row in rows if not row["metric"].endswith(("_low", "_high")))
+    assert {row["metric"]: float(row["value"]) for row in scores if row["train_bin"] == "perfect"} == {
         "bleu": 100,
         "chrf": 100,
         "ter": 0,

@@ -23,6 +23,8 @@ def test_format(version, tmp_path):
     table.unlink()
     goodlearner(tmp_path, "replot", "figure_4_4")
     assert scores_in(table) == before
+    run(tmp_path, "report", "--configfile", results / "config.yaml")
+    assert "We train" in (results / "methods.md").read_text()
     table.unlink()
     (tmp_path / "config.yaml").unlink()
     output = run(tmp_path, "figure_4_4", "--configfile", results / "config.yaml")

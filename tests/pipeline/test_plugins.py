@@ -80,7 +80,7 @@ def test_a_recipe_names_methods_with_checked_options():
     for methods, message in [
         ({"transforms": {"source_dropout": {"rat": 1}}}, "The nearest is `rate`"),
         ({"regularizers": {"small_embeddings": {"strength": "nan"}}}, "finite"),
-        ({"regularizers": ["l2"]}, "has no `l2`"),
+        ({"regularizers": ["l3"]}, "has no `l3`"),
         ({"positions": "rotory"}, "The nearest is `rotary`"),
     ]:
         with pytest.raises(UserError, match=message):

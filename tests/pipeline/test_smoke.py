@@ -113,7 +113,8 @@ def test_a_deleted_figure_is_redrawn_alone(folder):
 
 def test_a_deleted_model_is_trained_again_alone(folder, tmp_path):
     shutil.copytree(folder / "results", tmp_path / "results")
-    shutil.rmtree(next(tmp_path.glob("results/smoke/models/django-target-10-*/")))
+    step = next(iter(products(load_config({"preset": "smoke"}))["figure_4_4"].steps.values()))
+    shutil.rmtree(tmp_path / "results/smoke" / step.model.folder)
     assert run(tmp_path, "chapter_4", "-n", *SMOKE).count(": Training ") == 1
 
 

@@ -40,6 +40,12 @@ def test_no_held_out_source_has_a_near_copy_in_training_whatever_the_order(seed,
     assert set(splits_of(tmp_path, lines[::-1])["test"]) == set(splits["test"])
 
 
+def test_a_corpus_of_one_group_is_split_by_sentences_with_a_warning(tmp_path, capsys):
+    lines = [f"{'ab ' * count}cd\t{'ef ' * count}gh" for count in range(3, 100)]
+    splits = splits_of(tmp_path, lines)
+    assert all(splits.values()) and "too few groups" in capsys.readouterr().err
+
+
 def test_a_named_test_set_is_never_altered(tmp_path):
     lines = [f"{source}\tveta {number}" for number, source in enumerate(families(0))]
     corpus = own_corpus(

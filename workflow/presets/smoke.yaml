@@ -118,9 +118,9 @@ positions:
 
 second_opinion:
   length: {<<: *length, corpus: django-de}
-  similarity: {<<: *similarity, methods: [lm, tfidf]}
-  pretraining: *pretraining
-  multilingual: *multilingual
+  similarity: {<<: *similarity, corpus: django-de, methods: [lm, tfidf]}
+  pretraining: {<<: *pretraining, subwords: *subwords}
+  multilingual: {<<: *multilingual, high: [django]}
   modular_translation: *modular_translation
 
 length_remedies:

@@ -1,4 +1,4 @@
-# The groups of targets, the rules of each stage, and what happens around a run.
+# The plan, the rules of each stage, and what happens around a run.
 
 import json
 import os
@@ -28,19 +28,6 @@ cluster, terminal = Cluster(plan), Terminal()
 RESULTS, PYTHON, CONFIG = plan.results, sys.executable, json.dumps(plan.config.stated)
 if "--delete-all-output" in sys.argv:
     print(f"This deletes only tables and figures. The models and scores stay until you delete {RESULTS}.")
-
-
-for group in plan.groups:
-
-    rule:
-        name:
-            group
-        default_target: group == "quickstart"
-        input:
-            lambda wildcards, group=group: plan.files(group),
-        localrule: True
-        message:
-            f"Finishing {group}"
 
 
 include: "drawing.smk"

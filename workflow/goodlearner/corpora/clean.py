@@ -96,17 +96,20 @@ def destination(sentence: str, shares: dict[str, float]) -> str:
 
 def splitter_of(corpus: Cleaned, workspace: Workspace) -> Callable[[str], str]:
     """From a sentence of the training sources to its split."""
-    if not corpus.partition:
-        shares = shares_to_take(corpus)
-        return partial(destination, shares=shares) if shares else lambda sentence: "train"
-    from goodlearner.splits.groups import key_of
+    if corpus.partition:
+        from goodlearner.splits.groups import key_of
 
-    held_out, taken = (
-        workspace.summary(corpus.partition),
-        (s for s in corpus.splits if not getattr(corpus, s)),
-    )
-    splits = {key: split for split in taken for key in held_out[split]}
-    return lambda sentence: splits.get(key_of(sentence), "train")
+        held_out = workspace.summary(corpus.partition)
+        taken = [split for split in corpus.splits if not getattr(corpus, split)]
+        if all(held_out[split] for split in taken):
+            splits = {key: split for split in taken for key in held_out[split]}
+            return lambda sentence: splits.get(key_of(sentence), "train")
+        warn(
+            f"`{corpus.name}` has too few groups of near-duplicates to hold any out, so single sentences "
+            "are. That flatters the scores. Give `valid:` and `test:`, or raise `shares:`."
+        )
+    shares = shares_to_take(corpus)
+    return partial(destination, shares=shares) if shares else lambda sentence: "train"
 
 
 def sentences_to_avoid(corpus: Cleaned, workspace: Workspace) -> set[str]:
@@ -119,11 +122,9 @@ def sentences_to_avoid(corpus: Cleaned, workspace: Workspace) -> set[str]:
 
 def explain_empty(corpus: Cleaned, split: str, counts: Counts) -> str:
     if not getattr(corpus, split):
-        alike = " If its sentences are all alike, set `group_near_duplicates: false`." * bool(
-            corpus.partition
+        return (
+            f"`{corpus.name}` is too small to take a {split} split from. Give `{split}:`, or raise `shares:`."
         )
-        small = f"`{corpus.name}` is too small to take a {split} split from."
-        return f"{small} Give `{split}:`, or raise `shares:`.{alike}"
     files = ", ".join(sorted({label(file) for each in getattr(corpus, split) for file in each.parts(File)}))
     if any(getattr(source, "id_pattern", None) for source in getattr(corpus, split)) and not counts.read:
         return f"no row of {files} matches the `id_pattern` of `{corpus.name}`; the log counts the ids"
