@@ -12,11 +12,11 @@ import sacrebleu
 import torch
 import transformers
 
-from goodlearner.continual import Ewc, Method, fisher
+from goodlearner.continual import Ewc, Method, Replay, fisher
 
 OLD, NEW = ("en", "de"), ("de", "en")
 NAMES = {"en": "English", "de": "German"}
-TESTED, FOR_IMPORTANCE, BATCH = 100, 64, 16  # sentences
+TESTED, KEPT, BATCH, REPLAYED = 100, 64, 16, 4  # sentences
 
 
 class ProtectedTrainer(transformers.Trainer):
@@ -70,10 +70,12 @@ class Experiment:
                 seed=seed,
                 save_strategy="no",
                 report_to=[],
+                disable_tqdm=True,
                 dataloader_pin_memory=False,
             )
             trainer = ProtectedTrainer(model, settings, self.collate, self.examples(NEW, steps * BATCH))
             trainer.method = method
+            trainer.remove_callback(transformers.PrinterCallback)
             trainer.train()
 
 
@@ -81,22 +83,31 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", default="google-t5/t5-small")
-    parser.add_argument("--steps", type=int, default=60)
-    parser.add_argument("--strength", type=float, default=100)
+    parser.add_argument("--steps", type=int, default=40)
+    parser.add_argument("--strength", type=float, default=3000, help="of EWC")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     experiment = Experiment(options.folder, options.model)
+    old_examples = experiment.examples(OLD, KEPT)
+
+    def loss(model: Any, examples: list[Any]) -> torch.Tensor:
+        return model(**experiment.collate(examples).to(model.device)).loss
+
+    def ewc(model: Any) -> Method:
+        importance = fisher(model, lambda own, example: loss(own, [example]), old_examples)
+        return Ewc(model, importance, options.strength)
+
+    def replay(model: Any) -> Method:
+        method = Replay(loss, KEPT, REPLAYED, seed=options.seed)
+        method.remember(old_examples)
+        return method
 
     print(f"{'chrF':<15}{'old task':>10}{'new task':>10}")
-    experiment.show("before", model := experiment.pretrained())
-    experiment.fine_tune(model, Method(), options.steps, options.seed)
-    experiment.show("no protection", model)
-
-    model = experiment.pretrained()
-    old_examples = experiment.examples(OLD, FOR_IMPORTANCE)
-    importance = fisher(model, lambda own, example: own(**experiment.collate([example])).loss, old_examples)
-    experiment.fine_tune(model, Ewc(model, importance, options.strength), options.steps, options.seed)
-    experiment.show("EWC", model)
+    experiment.show("before", experiment.pretrained())
+    for title, method_for in {"no protection": lambda model: Method(), "EWC": ewc, "replay": replay}.items():
+        model = experiment.pretrained()
+        experiment.fine_tune(model, method_for(model), options.steps, options.seed)
+        experiment.show(title, model)
 
 
 if __name__ == "__main__":

@@ -61,4 +61,4 @@ def test_the_fine_tuning_example_scores_each_method(found, folder):
     options = ["--model", folder / "t5", "--steps", "2"]
     output = beside_transformers(ROOT / "examples/finetune_t5.py", folder, *options)
     rows = re.findall(r"^([\w ]+?) +[\d.]+ +[\d.]+$", output, re.M)
-    assert rows == ["before", "no protection", "EWC"]
+    assert rows == ["before", "no protection", "EWC", "replay"]
