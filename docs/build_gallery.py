@@ -35,6 +35,12 @@ time of their updates, without validation and testing. Tables 6.3 and 6.4 are mi
 `docs/build_gallery.py results/laptop` puts a run's targets on this page. After a run of `all`, it also copies
 [claims.csv](gallery/claims.csv).
 """
+PROBES = """\
+## Published translators
+
+[The probes' page](gallery/probes.html) compares T5, FLAN-T5, SmolLM2 and one of our models.
+[Findings](measurements.md#published-translators) sums it up, and has the command.
+"""
 
 
 def cost(product: Product) -> str:
@@ -87,6 +93,7 @@ def build(results: Path, gallery: Path) -> None:
             f"## Chapter {chapter[0]}" if chapter else "## The talk, and beyond",
             *map(entries.__getitem__, names),
         ]
+    parts += [PROBES.strip()] * (gallery / "probes.html").exists()
     gallery.with_suffix(".md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")
 
 

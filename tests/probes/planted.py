@@ -9,6 +9,8 @@ def faulty(words, fault, level):
             return words[:level]
         case "repeats":
             return words * 3 if len(words) <= level else words
+        case "pads":
+            return words + words[:level] * 10
         case "mangles":
             return [word[:-2] if word.istitle() and len(word.strip(",")) >= level else word for word in words]
     return words

@@ -60,6 +60,11 @@ def test_each_planted_fault_is_found_at_its_level_and_none_in_cat(folder, refere
     assert page.count("<del>") > 1 and set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}
 
 
+def test_padding_at_every_length_is_found_and_is_not_taken_for_a_loss(folder):
+    output = goodlearner(folder, "probe", planted("pads", 3), *GIVEN, "--reference", "test.en")
+    assert "It says too much: 3." in output and "leaves text out" not in output
+
+
 def test_a_script_without_spaces_is_probed_and_names_are_excused(tmp_path):
     lines = [
         "".join(random.Random(seed).choices("我们他是的不在有个这", k=12 + seed % 9)) + "。"

@@ -11,10 +11,11 @@ from goodlearner.probes.material import Trial
 from goodlearner.systems.base import CAUSES
 
 TOO_LONG, FRAGMENT_TOO_LONG, FRAGMENT_TOO_SHORT = 1.3, 1.5, 0.5  # times the expected length
+WORDY = 2  # times the references, which may well be terser than a sound translation
 WORSE = 0.75  # times the chrF of single sentences
 UNLIKE_ITSELF = 50  # chrF against the system's own translations
 COPIED = 80  # percent
-EMPTY = 0.05  # of the outputs
+EMPTY, ENDLESS = 0.05, 0.05  # of the outputs
 LEAD = 10  # chrF
 
 
@@ -53,13 +54,26 @@ def causes_among(trials: Sequence[Trial], answers: Answers) -> Iterator[str]:
             yield f"{count} of {len(inputs)} inputs {CAUSES[cause]}."
 
 
-def of_length(levels: list[Level], answers: Answers) -> Iterator[Finding]:
+def of_all_sentences(answers: Answers) -> Iterator[Finding]:
+    """The faults that need not depend on the length."""
     trials = answers.material.singles
     empty = [trial for trial in trials if not answers.of(trial)]
-    if len(empty) >= max(FEWEST_LOSSES, EMPTY * len(trials)):
-        yield Finding(
-            "length", f"It gives no output at all for {len(empty)} of {len(trials)} sentences.", empty
-        )
+    endless = [trial for trial in trials if answers.outputs[trial.text].cause == "runaway"]
+    for faulty, share, fault in [
+        (empty, EMPTY, "It gives no output at all"),
+        (endless, ENDLESS, "Its output never ends"),
+    ]:
+        if len(faulty) >= max(FEWEST_LOSSES, share * len(trials)):
+            yield Finding("length", f"{fault} for {len(faulty)} of {len(trials)} sentences.", faulty)
+    whole = Level(0, trials, answers.samples("length", trials))
+    if answers.material.references and whole.is_over("length_ratio", WORDY):
+        ratio = whole.value("length_ratio")
+        yield Finding("length", f"It says too much: {ratio:.1f} times as much as the references.", trials)
+
+
+def of_length(levels: list[Level], answers: Answers) -> Iterator[Finding]:
+    yield from of_all_sentences(answers)
+    trials = answers.material.singles
     usual = answers.against_the_usual
     # Measured against the source too, or a terse reference could make a finding.
     ratios = sorted(each.value("length_ratio") for each in levels for _ in each.trials)

@@ -13,6 +13,7 @@ from goodlearner.systems.splitting import word_count
 
 FEWEST_LOSSES = 3  # inputs; fewer may be free translations
 RESAMPLES = 200
+MOST_CREDITED = 1.5  # times the expected words; more is padding
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Lengths:
         _, places = np.unique(self.words, return_inverse=True)
         got, expected = (
             np.bincount(places, counts * each)
-            for each in (np.minimum(self.got, 1.5 * self.expected), self.expected)
+            for each in (np.minimum(self.got, MOST_CREDITED * self.expected), self.expected)
         )
         shares = (got + 1e-9) / (expected + 1e-9)
         return np.asarray(isotonic_regression(shares, weights=expected + 1e-9, increasing=False).x[places])
@@ -68,6 +69,8 @@ def of_joined_sentences(answers: Answers) -> Lengths:
     """Against the system's own translations of each sentence alone, which leaves less room for doubt."""
     trials = [trial for _, trial in answers.material.joined()]
     expected = np.array([word_count(answers.one_by_one(trial)) for trial in trials], dtype=float)
+    if answers.material.references:  # dropping its own padding is no loss
+        expected = np.minimum(expected, [word_count(answers.standard(each)) for each in trials])
     several = [len(trial.lines) > 1 for trial in trials]
     chosen = [trial for trial, is_several in zip(trials, several, strict=True) if is_several]
     return Lengths(chosen, answers.lengths(chosen), expected[several], tolerance=0.1)
