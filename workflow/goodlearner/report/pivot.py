@@ -21,7 +21,8 @@ def summarised(rows: list[Json], ends: Sequence[list[Json]] = ()) -> str:
     values = [row["value"] for row in rows]
     if not values or isinstance(values[0], str):
         return values[0] if values else "–"
-    metric = rows[0]["metric"]
+    if (metric := rows[0]["metric"]) == "strength":  # each seed chooses its own from a grid
+        return " or ".join(number(value, metric) for value in sorted(set(values)))
     spread = f" ± {number(stdev(values), metric)}" if len(values) > 1 else ""
     if ends and all(ends):
         spread = " [{}, {}]".format(*(number(mean(row["value"] for row in end), metric) for end in ends))
