@@ -195,7 +195,8 @@ def costs(settings: Settings, summaries: Summaries) -> Rows:
 
 
 def view(wrap: int, settings: Settings) -> Lines:
-    trained = f"{settings.strings.train_bin} for strings, {settings.length.middle.name} for translation"
+    letters, subwords = str(settings.strings.train_bin), settings.length.middle.name
+    trained = letters if letters == subwords else f"{letters} for strings, {subwords} for translation"
     return Lines(
         x="test_bin",
         metrics=("accuracy", "chrf", "length_ratio"),
@@ -206,6 +207,11 @@ def view(wrap: int, settings: Settings) -> Lines:
         colours={remedy: place for place, remedy in enumerate(get_args(Remedy)[1:])},
         labels={"test_bin": f"Test bin\n(trained on {trained})"},
     )
+
+
+def second_view(settings: Settings) -> Lines:
+    trained = settings.second_opinion.length.middle.name
+    return replace(view(2, settings), labels={"test_bin": f"Test bin (trained on {trained})"})
 
 
 INTERVALS = ("accuracy", *METRICS)
@@ -234,7 +240,7 @@ STUDY = Study(
             "remedies for overfitting to lengths, on a second corpus",
             second_grid,
             lambda settings, summaries: by_test_bin(on_second_corpus(settings), summaries),
-            lambda settings: view(2, on_second_corpus(settings)),
+            second_view,
             in_groups=False,
             intervals=INTERVALS,
             group="second_opinion",
