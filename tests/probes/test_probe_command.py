@@ -65,6 +65,13 @@ def test_padding_at_every_length_is_found_and_is_not_taken_for_a_loss(folder):
     assert "It says too much: 3." in output and "leaves text out" not in output
 
 
+def test_a_bin_with_one_sentence_has_a_score_but_no_interval(tmp_path):
+    write(tmp_path / "test.en", [*LINES, " ".join(WORDS[:35]) + "."])
+    goodlearner(tmp_path, "probe", "cmd:cat", *GIVEN, "--only", "length")
+    assert values(tmp_path, "cmd:cat", "length", "length_ratio")["40"] == 1
+    assert list(values(tmp_path, "cmd:cat", "length", "length_ratio_low")) == ["5", "10", "15", "20"]
+
+
 def test_a_script_without_spaces_is_probed_and_names_are_excused(tmp_path):
     lines = [
         "".join(random.Random(seed).choices("我们他是的不在有个这", k=12 + seed % 9)) + "。"

@@ -29,9 +29,9 @@ def quietly(memory: Memory, lines: list[str], purpose: str) -> None:
 def row(probe: str, level: int | str, samples: dict[str, Sample], count: int) -> Json:
     values: Json = {}
     for metric, sample in samples.items():
-        values |= dict(
-            zip([metric, metric + LOW, metric + HIGH], [float(sample[0]), *interval(sample)], strict=True)
-        )
+        values[metric] = float(sample[0])
+        if count >= FEWEST_LOSSES:  # the resamples of one input all agree, which would pass for certainty
+            values[metric + LOW], values[metric + HIGH] = interval(sample)
     return {"probe": probe, "level": level, "values": values | {"count": count}}
 
 
