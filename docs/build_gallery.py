@@ -1,18 +1,24 @@
 """Puts the targets that a results folder has drawn into docs/gallery.md, and keeps the other entries."""
 
 import argparse
+import csv
 import re
 import shutil
 from collections.abc import Iterator
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from PIL import Image
 
+from goodlearner.claims import CLAIMS
 from goodlearner.config.saved import saved_config
 from goodlearner.descriptions.models import Model
 from goodlearner.errors import UserError, without_traceback
+from goodlearner.files import Json
+from goodlearner.pipeline.judging import NOT_RUN
 from goodlearner.pipeline.targets import Product, products
+from goodlearner.report.tables import write_csv
 from goodlearner.studies.base import training_seconds
 
 LARGEST_CSV = 25_000  # bytes
@@ -32,8 +38,13 @@ A cost counts all models that the target needs, although targets share most of t
 time of their updates, without validation and testing. Tables 6.3 and 6.4 are missing, because they need
 [people's judgements](targets.md#peoples-judgements).
 
-`docs/build_gallery.py results/laptop` puts a run's targets on this page. After a run of `all`, it also copies
-[claims.csv](gallery/claims.csv).
+`docs/build_gallery.py results/laptop` puts a run's targets on this page, and the verdicts of its report.
+"""
+VERDICTS = """\
+## Verdicts
+
+Each effect has its 95% interval in brackets. [The report](report.md#verdicts) explains the tests, and
+[claims.csv](gallery/claims.csv) has the same verdicts.
 """
 PROBES = """\
 ## Published translators
@@ -73,6 +84,23 @@ def entries_on(page: Path) -> dict[str, str]:
     return {each[1]: each[0].strip() for each in found}
 
 
+def merged_verdicts(*files: Path) -> list[Json]:
+    """For each claim and corpus, the verdict of the last file that has one."""
+    texts = (path.read_text(encoding="utf-8") for path in files if path.exists())
+    rows = (row for text in texts for row in csv.DictReader(text.splitlines()) if row["verdict"] != NOT_RUN)
+    return list({(row["claim"], row["corpus"]): row for row in rows}.values())
+
+
+def verdict_entries(rows: list[Json]) -> Iterator[str]:
+    for claim in CLAIMS:
+        if own := [row for row in rows if row["claim"] == claim.name]:
+            yield f"### {claim.name} {claim.statement}"
+        for row in own:
+            provisional = ", provisionally" * (row["provisional"] == "true")
+            yield f"On {row['corpus']}, it is **{row['verdict']}**{provisional}:"
+            yield "\n".join(f"- {part}" for part in row["evidence"].split("; "))
+
+
 def build(results: Path, gallery: Path) -> None:
     if not (config := saved_config(results)):
         raise UserError(f"{results} holds no run")
@@ -83,9 +111,10 @@ def build(results: Path, gallery: Path) -> None:
     )
     gallery.mkdir(exist_ok=True)
     entries |= {name: "\n\n".join(entry(shown[name], gallery)) for name in drawn}
-    if all(name in drawn for name, each in shown.items() if each.target.in_groups):
-        shutil.copy(results / "claims.csv", gallery)
     parts = [INTRODUCTION.strip()]
+    if verdicts := merged_verdicts(gallery / "claims.csv", results / "claims.csv"):
+        write_csv(gallery / "claims.csv", sorted(verdicts, key=itemgetter("claim")))
+        parts += [VERDICTS.strip(), *verdict_entries(verdicts)]
     for chapter, names in groupby(
         filter(entries.__contains__, shown), lambda name: shown[name].target.number[:1]
     ):
