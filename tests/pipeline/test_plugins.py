@@ -48,6 +48,12 @@ def test_the_example_and_a_position_scheme_train_and_outlive_their_files(tmp_pat
     }
     summaries = {path.parent: json.loads(path.read_text()) for path in results.glob("models/*/model.json")}
     assert len({each["curve"][-1]["loss"] for each in summaries.values()}) == len(summaries) == 7
+    listed = [
+        line.split("|")[-2].strip()
+        for line in goodlearner(tmp_path, "list", "models").splitlines()
+        if "BLEU" in line
+    ]
+    assert len(set(listed)) == 3 and "" in listed
 
     for name in ("plugin.py", "diagonal.py", "results/smoke/tables/noise.csv"):
         (tmp_path / name).unlink()

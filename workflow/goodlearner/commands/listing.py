@@ -16,6 +16,8 @@ from goodlearner.report.labels import label
 from goodlearner.report.tables import aligned
 from goodlearner.workspace import saved_updates
 
+METHODS = ("transforms", "regularizers")  # a folder's name does not show them
+
 
 def state_of(product: Product, records: Records) -> str:
     steps = product.lineage.values()
@@ -40,19 +42,12 @@ def model_line(folder: Path) -> list[str]:
     disk = size(sum((folder / name).stat().st_size for name in own_files(folder)))
     if not (folder / Model.summary).exists() or (folder / STARTED).exists():
         state = "training" if is_held(folder / ".lock") else "unfinished"
-        return [
-            folder.name,
-            "",
-            "–",
-            "–",
-            f"{state}, at update {max(saved_updates(folder), default=0):,}",
-            "–",
-            disk,
-        ]
+        state += f", at update {max(saved_updates(folder), default=0):,}"
+        return [folder.name, "", "–", "–", state, "–", disk, ""]
     try:
         summary = read_json(folder / Model.summary)
     except DamagedFile:
-        return [folder.name, "", "–", "–", "damaged", "–", disk]
+        return [folder.name, "", "–", "–", "damaged", "–", disk, ""]
     settings, kept = summary["settings"], summary["checkpoints"]
     chosen = kept["best"][0] if settings["recipe"].get("checkpoint") == "best" else kept["last"]
     point, metric = (
@@ -71,11 +66,12 @@ def model_line(folder: Path) -> list[str]:
         f"{label(metric)} {point[metric]:.1f}",
         f"{summary['parameters']:,}",
         disk,
+        ", ".join(each["name"] for kind in METHODS for each in settings["recipe"].get(kind, [])),
     ]
 
 
 def models_text(folders: list[Path]) -> Iterator[str]:
-    header = ["Model", "Data", "Pairs", "Seed", "Validation", "Parameters", "Disk"]
+    header = ["Model", "Data", "Pairs", "Seed", "Validation", "Parameters", "Disk", "Methods"]
     found = {results: sorted(results.glob("models/*/")) for results in folders}
     for results, models in found.items():
         if models:
