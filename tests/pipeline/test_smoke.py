@@ -206,6 +206,11 @@ def test_all_ends_with_a_report_that_needs_no_other_file(folder):
     assert set(re.findall(r'(?:src|href)="(#|\w+)', page)) == {"#", "data"}
 
 
+def test_strings_of_each_length_count_together_in_a_doubt(folder):
+    page = (folder / "results/smoke/report.html").read_text()
+    assert 'id="length_remedies"' in page and "rests on only 1 " not in page
+
+
 def test_the_gallery_has_every_target_and_the_files_that_it_links(folder, tmp_path):
     command = [sys.executable, ROOT / "docs/build_gallery.py", "results/smoke", "--docs", tmp_path]
     subprocess.run(command, cwd=folder, check=True)
@@ -213,6 +218,20 @@ def test_the_gallery_has_every_target_and_the_files_that_it_links(folder, tmp_pa
     shown = re.findall(r"^`./run (\w+)", page, re.M)
     assert [name for name in shown if "second" not in name] == groups(products(load_config({})))["all"]
     assert set(re.findall(r"\(gallery/(.+?)\)", page)) == {path.name for path in tmp_path.glob("gallery/*")}
+
+
+def test_the_gallery_takes_a_runs_verdicts_and_keeps_those_on_other_corpora(folder, tmp_path):
+    ours = read_csv(folder / "results/smoke/claims.csv")[0]
+    (tmp_path / "gallery").mkdir()
+    (tmp_path / "gallery/claims.csv").write_text(
+        "claim,verdict,evidence,corpus,provisional\n"
+        f"RQ1.1,supported,replaced,{ours['corpus']},false\nRQ1.1,contradicted,kept,elsewhere,false\n"
+    )
+    command = [sys.executable, ROOT / "docs/build_gallery.py", "results/smoke", "--docs", tmp_path]
+    subprocess.run(command, cwd=folder, check=True)
+    first, second = read_csv(tmp_path / "gallery/claims.csv")[:2]
+    assert first == ours and second["evidence"] == "kept"
+    assert "On elsewhere, it is **contradicted**:\n\n- kept" in (tmp_path / "gallery.md").read_text()
 
 
 def test_replot_needs_only_the_summaries(folder, tmp_path):

@@ -31,8 +31,8 @@ def key_for(product: Product, name: str, model: Model) -> str:
         return f"{product.study}.{product.target.part}.{name}"
     sections = [product.study, *product.config.registry.studies[product.study].foundations]
     having = [each for each in sections if hasattr(product.config.sections[each], name.partition(".")[0])]
-    section = next((each for each in having if fits(product.config.sections[each])), product.study)
-    return f"{section}.{name}"
+    fitting = [each for each in having if fits(product.config.sections[each])]
+    return f"{(fitting or having or sections)[0]}.{name}"
 
 
 def edits_strings(step: Step) -> bool:
@@ -90,12 +90,17 @@ def decoding_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[st
         )
 
 
+def strings_in(sample: Strings) -> int:
+    return sample.sizes[0] * (sample.high - sample.low if sample.each_length else 1)
+
+
 def size_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
     for step in (step for step in product.steps.values() if isinstance(step, Evaluation)):
         if edits_strings(step):
             samples = (each for _, text in step.tests for each in text.corpus.parts(Strings))
-            key, fewest = key_for(product, "sizes.test", step.model), min(each.sizes[0] for each in samples)
-            advice = f"strings. Raise `{key}`."
+            smallest = min(samples, key=strings_in)
+            key = key_for(product, "strings_a_length" if smallest.each_length else "sizes.test", step.model)
+            fewest, advice = strings_in(smallest), f"strings. Raise `{key}`."
         else:
             tests = summaries[step.folder]["checkpoints"]["chosen"].values()
             fewest = min(len(test["sentences"]["output"]) for test in tests)
