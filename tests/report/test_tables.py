@@ -1,5 +1,7 @@
+import pytest
+
 from goodlearner.report import tables
-from goodlearner.report.figures import draw
+from goodlearner.report.figures import draw, log_ticks
 from goodlearner.report.pivot import pivot
 from goodlearner.report.views import Examples, Lines, Table
 from making import read_csv
@@ -36,6 +38,12 @@ def test_a_figure_takes_any_system_name_and_is_the_same_each_time(tmp_path):
         draw(values, Lines(x="bin", metrics=("bleu",), hue=("task",)), NASTY, tmp_path / stem)
     for suffix in ("pdf", "png"):
         assert (tmp_path / f"first.{suffix}").read_bytes() == (tmp_path / f"second.{suffix}").read_bytes()
+
+
+@pytest.mark.parametrize(("lowest", "highest"), [(0.97, 1.02), (0.7, 1.7), (1.1, 4.9), (0.6, 4), (0.01, 90)])
+def test_a_logarithmic_axis_has_at_least_two_ticks(lowest, highest):
+    ticks = log_ticks(lowest, highest).tick_values(lowest, highest)
+    assert sum(lowest <= tick <= highest for tick in ticks) >= 2
 
 
 def test_a_difference_is_marked_only_if_significant_under_every_seed():

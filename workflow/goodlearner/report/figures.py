@@ -15,7 +15,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, Locator, LogLocator, MaxNLocator, NullFormatter
 
 from goodlearner.files import Json
 from goodlearner.metrics.bootstrap import HIGH, LOW
@@ -47,6 +47,12 @@ def tick_labels(xs: list[float], room: float) -> list[str]:
     return [each * (at % every == 0) for at, each in enumerate(labels)]
 
 
+def log_ticks(lowest: float, highest: float) -> Locator:
+    if highest < 5 * lowest:  # such a range may hold only one of 1, 2 and 5
+        return MaxNLocator(5, steps=[1, 2, 2.5, 5, 10])
+    return LogLocator(subs=(1, 2, 5) if highest < 200 * lowest else (1,))
+
+
 def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame, room: float = 55) -> None:
     if panel.empty:
         return
@@ -62,8 +68,7 @@ def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame, room: 
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     if metric in style.LOGARITHMIC and (panel[metric] > 0).any():
         axes.set_yscale("log")
-        is_narrow = panel[metric].max() < 200 * panel[metric].min()
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if is_narrow else (1,)))
+        axes.yaxis.set_major_locator(log_ticks(panel[metric].min(), panel[metric].max()))
         axes.yaxis.set_major_formatter(PLAIN_NUMBERS)
         axes.yaxis.set_minor_formatter(NullFormatter())
     if metric in style.RANGES:
