@@ -49,7 +49,7 @@ def tick_labels(xs: list[float], room: float) -> list[str]:
 
 def log_ticks(lowest: float, highest: float) -> Locator:
     if highest < 5 * lowest:  # such a range may hold only one of 1, 2 and 5
-        return MaxNLocator(5, steps=[1, 2, 2.5, 5, 10])
+        return MaxNLocator(8, steps=[1, 2, 5, 10])
     return LogLocator(subs=(1, 2, 5) if highest < 200 * lowest else (1,))
 
 
