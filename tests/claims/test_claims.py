@@ -239,3 +239,10 @@ def test_seeds_that_disagree_leave_a_claim_open():
     sure = [np.full(1001, value) for value in (3.0, -1.0)]
     assert Condition("", sure[0], above=0).verdict == "supported"
     assert (over_seeds(sure)[0], Condition("", over_seeds(sure), above=0).verdict) == (1, "inconclusive")
+
+
+def test_the_interval_of_a_share_is_shown_within_its_bounds():
+    seeds = over_seeds([np.full(1001, value) for value in (0.0, 0.0, 60.0)])
+    assert interval(seeds)[0] < 0 and "20.0 [0.0, 100.0]" in str(
+        Condition("", seeds, below=95, is_share=True)
+    )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -72,11 +73,10 @@ def only_easy_increments(settings: consolidation.Settings, summaries: Summaries)
         ]
 
     copy, reverse = both_alphabets("copy"), both_alphabets("reverse")
-    yield Condition(
-        "copy, the worse alphabet under the best λ, in %", highest(s for _, s in copy), above=SOLVED
-    )
-    yield Condition("reverse, the same", highest(s for _, s in reverse), below=SOLVED)
-    yield Condition(
+    share = partial(Condition, is_share=True)
+    yield share("copy, the worse alphabet under the best λ, in %", highest(s for _, s in copy), above=SOLVED)
+    yield share("reverse, the same", highest(s for _, s in reverse), below=SOLVED)
+    yield share(
         "reverse trained alone", accuracy("reverse", consolidation.OLD), above=SOLVED, is_premise=True
     )
     yield on_the_edge(max(reverse, key=lambda each: each[1][0])[0], settings.grids["reverse"], "for reverse")

@@ -68,7 +68,7 @@ def pruning_is_cheap(_: object, summaries: Summaries) -> Iterator[Condition | Ba
     pruned = some((variant for variant, budget in summaries if budget == BUDGET), f"budget {BUDGET}")
     yield plain_models(summaries)
     active = highest(active_share(summaries[variant, BUDGET]) for variant in pruned)
-    yield Condition("active modules in the fullest model, in %", active, below=MOST_ACTIVE)
+    yield Condition("active modules in the fullest model, in %", active, below=MOST_ACTIVE, is_share=True)
     plain = average(bleu(summaries, Variant(variant.setting)) for variant in pruned)
     yield costs_little(average(bleu(summaries, variant, BUDGET) for variant in pruned), plain)
 
@@ -96,7 +96,7 @@ def no_specialisation(
     for name, evaluations in [("string edits", list(strings.values())), ("languages", translation)]:
         modules = [module for each in evaluations for module in task_information(each)]
         effect = f"the most that a module tells of {name}, in % of their entropy"
-        yield Condition(effect, highest(modules), below=MOST_INFORMATION)
+        yield Condition(effect, highest(modules), below=MOST_INFORMATION, is_share=True)
         telling = sum(module[0] > MOST_INFORMATION for module in modules)
         yield Tally(
             f"{{}} of {{}} modules tell more than {MOST_INFORMATION}% of {name}", telling, len(modules)

@@ -24,6 +24,7 @@ class Condition:
     above: float = -np.inf
     below: float = np.inf
     is_premise: bool = False  # failing it leaves the claim open
+    is_share: bool = False  # in percent, so its interval is shown only from 0 to 100
 
     @property
     def verdict(self) -> Verdict:
@@ -48,7 +49,7 @@ class Condition:
         return POWER * (high - low) / 2
 
     def __str__(self) -> str:
-        low, high = interval(self.sample)
+        low, high = np.clip(interval(self.sample), 0, 100) if self.is_share else interval(self.sample)
         measured = f"{self.effect}: {self.sample[0]:.1f} [{low:.1f}, {high:.1f}], needs {self.needed}"
         return f"{measured} (the run could have seen a margin of {self.detectable:.1f})"
 
