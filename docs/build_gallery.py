@@ -21,7 +21,7 @@ from goodlearner.pipeline.targets import Product, products
 from goodlearner.report.tables import write_csv
 from goodlearner.studies.base import training_seconds
 
-LARGEST_CSV = 25_000  # bytes
+LARGEST_CSV = 120_000  # bytes
 COLOURS = 128  # a palette makes a picture three times smaller
 INTRODUCTION = """\
 # Gallery
@@ -65,6 +65,7 @@ def cost(product: Product) -> str:
 def entry(product: Product, gallery: Path) -> Iterator[str]:
     name, table = product.target.name, product.stem.with_suffix(".csv")
     facts = [f"`./run {name} --config 'seeds={product.seeds}'`", cost(product)]
+    (gallery / table.name).unlink(missing_ok=True)
     if table.stat().st_size <= LARGEST_CSV:
         shutil.copy(table, gallery)
         facts.append(f"[CSV](gallery/{table.name})")
