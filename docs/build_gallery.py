@@ -21,7 +21,7 @@ from goodlearner.pipeline.targets import Product, products
 from goodlearner.report.tables import write_csv
 from goodlearner.studies.base import training_seconds
 
-LARGEST_CSV = 120_000  # bytes
+LARGEST_CSV = 300_000  # bytes
 COLOURS = 128  # a palette makes a picture three times smaller
 INTRODUCTION = """\
 # Gallery

@@ -1,7 +1,9 @@
+import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from goodlearner.report import tables
-from goodlearner.report.figures import draw, log_ticks
+from goodlearner.report.figures import draw, draw_lines, log_ticks
 from goodlearner.report.pivot import pivot
 from goodlearner.report.views import Examples, Lines, Table
 from making import read_csv
@@ -38,6 +40,13 @@ def test_a_figure_takes_any_system_name_and_is_the_same_each_time(tmp_path):
         draw(values, Lines(x="bin", metrics=("bleu",), hue=("task",)), NASTY, tmp_path / stem)
     for suffix in ("pdf", "png"):
         assert (tmp_path / f"first.{suffix}").read_bytes() == (tmp_path / f"second.{suffix}").read_bytes()
+
+
+@pytest.mark.parametrize(("best", "top"), [(4.0, 20.6), (40.0, 103)])
+def test_accuracies_that_are_all_near_zero_get_a_shorter_axis(best, top):
+    frame = pd.DataFrame({"task": "a", "bin": [5, 10], "seed": 1, "accuracy": [best, 0.0]})
+    draw_lines(figure := Figure(), frame, Lines(x="bin", metrics=("accuracy",), hue=("task",)))
+    assert figure.axes[0].get_ylim()[1] == pytest.approx(top)
 
 
 @pytest.mark.parametrize(("lowest", "highest"), [(0.97, 1.02), (0.7, 1.7), (1.1, 4.9), (0.6, 4), (0.01, 90)])
