@@ -3,6 +3,8 @@
 import json
 import sys
 
+from goodlearner.commands.doctor import checkup_for
+from goodlearner.config.loading import load_config
 from goodlearner.environments import environment
 from making import goodlearner, run
 
@@ -34,3 +36,11 @@ def test_plan_uses_the_speed_that_doctor_measured(tmp_path, monkeypatch):
     checked = goodlearner(tmp_path, "doctor", *config)
     assert checked.count("ok: ") == 3 and "target tokens a second" in checked
     assert "as `goodlearner doctor` measured" in goodlearner(tmp_path, "plan", "table_4_1", *config)
+
+
+def test_doctor_times_a_model_that_says_something_of_the_device():
+    laptop, thesis = (load_config({"preset": preset}) for preset in ("laptop", "thesis"))
+    widths = [
+        checkup_for(config, device).recipe.width for device in ("cpu", "cuda") for config in (laptop, thesis)
+    ]
+    assert widths == [96, 256, 512, 512]

@@ -19,6 +19,7 @@ from goodlearner.pipeline.plan import workspace_of
 from goodlearner.workspace import Workspace
 
 LARGEST_ON_A_CPU = {"width": 256, "ffn_width": 1024, "layers": 2, "batch_tokens": 1024}
+SMALLEST_ON_A_GPU = {"width": 512, "ffn_width": 2048, "layers": 4, "batch_tokens": 4096}
 MOST_SYMBOLS_ON_A_CPU, LEAST_SYMBOLS = 8000, 64
 CHECKS = {
     "attention": "Fused attention agrees with the plain formula",
@@ -28,15 +29,19 @@ CHECKS = {
 
 
 def checkup_for(config: Config, device: str) -> Checkup:
-    """Of the config's translation model. On a CPU, a large one is cut down so that timing it is quick."""
+    """Of the config's translation model. On a CPU, a large one is cut down so that timing it is quick.
+
+    On a GPU, a small one is enlarged: its time is all overhead, and would say nothing of other models.
+    """
     settings: Any = config.sections["length"]
     recipe: Recipe = replace(
         settings.recipe, positions="sinusoidal", schedule="inverse_sqrt", regularizers=(), transforms=()
     )
     symbols = max(LEAST_SYMBOLS, settings.subwords.size)
+    limit, bounds = (min, LARGEST_ON_A_CPU) if device == "cpu" else (max, SMALLEST_ON_A_GPU)
+    shape: Json = {name: limit(bound, getattr(recipe, name)) for name, bound in bounds.items()}
+    recipe = replace(recipe, **shape, heads=recipe.heads if shape["width"] == recipe.width else 8)
     if device == "cpu":
-        shape: Json = {name: min(most, getattr(recipe, name)) for name, most in LARGEST_ON_A_CPU.items()}
-        recipe = replace(recipe, **shape, heads=recipe.heads if shape["width"] == recipe.width else 8)
         symbols = min(symbols, MOST_SYMBOLS_ON_A_CPU)
     return Checkup(recipe, symbols, seconds=4)
 
