@@ -22,12 +22,14 @@ def test_orthogonalising_keeps_the_singular_vectors_and_levels_the_values():
 
 @pytest.mark.skipif(not hasattr(torch.optim, "Muon"), reason="this PyTorch has none")
 @pytest.mark.parametrize("shape", [(8, 24), (24, 8)])
-def test_muon_takes_the_steps_of_pytorchs_own(shape):
+@pytest.mark.parametrize("precision", [None, torch.bfloat16])
+def test_muon_takes_the_steps_of_pytorchs_own(shape, precision):
     """That one orthogonalises in bf16."""
     torch.manual_seed(0)
     start, bias = torch.randn(shape), torch.zeros(3, requires_grad=True)
     ours, theirs = (start.clone().requires_grad_() for _ in range(2))
     optimizer = Muon([bias], [ours], recipe(learning_rate=0.01, muon_rate=0.02, muon_decay=0.5))
+    optimizer.precision = precision
     stock = torch.optim.Muon([theirs], lr=0.02, weight_decay=0.5)
     for group in optimizer.param_groups:
         group["lr"] = 0.01

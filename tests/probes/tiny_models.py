@@ -16,6 +16,7 @@ from goodlearner.systems.inside.hugging_face import Generator
 
 WORDS = [first + second for first in "bdklmnpst" for second in ("a", "ei", "ou")]
 LINES = [" ".join(random.Random(seed).choices(WORDS, k=1 + seed % 7)) for seed in range(200)]
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 TESTED = LINES[:4]
 LANGUAGES = (
     Tongue("fr", Language("fr", "Latn"), "French", ("fr", "fra")),
@@ -73,8 +74,8 @@ def families(folder):
 
 
 def direct(tokenizer, model, text, options):
-    ids = torch.tensor([tokenizer(text)["input_ids"]])
-    found = model.eval().generate(ids, max_new_tokens=runaway_length(ids.size(1)), **options)[0]
+    ids = torch.tensor([tokenizer(text)["input_ids"]], device=DEVICE)
+    found = model.eval().to(DEVICE).generate(ids, max_new_tokens=runaway_length(ids.size(1)), **options)[0]
     start = 1 if model.config.is_encoder_decoder else ids.size(1)
     return tokenizer.decode(found[start:], skip_special_tokens=True)
 
@@ -89,7 +90,7 @@ def compared(folder):
         if hasattr(tokenizer, "src_lang"):  # the source's language must come from us
             tokenizer.src_lang = {"m2m": "en", "nllb": "eng_Latn"}.get(name, "en_XX")
             tokenizer.save_pretrained(folder / name)
-        outputs = dict(Generator(HuggingFace(str(folder / name), LANGUAGES), "cpu")(TESTED))
+        outputs = dict(Generator(HuggingFace(str(folder / name), LANGUAGES), DEVICE)(TESTED))
         yield (
             name,
             {"inputs": TESTED, "direct": expected, "ours": [outputs[at].text for at in sorted(outputs)]},

@@ -30,6 +30,7 @@ class Workspace:
     engine: str = "fairseq"
     compiles: bool = False  # the forward pass of training
     shares_steps: bool = False  # with the other names beside `results`
+    graphs: bool = False  # a GPU replays the passes of training
 
     def folder(self, step: Step) -> Path:
         return Path(self.results, step.folder)

@@ -55,6 +55,7 @@ class Gpu(Section):
     per_model: PositiveInt = 1
     small_models: PositiveInt = 4  # on one GPU of a workstation
     bf16: bool = True
+    graphs: bool = False
     compile: bool = False
 
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 import torch
 
 from goodlearner.descriptions.models import Checkup, Recipe
-from goodlearner.engine.acceleration import accelerate, has_bf16
+from goodlearner.engine.acceleration import accelerate_updates, has_bf16
 from goodlearner.engine.provenance import installed_versions, processor
 from goodlearner.engine.updaters import Updater, as_batch, updater_of
 from goodlearner.files import Json
@@ -84,10 +84,10 @@ def resume_error(recipe: Recipe, workspace: Workspace) -> float:
 
 def timed(recipe: Recipe, symbols: int, workspace: Workspace, seconds: float) -> Json:
     updater = new_updater(recipe, symbols, workspace)
-    accelerate(updater.objective, workspace)
+    accelerate_updates(updater, recipe, workspace)
     samples = [made_up_sample(recipe, symbols, number) for number in range(len(LENGTHS))]
     wait: Callable[[], None] = torch.cuda.synchronize if workspace.device == "cuda" else lambda: None
-    for sample in samples:  # the first of each shape is slower
+    for sample in 3 * samples:  # a GPU tries each shape, and then records it
         updater.step([sample])
     wait()
     started, tokens, updates = time.perf_counter(), 0, 0

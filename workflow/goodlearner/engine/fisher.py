@@ -6,18 +6,21 @@ from goodlearner.descriptions.models import Fisher
 from goodlearner.engine.batches import Pairs, by_length
 from goodlearner.engine.checkpoints import Checkpoints
 from goodlearner.files import Json, atomically
+from goodlearner.nn.devices import batch_scale
 from goodlearner.nn.ewc import Weights, fisher_of
 from goodlearner.workspace import Workspace
 
 VALUES = "fisher.pt"
 GRADIENT_ENTRIES = 2**23  # held at once: every sentence of a batch has a whole gradient
+GPU_GRADIENT_ENTRIES = 2**28  # times its `batch_scale`
 LARGEST_REPORTED = 100
 
 
 def estimate(step: Fisher, workspace: Workspace) -> Weights:
     (network,) = Checkpoints(step.model, workspace).networks("chosen")
     pairs, recipe = Pairs(step.texts, workspace), step.model.recipe
-    sentences = max(1, GRADIENT_ENTRIES // sum(parameter.numel() for parameter in network.parameters()))
+    entries = GRADIENT_ENTRIES if workspace.device == "cpu" else GPU_GRADIENT_ENTRIES * batch_scale("cuda")
+    sentences = max(1, entries // sum(parameter.numel() for parameter in network.parameters()))
     batches = (
         pairs.padded(rows, workspace.device)
         for rows in by_length(pairs.sizes, recipe.batch_tokens, sentences)

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from goodlearner.descriptions.models import Model
-from goodlearner.engine.acceleration import BF16_CAPABILITY, accelerate
+from goodlearner.engine.acceleration import BF16_CAPABILITY, accelerate_updates
 from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import Checkpoints, symbols_of
 from goodlearner.engine.inheritance import start_from
@@ -46,7 +46,8 @@ class Training:
             self.recipe, symbols, model.seed, workspace.device, model.routing, team.size
         )
         self.network, self.objective = self.updater.network, self.updater.objective
-        transforms, multiple = transforms_of(model, workspace), accelerate(self.objective, workspace)
+        transforms = transforms_of(model, workspace)
+        multiple = accelerate_updates(self.updater, self.recipe, workspace)
         self.schedule = BatchSampler(
             pairs, self.recipe, model.seed, self.updater.batches, transforms, multiple
         )

@@ -85,6 +85,11 @@ class FairseqUpdater:
     def updates(self) -> int:
         return int(self.trainer.get_num_updates())
 
+    @property
+    def optimizer(self) -> torch.optim.Optimizer:
+        optimizer: torch.optim.Optimizer = self.trainer.optimizer.optimizer
+        return optimizer
+
     def follow(self, rate: Rate) -> None:
         self.trainer.lr_scheduler.rate = rate
         self.trainer.lr_step_update()

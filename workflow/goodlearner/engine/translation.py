@@ -16,6 +16,7 @@ from goodlearner.descriptions.models import Decoding
 from goodlearner.engine.batches import Column, Pairs, Rows, by_length
 from goodlearner.engine.guidance import Guidance
 from goodlearner.engine.lengths import short_sources
+from goodlearner.nn.devices import batch_scale
 from goodlearner.nn.search import beam_search
 from goodlearner.nn.transformer import Transformer
 from goodlearner.symbols import END, PAD
@@ -47,7 +48,9 @@ class Translator:
         self, column: Column, networks: Sequence[Transformer], decoding: Decoding, heads: Tensor | None
     ) -> list[list[int]]:
         found: dict[int, list[int]] = {}
-        for rows in by_length(column.lengths, BATCH_TOKENS, max(1, BATCH_HYPOTHESES // decoding.beam)):
+        scale = batch_scale(self.device)
+        sentences = max(1, scale * BATCH_HYPOTHESES // decoding.beam)
+        for rows in by_length(column.lengths, scale * BATCH_TOKENS, sentences):
             source = column.padded(rows).to(self.device)
             guides = list(self.guidance.guides(source, decoding)) if self.guidance else []
             hypotheses = beam_search(

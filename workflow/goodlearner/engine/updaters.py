@@ -42,6 +42,9 @@ class Updater(Protocol):
     @property
     def updates(self) -> int: ...
 
+    @property
+    def optimizer(self) -> torch.optim.Optimizer: ...
+
     def follow(self, rate: Rate) -> None: ...
 
     def step(self, samples: list[Json]) -> tuple[Tensor, int]:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from goodlearner.continual import Distillation, Method, Replay, SynapticIntelligence, Weights
+from goodlearner.continual.quadratic import Quadratic
 from goodlearner.nn.blocks import Attention
 from goodlearner.nn.regularizers import Batch, Regularizer
 from goodlearner.nn.transformer import Layer, Transformer
@@ -22,6 +23,9 @@ class Held(Regularizer):
     def __init__(self, method: Method) -> None:
         super().__init__()
         self.method = method
+
+    def graph_key(self, network: nn.Module, batch: Batch) -> float | None:
+        return self.method.strength if isinstance(self.method, Quadratic) else None
 
     def penalty(self, network: nn.Module, batch: Batch) -> Tensor:
         penalty: Tensor = self.method(network, batch)

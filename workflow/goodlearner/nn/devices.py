@@ -1,14 +1,24 @@
-"""A GPU that was asked for and is missing is an error, never a quiet run on the CPU."""
+"""What a job may expect of its GPU."""
 
 import torch
 
 from goodlearner.errors import UserError
 
+MEMORY_A_SCALE, LARGEST_SCALE = 10**10, 8  # at worst, the thesis's model fills half of it in a search
+
 
 def require_gpu(wanted: int = 1) -> None:
+    """One that was asked for and is missing is an error, never a quiet run on the CPU."""
     if not torch.cuda.is_available():
         raise UserError("a GPU was asked for, but PyTorch finds none that it can use. Try `device: cpu`.")
     if (found := torch.cuda.device_count()) < wanted:
         raise UserError(f"`gpu.per_model` is {wanted}, but PyTorch finds {found}")
     # Newer PyTorch may prefer cuDNN's attention, which plans anew for each of our thousands of batch shapes.
     torch.backends.cuda.enable_cudnn_sdp(False)
+
+
+def batch_scale(device: str) -> int:
+    """On batches whose size changes no result. A GPU takes hardly longer for a large one than for a small."""
+    if device != "cuda":
+        return 1
+    return max(1, min(LARGEST_SCALE, torch.cuda.get_device_properties(0).total_memory // MEMORY_A_SCALE))

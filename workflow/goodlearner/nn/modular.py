@@ -56,6 +56,9 @@ class ModularTransformer(Transformer):
 class Budget(Regularizer):
     """Anneals the controllers by the count of updates alone, and holds them to their budget."""
 
+    def graph_key(self, network: ModularTransformer, batch: Batch) -> float:
+        return temperature(network.settings.gating, batch.update)
+
     def before_batch(self, network: ModularTransformer, batch: Batch) -> None:
         network.anneal(batch.update)
 

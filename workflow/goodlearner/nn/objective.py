@@ -23,12 +23,12 @@ class Objective(nn.Module):
         self.smoothing, self.bf16 = smoothing, False
         self.regularizers = nn.ModuleList()
         self.translation_loss: Forward = translation_loss  # which may be compiled
+        self.graphs: Callable[[Transformer, Batch], tuple[Tensor, Tensor]] | None = None
 
     def __iter__(self) -> Iterator[Regularizer]:
         return (each for each in self.regularizers if isinstance(each, Regularizer))
 
-    def forward(self, network: Transformer, batch: Batch) -> tuple[Tensor, Tensor]:
-        """With and without the penalties, both summed over tokens."""
+    def losses(self, network: Transformer, batch: Batch) -> tuple[Tensor, Tensor]:
         # A cache would hand the E step's copies of the weights, which take no gradient, to the M step.
         device = batch.target.device.type
         with torch.autocast(device, torch.bfloat16, cache_enabled=False) if self.bf16 else nullcontext():
@@ -37,6 +37,11 @@ class Objective(nn.Module):
             total = loss = self.translation_loss(network, batch, self.smoothing)
             for each in self:
                 total = total + each.summed_penalty(network, batch)
+        return total, loss
+
+    def forward(self, network: Transformer, batch: Batch) -> tuple[Tensor, Tensor]:
+        """With and without the penalties, both summed over tokens."""
+        total, loss = (self.graphs or self.losses)(network, batch)
         if not batch.tokens:  # a process with no part in this batch
             total, loss = 0 * total, 0 * loss
         return total, loss.detach()

@@ -64,33 +64,51 @@ def orthogonalized(matrices: Tensor) -> Tensor:
     return result
 
 
+def widened(matrix: Tensor) -> Tensor:
+    return matrix.T if matrix.size(0) > matrix.size(1) else matrix
+
+
 class Muon(Adam):
     """Orthogonalised Nesterov momentum for the layers' matrices (Jordan et al., 2024); Adam for the rest."""
 
     def __init__(self, others: list[Tensor], matrices: list[Tensor], recipe: Recipe) -> None:
         super().__init__([{"params": others}, {"params": matrices}], recipe.weight_decay)
         self.rate_factor, self.decay = recipe.muon_rate / recipe.learning_rate, recipe.muon_decay
+        self.precision: torch.dtype | None = None  # of the orthogonalisation, if not that of the weights
+
+    def directions(self, matrices: list[Tensor], gradients: list[Tensor]) -> Sequence[Tensor]:
+        for matrix in (each for each in matrices if not self.state[each]):
+            # Adam's loader needs a step.
+            self.state[matrix] = {"momentum": torch.zeros_like(matrix), "step": torch.zeros(())}
+        momenta = [self.state[matrix]["momentum"] for matrix in matrices]
+        torch._foreach_lerp_(momenta, gradients, 1 - MOMENTUM)
+        return torch._foreach_lerp(gradients, momenta, MOMENTUM)
 
     def direction(self, matrix: Tensor) -> Tensor:
         assert matrix.grad is not None
-        if not (state := self.state[matrix]):
-            state |= {"momentum": torch.zeros_like(matrix), "step": torch.zeros(())}  # Adam's loader needs it
-        return matrix.grad.lerp(state["momentum"].lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
+        return self.directions([matrix], [matrix.grad])[0]
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
+        """A GPU takes a whole list of matrices in one kernel."""
         group = self.param_groups[1]
-        rate, gradients = group["lr"] * self.rate_factor, {each: each.grad for each in group["params"]}
+        rate = group["lr"] * self.rate_factor
+        gradients = {each: each.grad for each in group["params"] if each.grad is not None}
         by_shape = defaultdict(list)
-        for matrix in (each for each in gradients if each.grad is not None):
-            is_tall, direction = matrix.size(0) > matrix.size(1), self.direction(matrix)
-            wide, direction = (matrix.T, direction.T) if is_tall else (matrix, direction)
-            by_shape[wide.shape].append((wide, direction, math.sqrt(max(1, matrix.size(0) / matrix.size(1)))))
+        moves: dict[float, dict[Tensor, Tensor]] = defaultdict(dict)  # by their gain
+        for matrix, direction in zip(
+            gradients, self.directions([*gradients], [*gradients.values()]), strict=True
+        ):
+            by_shape[widened(matrix).shape].append((matrix, widened(direction)))
             matrix.grad = None  # so that Adam passes over it
         for alike in by_shape.values():
-            steps = orthogonalized(torch.stack([direction for _, direction, _ in alike]))
-            for (wide, _, gain), step in zip(alike, steps, strict=True):
-                wide.mul_(1 - rate * self.decay).add_(step, alpha=-rate * gain)
+            stacked = torch.stack([direction for _, direction in alike])
+            steps = orthogonalized(stacked.to(self.precision or stacked.dtype)).to(stacked.dtype)
+            for (matrix, _), step in zip(alike, steps, strict=True):
+                moves[math.sqrt(max(1, matrix.size(0) / matrix.size(1)))][widened(matrix)] = step
+        torch._foreach_mul_([*gradients], 1 - rate * self.decay)
+        for gain, move in moves.items():
+            torch._foreach_add_([*move], [*move.values()], alpha=-rate * gain)
         super().step()
         for matrix, gradient in gradients.items():
             matrix.grad = gradient

@@ -34,6 +34,9 @@ class LanguageModelLoss(Regularizer):
         super().__init__()
         self.stack, self.depth, self.weight, self.smoothing = stack, depth, weight, smoothing
 
+    def graph_key(self, network: Transformer, batch: Batch) -> float:
+        return self.weight
+
     def penalty(self, network: Transformer, batch: Batch) -> Tensor:
         tokens = batch.source if self.stack == "encoder" else batch.target
         assert tokens is not None

@@ -1,5 +1,6 @@
 """The one way in which a method takes part in training."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +31,13 @@ class Regularizer(nn.Module):
     def values_kept(self) -> int:
         """The numbers that it holds in memory beside the model's."""
         return sum(buffer.numel() for buffer in self.buffers())
+
+    def graph_key(self, network: Any, batch: Batch) -> Hashable:
+        """Anything but None lets a GPU replay `before_batch` and the penalty for as long as it stays equal.
+
+        They must then do nothing but run the same kernels, on the weights, the buffers and the sentences.
+        """
+        return None
 
     def before_batch(self, network: Any, batch: Batch) -> None:
         """May change the batch or set the network up for it."""
