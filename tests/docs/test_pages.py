@@ -1,5 +1,6 @@
 """The manual agrees with the files that it quotes and links."""
 
+import csv
 import re
 
 import pytest
@@ -24,3 +25,12 @@ def test_links_lead_somewhere(page):
 
 def test_the_example_is_shown_as_it_is():
     assert (ROOT / "examples/own_corpus.yaml").read_text() in (ROOT / "docs/corpora.md").read_text()
+
+
+def test_the_readme_has_the_verdicts_of_the_gallery():
+    rows = list(csv.DictReader((ROOT / "docs/gallery/claims.csv").read_text().splitlines()))
+    stated = dict(re.findall(r"^\| (RQ\S+) .*? \| (\w+)", (ROOT / "README.md").read_text(), re.M))
+    assert stated == {
+        row["claim"]: row["verdict"] for row in rows if row["corpus"] in ("software", "strings")
+    }
+    assert not any(row["provisional"] == "true" for row in rows)
