@@ -86,8 +86,7 @@ REMEDIES = {
 
 @pytest.fixture
 def workspace(tmp_path):
-    workspace = Workspace(str(tmp_path), DEVICE, engine="torch", bf16=False, graphs=True)
-    generator = random.Random(0)
+    workspace, generator = Workspace(str(tmp_path), DEVICE, engine="torch", bf16=False), random.Random(0)
     (folder := workspace.folder(CORPUS)).mkdir(parents=True)
     sizes = {"train": 400, "valid": 20}
     for split, size in sizes.items():

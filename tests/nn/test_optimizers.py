@@ -42,6 +42,13 @@ def test_muon_takes_the_steps_of_pytorchs_own(shape, precision):
     assert bias.tolist() == pytest.approx([-0.04] * 3, rel=1e-3)
 
 
+def test_muon_leaves_frozen_matrices_alone():
+    matrix, bias = torch.ones(2, 2), torch.zeros(1, requires_grad=True)
+    bias.grad = torch.ones(1)
+    Muon([bias], [matrix], recipe()).step()
+    assert bias < 0 and matrix.eq(1).all()
+
+
 def test_embeddings_and_vectors_are_left_to_adam():
     model = network(layers=1, positions="learned")
     names = [name for at, (name, _) in enumerate(model.named_parameters()) if at in hidden_matrices(model)]

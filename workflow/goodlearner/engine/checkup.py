@@ -87,7 +87,7 @@ def timed(recipe: Recipe, symbols: int, workspace: Workspace, seconds: float) ->
     accelerate_updates(updater, recipe, workspace)
     samples = [made_up_sample(recipe, symbols, number) for number in range(len(LENGTHS))]
     wait: Callable[[], None] = torch.cuda.synchronize if workspace.device == "cuda" else lambda: None
-    for sample in 3 * samples:  # a GPU tries each shape, and then records it
+    for sample in samples * (1 + workspace.graphs):  # a shape is slower when new, and when it is recorded
         updater.step([sample])
     wait()
     started, tokens, updates = time.perf_counter(), 0, 0

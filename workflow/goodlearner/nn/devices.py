@@ -18,7 +18,7 @@ def require_gpu(wanted: int = 1) -> None:
 
 
 def batch_scale(device: str) -> int:
-    """On batches whose size changes no result. A GPU takes hardly longer for a large one than for a small."""
+    """How many times larger a batch may be, where its size changes no result."""
     if device != "cuda":
         return 1
     return max(1, min(LARGEST_SCALE, torch.cuda.get_device_properties(0).total_memory // MEMORY_A_SCALE))

@@ -88,19 +88,13 @@ class Muon(Adam):
         assert matrix.grad is not None
         return self.directions([matrix], [matrix.grad])[0]
 
-    @torch.no_grad()
-    def step(self, closure: Any = None) -> Any:
+    def move(self, gradients: dict[Tensor, Tensor], rate: float) -> None:
         """A GPU takes a whole list of matrices in one kernel."""
-        group = self.param_groups[1]
-        rate = group["lr"] * self.rate_factor
-        gradients = {each: each.grad for each in group["params"] if each.grad is not None}
         by_shape = defaultdict(list)
         moves: dict[float, dict[Tensor, Tensor]] = defaultdict(dict)  # by their gain
-        for matrix, direction in zip(
-            gradients, self.directions([*gradients], [*gradients.values()]), strict=True
-        ):
+        directions = self.directions([*gradients], [*gradients.values()])
+        for matrix, direction in zip(gradients, directions, strict=True):
             by_shape[widened(matrix).shape].append((matrix, widened(direction)))
-            matrix.grad = None  # so that Adam passes over it
         for alike in by_shape.values():
             stacked = torch.stack([direction for _, direction in alike])
             steps = orthogonalized(stacked.to(self.precision or stacked.dtype)).to(stacked.dtype)
@@ -109,6 +103,14 @@ class Muon(Adam):
         torch._foreach_mul_([*gradients], 1 - rate * self.decay)
         for gain, move in moves.items():
             torch._foreach_add_([*move], [*move.values()], alpha=-rate * gain)
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        group = self.param_groups[1]
+        if gradients := {each: each.grad for each in group["params"] if each.grad is not None}:
+            self.move(gradients, group["lr"] * self.rate_factor)
+        for matrix in gradients:
+            matrix.grad = None  # so that Adam passes over it
         super().step()
         for matrix, gradient in gradients.items():
             matrix.grad = gradient

@@ -152,7 +152,7 @@ def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines, look: Presentat
                 draw_line(axes, line, view, metric, dashes[variant] | plot.looks[system])
         scale_axes(axes, view, metric, panel.dropna(subset=metric), 14 * plot.canvas.panel_inches[0])
         if metric in style.RANGES and frame[metric].max() < style.RANGES[metric][1] * style.FLOOR:
-            axes.set_ylim(*(2 * style.FLOOR * end for end in style.RANGES[metric]))
+            axes.set_ylim(*(style.FLOOR * end for end in style.RANGES[metric]))
     for variant, own in dashes.items() if view.dashes else ():
         words = f"{plot.canvas.name(str(view.dashes))}: {look.value(str(view.dashes), variant)}"
         plot.entries.append((Line2D([], [], color="grey", marker="o", **own), words))

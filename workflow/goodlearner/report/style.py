@@ -18,7 +18,7 @@ RANGES = {
     "copy_accuracy": (-3, 103),
     "real_copy_accuracy": (-3, 103),
 }
-FLOOR = 0.1  # of a range; lines that all stay under it get a shorter axis, to be told apart
+FLOOR = 0.2  # of a range; lines that all stay under it get a shorter axis, to be told apart
 FROM_ZERO = {
     "bleu",
     "general_bleu",
