@@ -8,7 +8,7 @@ import multiprocessing
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from itertools import product
 
 import torch
 
@@ -72,22 +72,21 @@ def main() -> None:
     def wanted(name: str) -> bool:
         return not arguments.only or name.split()[0] in arguments.only
 
-    trainings = {
-        "fp32": (THESIS, THESIS_SYMBOLS, replace(plain, bf16=False)),
-        "bf16": (THESIS, THESIS_SYMBOLS, plain),
-        "compiled bf16": (THESIS, THESIS_SYMBOLS, replace(plain, compiles=True)),
-        "workstation model": (WORKSTATION, 8000, plain),
-        "one laptop model": (LAPTOP, 2000, plain),
+    rows = {
+        "fp32": (THESIS, THESIS_SYMBOLS, replace(plain, bf16=False), 1),
+        "bf16": (THESIS, THESIS_SYMBOLS, plain, 1),
+        "compiled bf16": (THESIS, THESIS_SYMBOLS, replace(plain, compiles=True), 1),
+        "workstation model": (WORKSTATION, 8000, plain, 1),
+        "one laptop model": (LAPTOP, 2000, plain, 1),
+        "four laptop models, together": (LAPTOP, 2000, plain, 4),
     }
-    for name in filter(wanted, trainings):
-        recipe, symbols, workspace = trainings[name]
-        for graphs in (False, True) if plain.device == "cuda" else (False,):
-            tokens = rate(recipe, symbols, replace(workspace, graphs=graphs), seconds)
-            print(f"{name}{', with graphs' * graphs}: {tokens:,.0f} target tokens a second", flush=True)
-    if wanted(name := "four laptop models, together"):
-        with multiprocessing.get_context("spawn").Pool(4) as pool:
-            rates = pool.map(partial(rate, LAPTOP, 2000, plain), 4 * [seconds], chunksize=1)
-        print(f"{name}: {sum(rates):,.0f} target tokens a second", flush=True)
+    for graphs, name in product([False] + [True] * (plain.device == "cuda"), filter(wanted, rows)):
+        recipe, symbols, workspace, models = rows[name]
+        with multiprocessing.get_context("spawn").Pool(models) as pool:
+            rates = pool.starmap(
+                rate, [(recipe, symbols, replace(workspace, graphs=graphs), seconds)] * models
+            )
+        print(f"{name}{', with graphs' * graphs}: {sum(rates):,.0f} target tokens a second", flush=True)
     # The batch sizes are those of a CPU, and of a card with 80 GB.
     for work, batches, size in [(search, 1, 128), (search, 1, 1024), (fisher, 4, 1), (fisher, 4, 36)]:
         if wanted(work.__name__):

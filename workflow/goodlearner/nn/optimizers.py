@@ -84,10 +84,6 @@ class Muon(Adam):
         torch._foreach_lerp_(momenta, gradients, 1 - MOMENTUM)
         return torch._foreach_lerp(gradients, momenta, MOMENTUM)
 
-    def direction(self, matrix: Tensor) -> Tensor:
-        assert matrix.grad is not None
-        return self.directions([matrix], [matrix.grad])[0]
-
     def move(self, gradients: dict[Tensor, Tensor], rate: float) -> None:
         """A GPU takes a whole list of matrices in one kernel."""
         by_shape = defaultdict(list)

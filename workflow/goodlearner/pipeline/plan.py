@@ -73,7 +73,7 @@ def workspace_of(config: Config, on_cluster: bool = False) -> Workspace:
         engine=general.engine,
         compiles=general.gpu.compile and device == "cuda",
         shares_steps=True,
-        graphs=general.gpu.graphs,
+        graphs=general.gpu.graphs and device == "cuda",
     )
 
 
