@@ -49,6 +49,15 @@ def test_accuracies_that_are_all_near_zero_get_a_shorter_axis(best, top):
     assert figure.axes[0].get_ylim()[1] == pytest.approx(top)
 
 
+@pytest.mark.parametrize("only", [0, 0.5, 12000])
+def test_systems_at_a_single_x_stand_side_by_side_over_one_tick(only):
+    frame = pd.DataFrame({"task": ["a", "b", "c"], "bin": only, "seed": 1, "bleu": 20.0})
+    draw_lines(figure := Figure(), frame, Lines(x="bin", metrics=("bleu",), hue=("task",)))
+    left, middle, right = (line.get_xdata()[0] for line in figure.axes[0].lines)
+    assert left < middle == only < right
+    assert list(figure.axes[0].get_xticks()) == [only]
+
+
 @pytest.mark.parametrize(("lowest", "highest"), [(0.97, 1.02), (0.7, 1.7), (1.1, 4.9), (0.6, 4), (0.01, 90)])
 def test_a_logarithmic_axis_has_at_least_two_ticks(lowest, highest):
     ticks = log_ticks(lowest, highest).tick_values(lowest, highest)

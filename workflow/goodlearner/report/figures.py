@@ -142,15 +142,31 @@ def draw_line(axes: Axes, line: pd.DataFrame, view: Lines, metric: str, look: Js
         axes.fill_between(points.index, low, high, color=look["color"], alpha=0.15, linewidth=0)
 
 
+def side_by_side(lines: list[pd.DataFrame], x: str) -> list[pd.DataFrame]:
+    """For a figure with a single x, where the points and their intervals would hide each other."""
+    shifts = (np.arange(len(lines)) - (len(lines) - 1) / 2) / (2 * len(lines))
+    return [
+        line.assign(**{x: line[x] + shift * (line[x].max() or 1)})
+        for line, shift in zip(lines, shifts, strict=True)
+    ]
+
+
 def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines, look: Presentation = PLAIN) -> None:
     plot = Plot(figure, frame, view, look)
     dashes = dict(zip(values_of(frame, view.dashes), style.VARIANTS, strict=False))
     for axes, panel, metric in plot.canvas.panels(plot.frame, view.metrics):
+        shown, lines, looks = panel.dropna(subset=metric), [], []
         for system, variant in product(plot.looks, dashes):
-            line = panel[(panel.system == system) & (panel[view.dashes] == variant if view.dashes else True)]
-            if len(line := line.dropna(subset=metric)):
-                draw_line(axes, line, view, metric, dashes[variant] | plot.looks[system])
-        scale_axes(axes, view, metric, panel.dropna(subset=metric), 14 * plot.canvas.panel_inches[0])
+            line = shown[(shown.system == system) & (shown[view.dashes] == variant if view.dashes else True)]
+            if len(line):
+                lines.append(line)
+                looks.append(dashes[variant] | plot.looks[system])
+        if frame[view.x].nunique() == 1 and not view.x_metric:
+            lines = side_by_side(lines, view.x)
+            axes.set_xmargin(0.5)
+        for line, own in zip(lines, looks, strict=True):
+            draw_line(axes, line, view, metric, own)
+        scale_axes(axes, view, metric, shown, 14 * plot.canvas.panel_inches[0])
         if metric in style.RANGES and frame[metric].max() < style.RANGES[metric][1] * style.FLOOR:
             axes.set_ylim(*(style.FLOOR * end for end in style.RANGES[metric]))
     for variant, own in dashes.items() if view.dashes else ():
