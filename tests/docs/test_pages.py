@@ -29,8 +29,12 @@ def test_the_example_is_shown_as_it_is():
 
 def test_the_readme_has_the_verdicts_of_the_gallery():
     rows = list(csv.DictReader((ROOT / "docs/gallery/claims.csv").read_text().splitlines()))
-    stated = dict(re.findall(r"^\| (RQ\S+) .*? \| (\w+)", (ROOT / "README.md").read_text(), re.M))
-    assert stated == {
-        row["claim"]: row["verdict"] for row in rows if row["corpus"] in ("software", "strings")
+    table = re.findall(r"^\| (RQ\S+) .*?\| (\w*) ?\| (\w*) ?\|", (ROOT / "README.md").read_text(), re.M)
+    stated = {
+        (claim, is_second): verdict
+        for claim, *verdicts in table
+        for is_second, verdict in enumerate(verdicts)
+        if verdict
     }
+    assert stated == {(row["claim"], row["corpus"] == "multi30k"): row["verdict"] for row in rows}
     assert not any(row["provisional"] == "true" for row in rows)
