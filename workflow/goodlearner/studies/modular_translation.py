@@ -231,7 +231,7 @@ def budget_figure(name: str, title: str, metric: str) -> Target:
 
 
 def module_figure(name: str, title: str, *metrics: str) -> Target:
-    labels = {"module": "Modules, in increasing order"}
+    labels = {"module": "The first seed's modules, in increasing order"}
     view = Heatmaps(x="module", y=("block_type", "layer"), metrics=metrics, columns="setting", labels=labels)
     return Target(
         name, title, inspected_models, partial(each_module, metrics), view, intervals=("mutual_information",)
