@@ -23,6 +23,12 @@ def test_seeds_become_mean_and_deviation_and_gaps_stay_empty():
     assert grid == [["Task", "5", "10"], ["a", "2.0 ± 1.4", "–"], ["b", "–", "7.2"]]
 
 
+def test_a_count_has_a_deviation_only_if_the_seeds_differ():
+    counts = rows(("a", 5, 1, 1200), ("a", 5, 2, 1200), ("a", 10, 1, 10), ("a", 10, 2, 20))
+    grid = pivot([row | {"metric": "pairs"} for row in counts], Table(("task",), ("bin",)))
+    assert grid[1] == ["a", "1,200", "15 ± 7"]
+
+
 def test_users_text_stays_text(tmp_path):
     example = [{"example": 1, "seed": 1, "metric": "source", "value": NASTY}]
     tables.write_csv(tmp_path / "a.csv", [*example, example[0] | {"value": -0.5}])

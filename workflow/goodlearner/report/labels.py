@@ -125,11 +125,11 @@ def words_for(key: str, value: str) -> str:
     return value
 
 
+def is_count(metric: str) -> bool:
+    return metric in COUNTS or metric.startswith("bin_")
+
+
 def number(value: float, metric: str) -> str:
     if metric == "strength":
         return f"{value:g}"
-    return (
-        f"{value:,.0f}"
-        if metric in COUNTS or metric.startswith("bin_")
-        else f"{value:z.{DECIMALS.get(metric, 1)}f}"
-    )
+    return f"{value:,.0f}" if is_count(metric) else f"{value:z.{DECIMALS.get(metric, 1)}f}"

@@ -7,7 +7,7 @@ from statistics import mean, stdev
 
 from goodlearner.files import Json
 from goodlearner.metrics.bootstrap import HIGH, LOW
-from goodlearner.report.labels import number
+from goodlearner.report.labels import is_count, number
 from goodlearner.report.presentation import PLAIN, Presentation
 from goodlearner.report.views import Examples, Table
 
@@ -23,7 +23,8 @@ def summarised(rows: list[Json], ends: Sequence[list[Json]] = ()) -> str:
         return values[0] if values else "–"
     if (metric := rows[0]["metric"]) == "strength":  # each seed chooses its own from a grid
         return " or ".join(number(value, metric) for value in sorted(set(values)))
-    spread = f" ± {number(stdev(values), metric)}" if len(values) > 1 else ""
+    can_vary = len(set(values) if is_count(metric) else values) > 1  # a corpus's size has no luck in it
+    spread = f" ± {number(stdev(values), metric)}" if can_vary else ""
     if ends and all(ends):
         spread = " [{}, {}]".format(*(number(mean(row["value"] for row in end), metric) for end in ends))
     return number(mean(values), metric) + spread
