@@ -95,7 +95,7 @@ pretraining: &pretraining
   back_translation_size: 10500 # three for each real pair, as in the thesis
   depth: 1
   depths: [1, 2]
-  lambdas: [0.02, 0.2, 2, 20]
+  lambdas: [0.0002, 0.002, 0.02, 0.2, 2]
   decoding: *longer
 
 consolidation:
