@@ -106,9 +106,11 @@ def test_copying(baseline, expected):
     ("bleu", "seconds", "expected"), [(39, 8, "supported"), (37, 8, "contradicted"), (45, 12, "contradicted")]
 )
 def test_ewc_against_the_lm_loss(bleu, seconds, expected):
+    chosen = max(PRODUCTS["table_5_1"].settings.lambdas)  # validation BLEU rises with λ
+
     def made_up(key, step):
         (name, sides, _), strength, kind = key
-        is_ewc = (name, sides, strength) == ("ewc", "target", 20)  # the λ that validation picks
+        is_ewc = (name, sides, strength) == ("ewc", "target", chosen)
         if kind == "test":
             return evaluation(test=text(bleu if is_ewc else 1 if name == "ewc" else 40))
         return {

@@ -64,7 +64,7 @@ pretraining: &pretraining
   back_translation_size: 1000000
   depth: 2
   depths: [1, 2, 4]
-  lambdas: [0.02, 0.2, 2]
+  lambdas: [0.002, 0.02, 0.2, 2]
   valid_size: 1000
 
 consolidation:
