@@ -31,9 +31,6 @@ The recipes were tuned on other seeds than those shown. [Findings](measurements.
 show, and [targets](targets.md) what the columns mean. The example sentences are by the translators of
 [the software corpora](corpora.md#built-in-corpora).
 
-A command that names `resources/laptop-2.yaml` uses an earlier preset than today's `laptop`. It trains with
-Adam and Moses, and its test sets have near-copies in training.
-
 A cost counts all models that the target needs, although targets share most of them. Its minutes are the
 time of their updates, without validation and testing. Tables 6.3 and 6.4 are missing, because they need
 [people's judgements](targets.md#peoples-judgements).

@@ -1,4 +1,4 @@
-# The `laptop` config as format 2 saved it, with Adam and Moses. The gallery and the benchmarks use it.
+# The `laptop` config as format 2 saved it, with Adam and Moses. The benchmarks use it.
 caveat: small models, not the thesis's
 strings:
   tasks: [copy, push, pop, shift, unshift, reverse]
