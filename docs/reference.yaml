@@ -26,8 +26,8 @@ parts: # by their classes' names
     per_model: The GPUs of one node that train one model, each on a part of every batch and with `threads` cores of its own. EM models and small models take one.
     small_models: On a workstation, so many models of width 128 or less share a GPU. Set 1 if the times of Figure 5.3 matter.
     bf16: Whether training uses mixed precision on Ampere and later cards, also in Muon's orthogonalisation. Weights, validation and testing stay in 32 bits.
-    graphs: Whether training [replays its passes as CUDA graphs](cluster.md#gpus). This has never run on a GPU.
-    compile: Whether the forward pass is compiled with `torch.compile`, with lengths padded to multiples of 8. This has never been timed on a GPU.
+    graphs: Whether updates may be [replayed as CUDA graphs](cluster.md#gpus), where a trial finds that right and faster.
+    compile: Whether the replayed updates of a long training may also be compiled, on the same terms.
   Cluster:
     account: The account to charge.
     partition: The partition of the jobs that need no GPU.

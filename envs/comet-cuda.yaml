@@ -2,7 +2,7 @@
 channels: [conda-forge]
 dependencies:
   - python 3.11.*
-  - pytorch >=2.3.1,<2.11 cuda*
+  - pytorch >=2.4,<2.11 cuda*
   - numpy <2
   - setuptools <81
   - pip

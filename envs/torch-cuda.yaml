@@ -1,7 +1,8 @@
 channels: [conda-forge]
 dependencies:
-  - python 3.12.*
+  - python 3.13.*
   - pytorch >=2.10 cuda*
+  - c-compiler # for Triton
   - numpy
   - sacrebleu 2.6.0.*
   - pip

@@ -1,6 +1,6 @@
 channels: [conda-forge]
 dependencies:
-  - python 3.11.*
+  - python 3.13.*
   - pytorch 2.10.* cuda*
   - numpy
   - pip

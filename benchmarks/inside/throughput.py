@@ -1,97 +1,177 @@
-"""How quickly a device trains, searches and finds Fisher values. It needs only PyTorch and NumPy.
+"""How quickly a GPU trains: in our plain way, in our fast ways, and as transformers' `MarianMTModel`.
 
-PYTHONPATH=workflow python benchmarks/inside/throughput.py
+    PYTHONPATH=workflow python benchmarks/inside/throughput.py
+
+It needs only PyTorch and transformers. Speeds count target tokens without padding, and include the copying
+of each batch to the card. Sentences have the lengths of CzEng's, from Table 4.2 of the thesis.
 """
 
 import argparse
+import csv
 import multiprocessing
-import time
 from collections.abc import Callable
-from dataclasses import replace
-from itertools import product
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
 import torch
+from torch import Tensor
 
-from goodlearner.descriptions.models import Decoding, Recipe
-from goodlearner.engine.checkup import timed
+from goodlearner.descriptions.models import Recipe
+from goodlearner.descriptions.routing import Controllers, Gating
+from goodlearner.descriptions.workloads import LEAST_SYMBOLS, Hold, Workload
+from goodlearner.engine.acceleration import has_bf16, update_by
+from goodlearner.engine.provenance import hardware
+from goodlearner.engine.stand_ins import Update, new_updater, timed
+from goodlearner.engine.updaters import TorchUpdater, as_batch
 from goodlearner.errors import without_traceback
+from goodlearner.files import Json
+from goodlearner.locations import ROOT
 from goodlearner.nn.devices import require_gpu
-from goodlearner.nn.ewc import fisher_of
-from goodlearner.nn.search import beam_search
-from goodlearner.nn.transformer import Symbols, Transformer
-from goodlearner.symbols import SPECIAL_SYMBOLS
+from goodlearner.nn.optimizers import BETAS
+from goodlearner.symbols import END, PAD, SPECIAL_SYMBOLS
 from goodlearner.workspace import Workspace
 
 THESIS = Recipe(
     width=512, ffn_width=2048, heads=8, layers=6, dropout=0.3, label_smoothing=0.2,
     learning_rate=5e-4, warmup=4000, batch_tokens=4096, updates=10**6,
 )  # fmt: skip
-WORKSTATION = replace(THESIS, layers=4, pre_norm=True, batch_tokens=8192, optimizer="muon")
-LAPTOP = replace(THESIS, width=96, ffn_width=192, heads=4, layers=1, batch_tokens=768)
-THESIS_SYMBOLS, LENGTH = 30_000, 25
-Work = Callable[[Transformer, torch.Tensor], object]  # it ends by waiting for the device
+BASE = Workload(THESIS, 30_004)
+STRINGS = Workload(replace(THESIS, width=128, ffn_width=512, layers=1), LEAST_SYMBOLS)
+PAIRS = 300_000
+RATIO_DEVIATION = 0.2  # of the logarithm of a source's length over its target's
 
 
-def rate(recipe: Recipe, symbols: int, workspace: Workspace, seconds: float) -> float:
+def czeng_lengths(random: np.random.Generator) -> np.ndarray:
+    with (ROOT / "resources/published/table_4_2.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if (row["side"], row["metric"]) == ("target", "pairs")]
+    bins, pairs = (np.array([int(row[key]) for row in rows]) for key in ("bin", "value"))
+    target = random.choice(bins, PAIRS, p=pairs / pairs.sum()) - random.integers(10, size=PAIRS)
+    return np.stack([np.ceil(target * random.lognormal(0, RATIO_DEVIATION, PAIRS)).astype(int), target])
+
+
+def string_lengths(random: np.random.Generator) -> np.ndarray:
+    """Uniform among the distinct strings of 11 to 15 letters, with a label of three tokens."""
+    counts = 2.0 ** np.arange(11, 16)
+    letters = random.choice(np.arange(11, 16), PAIRS, p=counts / counts.sum())
+    return np.stack([letters + 3, letters])
+
+
+@dataclass(frozen=True)
+class Row:
+    workload: Workload
+    way: Any
+    lengths: Callable[[np.random.Generator], np.ndarray] = czeng_lengths
+    models: int = 1  # on the card at once, each in a process of its own
+
+
+def sentences(lengths: np.ndarray, symbols: int) -> Tensor:
+    ends, places = torch.from_numpy(lengths)[:, None], torch.arange(lengths.max() + 1)
+    tokens = torch.randint(len(SPECIAL_SYMBOLS), symbols, (len(ends), len(places)))
+    return tokens.masked_fill(places == ends, END).masked_fill(places > ends, PAD)
+
+
+def updates_of(row: Row, count: int) -> list[list[Json]]:
+    """A random few of an epoch's batches, cut as in training."""
+    random = np.random.default_rng(0)
+    source, target = row.lengths(random)
+    order = np.lexsort([target, source])
+    batches = TorchUpdater.batches(
+        order, np.maximum(source, target)[order] + 1, row.workload.recipe.batch_tokens
+    )
+    updates = []
+    for rows in (batches[each] for each in random.permutation(len(batches))[:count]):
+        sides = {"source": source[rows], "target": target[rows]}
+        sample: Json = {name: sentences(lengths, row.workload.symbols) for name, lengths in sides.items()}
+        updates.append([sample | {"tokens": int((target[rows] + 1).sum())}])
+    return updates
+
+
+def marian(workload: Workload, device: str) -> Update:
+    """As transformers trains it at its best: in bf16, with fused attention and a fused AdamW."""
+    from transformers import MarianConfig, MarianMTModel
+
+    recipe = workload.recipe
+    stack = {"layers": recipe.layers, "attention_heads": recipe.heads, "ffn_dim": recipe.ffn_width}
+    config = MarianConfig(
+        vocab_size=workload.symbols, d_model=recipe.width, dropout=recipe.dropout, activation_function="relu",
+        scale_embedding=True, pad_token_id=PAD, eos_token_id=END, decoder_start_token_id=END, use_cache=False,
+        **{f"{name}_{key}": value for name in ("encoder", "decoder") for key, value in stack.items()},
+    )  # fmt: skip
+    model = MarianMTModel(config).to(device).train()
+    optimizer = torch.optim.AdamW(model.parameters(), 1e-5, BETAS, fused=True)
+    in_bf16 = has_bf16(device)
+
+    def step(samples: list[Json]) -> tuple[Tensor, int]:
+        batch = as_batch(samples[0], 0, device)
+        labels = batch.target.masked_fill(batch.target == PAD, -100)
+        with torch.autocast(device, torch.bfloat16, enabled=in_bf16):
+            loss = model(input_ids=batch.source, attention_mask=batch.source != PAD, labels=labels).loss
+        optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), recipe.clip_norm)
+        optimizer.step()
+        return loss.detach(), samples[0]["tokens"]
+
+    return step
+
+
+def measured(
+    row: Row, workspace: Workspace, options: argparse.Namespace, all_ready: Any
+) -> tuple[float, int]:
+    """Tokens a second, and the bytes of the card that it took."""
+    torch.set_num_threads(1)
     if workspace.device == "cuda":
         require_gpu()
-    return float(timed(recipe, symbols, workspace, seconds)["tokens_a_second"])
+    if row.way == "marian":
+        step = marian(row.workload, workspace.device)
+    else:
+        step = update_by(row.way, new_updater(row.workload, workspace), row.workload.recipe)
+    updates = updates_of(row, options.batches)
+    speed = timed(step, updates, options.seconds, lambda: all_ready.wait(1800))["tokens_a_second"]
+    return speed, torch.cuda.max_memory_reserved() if workspace.device == "cuda" else 0
 
 
-def search(network: Transformer, sentences: torch.Tensor) -> object:
-    return beam_search([network], sentences, Decoding(beam=4, max_length=LENGTH))
-
-
-def fisher(network: Transformer, sentences: torch.Tensor) -> object:
-    return float(sum(each.sum() for each in fisher_of(network, 4 * [(sentences, sentences)], 0.1).values()))
-
-
-def sentence_rate(work: Work, batches: int, size: int, device: str, seconds: float) -> float:
-    """Of the thesis's model, untrained, for `work` that takes so many `batches` of `size` sentences."""
-    network = Transformer(THESIS, Symbols(THESIS_SYMBOLS, THESIS_SYMBOLS, True)).to(device).eval()
-    sentences = torch.randint(len(SPECIAL_SYMBOLS), THESIS_SYMBOLS, (size, LENGTH), device=device)
-    work(network, sentences)
-    started, done = time.perf_counter(), 0
-    while time.perf_counter() < started + seconds:
-        work(network, sentences)
-        done += batches * size
-    return done / (time.perf_counter() - started)
+def table(together: int) -> dict[str, list[Row]]:
+    """The first row of each group is what the others are compared with."""
+    ways = ("plain", "replayed", "compiled")
+    ewc = replace(BASE, holds=(Hold("ewc"),))
+    modular = replace(BASE, routing=Controllers("full", "tok", "hard", 0.5, Gating(10, 1e-9)))
+    strings = [Row(STRINGS, way, string_lengths, models) for way in ways for models in (1, together)]
+    return {
+        "base": [Row(BASE, way) for way in ("marian", *ways)],
+        "strings": strings,
+        "ewc": [Row(ewc, way) for way in ways],
+        "modular": [Row(modular, way) for way in ways],
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
+    parser.add_argument("groups", nargs="*", default=["base", "strings"], help="also: ewc, modular")
+    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda", help="a CPU has only plain rows")
     parser.add_argument("--engine", choices=["torch", "fairseq"], default="torch")
-    parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--only", nargs="+", help="some of the rows, by their first word")
-    arguments = parser.parse_args()
-    plain, seconds = Workspace("", arguments.device, engine=arguments.engine), arguments.seconds
-    if plain.device == "cuda":
+    parser.add_argument("--seconds", type=float, default=5)
+    parser.add_argument("--batches", type=int, default=64)
+    parser.add_argument("--together", type=int, default=4, help="string models that share the card")
+    options, spawning = parser.parse_args(), multiprocessing.get_context("spawn")
+    workspace = Workspace("", options.device, engine=options.engine)
+    if workspace.device == "cuda":
         require_gpu()
-
-    def wanted(name: str) -> bool:
-        return not arguments.only or name.split()[0] in arguments.only
-
-    rows = {
-        "fp32": (THESIS, THESIS_SYMBOLS, replace(plain, bf16=False), 1),
-        "bf16": (THESIS, THESIS_SYMBOLS, plain, 1),
-        "compiled bf16": (THESIS, THESIS_SYMBOLS, replace(plain, compiles=True), 1),
-        "workstation model": (WORKSTATION, 8000, plain, 1),
-        "one laptop model": (LAPTOP, 2000, plain, 1),
-        "four laptop models, together": (LAPTOP, 2000, plain, 4),
-    }
-    for graphs, name in product([False] + [True] * (plain.device == "cuda"), filter(wanted, rows)):
-        recipe, symbols, workspace, models = rows[name]
-        with multiprocessing.get_context("spawn").Pool(models) as pool:
-            rates = pool.starmap(
-                rate, [(recipe, symbols, replace(workspace, graphs=graphs), seconds)] * models
-            )
-        print(f"{name}{', with graphs' * graphs}: {sum(rates):,.0f} target tokens a second", flush=True)
-    # The batch sizes are those of a CPU, and of a card with 80 GB.
-    for work, batches, size in [(search, 1, 128), (search, 1, 1024), (fisher, 4, 1), (fisher, 4, 36)]:
-        if wanted(work.__name__):
-            sentences = sentence_rate(work, batches, size, plain.device, seconds)
-            print(f"{work.__name__} in batches of {size}: {sentences:,.0f} sentences a second", flush=True)
+    print(f"{hardware(workspace.device)}, PyTorch {torch.__version__}\n")
+    print("| Model | Way | At once | Target tokens a second | Against the first | GB |")
+    print("|---|---|---:|---:|---:|---:|")
+    for group in options.groups:
+        rows, first = table(options.together)[group], 0.0
+        for row in (row for row in rows if workspace.device == "cuda" or row.way in ("plain", "marian")):
+            with spawning.Manager() as manager, ProcessPoolExecutor(row.models, spawning) as pool:
+                all_ready = manager.Barrier(row.models)
+                runs = [pool.submit(measured, row, workspace, options, all_ready) for _ in range(row.models)]
+                speed, memory = np.sum([run.result() for run in runs], axis=0)
+            first = first or speed
+            cells = f"{speed:,.0f} | {speed / first:.2f}× | {memory / 1e9:.1f}"
+            print(f"| {group} | {row.way} | {row.models} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

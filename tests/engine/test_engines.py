@@ -2,6 +2,7 @@
 
 import importlib.util
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,6 @@ from goodlearner.descriptions.base import lineage
 from goodlearner.descriptions.corpora import Cleaned, Encoded, Subwords
 from goodlearner.descriptions.data import Text
 from goodlearner.descriptions.models import (
-    Checkup,
     Consolidation,
     Decoding,
     Evaluation,
@@ -28,18 +28,21 @@ from goodlearner.descriptions.models import (
     Rehearsal,
 )
 from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
-from goodlearner.engine import checkup
-from goodlearner.engine.acceleration import accelerate
+from goodlearner.descriptions.workloads import Checkup, Workload
+from goodlearner.engine import checkup, train
 from goodlearner.engine.sampler import weighted_rows
 from goodlearner.engine.team import Team
 from goodlearner.engine.train import Training
 from goodlearner.engine.updaters import TorchUpdater
+from goodlearner.errors import UserError
 from goodlearner.files import write_json
 from goodlearner.job import perform
 from goodlearner.locations import JOB
+from goodlearner.metrics.scored_text import Scored
 from goodlearner.workspace import Workspace
-from networks import JOINT, recipe, sample
+from networks import recipe
 from properties import given, st
+from tape import stand_in_for_a_gpu
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 CORPUS = Cleaned("letters", ("in", "out"), ())
@@ -145,6 +148,22 @@ def test_a_remedy_changes_training_and_resumes_on_the_other_engine(kind, workspa
     assert losses(made(plain, workspace)) != pytest.approx(losses(undisturbed), rel=1e-3)
 
 
+def test_a_penalty_that_sgd_overshoots_is_given_up_and_has_no_score(workspace):
+    """After the parent's 24 updates the rate is 0.3 · √(3/24). The top F is 1, and the limit 18.9."""
+
+    def tested(strength):
+        ewc = Consolidation(Fisher(MODELS["sgd"], (VALID,)), strength, "max")
+        model = replace(MODELS["sgd"], parents=(Parent(MODELS["sgd"], continues=True, consolidation=ewc),))
+        return made(Evaluation(model, (("test", VALID),), Decoding(1), ("accuracy",)), workspace), model
+
+    (stable, _), (unstable, model) = tested(18.0), tested(20.0)
+    assert len(Scored.of(stable)) == 20 and workspace.summary(model)["updates"] == 1
+    assert re.search(r"λ = 20 is unstable.* is 2\.12.* under 18\.9", unstable["unstable"])
+    assert not unstable["checkpoints"]["chosen"]
+    with pytest.raises(UserError, match="was given up"):
+        made(Fisher(model, (VALID,)), workspace)
+
+
 def test_watching_a_parent_for_synaptic_intelligence_changes_nothing(workspace):
     assert losses(made(WATCHED, workspace)) == pytest.approx(losses(made(PLAIN, workspace)), rel=1e-5)
 
@@ -206,18 +225,24 @@ def test_a_texts_weight_is_how_often_an_epoch_has_its_lines():
     assert weighted_rows(np.array([0, 2, 6, 8]), [2, 0.5, 1]).tolist() == [0, 0, 1, 1, 2, 4, 6, 7]
 
 
-def test_a_compiled_model_makes_the_same_updates(workspace):
-    plain, compiled = (TorchUpdater(recipe(layers=1), JOINT, 1, DEVICE, None, 1) for _ in range(2))
-    accelerate(
-        compiled.objective, replace(workspace, compiles=True), "inductor" if DEVICE == "cuda" else "eager"
-    )
-    for update in range(3):
-        batch = sample(update, target_lengths=(3, 6 + update, 1))
-        assert float(compiled.step([batch])[0]) == pytest.approx(float(plain.step([batch])[0]), rel=1e-3)
+@pytest.mark.parametrize("kind", ["adam", "ewc"])
+def test_a_whole_training_in_the_replayed_way_says_so_and_has_the_same_losses(kind, workspace, monkeypatch):
+    model = replace(MODELS[kind], recipe=replace(ADAM, dropout=0))
+    plain = made(model, workspace)
+    shutil.rmtree(workspace.folder(model))
+    monkeypatch.setattr(train, "fastest_way", lambda *given: "replayed")
+    if DEVICE == "cpu":
+        stand_in_for_a_gpu(monkeypatch)
+    replayed = made(model, replace(workspace, graphs=True))
+    assert (plain["way"], replayed["way"]) == ("plain", "replayed")
+    assert losses(replayed) == pytest.approx(losses(plain), rel=1e-3)
 
 
 def test_the_checkup_finds_a_sound_machine_sound_and_notices_a_wrong_kernel(workspace, monkeypatch):
-    found = dict(checkup.findings(Checkup(MUON, 50, seconds=0.01), workspace))
+    others = [(kind, Workload.of(model)) for kind, model in MODELS.items()]
+    others.append(("wild", Workload(replace(ADAM, optimizer="sgd", learning_rate=1e30, clip_norm=0), 50)))
+    found = dict(checkup.findings(Checkup(Workload(MUON, 50), 0.01, tuple(others)), workspace))
+    assert [kind for kind, fault in found["faults"].items() if fault] == ["wild"]
     assert (
         all(error <= tolerance for error, tolerance in found["errors"].values())
         and found["large"]["seconds"] > 0

@@ -7,19 +7,22 @@ from snakemake.iocontainers import Namedlist
 from snakemake_executor_plugin_slurm.utils import set_gres_string
 from snakemake_executor_plugin_slurm.validation import validate_slurm_extra
 
+from goodlearner.config.corpora import manifest
 from goodlearner.config.loading import load_config
 from goodlearner.descriptions.models import Evaluation, Fisher, Model
-from goodlearner.environments import environment
+from goodlearner.environments import environment, specified
 from goodlearner.errors import UserError
+from goodlearner.files import write_json
 from goodlearner.hub import fetched_mark
-from goodlearner.pipeline import gpus
+from goodlearner.pipeline import gpus, together
 from goodlearner.pipeline.cluster import Cluster, gpu_request
 from goodlearner.pipeline.costs import Costs, assumed_cost
 from goodlearner.pipeline.launch import prepare
 from goodlearner.pipeline.plan import Plan, Request
 from goodlearner.pipeline.retries import Retries
 from goodlearner.pipeline.sizes import shards
-from goodlearner.pipeline.slurm import Preemptions
+from goodlearner.pipeline.slurm import JobStates
+from goodlearner.pipeline.targets import all_steps, products
 from goodlearner.workspace import Workspace
 
 SETTINGS = {
@@ -33,6 +36,7 @@ PLAN = Plan(
     load_config({"preset": "thesis", "name": "unused", "cluster": SETTINGS, "gpu": {"per_model": 2}}),
     lambda: Request(["all"], on_cluster=True),
 )
+CLUSTER = Cluster(PLAN, lambda name, wildcards, **job: None)
 
 
 def step(start):
@@ -40,7 +44,7 @@ def step(start):
 
 
 def request(each, attempt=1):
-    return Cluster(PLAN).request(SimpleNamespace(step=each.folder), attempt)
+    return CLUSTER.request(SimpleNamespace(step=each.folder), attempt)
 
 
 def test_only_training_decoding_and_neural_scoring_ask_for_a_gpu():
@@ -81,10 +85,92 @@ def test_a_gpu_type_that_the_plugin_refuses_reaches_slurm_another_way():
     assert (set_gres_string(job), job.resources.slurm_extra) == ("", "--gpus-per-node=v100-32:2")
 
 
-def test_a_job_that_stays_preempted_has_ended():
-    preemptions = Preemptions()
-    assert preemptions.settled({"1": "PREEMPTED", "2": "PREEMPTED"}) == {"1": "PREEMPTED", "2": "PREEMPTED"}
-    assert preemptions.settled({"1": "PREEMPTED", "2": "PENDING"}) == {"1": "CANCELLED", "2": "PENDING"}
+def states_told(*answers, seconds=100):
+    """What the plug-in hears of job 1, as SLURM gives these answers so many seconds apart."""
+    clock = iter(range(0, 10**6, seconds))
+    states = JobStates(lambda: next(clock))
+    return [states.settled(["1"], {"1": each} if isinstance(each, str) else each)["1"] for each in answers]
+
+
+@pytest.mark.parametrize(
+    ("answers", "told"),
+    [
+        (["PREEMPTED", "PREEMPTED"], "RUNNING CANCELLED"),
+        (["PREEMPTED", "PENDING", "PREEMPTED"], "RUNNING PENDING RUNNING"),
+        (["PREEMPTED", {}, {}, {}], "RUNNING RUNNING RUNNING CANCELLED"),
+        ([{}, {}, "RUNNING", {}, "COMPLETED"], "RUNNING RUNNING RUNNING RUNNING COMPLETED"),
+        (["CANCELLED by 1000", "CANCELLED+"], "CANCELLED CANCELLED"),
+        (["REVOKED", "UNKNOWN", "LAUNCH_FAILED"], "FAILED FAILED FAILED"),
+        ([None, None, None, "COMPLETED"], "RUNNING RUNNING RUNNING COMPLETED"),
+    ],
+)
+def test_every_job_that_has_ended_is_reported_and_no_other(answers, told):
+    assert states_told(*answers) == told.split()
+
+
+def test_a_scheduler_that_stays_silent_ends_the_wait():
+    assert states_told(None, None, None, seconds=2000) == ["RUNNING", "RUNNING", "CANCELLED"]
+
+
+def test_the_users_default_resources_stay_beside_ours():
+    defaults = {"constraint": "ib|opa", "slurm_extra": "--nice=5", "slurm_account": "mine", "mem_mb": 1}
+    settings = {"gpu_model": "v100-32", "gpu_constraint": "volta"}
+    plan = Plan(
+        load_config({"preset": "smoke", "name": "unused", "cluster": settings}),
+        lambda: Request(["all"], on_cluster=True),
+    )
+    resources = Cluster(plan, lambda name, wildcards, **job: defaults.get(name)).resources
+
+    def asked(kind):
+        job = SimpleNamespace(step=next(folder for folder in plan.steps if folder.startswith(kind)))
+        return {name: resources[name](job, [], 1, 1, "rule") for name in defaults}
+
+    assert asked("data/") | {"mem_mb": 1} == defaults and asked("data/")["mem_mb"] > 1
+    assert asked("models/")["constraint"] == "(ib|opa)&volta"
+    assert asked("models/")["slurm_extra"] == "--nice=5 --gpus-per-node=v100-32:1"
+
+
+def test_small_models_share_a_job_and_its_gpu_but_never_with_a_parent():
+    small = [each for each in PLAN.pending if isinstance(each, Model) and each.recipe.width == 128]
+    assert len(PLAN.bundled) > 0.9 * len(small) and PLAN.bundled.keys() <= {each.folder for each in small}
+    for name, models in PLAN.bundles.items():
+        assert len({frozenset(parent.model.folder for parent in each.parents) for each in models}) == 1
+        asked = CLUSTER.request(SimpleNamespace(bundle=name), 1)
+        assert asked["gpu"] == 1 and PLAN.bundle_threads(name) == min(4, len(models))
+
+
+def test_a_model_that_fails_takes_no_other_of_its_bundle_with_it(tmp_path, monkeypatch):
+    """A crash is tried again. A fault that names itself is not."""
+    (job := tmp_path / "job.py").write_text(
+        "import sys\nprint(sys.argv[1], file=open(sys.argv[0] + '.calls', 'a'))\n"
+        "sys.exit({'crashes': 9, 'refuses': 'Error: no'}.get(sys.argv[1]))"
+    )
+    monkeypatch.setattr(together, "JOB", job)
+    jobs = {str(tmp_path / name): name for name in ("crashes", "refuses", "works", "also")}
+    write_json(tmp_path / "bundle.json", {"jobs": jobs, "threads": 1})
+    together.run_together(tmp_path, 2)
+    calls = sorted((tmp_path / "job.py.calls").read_text().split())
+    assert calls == ["also", "crashes", "crashes", "refuses", "works"]
+    assert (tmp_path / "refuses/log.txt").read_text() == "Error: no\n"
+
+
+def test_an_environment_for_another_driver_has_another_folder(monkeypatch):
+    before = [specified(name)[1] for name in ("torch-cuda", "torch-cpu")]
+    monkeypatch.setenv("CONDA_OVERRIDE_CUDA", "13.0")
+    assert specified("torch-cuda")[1] != before[0] and specified("torch-cpu")[1] == before[1]
+
+
+def test_every_download_has_a_checksum_or_a_fixed_version():
+    for name, entry in manifest()["downloads"].items():
+        if "url" in entry or "pip" in entry:
+            assert entry.keys() & {"checksum", "text_checksum", "version"}, name
+            assert "latest" not in entry.get("url", "")
+
+
+@pytest.mark.parametrize("preset", ["laptop", "workstation", "thesis"])
+def test_no_training_is_without_a_bound(preset):
+    steps = all_steps(products(load_config({"preset": preset})).values()).values()
+    assert all(each.recipe.updates or each.recipe.epochs for each in steps if isinstance(each, Model))
 
 
 def test_a_fetched_hub_model_is_loaded_offline_but_fetching_stays_online(tmp_path, monkeypatch):
@@ -112,7 +198,7 @@ def test_a_models_tests_follow_it_in_its_own_job():
 
 
 def test_czeng_is_sharded_and_queued_but_strings_are_neither():
-    queued = Cluster(PLAN).large_steps
+    queued = CLUSTER.large_steps
     for name, count in [("czeng", 64), ("strings-copy", 1)]:
         for kind in ("tokens", "ids"):
             each = step(f"data/{name}-{kind}")

@@ -3,9 +3,11 @@
 import json
 import sys
 
-from goodlearner.commands.doctor import checkup_for
+from goodlearner.commands.doctor import timed_workload
 from goodlearner.config.loading import load_config
 from goodlearner.environments import environment
+from goodlearner.pipeline.requirements import check_engine
+from goodlearner.workspace import Workspace
 from making import goodlearner, run
 
 
@@ -21,7 +23,7 @@ def test_a_run_and_a_translation_need_no_fairseq(tmp_path):
 
 def test_an_environment_without_pytorch_is_named(tmp_path):
     config = ["engine=torch", f"environments={{torch: {sys.executable}}}"]
-    assert "have PyTorch" in goodlearner(tmp_path, "doctor", "--config", *config, succeeds=False)
+    assert "has PyTorch" in goodlearner(tmp_path, "doctor", "--config", *config, succeeds=False)
 
 
 def test_plan_uses_the_speed_that_doctor_measured(tmp_path, monkeypatch):
@@ -34,13 +36,39 @@ def test_plan_uses_the_speed_that_doctor_measured(tmp_path, monkeypatch):
     monkeypatch.setenv("GOODLEARNER_CACHE", str(tmp_path))
     assert "| assumed" in goodlearner(tmp_path, "plan", "table_4_1", *config)
     checked = goodlearner(tmp_path, "doctor", *config)
-    assert checked.count("ok: ") == 3 and "target tokens a second" in checked
+    assert checked.count("ok: ") == 4 and "target tokens a second" in checked
     assert "as `goodlearner doctor` measured" in goodlearner(tmp_path, "plan", "table_4_1", *config)
 
 
 def test_doctor_times_a_model_that_says_something_of_the_device():
     laptop, thesis = (load_config({"preset": preset}) for preset in ("laptop", "thesis"))
     widths = [
-        checkup_for(config, device).recipe.width for device in ("cpu", "cuda") for config in (laptop, thesis)
+        timed_workload(config, device).recipe.width
+        for device in ("cpu", "cuda")
+        for config in (laptop, thesis)
     ]
     assert widths == [96, 256, 512, 512]
+
+
+def python_with_pytorch(folder, version):
+    (python := folder / "python").write_text(f"#!/bin/sh\necho {version}\n")
+    python.chmod(0o755)
+    return python
+
+
+def test_an_old_pytorch_is_refused_before_any_job(tmp_path):
+    config = [
+        "preset=smoke",
+        "engine=torch",
+        f"environments={{torch: {python_with_pytorch(tmp_path, '2.3.1+cu121')}}}",
+    ]
+    said = goodlearner(tmp_path, "run", "table_4_1", "--config", *config, succeeds=False)
+    assert "has PyTorch 2.3.1+cu121, but training needs 2.4 or newer" in said
+    assert not list(tmp_path.glob("results/smoke/data/*"))
+
+
+def test_a_missing_compiler_is_named(tmp_path, monkeypatch, capsys):
+    environments = {"torch": str(python_with_pytorch(tmp_path, "2.10.0"))}
+    monkeypatch.setenv("CC", "no-such-compiler")
+    check_engine(Workspace("", "cuda", engine="torch", environments=environments, compiles=True))
+    assert "there is no C compiler" in capsys.readouterr().err

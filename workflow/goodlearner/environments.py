@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -34,9 +35,15 @@ def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
     return folder
 
 
+def cuda_driver() -> str:
+    """A login node has no GPU driver to detect."""
+    return os.environ.get("CONDA_OVERRIDE_CUDA") or CUDA_DRIVER
+
+
 def specified(name: str) -> tuple[Json, Path]:
     specification = yaml.safe_load((ROOT / "envs" / f"{name}.yaml").read_bytes())
-    return specification, cache("envs") / f"{name}-{short_hash(specification)}"
+    identity = [specification, cuda_driver()] if name.endswith("-cuda") else specification
+    return specification, cache("envs") / f"{name}-{short_hash(identity)}"
 
 
 def cached_prefix(name: str) -> Path | None:
@@ -53,28 +60,40 @@ def environment(name: str) -> Path:
     return built_once(prefix, lambda folder: install(specification, folder))
 
 
+def pip_packages(specification: Json) -> list[str]:
+    entries = specification["dependencies"]
+    return [package for entry in entries if isinstance(entry, dict) for package in entry["pip"]]
+
+
+async def solved(specification: Json) -> list[Any]:
+    """The conda packages to install."""
+    import rattler  # too slow to import for every job
+
+    conda = [entry for entry in specification["dependencies"] if isinstance(entry, str)]
+    cuda = rattler.Override.string(cuda_driver()) if "cuda" in " ".join(conda) else None
+    records = await rattler.solve(
+        specification["channels"],
+        conda,
+        gateway=rattler.Gateway(cache_dir=cache("repodata")),
+        virtual_packages=rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides(cuda=cuda)),
+    )
+    if any(package.startswith("torch==") for package in pip_packages(specification)):
+        return [each for each in records if each.name.normalized not in ("pytorch", "libtorch")]
+    return records
+
+
 def install(specification: Json, prefix: Path) -> None:
-    import asyncio  # with rattler, too slow to import for every job
+    import asyncio
 
     import rattler
 
     print(f"Building the environment {prefix}", file=sys.stderr, flush=True)
-    entries = specification["dependencies"]
-    conda = [entry for entry in entries if isinstance(entry, str)]
-    pip = [package for entry in entries if isinstance(entry, dict) for package in entry["pip"]]
-
-    # A login node has no GPU driver to detect.
-    cuda = rattler.Override.string(os.environ.get("CONDA_OVERRIDE_CUDA") or CUDA_DRIVER)
-    assumed = rattler.VirtualPackageOverrides(cuda=cuda if "cuda" in " ".join(conda) else None)
+    pip = pip_packages(specification)
 
     async def solve_and_link() -> None:
-        records = await rattler.solve(
-            specification["channels"],
-            conda,
-            gateway=rattler.Gateway(cache_dir=cache("repodata")),
-            virtual_packages=rattler.VirtualPackage.detect(assumed),
+        await rattler.install(
+            await solved(specification), prefix, cache_dir=cache("packages"), show_progress=False
         )
-        await rattler.install(records, prefix, cache_dir=cache("packages"), show_progress=False)
 
     try:
         asyncio.run(solve_and_link())

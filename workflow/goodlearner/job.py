@@ -9,7 +9,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,11 +24,11 @@ if __name__ == "__main__":
 
 from goodlearner import warm
 from goodlearner.descriptions.base import Step, unpack
-from goodlearner.errors import exit_status, warned
+from goodlearner.errors import UserError, exit_status, log_text, named_fault, warned
 from goodlearner.files import read_json
-from goodlearner.lifecycle import FOLLOWERS, Lifecycle
+from goodlearner.lifecycle import AFRESH, FOLLOWERS, Lifecycle
 from goodlearner.locks import holding
-from goodlearner.records import RECORD
+from goodlearner.records import RECORD, Records
 from goodlearner.workspace import HELPER, OVERLAYS, Workspace
 
 # What a warm worker imports, beside each engine's updater.
@@ -46,6 +46,16 @@ def imported(name: str) -> ModuleType:
     gc.freeze()
     gc.enable()
     return module
+
+
+def has_its_device() -> bool:
+    """Whether this forked copy can use its GPU. It cannot if one of the imports has started CUDA."""
+    try:
+        if os.environ.get("CUDA_VISIBLE_DEVICES") != "":
+            imported("torch").zeros(1, device="cuda")
+    except (RuntimeError, AssertionError):
+        return False
+    return True
 
 
 def worker_of(step: Step) -> ModuleType:
@@ -93,8 +103,8 @@ def move_into_environment(step: Step, workspace: Workspace, call: str | None) ->
 
     python, variables = prepare(step, workspace, fetches=call == "prefetch")
     command, arguments = [python, "-I", "-X", "utf8", __file__], [*sys.argv[1:], "--inside"]
-    # CUDA and process groups do not survive a fork.
-    if step.environment == "fairseq" and (workspace.device, workspace.gpus, call) == ("cpu", 1, None):
+    # The processes of a model on several GPUs start each other with this same command.
+    if step.environment == "fairseq" and workspace.gpus == 1 and not call:
         status = warm.run_warm([*command, "--engine", workspace.engine], arguments, variables)
         if status is not None:
             return status
@@ -109,6 +119,23 @@ def followers_of(step: Step, workspace: Workspace) -> list[str]:
     return read_json(path) if workspace.scheduled and path.exists() else []
 
 
+def launch(step: Step, workspace: Workspace) -> int:
+    followers = followers_of(step, workspace)
+    with warm.workers() if followers else nullcontext():
+        status = 0 if is_spared(step, workspace) else move_into_environment(step, workspace, None)
+        for job in followers:
+            command = [sys.executable, "-P", __file__, job, "--threads", str(workspace.threads)]
+            status = status or subprocess.call(command)
+    return status
+
+
+def confirm(step: Step, workspace: Workspace, log: Path) -> int:
+    """For a step that another job was to make. Its work must never fall to a cluster's login node."""
+    if Records(workspace).fault(step) or (workspace.folder(step) / AFRESH).exists():
+        raise UserError(named_fault(log_text(log)) or f"it failed in a job that it shared. See {log}.")
+    return 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("description", type=json.loads)
@@ -116,18 +143,17 @@ def main() -> int:
     parser.add_argument("--shard", type=int, nargs=2, metavar=("INDEX", "COUNT"), help="do only a part")
     parser.add_argument("--call", help="another function of the step's worker, which leaves no summary")
     parser.add_argument("--inside", action="store_true", help="this is the step's environment")
+    parser.add_argument("--made-in", type=Path, metavar="LOG", help="only confirm what another job made")
     arguments = parser.parse_args()
     step = unpack(arguments.description["steps"])
     workspace = Workspace(**arguments.description["workspace"])
     workspace = replace(workspace, threads=max(1, arguments.threads // workspace.gpus))
     if step.environment and not arguments.inside:
-        is_needed = arguments.call or not is_spared(step, workspace)
-        status = move_into_environment(step, workspace, arguments.call) if is_needed else 0
-        for job in [] if arguments.call else followers_of(step, workspace):
-            status = status or subprocess.call(
-                [sys.executable, "-P", __file__, job, "--threads", str(workspace.threads)]
-            )
-        return status
+        if arguments.made_in:
+            return confirm(step, workspace, arguments.made_in)
+        if arguments.call:
+            return move_into_environment(step, workspace, arguments.call)
+        return launch(step, workspace)
     if arguments.shard:
         perform_shard(step, workspace, *arguments.shard)
     elif arguments.call or HELPER in os.environ:
@@ -141,7 +167,6 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["--engine", engine, "--serve", descriptor]:
             modules = PRELOADED + ["goodlearner.engine.trainer"] * (engine == "fairseq")
-            warm.serve(
-                int(descriptor), partial(exit_status, main), [partial(imported, name) for name in modules]
-            )
+            preload = [partial(imported, name) for name in modules]
+            warm.serve(int(descriptor), partial(exit_status, main), preload, has_its_device)
     os._exit(exit_status(main))  # taking those modules apart would cost a second

@@ -15,8 +15,8 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -27,6 +27,7 @@ FOLDER = "GOODLEARNER_WARM"  # names the folder; `off` does without warm workers
 ALIVE = "alive"
 STREAMS = (0, 1, 2)
 LONGEST_SOCKET_PATH = 100
+READ_AT_START = ("OMP", "MKL", "MALLOC", "CUDA")  # variables
 KILLED = 128 + signal.SIGKILL
 
 
@@ -36,6 +37,19 @@ def keep_warm() -> None:
         os.environ[FOLDER] = folder = tempfile.mkdtemp(prefix="goodlearner-")
         try_lock(Path(folder, ALIVE))
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
+
+
+@contextmanager
+def workers() -> Iterator[None]:
+    """The same for a process that may be another's job, and that may end without running `atexit`."""
+    if FOLDER in os.environ:
+        yield
+        return
+    keep_warm()
+    try:
+        yield
+    finally:
+        shutil.rmtree(os.environ.pop(FOLDER), ignore_errors=True)
 
 
 def listening_server(address: Path, command: list[str], variables: dict[str, str]) -> None:
@@ -50,9 +64,7 @@ def listening_server(address: Path, command: list[str], variables: dict[str, str
 
 
 def connection_to(command: list[str], variables: dict[str, str], folder: Path) -> socket.socket:
-    settled_at_start = {
-        name: value for name, value in variables.items() if name.startswith(("OMP", "MKL", "MALLOC"))
-    }
+    settled_at_start = {name: value for name, value in variables.items() if name.startswith(READ_AT_START)}
     address = folder / short_hash([command, settled_at_start])
     with Path(f"{address}.lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -82,7 +94,7 @@ def run_warm(command: list[str], arguments: list[str], variables: dict[str, str]
     return status[0] if status else KILLED
 
 
-def work_for(connection: socket.socket, main: Callable[[], int]) -> NoReturn:
+def work_for(connection: socket.socket, main: Callable[[], int], is_fit: Callable[[], bool]) -> NoReturn:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     for given, stream in zip(socket.recv_fds(connection, 1, len(STREAMS))[1], STREAMS, strict=True):
         os.dup2(given, stream)
@@ -92,6 +104,8 @@ def work_for(connection: socket.socket, main: Callable[[], int]) -> NoReturn:
     os.environ.clear()
     os.environ.update(variables)
     sys.argv[1:] = arguments
+    if not is_fit():
+        os._exit(0)  # without an answer, so the job starts cold
     # The other end sends nothing more, so SIGIO means that it has died. That signal ends a process.
     fcntl.fcntl(connection, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(connection, fcntl.F_SETFL, os.O_ASYNC)
@@ -100,7 +114,12 @@ def work_for(connection: socket.socket, main: Callable[[], int]) -> NoReturn:
     os._exit(0)
 
 
-def serve(descriptor: int, main: Callable[[], int], preload: Iterable[Callable[[], object]]) -> NoReturn:
+def serve(
+    descriptor: int,
+    main: Callable[[], int],
+    preload: Iterable[Callable[[], object]],
+    is_fit: Callable[[], bool] = lambda: True,
+) -> NoReturn:
     listener, alive = socket.socket(fileno=descriptor), Path(os.environ[FOLDER], ALIVE)
     for load in preload:
         load()
@@ -111,5 +130,5 @@ def serve(descriptor: int, main: Callable[[], int], preload: Iterable[Callable[[
                 with listener.accept()[0] as connection:
                     if os.fork() == 0:
                         listener.close()
-                        work_for(connection, main)
+                        work_for(connection, main, is_fit)
     os._exit(0)

@@ -10,7 +10,8 @@ from goodlearner.errors import DamagedFile, UserError
 from goodlearner.files import Json, read_json
 
 RECORD = "format.json"
-CHECKPOINTS = "checkpoints"
+CHECKPOINTS, LOG = "checkpoints", "log.txt"
+BUNDLE = "bundle.json"  # the jobs that share an allocation on a cluster
 RUNNING = ".running"  # every run shares this lock, which `clean` needs to itself
 OVERLAYS = "GOODLEARNER_OVERLAYS"  # folders of packages that a job's environment lacks
 HELPER = "GOODLEARNER_HELPER"  # set in the processes that help a job to train on several GPUs
@@ -28,9 +29,9 @@ class Workspace:
     save_seconds: int = 900  # between checkpoints, if validations are further apart
     environments: dict[str, str] = field(default_factory=dict)  # ready ones, in place of the cache's
     engine: str = "fairseq"
-    compiles: bool = False  # the forward pass of training
+    compiles: bool = False  # a GPU may compile the updates that it replays
     shares_steps: bool = False  # with the other names beside `results`
-    graphs: bool = False  # a GPU replays the passes of training
+    graphs: bool = False  # a GPU may replay updates
 
     def folder(self, step: Step) -> Path:
         return Path(self.results, step.folder)

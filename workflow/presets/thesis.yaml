@@ -17,6 +17,7 @@ strings: # A.1
     batch_tokens: 4096
     epochs: 100
     select_by: accuracy
+  copy_first_updates: 5000
 
 length: # A.2
   corpus: czeng
@@ -40,6 +41,7 @@ length: # A.2
       warmup: 4000
       batch_tokens: 4096
     patience: 10
+    updates: 600000 # an epoch of all of CzEng has 243,000
   decoding: &decoding {beam: 4, length_penalty: 0.6, max_length: 200}
 
 similarity: # A.3
@@ -65,7 +67,7 @@ entities: # A.3
   decoding: *decoding
 
 pretraining: # A.4
-  corpus: iwslt18
+  corpus: iwslt18-general
   source_text: wikipedia-eu
   target_text: news-commentary-en
   subwords: {method: sentencepiece, size: 32000}
@@ -79,6 +81,7 @@ pretraining: # A.4
     batch_tokens: 2048
     validate_every: 5000
     patience: 10
+    updates: 600000
     checkpoint: best
     keep_best: 4
   depth: 3
@@ -134,7 +137,7 @@ judgements:
 heads: # the talk
   corpus: iwslt14
   subwords: {method: bpe, size: 10000, moses: true}
-  recipe: {<<: *base, patience: 10, checkpoint: best}
+  recipe: {<<: *base, label_smoothing: 0.1, clip_norm: 0, patience: 30, updates: 200000, checkpoint: best}
   subset_sizes: [1, 2, 4]
   e_step_every: [1, 5]
   seeds: [1, 2, 3, 4, 5]

@@ -97,7 +97,7 @@ modular_translation: &modular
 
 heads:
   subwords: *subwords
-  recipe: {<<: *muon, warmup: 1000, dropout: 0.3}
+  recipe: {<<: *muon, warmup: 1000, dropout: 0.3, clip_norm: 1.0}
   subset_sizes: [1, 2]
   e_step_every: [5]
   seeds: null

@@ -40,18 +40,45 @@ ruleorder:
     > score_other_system
 
 
-# A model's tests run in its job. This rule then only finds them done.
-use rule prepare_corpus as collect with:
+rule train_together:
+    input:
+        lambda wildcards: plan.bundle_inputs(wildcards.bundle),
+    output:
+        temp(touch(RESULTS + "/bundles/{bundle}/ended")),
+    log:
+        RESULTS + "/bundles/{bundle}/log.txt",
+    threads: lambda wildcards: plan.bundle_threads(wildcards.bundle)
+    resources:
+        **cluster.resources,
+    params:
+        folder=lambda wildcards, output: Path(output[0]).parent,
+        models=lambda wildcards, output: len(plan.members(wildcards.bundle)),
+    message:
+        "Training {params.models} small models in one job"
+    shell:
+        "{PYTHON:q} -P -m goodlearner.pipeline.together {params.folder:q} {threads} > {log:q} 2>&1"
+
+
+# A model's tests run in its job, and a small model in that of its bundle. This rule only finds them done.
+rule collect:
     input:
         lambda wildcards: plan.collection_inputs(wildcards.step),
     output:
-        update(STEP + r"/{summary,(scores|fisher)\.json}"),
+        update(STEP + r"/{summary,(model|scores|fisher)\.json}"),
     log:
         STEP + "/{summary}.log",
     localrule: True
+    params:
+        job=lambda wildcards, output: plan.job(wildcards.step),
+        task=lambda wildcards, output: str(plan.task(wildcards.step)),
+        maker_log=lambda wildcards, output: plan.maker_log(wildcards.step),
+    message:
+        "{params.task}"
+    shell:
+        "{PYTHON:q} -P {JOB:q} {params.job:q} --made-in {params.maker_log:q} > {log:q} 2>&1"
 
 
-ruleorder: collect > translate > estimate_fisher
+ruleorder: collect > train > translate > estimate_fisher
 
 
 rule fetch:

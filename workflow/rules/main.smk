@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 from snakemake.logging import logger
@@ -11,7 +12,7 @@ from goodlearner.config.arguments import layered
 from goodlearner.errors import without_traceback
 from goodlearner.pipeline.cluster import Cluster
 from goodlearner.pipeline.eta import Forecast, expected_seconds
-from goodlearner.pipeline.internals import config_layers, drop_rate_limit
+from goodlearner.pipeline.internals import config_layers, default_resource, drop_rate_limit
 from goodlearner.pipeline.plan import Plan, Request
 from goodlearner.pipeline.quantiles import configured
 from goodlearner.pipeline.retries import Retries
@@ -24,7 +25,7 @@ SLURM_CONF = os.environ.get("SLURM_CONF")  # before the plug-in can remove it
 
 with without_traceback():
     plan = Plan(configured(layered(*config_layers(workflow))), lambda: Request.of(workflow))
-cluster, terminal = Cluster(plan), Terminal()
+cluster, terminal = Cluster(plan, partial(default_resource, workflow)), Terminal()
 RESULTS, PYTHON, CONFIG = plan.results, sys.executable, json.dumps(plan.config.stated)
 if "--delete-all-output" in sys.argv:
     print(f"This deletes only tables and figures. The models and scores stay until you delete {RESULTS}.")

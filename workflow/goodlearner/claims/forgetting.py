@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from goodlearner.claims.verdicts import MARGIN, Baseline, Claim, Condition, Finding, Tally, percent_of, some
+from goodlearner.descriptions.models import UNSTABLE
 from goodlearner.files import Json
 from goodlearner.metrics.bootstrap import Sample, average, exactly, highest, mean_of, sample_of
 from goodlearner.metrics.scored_text import Scored
@@ -67,9 +68,10 @@ def only_easy_increments(settings: consolidation.Settings, summaries: Summaries)
 
     def both_alphabets(task: str) -> list[tuple[float, Sample]]:
         variants = (each for each in consolidation.variants(settings) if each[0] == task and each[-1])
+        stable = (each for each in some(variants, f"`{task}` task") if UNSTABLE not in summaries[each])
         return [
             (each[-1], np.minimum(accuracy(each, consolidation.OLD), accuracy(each, consolidation.NEW)))
-            for each in some(variants, f"`{task}` task")
+            for each in some(stable, f"λ at which `{task}` trains stably")
         ]
 
     copy, reverse = both_alphabets("copy"), both_alphabets("reverse")

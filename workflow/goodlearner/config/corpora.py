@@ -40,6 +40,7 @@ class Download(Section):
     pip: str | None = None
     checksum: str | None = None
     text_checksum: str | None = None  # of the decompressed file
+    version: str | None = None  # where no checksum is known
     collection: str | None = None  # under whose name one folder can replace all of its files
     lines: int = 0
     login: str | None = None

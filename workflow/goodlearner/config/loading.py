@@ -55,8 +55,8 @@ class Gpu(Section):
     per_model: PositiveInt = 1
     small_models: PositiveInt = 4  # on one GPU of a workstation
     bf16: bool = True
-    graphs: bool = False
-    compile: bool = False
+    graphs: bool = True
+    compile: bool = True
 
 
 class Cluster(Section):

@@ -14,6 +14,7 @@ Normalization = Literal["sent", "max"]
 Penalty = Literal["orig", "stable"]
 Positions = Literal["sinusoidal", "learned", "rotary", "alibi", "none", "offset"]
 AnchoredPart = Literal["diagonal", "far_end", "remaining", "window", "label"]
+UNSTABLE = "unstable"  # in the summaries of a model that was given up, and of its tests: the reason
 
 
 @dataclass(frozen=True)
@@ -179,6 +180,8 @@ class Model(Step):
             *(each.name for each in recipe.regularizers + recipe.transforms),
         ]
         own += ["parents"] * bool(self.parents) + ["copying"] * recipe.copying
+        if recipe.optimizer == "sgd" and any(each.consolidation for each in self.parents):
+            own.append("ewc_under_sgd")
         own += ["replay"] * any(each.rehearsal for each in self.parents)
         own += ["protection"] * any(each.protection for each in self.parents)
         return ["Model", *(f"Model.{each}" for each in own), *routed]
@@ -330,18 +333,3 @@ class Export(Step):
     @property
     def slug(self) -> str:
         return "export"
-
-
-@dataclass(frozen=True)
-class Checkup(Step):
-    """Checks the engine, and times it for so many `seconds` on a model of this size. It leaves no folder."""
-
-    worker = "engine.checkup"
-    environment = "fairseq"
-    recipe: Recipe
-    symbols: int
-    seconds: float
-
-    @property
-    def slug(self) -> str:
-        return "checkup"

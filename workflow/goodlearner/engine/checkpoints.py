@@ -12,7 +12,7 @@ import torch
 
 from goodlearner import FORMAT
 from goodlearner.corpora.subwords import read_symbols
-from goodlearner.descriptions.models import Model
+from goodlearner.descriptions.models import UNSTABLE, Model
 from goodlearner.engine.methods import install_scheme
 from goodlearner.errors import BROKEN_STREAM, DamagedFile, UserError, warn
 from goodlearner.files import Json, atomically
@@ -103,7 +103,10 @@ class Checkpoints:
 
     def named(self, name: str) -> list[int]:
         """The updates that a finished model's "chosen", "last" or "ensemble" stands for."""
-        kept = self.workspace.summary(self.model)["checkpoints"]
+        summary = self.workspace.summary(self.model)
+        if UNSTABLE in summary:
+            raise UserError(f"{self.model.folder} was given up. {summary[UNSTABLE]}")
+        kept = summary["checkpoints"]
         name = self.model.recipe.checkpoint if name == "chosen" else name
         return {"best": kept["best"][:1], "last": [kept["last"]], "ensemble": kept["best"]}[name]
 

@@ -3,7 +3,7 @@
 import time
 
 from goodlearner.descriptions.data import Text
-from goodlearner.descriptions.models import Evaluation
+from goodlearner.descriptions.models import UNSTABLE, Evaluation
 from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import Checkpoints
 from goodlearner.engine.guidance import Guidance
@@ -36,6 +36,8 @@ def evaluate(networks: list[Transformer], text: Text, evaluation: Evaluation, wo
 
 
 def run(evaluation: Evaluation, workspace: Workspace) -> Json:
+    if reason := workspace.summary(evaluation.model).get(UNSTABLE):
+        return {UNSTABLE: reason, "checkpoints": {"chosen": {}}}
     checkpoints = Checkpoints(evaluation.model, workspace)
     by_updates: dict[tuple[int, ...], Json] = {}  # the best checkpoint is often the last one too
     scores = {}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from goodlearner.descriptions.data import SIDES
 from goodlearner.descriptions.models import Model, Recipe
-from goodlearner.descriptions.routing import HeadSubsets
+from goodlearner.descriptions.routing import HeadSubsets, Routing
 from goodlearner.engine.lengths import label_tokens
 from goodlearner.engine.spelling import Speller
 from goodlearner.engine.transforms import Transforms
@@ -41,13 +41,13 @@ def transforms_of(model: Model, workspace: Workspace) -> Transforms | None:
 
 
 def regularizers_of(
-    model: Model, network: Transformer, pairs: int, workspace: Workspace
+    recipe: Recipe, routing: Routing | None, network: Transformer, pairs: int, workspace: Workspace
 ) -> dict[str, Regularizer]:
     """By their keys in a checkpoint. The network already holds what it inherits."""
     found: dict[str, Regularizer] = {}
-    if isinstance(network, SubsetTransformer) and isinstance(model.routing, HeadSubsets):
-        found[ASSIGNMENTS] = Assignments(pairs, len(network.subsets), model.routing, model.recipe.warmup)
-    for method in model.recipe.regularizers:
+    if isinstance(network, SubsetTransformer) and isinstance(routing, HeadSubsets):
+        found[ASSIGNMENTS] = Assignments(pairs, len(network.subsets), routing, recipe.warmup)
+    for method in recipe.regularizers:
         make = stored_registry(Path(workspace.results), method.code).regularizers[method.name].make
         found[f"regularizer {method.name}"] = make(network, **dict(method.options))
     return {name: each.to(workspace.device) for name, each in found.items()}

@@ -81,4 +81,4 @@ class Criterion(FairseqCriterion):
     def forward(self, model: Architecture, sample: Json, reduce: bool = True) -> tuple[Tensor, int, Json]:
         batch = as_batch(sample, model.updates)
         total, loss = model(lambda network: self.objective(network, batch))
-        return total, batch.tokens, {"loss": loss, "tokens": batch.tokens}
+        return total, sample["tokens"], {"loss": loss, "tokens": batch.tokens}

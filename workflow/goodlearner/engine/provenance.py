@@ -18,7 +18,9 @@ from goodlearner.workspace import Workspace
 PACKAGES = ["fairseq", "torch", "numpy", "sacrebleu", "sacremoses", "subword-nmt", "sentencepiece"]
 
 
-def processor() -> str:
+def hardware(device: str) -> str:
+    if device == "cuda":
+        return torch.cuda.get_device_name()
     description = Path("/proc/cpuinfo")
     found = description.exists() and re.search(r"model name\s*: (.*)", description.read_text())
     return found[1] if found else platform.machine()
@@ -39,7 +41,7 @@ def provenance(model: Model, workspace: Workspace) -> Json:
         "data": {corpus.folder: workspace.summary(corpus)["files"] for corpus in corpora},
         "engine": workspace.engine,
         "device": workspace.device,
-        "hardware": torch.cuda.get_device_name() if workspace.device == "cuda" else processor(),
+        "hardware": hardware(workspace.device),
         "processes": workspace.gpus,
         "threads": workspace.threads,
         "versions": versions | installed_versions(workspace.engine),

@@ -6,7 +6,6 @@ from itertools import count
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 
 from goodlearner.descriptions.models import Recipe
 from goodlearner.engine.batches import Pairs
@@ -29,6 +28,10 @@ def weighted_rows(offsets: np.ndarray, weights: Sequence[float]) -> np.ndarray:
     return np.concatenate(parts)
 
 
+def trimmed(side: torch.Tensor) -> torch.Tensor:
+    return side[:, : int((side != PAD).sum(1).max())].contiguous()
+
+
 class BatchSampler:
     def __init__(
         self,
@@ -37,10 +40,9 @@ class BatchSampler:
         seed: int,
         batcher: Batcher = TorchUpdater.batches,
         transforms: Transforms | None = None,
-        length_multiple: int = 1,  # above 1, a compiled model meets fewer shapes
     ) -> None:
         self.pairs, self.seed, self.accumulate = pairs, seed, recipe.accumulate
-        self.transforms, self.length_multiple = transforms, length_multiple
+        self.transforms = transforms
         fits = pairs.sizes <= min(recipe.max_length, recipe.batch_tokens)
         self.too_long = int((~fits).sum())
         rows = np.random.default_rng(seed).permutation(weighted_rows(pairs.target.offsets, pairs.weights))
@@ -59,19 +61,12 @@ class BatchSampler:
         has_part = team.rank < len(target)
         own = slice(team.rank, None, team.size) if has_part else slice(1)
         sides = {"source": source, "target": target}
-        sample: Json = {
-            name: None if side is None else self.shaped(side[own]) for name, side in sides.items()
-        }
+        sample: Json = {name: None if side is None else trimmed(side[own]) for name, side in sides.items()}
         counts = {
             "tokens": int((target[own] != PAD).sum()) * has_part,
             "all_tokens": int((target != PAD).sum()),
         }
         return sample | counts | {"rows": torch.tensor(batch[own]) if len(batch) == len(target) else None}
-
-    def shaped(self, side: torch.Tensor) -> torch.Tensor:
-        """With no more padding than its length's multiple needs."""
-        length = int((side != PAD).sum(1).max())
-        return F.pad(side[:, :length], (0, -length % self.length_multiple), value=PAD)
 
     def after(self, updates: int, team: Team) -> Iterator[list[Json]]:
         first_epoch, done = divmod(updates, self.updates_per_epoch)

@@ -10,8 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from goodlearner.descriptions.models import Model
-from goodlearner.engine.acceleration import BF16_CAPABILITY, accelerate_updates
+from goodlearner.descriptions.models import UNSTABLE, Model
+from goodlearner.descriptions.workloads import Way, Workload
+from goodlearner.engine.acceleration import fastest_way, set_precision, update_by
 from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import Checkpoints, symbols_of
 from goodlearner.engine.inheritance import start_from
@@ -19,7 +20,9 @@ from goodlearner.engine.lengths import length_model
 from goodlearner.engine.methods import ASSIGNMENTS, install_scheme, regularizers_of, transforms_of
 from goodlearner.engine.progress import Progress, last_update
 from goodlearner.engine.provenance import provenance
+from goodlearner.engine.replay import can_be_replayed
 from goodlearner.engine.sampler import BatchSampler
+from goodlearner.engine.stability import instability
 from goodlearner.engine.team import Team, teamed_up
 from goodlearner.engine.updaters import updater_of
 from goodlearner.engine.validation import Validation
@@ -28,10 +31,8 @@ from goodlearner.files import Json, atomically
 from goodlearner.nn.optimizers import rate_schedule
 from goodlearner.workspace import Workspace
 
-__all__ = ["BF16_CAPABILITY", "DIVERGED", "Training", "run"]
-
 REPORT_SECONDS = 2
-DIVERGED = "training diverged. Lower the recipe's `learning_rate`."
+DIVERGED = "training diverged. Lower the recipe's `learning_rate`, or the strength of its penalty."
 
 
 class Training:
@@ -47,25 +48,34 @@ class Training:
         )
         self.network, self.objective = self.updater.network, self.updater.objective
         transforms = transforms_of(model, workspace)
-        multiple = accelerate_updates(self.updater, self.recipe, workspace)
-        self.schedule = BatchSampler(
-            pairs, self.recipe, model.seed, self.updater.batches, transforms, multiple
-        )
+        set_precision(self.updater, workspace)
+        self.schedule = BatchSampler(pairs, self.recipe, model.seed, self.updater.batches, transforms)
         self.last_update = last_update(self.recipe, self.schedule.updates_per_epoch)
         self.progress = Progress()
         self.losses: list[Tensor] = []  # left on the GPU until `settle`, so that no update waits for it
         self.network.calibrate(length_model(pairs, model.train[0]))
         inherited = [start_from(parent, self.updater, workspace, model.seed) for parent in model.parents]
-        self.regularizers = regularizers_of(model, self.network, len(pairs), workspace)
+        self.regularizers = regularizers_of(self.recipe, model.routing, self.network, len(pairs), workspace)
         for (name, regularizer), of_parent in product(self.regularizers.items(), inherited):
             if name in of_parent:
                 regularizer.inherit(self.network, of_parent[name])
         self.objective.regularizers.extend(self.regularizers.values())
         self.updater.follow(rate_schedule(self.recipe, self.last_update, inherited=self.updater.updates))
+        self.unstable = instability(self.updater, self.recipe, self.last_update)
+        if self.unstable:
+            self.last_update = 1  # which the penalty does not reach yet
         if state := self.checkpoints.newest():
             self.restore(state)
         self.kept = self.progress.worth_keeping(self.recipe)
+        self.way: Way = team.from_leader(lambda: self.way_for(model, workspace))
+        self.step = update_by(self.way, self.updater, self.recipe, team.size)
         self.saved_at = time.monotonic()
+
+    def way_for(self, model: Model, workspace: Workspace) -> Way:
+        if not workspace.graphs or not can_be_replayed(self.updater, next(self.schedule.after(0, Team()))[0]):
+            return "plain"
+        updates_left = (self.last_update or math.inf) - self.progress.updates
+        return fastest_way(Workload.of(model), updates_left, workspace)
 
     def restore(self, state: Json) -> None:
         self.network.load_state_dict(state["model"])
@@ -90,7 +100,7 @@ class Training:
 
     def update(self, samples: list[Json]) -> None:
         try:
-            loss, tokens = self.updater.step(samples)
+            loss, tokens = self.step(samples)
         except FloatingPointError as error:
             raise UserError(DIVERGED) from error
         except torch.cuda.OutOfMemoryError as error:
@@ -101,8 +111,8 @@ class Training:
 
     def settle(self, started: float, processor_started: float | None = None) -> None:
         """Adds the losses and the time of the updates since `started` to the progress."""
-        for loss in self.losses:
-            self.progress.recent_loss += float(loss)
+        for loss in torch.stack(self.losses).tolist():
+            self.progress.recent_loss += loss
         self.losses.clear()
         self.progress.seconds += time.monotonic() - started
         self.progress.processor_seconds += time.process_time() - (processor_started or time.process_time())
@@ -190,5 +200,8 @@ def run(model: Model, workspace: Workspace) -> Json:
         "checkpoints": {"best": training.kept[:-1], "last": progress.updates},
         "curve": progress.curve,
         "precision": "bf16" if training.objective.bf16 else "fp32",
+        "way": training.way,
     }
+    if training.unstable:
+        summary[UNSTABLE] = training.unstable
     return training.subset_use() | summary | provenance(model, workspace)

@@ -20,7 +20,7 @@ from goodlearner.engine.sampler import BatchSampler as Schedule
 from goodlearner.engine.updaters import BATCH_MULTIPLE, SEED_SPACING
 from goodlearner.files import Json
 from goodlearner.nn.architectures import own_regularizers
-from goodlearner.nn.optimizers import Rate, hidden_matrices
+from goodlearner.nn.optimizers import Optimizer, Rate, hidden_matrices
 from goodlearner.nn.transformer import Symbols
 
 __all__ = ["SEED_SPACING", "FairseqUpdater", "Schedule", "new_trainer"]
@@ -76,6 +76,7 @@ class FairseqUpdater:
     def hold(self, trainer: Trainer) -> None:
         self.trainer = trainer
         self.network, self.objective = trainer.get_model().network, trainer.get_criterion().objective
+        self.seed, self.rate = trainer.cfg.common.seed, trainer.lr_scheduler.rate
 
     @staticmethod
     def batches(rows: np.ndarray, sizes: np.ndarray, max_tokens: int) -> list[np.ndarray]:
@@ -85,23 +86,27 @@ class FairseqUpdater:
     def updates(self) -> int:
         return int(self.trainer.get_num_updates())
 
+    @updates.setter
+    def updates(self, updates: int) -> None:
+        self.trainer.set_num_updates(updates)
+
     @property
-    def optimizer(self) -> torch.optim.Optimizer:
-        optimizer: torch.optim.Optimizer = self.trainer.optimizer.optimizer
+    def optimizer(self) -> Optimizer:
+        optimizer: Optimizer = self.trainer.optimizer.optimizer
         return optimizer
 
     def follow(self, rate: Rate) -> None:
-        self.trainer.lr_scheduler.rate = rate
+        self.rate = self.trainer.lr_scheduler.rate = rate
         self.trainer.lr_step_update()
 
     def step(self, samples: list[Json]) -> tuple[Tensor, int]:
         logged = self.trainer.train_step(samples, raise_oom=True)
         self.objective.after_update(self.network)
-        return logged["loss"], int(logged["sample_size"])
+        return torch.as_tensor(logged["loss"]), int(logged["sample_size"])
 
     def state_dict(self) -> Json:
         return {"optimizer": self.trainer.optimizer.state_dict(), "schedule_updates": self.updates}
 
     def load_state_dict(self, state: Json) -> None:
         self.trainer.optimizer.load_state_dict(state["optimizer"])
-        self.trainer.set_num_updates(state["schedule_updates"])
+        self.updates = state["schedule_updates"]

@@ -6,14 +6,21 @@ from typing import Protocol
 import numpy as np
 import torch
 import torch.distributed as distributed
-from torch import Tensor
+from torch import Tensor, nn
 
 from goodlearner.descriptions.models import Recipe
 from goodlearner.descriptions.routing import Routing
 from goodlearner.files import Json
 from goodlearner.nn.architectures import new_network, own_regularizers
 from goodlearner.nn.objective import Objective
-from goodlearner.nn.optimizers import Rate, hidden_matrices, new_optimizer, rate_schedule, scale_and_clip
+from goodlearner.nn.optimizers import (
+    Optimizer,
+    Rate,
+    hidden_matrices,
+    new_optimizer,
+    rate_schedule,
+    scale_and_clip,
+)
 from goodlearner.nn.regularizers import Batch
 from goodlearner.nn.transformer import Symbols, Transformer
 
@@ -24,6 +31,9 @@ BATCH_MULTIPLE = 8
 class Updater(Protocol):
     network: Transformer
     objective: Objective
+    seed: int  # of the first update
+    updates: int
+    rate: Rate
 
     def __init__(
         self,
@@ -40,10 +50,7 @@ class Updater(Protocol):
         """`rows`, in their order, cut into batches of at most `max_tokens` with padding."""
 
     @property
-    def updates(self) -> int: ...
-
-    @property
-    def optimizer(self) -> torch.optim.Optimizer: ...
+    def optimizer(self) -> Optimizer: ...
 
     def follow(self, rate: Rate) -> None: ...
 
@@ -66,6 +73,25 @@ def as_batch(sample: Json, update: int, device: str | None = None) -> Batch:
     target = moved("target")
     assert target is not None
     return Batch(moved("source"), target, sample["tokens"], moved("rows"), update)
+
+
+def summed_over_processes(parameters: list[nn.Parameter], loss: Tensor) -> Tensor:
+    """Adds up the gradients too, in the same exchange."""
+    gradients = []
+    for each in parameters:
+        if each.grad is None:
+            each.grad = torch.zeros_like(each)
+        gradients.append(each.grad)
+    flat = torch.cat([loss.float().view(1), *(each.flatten() for each in gradients)])
+    distributed.all_reduce(flat)
+    parts = flat[1:].split([each.numel() for each in gradients])
+    torch._foreach_copy_(gradients, [part.view_as(each) for part, each in zip(parts, gradients, strict=True)])
+    return flat[0]
+
+
+def tokens_of(samples: list[Json]) -> int:
+    """Of all processes."""
+    return sum(int(sample.get("all_tokens") or sample["tokens"]) for sample in samples)
 
 
 def batch_ends(sizes: np.ndarray, max_tokens: int) -> Iterator[int]:
@@ -112,17 +138,6 @@ class TorchUpdater:
     def follow(self, rate: Rate) -> None:
         self.rate = rate
 
-    def summed_over_processes(self, loss: Tensor) -> Tensor:
-        """Adds up the gradients too, in the same exchange."""
-        gradients = [torch.zeros_like(each) if each.grad is None else each.grad for each in self.parameters]
-        flat = torch.cat([loss.float().view(1), *(each.flatten() for each in gradients)])
-        distributed.all_reduce(flat)
-        for parameter, part in zip(
-            self.parameters, flat[1:].split([each.numel() for each in gradients]), strict=True
-        ):
-            parameter.grad = part.view_as(parameter).clone()  # the fused optimiser needs it aligned
-        return flat[0]
-
     def step(self, samples: list[Json]) -> tuple[Tensor, int]:
         torch.manual_seed(self.seed + self.updates)
         self.network.train()
@@ -133,8 +148,8 @@ class TorchUpdater:
             total.backward()
             losses.append(loss)
         loss = torch.stack(losses).sum()
-        loss = self.summed_over_processes(loss) if self.processes > 1 else loss
-        tokens = sum(int(sample.get("all_tokens") or sample["tokens"]) for sample in samples)
+        loss = summed_over_processes(self.parameters, loss) if self.processes > 1 else loss
+        tokens = tokens_of(samples)
         scale_and_clip(self.parameters, 1 / tokens, self.recipe.clip_norm)
         for group in self.optimizer.param_groups:
             group["lr"] = self.rate(self.updates)

@@ -92,7 +92,7 @@ class Rehearsed(Held):
         self.tokens_kept = 2 * int(sizes[self.method.examples].sum())
 
     def before_batch(self, network: Transformer, batch: Batch) -> None:
-        self.method.draws = batch.update  # so that a resumed run draws what an undisturbed one does
+        self.method.draws = int(batch.update)  # so that a resumed run draws what an undisturbed one does
 
     def values_kept(self) -> int:
         return self.tokens_kept

@@ -1,6 +1,5 @@
 """The module controller (thesis section 6.1.1)."""
 
-import math
 from itertools import chain
 
 import torch
@@ -12,13 +11,14 @@ from goodlearner.nn.blocks import Dropout
 from goodlearner.nn.context import Context, Decisions
 
 
-def temperature(gating: Gating, updates: int) -> float:
+def temperature(gating: Gating, updates: int | Tensor) -> Tensor:
     """Each update t multiplies it by exp(−r·t), so the decay compounds."""
-    decay = math.exp(-gating.anneal_rate * updates * (updates + 1) / 2)
-    return max(gating.final_temperature, gating.start_temperature * decay)
+    t = torch.as_tensor(updates, dtype=torch.float64)
+    decay = torch.exp(-gating.anneal_rate * t * (t + 1) / 2)
+    return (gating.start_temperature * decay).clamp(min=gating.final_temperature)
 
 
-def gumbel_sigmoid(logits: Tensor, temperature: float) -> Tensor:
+def gumbel_sigmoid(logits: Tensor, temperature: float | Tensor) -> Tensor:
     """Eq. 6.8."""
     first, second = torch.rand(2, *logits.shape, device=logits.device).clamp_min(1e-20)
     return torch.sigmoid((logits - (first.log() / second.log()).log()) / temperature)
@@ -34,7 +34,8 @@ class Controller(nn.Module):
 
     def __init__(self, recipe: Recipe, settings: Controllers, modules: int) -> None:
         super().__init__()
-        self.settings, self.temperature = settings, settings.gating.start_temperature
+        self.settings = settings
+        self.temperature: float | Tensor = settings.gating.start_temperature
         hidden = (  # eq. 6.6, 6.7
             (nn.Linear(recipe.width, recipe.width), nn.ReLU(), Dropout(recipe.dropout))
             for _ in range(settings.gating.depth)

@@ -112,7 +112,7 @@ class Assignments(Regularizer):
                 "EM keeps a subset for each pair, so its transforms must keep the number of pairs"
             )
         batch.heads, self.controller_loss = self(
-            network, batch.rows, batch.source, batch.target, batch.update
+            network, batch.rows, batch.source, batch.target, int(batch.update)
         )
 
     def summed_penalty(self, network: SubsetTransformer, batch: Batch) -> Tensor:

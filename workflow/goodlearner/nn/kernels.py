@@ -10,10 +10,16 @@ from torch import Tensor
 VECTOR = 8  # floats that a CPU instruction takes at once
 ROWS_AT_ONCE = 128
 FOLDED_WIDTH = 128
+MATRIX_UNIT = 64  # a GPU multiplies matrices fastest if their sizes are multiples of this
+
+
+def on_cpu(tensor: Tensor) -> bool:
+    """Whether training takes a CPU's kernels."""
+    return tensor.is_cpu
 
 
 def dropout(states: Tensor, rate: float) -> Tensor:
-    if not states.is_cpu:
+    if not on_cpu(states):
         return F.dropout(states, rate)
     # The CPU's generator is slow, so each 64-bit draw serves four elements.
     draws = torch.empty(-(-states.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
@@ -29,7 +35,7 @@ def fused_attention(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
     """softmax(Q·Kᵀ / √d + bias)·V. `bias` broadcasts to [batch, head, query, key]; −∞ hides a key."""
-    if not queries.is_cpu:  # at the length of a sentence, the fused kernel pays only on a GPU
+    if not on_cpu(queries):  # at the length of a sentence, the fused kernel pays only on a GPU
         return fused_attention(queries, keys, values, bias)
     if queries.size(-2) == 1:  # in a search; thousands of tiny matrix products are slower than this
         scores = (queries * keys).sum(-1)[:, :, None] * queries.size(-1) ** -0.5
@@ -40,6 +46,11 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -
     # The softmax of a row's last, partial vector would take most of the time.
     weights = F.pad(scores, (0, -length % VECTOR), value=-math.inf).softmax(-1)
     return weights[..., :length] @ values
+
+
+def aligned_linear(states: Tensor, weight: Tensor) -> Tensor:
+    """`F.linear`, with rows added to `weight` for the product alone."""
+    return F.linear(states, F.pad(weight, (0, 0, 0, -len(weight) % MATRIX_UNIT)))[..., : len(weight)]
 
 
 class OutputLoss(torch.autograd.Function):

@@ -6,7 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from goodlearner.nn.kernels import ROWS_AT_ONCE, OutputLoss
+from goodlearner.nn import kernels
+from goodlearner.nn.kernels import ROWS_AT_ONCE, OutputLoss, aligned_linear
 from goodlearner.symbols import PAD
 
 if TYPE_CHECKING:
@@ -29,8 +30,8 @@ def cross_entropy(logits: Tensor, target: Tensor, smoothing: float) -> Tensor:
 
 def training_loss(stack: "Stack", states: Tensor, target: Tensor, smoothing: float) -> Tensor:
     # On a GPU, picking out the real tokens would make the host wait.
-    if not states.is_cpu or torch.is_autocast_enabled("cpu") or torch.compiler.is_compiling():
-        return cross_entropy(stack.logits(states), target, smoothing)
+    if not kernels.on_cpu(states) or torch.is_autocast_enabled("cpu"):
+        return cross_entropy(aligned_linear(states, stack.embed_tokens.weight), target, smoothing)
     real = (target != PAD).flatten().nonzero()[:, 0]
     states, target = states.flatten(0, 1).index_select(0, real), target.flatten()[real]
     return OutputLoss.apply(states, stack.embed_tokens.weight, target, smoothing)

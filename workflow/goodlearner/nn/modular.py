@@ -34,9 +34,10 @@ class ModularTransformer(Transformer):
                     layer.gates[block] = controller = Controller(recipe, settings, modules)
                     self.sites[controller] = block_type, number
 
-    def anneal(self, updates: int) -> None:
+    def anneal(self, updates: int | Tensor) -> None:
+        now = temperature(self.settings.gating, updates)
         for controller in self.sites:
-            controller.temperature = temperature(self.settings.gating, updates)
+            controller.temperature = now
 
     def counts(self, context: Context) -> Iterator[tuple[tuple[str, int], Tensor, Tensor]]:
         """By block: how often a module was on [sentence, module], in how many decisions [sentence]."""
@@ -50,18 +51,19 @@ class ModularTransformer(Transformer):
         active = sum(on.sum(1) for _, on, _ in counts)
         possible = sum(on.size(1) * decisions for _, on, decisions in counts)
         distance = torch.as_tensor(active / possible - self.settings.budget).abs()
-        return self.settings.gating.budget_weight * distance.sum()
+        has_target = context.real[:, 0]  # a row that only fills the batch has none
+        return self.settings.gating.budget_weight * (distance * has_target).sum()
 
 
 class Budget(Regularizer):
     """Anneals the controllers by the count of updates alone, and holds them to their budget."""
 
-    def graph_key(self, network: ModularTransformer, batch: Batch) -> float:
-        return temperature(network.settings.gating, batch.update)
+    def graph_key(self, network: ModularTransformer, batch: Batch) -> bool:
+        return True
 
     def before_batch(self, network: ModularTransformer, batch: Batch) -> None:
         network.anneal(batch.update)
 
     def summed_penalty(self, network: ModularTransformer, batch: Batch) -> Tensor:
-        assert batch.context
+        assert batch.context is not None
         return network.budget_loss(batch.context)

@@ -1,6 +1,6 @@
 """What training minimises, under either engine."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import nullcontext
 
 import torch
@@ -8,8 +8,6 @@ from torch import Tensor, nn
 
 from goodlearner.nn.regularizers import Batch, Regularizer
 from goodlearner.nn.transformer import Transformer
-
-Forward = Callable[[Transformer, Batch, float], Tensor]
 
 
 def translation_loss(network: Transformer, batch: Batch, smoothing: float) -> Tensor:
@@ -22,8 +20,6 @@ class Objective(nn.Module):
         super().__init__()
         self.smoothing, self.bf16 = smoothing, False
         self.regularizers = nn.ModuleList()
-        self.translation_loss: Forward = translation_loss  # which may be compiled
-        self.graphs: Callable[[Transformer, Batch], tuple[Tensor, Tensor]] | None = None
 
     def __iter__(self) -> Iterator[Regularizer]:
         return (each for each in self.regularizers if isinstance(each, Regularizer))
@@ -34,14 +30,14 @@ class Objective(nn.Module):
         with torch.autocast(device, torch.bfloat16, cache_enabled=False) if self.bf16 else nullcontext():
             for each in self:
                 each.before_batch(network, batch)
-            total = loss = self.translation_loss(network, batch, self.smoothing)
+            total = loss = translation_loss(network, batch, self.smoothing)
             for each in self:
                 total = total + each.summed_penalty(network, batch)
         return total, loss
 
     def forward(self, network: Transformer, batch: Batch) -> tuple[Tensor, Tensor]:
         """With and without the penalties, both summed over tokens."""
-        total, loss = (self.graphs or self.losses)(network, batch)
+        total, loss = self.losses(network, batch)
         if not batch.tokens:  # a process with no part in this batch
             total, loss = 0 * total, 0 * loss
         return total, loss.detach()

@@ -1,4 +1,8 @@
-"""The optimisers and learning-rate schedules that both engines use."""
+"""The optimisers and learning-rate schedules that both engines use.
+
+Beside `step`, each has `step_on_device`. It takes the rate as a tensor and leaves nothing to the host, so
+that a GPU can replay it.
+"""
 
 import math
 from collections import defaultdict
@@ -13,6 +17,7 @@ from goodlearner.descriptions.models import Recipe
 BETAS, EPSILON = (0.9, 0.98), 1e-8
 MOMENTUM = 0.95
 NEWTON_SCHULZ, NEWTON_SCHULZ_STEPS = (3.4445, -4.7750, 2.0315), 5
+LONG_AGO = 1e9  # so many steps that Adam's bias corrections are 1
 Rate = Callable[[int], float]  # from the number of updates so far
 
 
@@ -31,7 +36,7 @@ def rate_schedule(recipe: Recipe, length: int | None = None, inherited: int = 0)
     return linear if recipe.schedule == "linear" else inverse_sqrt
 
 
-def scale_and_clip(parameters: Iterable[Tensor], scale: float, max_norm: float) -> None:
+def scale_and_clip(parameters: Iterable[Tensor], scale: float | Tensor, max_norm: float) -> None:
     """Of the gradients, in one pass and without a wait for the device."""
     gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
     if max_norm > 0:
@@ -41,17 +46,57 @@ def scale_and_clip(parameters: Iterable[Tensor], scale: float, max_norm: float) 
         torch._foreach_mul_(gradients, scale)
 
 
+def with_gradients(parameters: Iterable[Tensor]) -> tuple[list[Tensor], list[Tensor]]:
+    gradients = {each: each.grad for each in parameters if each.grad is not None}
+    return list(gradients), list(gradients.values())
+
+
+class Sgd(torch.optim.SGD):
+    def count_step(self) -> None:
+        """Its steps are all alike."""
+
+    @torch.no_grad()
+    def step_on_device(self, rate: Tensor) -> None:
+        weights, gradients = with_gradients(self.param_groups[0]["params"])
+        torch._foreach_mul_(weights, 1 - rate * self.param_groups[0]["weight_decay"])
+        torch._foreach_sub_(weights, torch._foreach_mul(gradients, rate))
+
+
 class Adam(torch.optim.AdamW):
     """fairseq's, which adds ε before the bias correction and not after it."""
 
     def __init__(self, parameters: Any, weight_decay: float) -> None:
         super().__init__(parameters, betas=BETAS, weight_decay=weight_decay, fused=True)
 
-    def step(self, closure: Any = None) -> Any:
+    def count_step(self) -> None:
+        """The host's part of a step."""
         group = self.param_groups[0]
         group["steps"] = group.get("steps", 0) + 1
         group["eps"] = EPSILON / math.sqrt(1 - BETAS[1] ** group["steps"])
+
+    def step(self, closure: Any = None) -> Any:
+        self.count_step()
         super().step()
+
+    @torch.no_grad()
+    def step_on_device(self, rate: Tensor) -> None:
+        """The kernel's ε cannot be a tensor. So it corrects no bias, and gets a rate that is corrected."""
+        weights, gradients = with_gradients(self.param_groups[0]["params"])
+        for each in weights:
+            if not self.state[each]:
+                moments = {name: torch.zeros_like(each) for name in ("exp_avg", "exp_avg_sq")}
+                self.state[each] = {"step": each.new_zeros(()), **moments}
+        steps, means, squares = (
+            [self.state[each][name] for each in weights] for name in ("step", "exp_avg", "exp_avg_sq")
+        )
+        torch._foreach_add_(steps, 1)
+        corrected = rate * (1 - BETAS[1] ** steps[0]).sqrt() / (1 - BETAS[0] ** steps[0])
+        torch._foreach_mul_(weights, 1 - rate * self.param_groups[0]["weight_decay"])
+        torch._fused_adam_(
+            weights, gradients, means, squares, [], [torch.full_like(rate, LONG_AGO)] * len(weights),
+            lr=corrected, beta1=BETAS[0], beta2=BETAS[1], weight_decay=0, eps=EPSILON,
+            amsgrad=False, maximize=False,
+        )  # fmt: skip
 
 
 def orthogonalized(matrices: Tensor) -> Tensor:
@@ -84,7 +129,7 @@ class Muon(Adam):
         torch._foreach_lerp_(momenta, gradients, 1 - MOMENTUM)
         return torch._foreach_lerp(gradients, momenta, MOMENTUM)
 
-    def move(self, gradients: dict[Tensor, Tensor], rate: float) -> None:
+    def move(self, gradients: dict[Tensor, Tensor], rate: float | Tensor) -> None:
         """A GPU takes a whole list of matrices in one kernel."""
         by_shape = defaultdict(list)
         moves: dict[float, dict[Tensor, Tensor]] = defaultdict(dict)  # by their gain
@@ -98,7 +143,10 @@ class Muon(Adam):
                 moves[math.sqrt(max(1, matrix.size(0) / matrix.size(1)))][widened(matrix)] = step
         torch._foreach_mul_([*gradients], 1 - rate * self.decay)
         for gain, move in moves.items():
-            torch._foreach_add_([*move], [*move.values()], alpha=-rate * gain)
+            if isinstance(rate, Tensor):
+                torch._foreach_sub_([*move], torch._foreach_mul([*move.values()], rate * gain))
+            else:
+                torch._foreach_add_([*move], [*move.values()], alpha=-rate * gain)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -111,6 +159,15 @@ class Muon(Adam):
         for matrix, gradient in gradients.items():
             matrix.grad = gradient
 
+    @torch.no_grad()
+    def step_on_device(self, rate: Tensor) -> None:
+        matrices, gradients = with_gradients(self.param_groups[1]["params"])
+        self.move(dict(zip(matrices, gradients, strict=True)), rate * self.rate_factor)
+        super().step_on_device(rate)
+
+
+Optimizer = Sgd | Adam
+
 
 def hidden_matrices(network: nn.Module) -> list[int]:
     """Their places among the parameters. A controller's output layer is no hidden one."""
@@ -120,11 +177,9 @@ def hidden_matrices(network: nn.Module) -> list[int]:
     ]
 
 
-def new_optimizer(
-    recipe: Recipe, parameters: Sequence[Tensor], matrices: Collection[int]
-) -> torch.optim.Optimizer:
+def new_optimizer(recipe: Recipe, parameters: Sequence[Tensor], matrices: Collection[int]) -> Optimizer:
     if recipe.optimizer == "sgd":
-        return torch.optim.SGD(parameters, lr=recipe.learning_rate, weight_decay=recipe.weight_decay)
+        return Sgd(parameters, lr=recipe.learning_rate, weight_decay=recipe.weight_decay)
     if recipe.optimizer == "muon":
         others = [each for at, each in enumerate(parameters) if at not in matrices]
         return Muon(others, [parameters[at] for at in matrices], recipe)

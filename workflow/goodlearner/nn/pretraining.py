@@ -40,5 +40,6 @@ class LanguageModelLoss(Regularizer):
     def penalty(self, network: Transformer, batch: Batch) -> Tensor:
         tokens = batch.source if self.stack == "encoder" else batch.target
         assert tokens is not None
+        tokens = tokens.masked_fill(batch.target[:, :1] == PAD, PAD)  # in the rows that only fill the batch
         loss = language_model_loss(getattr(network, self.stack), tokens, self.depth, self.smoothing)
         return self.weight * loss / (tokens != PAD).sum()

@@ -11,13 +11,16 @@ from goodlearner.nn.context import Context
 
 @dataclass
 class Batch:
-    """One process's part of a batch. Sentences are padded on the right, and end with the end token."""
+    """One process's part of a batch. Sentences are padded on the right, and end with the end token.
+
+    Where a GPU replays updates, the counts are tensors, and rows whose target is all padding fill the batch.
+    """
 
     source: Tensor | None
     target: Tensor
-    tokens: int  # of the target, without padding
+    tokens: int | Tensor  # of the target, without padding
     rows: Tensor | None = None  # each pair's number in the training set
-    update: int = 0  # the updates so far, with those of a parent whose schedule goes on
+    update: int | Tensor = 0  # the updates so far, with those of a parent whose schedule goes on
     heads: Tensor | None = None  # [sentence, head], if only these are to be used
     context: Context | None = None  # of the forward pass, once that has run
 
@@ -35,7 +38,7 @@ class Regularizer(nn.Module):
     def graph_key(self, network: Any, batch: Batch) -> Hashable:
         """Anything but None lets a GPU replay `before_batch` and the penalty for as long as it stays equal.
 
-        They must then do nothing but run the same kernels, on the weights, the buffers and the sentences.
+        They must then do nothing but run the same kernels, on the weights, the buffers and the batch.
         """
         return None
 

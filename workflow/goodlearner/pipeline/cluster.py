@@ -17,7 +17,18 @@ from goodlearner.pipeline.sizes import pairs_of, pairs_read, shards
 
 LEAST_MINUTES, MARGIN = 15, 2
 MOST_MEMORY_GROWTH = 3
-Resource = Callable[[Any, int], Any]  # from Snakemake's wildcards and attempt
+RESOURCES = (
+    *("runtime", "mem_mb", "slurm_account", "slurm_partition"),
+    *("gpu", "gpu_model", "nodes", "constraint", "slurm_extra"),
+)
+
+
+def both_constraints(*constraints: str) -> str:
+    return "&".join(f"({each})" if "|" in each and each[0] not in "([" else each for each in constraints)
+
+
+# Where a job needs both the user's default and our value. Elsewhere ours wins.
+JOINED: dict[str, Callable[[str, str], str]] = {"constraint": both_constraints, "slurm_extra": "{} {}".format}
 
 
 def expected_seconds(step: Step, device: str, is_shard: bool) -> float:
@@ -62,8 +73,9 @@ def gpu_request(gpus: int, model: str | None) -> dict[str, Any]:
 
 
 class Cluster:
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self.settings = plan, plan.config.general.cluster
+    def __init__(self, plan: Plan, default: Callable[..., Any]) -> None:
+        """`default(name, wildcards, **job)` is the user's default for a resource, if there is one."""
+        self.plan, self.settings, self.default = plan, plan.config.general.cluster, default
 
     @property
     def large_steps(self) -> list[str]:
@@ -71,42 +83,48 @@ class Cluster:
         steps = (step for step in self.plan.steps.values() if not (step.environment or step.is_learned))
         return [step.folder for step in steps if pairs_read(step) > self.settings.local_pairs]
 
+    def seconds_of(self, step: Step, is_shard: bool) -> float:
+        """With the steps that follow it in its job."""
+        steps = [step, *self.plan.followers(step.folder)]
+        return sum(expected_seconds(each, self.plan.workspace.device, is_shard) for each in steps)
+
     def request(self, wildcards: Any, attempt: int) -> dict[str, Any]:
-        step, settings, is_shard = self.plan.step(wildcards.step), self.settings, hasattr(wildcards, "shards")
-        workspace = self.plan.workspace_for(step)
-        members = [step, *self.plan.followers(step.folder)]
-        minutes = (
-            LEAST_MINUTES
-            + MARGIN * sum(expected_seconds(each, workspace.device, is_shard) for each in members) / 60
+        plan, settings, is_shard = self.plan, self.settings, hasattr(wildcards, "shards")
+        steps = (
+            plan.members(wildcards.bundle) if hasattr(wildcards, "bundle") else [plan.step(wildcards.step)]
         )
-        memory = expected_mb(step, is_shard) * workspace.gpus * min(MOST_MEMORY_GROWTH, (attempt + 1) / 2)
+        first, at_once = steps[0], min(plan.seats, len(steps))
+        workspace, seconds = plan.workspace_for(first), [self.seconds_of(step, is_shard) for step in steps]
+        minutes = LEAST_MINUTES + MARGIN * max(*seconds, sum(seconds) / at_once) / 60
+        memory = max(expected_mb(step, is_shard) for step in steps) * workspace.gpus * at_once
         request = {
             "runtime": min(settings.max_minutes, ceil(minutes) * 2 ** (attempt - 1)),
-            "mem_mb": min(settings.max_memory_mb, ceil(memory)),
+            "mem_mb": min(settings.max_memory_mb, ceil(memory * min(MOST_MEMORY_GROWTH, (attempt + 1) / 2))),
             "slurm_account": settings.account,
             "slurm_partition": settings.partition,
         }
-        if self.plan.task(step.folder).kind == "reuse":
+        if plan.task(first.folder).kind == "reuse":
             return request | {"runtime": min(settings.max_minutes, LEAST_MINUTES), "mem_mb": 2000}
-        if workspace.device == "cuda" and step.takes_gpu:
+        if workspace.device == "cuda" and first.takes_gpu:
             request |= gpu_request(workspace.gpus, settings.gpu_model)
             request |= {"nodes": 1, "constraint": settings.gpu_constraint}
             request["slurm_partition"] = settings.gpu_partition or settings.partition
         return request
 
-    @property
-    def resources(self) -> dict[str, Resource]:
-        def resource(name: str) -> Resource:
-            return lambda wildcards, attempt: self.request(wildcards, attempt).get(name)
+    def resource(self, name: str) -> Callable[..., Any]:
+        """A rule's resource hides the user's default even where it is None, so it has to include it."""
 
-        names: tuple[str, ...] = (
-            "runtime",
-            "mem_mb",
-            "slurm_account",
-            "slurm_partition",
-            "gpu",
-            "gpu_model",
-            "nodes",
-        )
-        names += ("constraint", "slurm_extra")
-        return {name: resource(name) for name in names}
+        def value(wildcards: Any, input: Any, attempt: int, threads: int, rulename: str) -> Any:
+            ours = self.request(wildcards, attempt).get(name)
+            if ours is not None and name not in JOINED:
+                return ours
+            default = self.default(
+                name, wildcards, input=input, attempt=attempt, threads=threads, rulename=rulename
+            )
+            return JOINED[name](default, ours) if default and ours else default or ours
+
+        return value
+
+    @property
+    def resources(self) -> dict[str, Callable[..., Any]]:
+        return {name: self.resource(name) for name in RESOURCES}

@@ -1,43 +1,20 @@
 """What training a model will take: as measured on finished models like it, or else by assumption."""
 
-import functools
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import ceil
-from pathlib import Path
 from statistics import mean
 
 from goodlearner.descriptions.models import Model, Recipe
-from goodlearner.files import Json, read_json, write_json
-from goodlearner.locations import cache
+from goodlearner.descriptions.workloads import Workload
+from goodlearner.files import Json
 from goodlearner.pipeline.sizes import pairs_of
+from goodlearner.speeds import Speed, speed_of, tried_seconds
 from goodlearner.workspace import Workspace
 
-# An update's fixed seconds, and its floating-point operations a second.
-SPEEDS = {"cpu": (0.015, 35e9), "cuda": (0.03, 50e12)}
 TOKENS_A_SENTENCE = 20
 PATIENCES = 3  # a model that stops early trains for so many times its patience
-
-
-@dataclass(frozen=True)
-class Speed:
-    fixed_seconds: float  # of a batch
-    operations: float  # a second
-    hardware: str = ""  # on which `goodlearner doctor` measured it
-
-
-def record_speed(device: str, speed: Speed) -> None:
-    write_json(cache("speeds") / f"{device}.json", vars(speed))
-
-
-@functools.cache
-def speed_in(path: Path) -> Speed | None:
-    return Speed(**read_json(path)) if path.exists() else None
-
-
-def speed_of(device: str) -> Speed:
-    return speed_in(cache("speeds") / f"{device}.json") or Speed(*SPEEDS[device])
 
 
 def assumptions(speed: Speed) -> str:
@@ -50,9 +27,6 @@ def assumptions(speed: Speed) -> str:
         f"{speed.operations / 1e9:,.0f} GFLOP/s{origin}; {TOKENS_A_SENTENCE} tokens a sentence; "
         f"and early stopping after {PATIENCES} times the patience"
     )
-
-
-ASSUMPTIONS = assumptions(Speed(*SPEEDS["cpu"]))
 
 
 @dataclass(frozen=True)
@@ -89,7 +63,8 @@ def assumed_cost(model: Model, device: str) -> Cost:
     batch = speed.fixed_seconds + 6 * parameters(model) * recipe.batch_tokens / speed.operations
     # Four bytes for each kept weight, and eight for Adam's state in the chosen checkpoint.
     disk = parameters(model) * (4 * (recipe.keep_best + 1) + 8)
-    return Cost(updates, updates * recipe.accumulate * batch, disk, is_measured=False)
+    tried = tried_seconds(Workload.of(model)) if device == "cuda" else None
+    return Cost(updates, updates * (tried or recipe.accumulate * batch), disk, is_measured=bool(tried))
 
 
 def likeness(model: Model) -> tuple:

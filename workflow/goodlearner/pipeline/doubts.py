@@ -9,7 +9,7 @@ from goodlearner.descriptions.base import Step
 from goodlearner.descriptions.corpora import Cleaned
 from goodlearner.descriptions.data import Census
 from goodlearner.descriptions.languages import standard
-from goodlearner.descriptions.models import Evaluation, Model
+from goodlearner.descriptions.models import UNSTABLE, Evaluation, Model
 from goodlearner.descriptions.sources import Strings
 from goodlearner.files import Json
 from goodlearner.pipeline.targets import Product
@@ -39,6 +39,11 @@ def edits_strings(step: Step) -> bool:
     return any(any(each.parts(Strings)) for each in step.ancestors.values())
 
 
+def scored_steps(product: Product, summaries: dict[str, Json]) -> list[Evaluation]:
+    evaluations = (step for step in product.steps.values() if isinstance(step, Evaluation))
+    return [step for step in evaluations if UNSTABLE not in summaries[step.folder]]
+
+
 def has_diverged(summary: Json, symbols: int) -> bool:
     losses = [point["training_loss"] for point in summary["curve"]]
     return bool(losses[-1] > DIVERGED_ABOVE * min(log(symbols) + 1, min(losses) + 0.5))
@@ -53,6 +58,9 @@ def training_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[st
         vocabulary = summaries.get(model.train[0].vocabulary("target").folder, {"symbols": 2**16})
         diverged += [model] * has_diverged(summaries[model.folder], vocabulary["symbols"])
         shortened += [model] * bool(summaries[model.folder]["pairs"]["too_long"])
+    if unstable := [model for model in models if UNSTABLE in summaries[model.folder]]:
+        first = summaries[unstable[0].folder][UNSTABLE]
+        yield f"{len(unstable)} of {len(models)} models have no score. In the first, {first}"
     if diverged:
         loss = summaries[diverged[0].folder]["curve"][-1]["training_loss"]
         yield (
@@ -69,9 +77,7 @@ def training_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[st
 
 def decoding_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
     """Strings are left out: their cap is twice the longest, and an output that reaches it is wrong anyway."""
-    tested = [
-        step for step in product.steps.values() if isinstance(step, Evaluation) and not edits_strings(step)
-    ]
+    tested = [step for step in scored_steps(product, summaries) if not edits_strings(step)]
     outputs = capped = too_long = 0
     for step in tested:
         tests = [each["sentences"] for each in summaries[step.folder]["checkpoints"]["chosen"].values()]
@@ -95,7 +101,7 @@ def strings_in(sample: Strings) -> int:
 
 
 def size_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
-    for step in (step for step in product.steps.values() if isinstance(step, Evaluation)):
+    for step in scored_steps(product, summaries):
         if edits_strings(step):
             samples = (each for _, text in step.tests for each in text.corpus.parts(Strings))
             smallest = min(samples, key=strings_in)

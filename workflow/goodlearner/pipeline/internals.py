@@ -56,16 +56,30 @@ def drop_rate_limit(workflow: Any) -> None:
     workflow.scheduler.job_rate_limiter = None
 
 
-def correct_slurm_states(corrected: Callable[[dict[str, str]], dict[str, str]]) -> None:
+def default_resource(workflow: Any, name: str, wildcards: Any, **job: Any) -> Any:
+    """What `--default-resources` gives a job, if anything."""
+    defaults = workflow.resource_settings._parsed_default_resources
+    if name not in defaults:
+        return None
+    return defaults[name].evaluate(wildcards, async_run=workflow.async_run, **job).value
+
+
+def correct_slurm_states(corrected: Callable[[list[str], dict[str, str] | None], dict[str, str]]) -> None:
+    """`corrected` takes the awaited jobs and SLURM's answer, if it gave one. It gives each job's state."""
     import snakemake_executor_plugin_slurm as plugin
 
-    query = plugin.query_job_status
+    query, check = plugin.query_job_status, plugin.Executor.check_active_jobs
+    awaited: list[str] = []
+
+    def check_active_jobs(executor: Any, jobs: list[Any]) -> Any:
+        awaited[:] = [job.external_jobid for job in jobs]
+        return check(executor, jobs)
 
     async def query_job_status(*arguments: Any) -> tuple[Any, Any]:
         states, seconds = await query(*arguments)
-        return states and corrected(states), seconds
+        return corrected(awaited, states), seconds or 0.0
 
-    plugin.query_job_status = query_job_status
+    plugin.query_job_status, plugin.Executor.check_active_jobs = query_job_status, check_active_jobs
 
 
 def usual_handler(settings: Any) -> logging.Handler:

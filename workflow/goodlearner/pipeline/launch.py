@@ -69,6 +69,10 @@ def prepare(step: Step, workspace: Workspace, fetches: bool = False) -> tuple[st
         variables |= offline_variables(step)
     if workspace.device == "cpu" or not step.takes_gpu:
         variables["CUDA_VISIBLE_DEVICES"] = ""
-    elif not workspace.scheduled:
+        return str(python_in(prefix)), variables
+    if not workspace.scheduled:
         variables["CUDA_VISIBLE_DEVICES"] = ",".join(claim_gpus(workspace.gpus, workspace.gpu_share))
+    # Asking for a GPU must not start CUDA, which would not survive a warm worker's fork.
+    variables["PYTORCH_NVML_BASED_CUDA_CHECK"] = "1"
+    variables.setdefault("TORCHINDUCTOR_CACHE_DIR", str(cache("compiled")))
     return str(python_in(prefix)), variables

@@ -5,11 +5,12 @@ from collections import Counter
 from goodlearner.descriptions.corpora import Cleaned
 from goodlearner.descriptions.models import Model
 from goodlearner.locks import is_held
-from goodlearner.pipeline.costs import Costs, assumptions, speed_of
+from goodlearner.pipeline.costs import Costs, assumptions
 from goodlearner.pipeline.plan import Plan
 from goodlearner.pipeline.sizes import pairs_in
 from goodlearner.pipeline.targets import models_by_study
 from goodlearner.report.tables import aligned
+from goodlearner.speeds import speed_of
 from goodlearner.workspace import saved_updates
 
 STATES = ("done", "running", "waiting")
@@ -71,7 +72,7 @@ class Overview:
         corpora = sum(pairs_in(step) for step in self.plan.pending if isinstance(step, Cleaned))
         notes = [
             f"{self.plan.config.label}. Hours are for updates alone; validation and testing add to them.",
-            "A measured speed is that of finished models of the same size.",
+            "A measured speed is that of finished models of the same size, or of a GPU's trial of one.",
             f"Any other is {assumptions(self.speed)}.",
             f"Corpora will take about {size(corpora * BYTES_A_PAIR)} more, besides their downloads.",
             *(str(task) for task in self.plan.tasks.values() if task.reason),

@@ -18,12 +18,15 @@ from goodlearner.descriptions.revisions import REVISIONS
 from goodlearner.descriptions.routing import HeadSubsets
 from goodlearner.descriptions.sources import File, Strings
 from goodlearner.errors import UserError, without_traceback
-from goodlearner.files import short_hash
+from goodlearner.files import read_json, short_hash
 from goodlearner.pipeline import upkeep
+from goodlearner.pipeline.bundles import bundles_of
+from goodlearner.pipeline.costs import assumed_cost
 from goodlearner.pipeline.gpus import require_visible_gpus, resolved_device
 from goodlearner.pipeline.internals import asked_of
 from goodlearner.pipeline.publish import is_copy_of, is_published
 from goodlearner.pipeline.reportable import Reportable, written_from
+from goodlearner.pipeline.requirements import check_engine
 from goodlearner.pipeline.schedule import Scheduler, Task, leaders_of
 from goodlearner.pipeline.sizes import shards
 from goodlearner.pipeline.targets import (
@@ -36,7 +39,7 @@ from goodlearner.pipeline.targets import (
     products,
 )
 from goodlearner.records import Records
-from goodlearner.workspace import Workspace, check_format
+from goodlearner.workspace import BUNDLE, LOG, Workspace, check_format
 
 __all__ = ["OTHER_TARGETS", "Plan", "Request"]
 
@@ -190,6 +193,36 @@ class Plan:
     def followers(self, folder: str) -> list[Step]:
         return [self.steps[each] for each, leader in self.leaders.items() if leader == folder]
 
+    @property
+    def seats(self) -> int:
+        """The models of a bundle that run at once."""
+        return self.config.general.gpu.small_models if self.workspace.device == "cuda" else 1
+
+    @cached_property
+    def bundles(self) -> dict[str, list[Model]]:
+        """On a cluster: the small models that share a job."""
+        if not self.request.on_cluster:
+            return {}
+        small = (
+            step for step in self.pending if isinstance(step, Model) and step.recipe.width <= SMALL_WIDTH
+        )
+        device = self.workspace.device
+        return bundles_of(small, self.tasks, self.seats, lambda model: assumed_cost(model, device).seconds)
+
+    @cached_property
+    def bundled(self) -> dict[str, str]:
+        """Each such model's bundle."""
+        return {model.folder: name for name, models in self.bundles.items() for model in models}
+
+    def bundle_folder(self, name: str) -> Path:
+        return Path(self.results, "bundles", name)
+
+    def members(self, bundle: str) -> list[Step]:
+        if not self.request.in_allocation:
+            return [*self.bundles[bundle]]
+        folders = read_json(self.bundle_folder(bundle) / BUNDLE)["jobs"]
+        return [self.step(str(Path(folder).relative_to(self.results))) for folder in folders]
+
     def is_finished(self, step: Step) -> bool:
         return step.folder not in self.tasks and self.records.is_finished(step)
 
@@ -239,10 +272,25 @@ class Plan:
         return inputs + [self.data_ready] * bool(waits_for_checks) + self.outdating(*self.summaries([step]))
 
     def collection_inputs(self, folder: str) -> list[str]:
-        """For the local rule that only confirms a follower."""
+        """For the local rule that only confirms a follower, or a model of a bundle."""
+        if folder in self.bundled:
+            ended = self.bundle_folder(self.bundled[folder]) / "ended"
+            return [str(ended), *self.outdating(*self.summaries([self.step(folder)]))]
         if folder not in self.leaders:
             return [f"{self.results}/.never-made"]  # which sends Snakemake to the next rule
         return self.inputs(folder) + self.summaries([self.steps[self.leaders[folder]]])
+
+    def maker_log(self, folder: str) -> str:
+        return f"{self.results}/{self.leaders.get(folder, folder)}/{LOG}"
+
+    def bundle_inputs(self, name: str) -> list[str]:
+        inputs = {path for model in self.members(name) for path in self.inputs(model.folder)}
+        if self.request.in_allocation:
+            return []
+        return sorted(inputs) + self.outdating(self.bundle_folder(name) / "ended")
+
+    def bundle_threads(self, name: str) -> int:
+        return self.config.general.threads * min(self.seats, len(self.members(name)))
 
     def shards(self, folder: str) -> list[str]:
         count = (
@@ -341,12 +389,17 @@ class Plan:
         on_gpus = [self.workspace_for(step).gpus for step in self.pending if step.takes_gpu]
         if self.workspace.device == "cuda" and on_gpus and not self.request.on_cluster:
             require_visible_gpus(max(on_gpus))
+        if any(step.environment == "fairseq" for step in self.pending):
+            check_engine(self.workspace)
         upkeep.mark_as_running(self.config.results)
         upkeep.add_records(lineage(self.wanted).values(), self.workspace)
         for folder, task in self.tasks.items():
             upkeep.prepare_folder(
                 task, [self.job(each.folder) for each in self.followers(folder)], self.workspace
             )
+        for name, models in self.bundles.items():
+            jobs = {f"{self.results}/{model.folder}": self.job(model.folder) for model in models}
+            upkeep.prepare_bundle(self.bundle_folder(name), jobs, self.config.general.threads)
         if self.wanted or not saved_runs(self.config.results):  # a report leaves the scores' config alone
             save_config(self.config, (product.target.name for product in self.requested))
             self.remove_outdated_corpora()

@@ -5,16 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from goodlearner.errors import log_text, named_fault
+from goodlearner.files import read_json
 from goodlearner.pipeline.internals import give_up_early
-from goodlearner.workspace import saved_updates
+from goodlearner.workspace import BUNDLE, CHECKPOINTS
 
 MOST_IDLE_ATTEMPTS = 4  # each with more time and memory than the last
 
 
-def finished_parts(folder: Path) -> set[int | Path]:
+def finished_parts(folder: Path) -> set[Path]:
     """A job's checkpoints, or the blocks of text or the tests that it has done."""
+    if (folder / BUNDLE).exists():
+        return {part for each in read_json(folder / BUNDLE)["jobs"] for part in finished_parts(Path(each))}
     return {
-        *saved_updates(folder),
+        *folder.glob(f"{CHECKPOINTS}/[0-9]*.pt"),
         *folder.glob("[!.]*.counts"),
         *folder.glob("[!.]*.npz"),
         *folder.glob("*/record.json"),
@@ -23,7 +26,7 @@ def finished_parts(folder: Path) -> set[int | Path]:
 
 class Retries:
     def __init__(self) -> None:
-        self.seen: dict[Path, set[int | Path]] = {}
+        self.seen: dict[Path, set[Path]] = {}
         self.idle: Counter[Path] = Counter()
 
     def is_hopeless(self, log: Path) -> bool:

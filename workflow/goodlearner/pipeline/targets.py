@@ -12,7 +12,7 @@ from goodlearner.config.messages import nearest
 from goodlearner.config.section import Section
 from goodlearner.contents import file_digest
 from goodlearner.descriptions.base import Step, as_made_under, lineage
-from goodlearner.descriptions.models import Model
+from goodlearner.descriptions.models import UNSTABLE, Model
 from goodlearner.descriptions.revisions import REVISIONS
 from goodlearner.errors import DamagedFile, UserError
 from goodlearner.files import Json, read_json, short_hash
@@ -170,7 +170,11 @@ class Product:
         return getattr(section, self.target.part) if self.target.part else section
 
     def summaries(self, seed: int) -> Summaries:
-        return {key: self.config.workspace.summary(step) for key, step in self.steps_by_seed[seed].items()}
+        found = {key: self.config.workspace.summary(step) for key, step in self.steps_by_seed[seed].items()}
+        unstable = [summary[UNSTABLE] for summary in found.values() if UNSTABLE in summary]
+        if unstable and not self.target.shows_unstable:
+            raise UserError(f"a model of {self.target.name} has no score. {unstable[0]}")
+        return found
 
     def estimated_rows(self) -> list[Json]:
         return [

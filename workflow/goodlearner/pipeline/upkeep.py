@@ -14,9 +14,8 @@ from goodlearner.locks import try_lock
 from goodlearner.pipeline.recorded import recorded_steps
 from goodlearner.pipeline.schedule import Task
 from goodlearner.records import RECORD, Records
-from goodlearner.workspace import RUNNING, Workspace, folder_record
+from goodlearner.workspace import BUNDLE, LOG, RUNNING, Workspace, folder_record
 
-LOG = "log.txt"
 FIRST_WITH_RECORDS = 3  # format
 
 
@@ -58,3 +57,9 @@ def prepare_folder(task: Task, followers: list[str], workspace: Workspace) -> No
             write_json(folder / name, content)
         else:
             (folder / name).unlink(missing_ok=True)
+
+
+def prepare_bundle(folder: Path, jobs: dict[str, str], threads: int) -> None:
+    """`jobs` are by their steps' folders, and each takes so many `threads`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    write_json(folder / BUNDLE, {"jobs": jobs, "threads": threads})

@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, Locator, LogLocator, MaxNLocator, NullFormatter
 
+from goodlearner.descriptions.models import UNSTABLE
 from goodlearner.files import Json
 from goodlearner.metrics.bootstrap import HIGH, LOW
 from goodlearner.report import style
@@ -151,11 +152,24 @@ def side_by_side(lines: list[pd.DataFrame], x: str) -> list[pd.DataFrame]:
     ]
 
 
+def mark_unstable(axes: Axes, panel: pd.DataFrame, plot: Plot) -> pd.Series:
+    """Crosses, in a row for each system. A point is left out if it is unstable under any seed."""
+    if UNSTABLE not in panel:
+        return pd.Series(False, panel.index)
+    unstable = panel.groupby(["system", plot.view.x])[UNSTABLE].transform("max").notna()
+    for row, (system, look) in enumerate(plot.looks.items()):
+        xs = panel[unstable & (panel.system == system)][plot.view.x].unique()
+        heights = np.full(len(xs), 0.41 + 0.06 * row)
+        axes.plot(xs, heights, "x", color=look["color"], transform=axes.get_xaxis_transform())
+    return unstable
+
+
 def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines, look: Presentation = PLAIN) -> None:
     plot = Plot(figure, frame, view, look)
     dashes = dict(zip(values_of(frame, view.dashes), style.VARIANTS, strict=False))
     for axes, panel, metric in plot.canvas.panels(plot.frame, view.metrics):
-        shown, lines, looks = panel.dropna(subset=metric), [], []
+        unstable = mark_unstable(axes, panel, plot)
+        shown, lines, looks = panel[~unstable].dropna(subset=metric), [], []
         for system, variant in product(plot.looks, dashes):
             line = shown[(shown.system == system) & (shown[view.dashes] == variant if view.dashes else True)]
             if len(line):
@@ -166,12 +180,14 @@ def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines, look: Presentat
             axes.set_xmargin(0.5)
         for line, own in zip(lines, looks, strict=True):
             draw_line(axes, line, view, metric, own)
-        scale_axes(axes, view, metric, shown, 14 * plot.canvas.panel_inches[0])
+        scale_axes(axes, view, metric, pd.concat([shown, panel[unstable]]), 14 * plot.canvas.panel_inches[0])
         if metric in style.RANGES and frame[metric].max() < style.RANGES[metric][1] * style.FLOOR:
             axes.set_ylim(*(style.FLOOR * end for end in style.RANGES[metric]))
     for variant, own in dashes.items() if view.dashes else ():
         words = f"{plot.canvas.name(str(view.dashes))}: {look.value(str(view.dashes), variant)}"
         plot.entries.append((Line2D([], [], color="grey", marker="o", **own), words))
+    if UNSTABLE in frame:
+        plot.entries.append((Line2D([], [], color="grey", marker="x", linestyle=""), "unstable: no score"))
     plot.add_legend()
 
 

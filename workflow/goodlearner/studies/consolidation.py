@@ -9,7 +9,15 @@ from pydantic import PositiveFloat, PositiveInt
 from goodlearner.config.section import Grid, Letters, Section, lasting
 from goodlearner.descriptions.corpora import Encoded
 from goodlearner.descriptions.data import Bin, Text
-from goodlearner.descriptions.models import Consolidation, Fisher, Normalization, Parent, Penalty, Recipe
+from goodlearner.descriptions.models import (
+    UNSTABLE,
+    Consolidation,
+    Fisher,
+    Normalization,
+    Parent,
+    Penalty,
+    Recipe,
+)
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Lines
@@ -112,6 +120,9 @@ def fine_tuned(settings: Settings, seed: int) -> Steps:
 def accuracies(settings: Settings, summaries: Summaries) -> Rows:
     for variant, letters in product(variants(settings), (OLD, NEW)):
         keys = dict(zip(("task", "normalization", "penalty", "lambda"), variant, strict=True))
+        if UNSTABLE in summaries[variant]:
+            yield keys | {"test_set": letters}, {UNSTABLE: 1}
+            continue
         stages = {
             "accuracy": Scored.of(summaries[variant], letters),
             "accuracy_last": Scored.of(summaries[variant], letters, "last"),
@@ -148,6 +159,7 @@ STUDY = Study(
                 log_x=True,
             ),
             intervals=("accuracy",),
+            shows_unstable=True,
         ),
     ],
 )
