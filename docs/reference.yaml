@@ -24,7 +24,7 @@ general:
 parts: # by their classes' names
   Gpu:
     per_model: The GPUs of one node that train one model, each on a part of every batch and with `threads` cores of its own. EM models and small models take one.
-    small_models: On a workstation, so many models of width 128 or less share a GPU. Set 1 if the times of Figure 5.3 matter.
+    small_models: So many models of width 128 or less share a GPU, each with a core of its own. Set 1 if the times of Figure 5.3 matter.
     bf16: Whether training uses mixed precision on Ampere and later cards, also in Muon's orthogonalisation. Weights, validation and testing stay in 32 bits.
     graphs: Whether updates may be [replayed as CUDA graphs](cluster.md#gpus), where a trial finds that right and faster.
     compile: Whether the replayed updates of a long training may also be compiled, on the same terms.
@@ -102,7 +102,7 @@ parts: # by their classes' names
     prompt: The text that the system gets, with `{text}` where each input goes.
     beam: The beam of a Hugging Face model. By default it is the model's own.
     trust_remote_code: Whether a Hugging Face model may run code of its own.
-    version: Any new value probes the system again, for a change that its files do not show.
+    version: A command's answers are reused for as long as this stays the same. Without it, the command is run afresh.
 
 shared: # what a key means in every study that has it
   corpus: The name of a built-in corpus, or of one under `corpora`.
@@ -285,7 +285,7 @@ targets: # the key columns, the metrics, and perhaps a remark
   slides_composition: [flags task trained, accuracy]
   corpus_overview: [split side, pairs minimum lower_quartile median upper_quartile maximum bin_N beyond_last_bin near_duplicates ceiling_bleu]
   positions: [positions task test_bin, accuracy bleu chrf ter length_ratio sentences capped]
-  probes: [system probe level, length_ratio bleu chrf copy_accuracy safe_words count, "It writes `probes.html` too."]
+  probes: [system probe level, length_ratio bleu chrf copy_accuracy kept safe_words size_ratio empty endless untranslated repeated foreign looping unfinished without_digits count, "It writes `probes.html` too."]
   length_remedies: &remedies [remedy task test_bin, accuracy bleu chrf length_ratio sentences]
   length_ablation: *remedies
   second_length_remedies: *remedies

@@ -24,8 +24,16 @@ class ProtectedTrainer(transformers.Trainer):
 
     method = Method()
 
-    def compute_loss(self, model: Any, inputs: Any, **options: Any) -> torch.Tensor:
-        return super().compute_loss(model, inputs, **options) + self.method(model, inputs)
+    def compute_loss(
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        loss, outputs = super().compute_loss(model, inputs, True, num_items_in_batch)
+        if model.training:
+            # For such a model, Trainer adds up the losses of an update's batches. Else it averages them.
+            is_summed = self.model_accepts_loss_kwargs and num_items_in_batch is not None
+            batches = self.current_gradient_accumulation_steps if is_summed else 1
+            loss = loss + self.method(model, inputs) / batches
+        return (loss, outputs) if return_outputs else loss
 
 
 class Experiment:
@@ -46,9 +54,9 @@ class Experiment:
             :count
         ]
 
-    def examples(self, task: tuple[str, str], count: int) -> list[Any]:
+    def examples(self, task: tuple[str, str], count: int, split: str = "train") -> list[Any]:
         return [
-            self.tokenizer(source, text_target=target) for source, target in self.pairs("train", task, count)
+            self.tokenizer(source, text_target=target) for source, target in self.pairs(split, task, count)
         ]
 
     def chrf(self, model: Any, task: tuple[str, str]) -> float:
@@ -57,8 +65,13 @@ class Experiment:
         outputs = model.eval().generate(**inputs, max_new_tokens=2 * inputs["input_ids"].size(1))
         return sacrebleu.corpus_chrf(self.tokenizer.batch_decode(outputs, True), [references]).score
 
+    @torch.no_grad()
+    def loss(self, model: Any, task: tuple[str, str]) -> float:
+        return float(model.eval()(**self.collate(self.examples(task, TESTED, "test")).to(model.device)).loss)
+
     def show(self, title: str, model: Any) -> None:
-        print(f"{title:<15}{self.chrf(model, OLD):>10.1f}{self.chrf(model, NEW):>10.1f}", flush=True)
+        cells = (f"{self.chrf(model, task):>10.1f}{self.loss(model, task):>10.2f}" for task in (OLD, NEW))
+        print(f"{title:<15}", *cells, sep="", flush=True)
 
     def fine_tune(self, model: Any, method: Method, steps: int, seed: int) -> None:
         with tempfile.TemporaryDirectory() as scratch:
@@ -102,7 +115,7 @@ def main() -> None:
         method.remember(old_examples)
         return method
 
-    print(f"{'chrF':<15}{'old task':>10}{'new task':>10}")
+    print(f"{'':<15}{'old chrF':>10}{'old loss':>10}{'new chrF':>10}{'new loss':>10}")
     experiment.show("before", experiment.pretrained())
     for title, method_for in {"no protection": lambda model: Method(), "EWC": ewc, "replay": replay}.items():
         model = experiment.pretrained()

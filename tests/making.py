@@ -3,8 +3,12 @@
 import csv
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
+from typer.testing import CliRunner
+
+from goodlearner.cli import app
 from goodlearner.config.loading import load_config
 from goodlearner.corpora.texts import read_text
 from goodlearner.descriptions.base import lineage
@@ -70,6 +74,13 @@ def goodlearner(folder, *arguments, succeeds=True, stdin=b""):
     output = answer.stdout.decode()
     assert (answer.returncode == 0) == succeeds and "Traceback" not in output, output
     return output
+
+
+def invoked(folder, *arguments):
+    """The status of a command that starts no pipeline, and what it prints. It needs no new process."""
+    with chdir(folder):
+        answer = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return answer.exit_code, answer.output
 
 
 def run(folder, *arguments, succeeds=True):

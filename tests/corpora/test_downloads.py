@@ -18,6 +18,7 @@ from sacrebleu.dataset import DATASETS
 from goodlearner.config.corpora import Library, manifest
 from goodlearner.corpora import download, wikipedia
 from goodlearner.corpora.aligned import sentences
+from goodlearner.corpora.sentences import sentences_in
 from goodlearner.corpora.storage import as_plain_file, location
 from goodlearner.errors import UserError
 from making import make, pairs_in
@@ -208,7 +209,7 @@ def test_wikipedia_gives_the_sentences_of_articles(host):
 
 def test_a_basque_ordinal_ends_no_sentence():
     sentences = ["Eliza 1512. urtean eraiki zen.", "XIX. Mendea luzea da.", "Urtea 1999.", "Gero etorri zen."]
-    assert wikipedia.sentences_in(" ".join(sentences), "eu") == sentences
+    assert [each.strip() for each in sentences_in(" ".join(sentences), "eu")] == sentences
 
 
 def test_a_page_that_cannot_be_parsed_is_left_out(host, monkeypatch, capsys):

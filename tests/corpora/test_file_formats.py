@@ -244,7 +244,6 @@ def test_several_references(files, tmp_path):
 @pytest.mark.parametrize(
     ("pairs", "warning"),
     [
-        (FLIPPED, "sides seem to be swapped"),
         ([(en.replace(".", " ."), cs) for en, cs in PAIRS], "`en` text seems to be tokenised"),
         ([(en, cs.replace("o", "o@@ ")) for en, cs in PAIRS], "`cs` text seems to be split into subwords"),
         ([(f"<p>{en}</p>", cs) for en, cs in PAIRS], "`en` text seems to be markup"),
@@ -254,6 +253,11 @@ def test_what_looks_wrong_is_said(pairs, warning, tmp_path):
     corpus = corpus_in(tmp_path, {"a.tsv": "".join(f"{en}\t{cs}\n" for en, cs in pairs)})
     (said,) = make(corpus, tmp_path)["warnings"]
     assert warning in said
+
+
+def test_swapped_sides_stop_the_run(tmp_path):
+    with pytest.raises(UserError, match="the sides are swapped"):
+        make(corpus_in(tmp_path, {"a.tsv": "".join(f"{cs}\t{en}\n" for cs, en in FLIPPED)}), tmp_path)
 
 
 def test_files_in_the_wrong_order_are_refused_under_any_spelling(tmp_path):

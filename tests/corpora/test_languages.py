@@ -145,8 +145,8 @@ def test_a_perfect_model_scores_100_also_on_characters_that_it_never_saw(languag
 
 
 def test_a_known_character_can_stand_anywhere_and_a_loss_is_warned_about(tmp_path, capsys):
-    train, known = [("Cats.", "猫很小。"), ("Dogs.", "狗很大。")] * 2, [("Cats.", "很小很大猫")]
-    for test, unknown in [(known, 0), ([("Cats.", "很小很大鸟很小")], 1)]:
+    train, known = [("Cats.", "猫很小。"), ("Dogs.", "狗很大。")] * 2, [("Dots.", "很小很大猫")]
+    for test, unknown in [(known, 0), ([("Dots.", "很小很大鸟很小")], 1)]:
         corpus = corpus_of(tmp_path, languages=["en", "zh"], train=train, test=test)
         assert (
             make(Encoded.alone(corpus, Subwords("bpe", 9, True)), tmp_path)["test"]["zh"]["unknown"]

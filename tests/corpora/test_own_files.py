@@ -154,8 +154,8 @@ def test_a_doubtful_first_row_is_warned_about(first_row, tmp_path, capsys):
     assert "Warning" in capsys.readouterr().err
 
 
-def test_test_sentences_in_the_training_text_are_counted_and_warned_about(tmp_path, capsys):
-    corpus = corpus_of(tmp_path, train=PAIRS[:2], test=[PAIRS[1], PAIRS[2], PAIRS[1]])
+def test_the_first_edition_keeps_test_sentences_in_training_and_warns(tmp_path, capsys):
+    corpus = corpus_of(tmp_path, 1, train=PAIRS[:2], test=[PAIRS[1], PAIRS[2], PAIRS[1]])
     assert make(corpus, tmp_path)["test_sentences_in_train"] == 2
     assert "2 of the 3 test sentences" in capsys.readouterr().err
 

@@ -26,7 +26,8 @@ def models(target=None, **overrides):
 def test_names_of_released_results_do_not_change():
     """If this fails, users' finished models would be trained again."""
     assert "models/strings-copy-5436aa753e" in models("table_4_1", preset="thesis")
-    assert "models/czeng-target-10-a4bcfd1377" in models("figure_4_4", preset="thesis", text_edition=1)
+    released = {"text_edition": 1, "length": {"recipe": {"updates": None}}}
+    assert "models/czeng-target-10-a4bcfd1377" in models("figure_4_4", preset="thesis", **released)
 
 
 def test_a_changed_default_renames_the_models():

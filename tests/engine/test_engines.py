@@ -151,9 +151,10 @@ def test_a_remedy_changes_training_and_resumes_on_the_other_engine(kind, workspa
 def test_a_penalty_that_sgd_overshoots_is_given_up_and_has_no_score(workspace):
     """After the parent's 24 updates the rate is 0.3 · √(3/24). The top F is 1, and the limit 18.9."""
 
-    def tested(strength):
+    def tested(strength, clip_norm=0):
         ewc = Consolidation(Fisher(MODELS["sgd"], (VALID,)), strength, "max")
-        model = replace(MODELS["sgd"], parents=(Parent(MODELS["sgd"], continues=True, consolidation=ewc),))
+        parent = Parent(MODELS["sgd"], continues=True, consolidation=ewc)
+        model = replace(PLAIN, recipe=replace(parent.model.recipe, clip_norm=clip_norm), parents=(parent,))
         return made(Evaluation(model, (("test", VALID),), Decoding(1), ("accuracy",)), workspace), model
 
     (stable, _), (unstable, model) = tested(18.0), tested(20.0)
@@ -162,6 +163,11 @@ def test_a_penalty_that_sgd_overshoots_is_given_up_and_has_no_score(workspace):
     assert not unstable["checkpoints"]["chosen"]
     with pytest.raises(UserError, match="was given up"):
         made(Fisher(model, (VALID,)), workspace)
+    (clipped, model), (stalled, _) = tested(20.0, clip_norm=1), tested(5000.0, clip_norm=1)
+    assert (
+        "only through clipping" in workspace.summary(model)["warnings"][0] and len(Scored.of(clipped)) == 20
+    )
+    assert "must stay under 500" in stalled["unstable"]
 
 
 def test_watching_a_parent_for_synaptic_intelligence_changes_nothing(workspace):

@@ -103,6 +103,11 @@ def examples(folder):
         "Probing": [Probing(corpus, Command("cut -d ' ' -f 1-15"), "", ("joined", "names"), None, 1)],
         "Partition": [grouped.partition],
         "Cleaned": [corpus, strings, second],
+        "Cleaned.named_splits": [second],
+        "Cleaned.tables": [second],
+        "Model.ewc_under_sgd": [
+            replace(model, recipe=replace(RECIPE, optimizer="sgd"), parents=(replace(held, continues=False),))
+        ],
         "Cleaned.wikipedia": [corpora.Cleaned("wiki", ("eu",), (wiki,), shares=(("valid", 0),))],
         "Tokenized": [Tokenized(corpus, True), Tokenized(corpus, False), marked.tokens, lossless.tokens],
         "Vocabulary": [each.vocabularies[0] for each in (ids, pieces, marked, lossless)],

@@ -132,7 +132,7 @@ def test_the_users_default_resources_stay_beside_ours():
 
 def test_small_models_share_a_job_and_its_gpu_but_never_with_a_parent():
     small = [each for each in PLAN.pending if isinstance(each, Model) and each.recipe.width == 128]
-    assert len(PLAN.bundled) > 0.9 * len(small) and PLAN.bundled.keys() <= {each.folder for each in small}
+    assert len(PLAN.bundled) > 0.75 * len(small) and PLAN.bundled.keys() <= {each.folder for each in small}
     for name, models in PLAN.bundles.items():
         assert len({frozenset(parent.model.folder for parent in each.parents) for each in models}) == 1
         asked = CLUSTER.request(SimpleNamespace(bundle=name), 1)

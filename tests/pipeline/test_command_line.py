@@ -85,7 +85,8 @@ def own(tmp_path):
     sentences = [" ".join(generator.choices(["ab", "cd", "ef", "gh"], k=n % 8 + 1)) for n in range(300)]
     name = "it's {a} $(test); ž"
     files = [write(tmp_path / f"{name}.{language}", sentences) for language in ("fi", "et")]
-    corpus = {"languages": ["fi", "et"], "train": files, "test": files}
+    tested = [write(tmp_path / f"test.{language}", sentences[100:180]) for language in ("fi", "et")]
+    corpus = {"languages": ["fi", "et"], "train": files, "test": tested}
 
     def run_on_it(target, succeeds=True, **length):
         config = {
@@ -103,7 +104,7 @@ def own(tmp_path):
 def test_an_empty_bin_stops_the_run_before_any_training(own, tmp_path):
     output = own[0]("figure_4_4", succeeds=False, bins=[4, 8, 50])
     assert "Change `length.bins`" in output and re.search(r"Log: results/mine/data/\S+/log.txt", output)
-    assert "also in training" in output and not (tmp_path / "results/mine/models").exists()
+    assert not (tmp_path / "results/mine/models").exists()
 
 
 def test_another_systems_output_is_a_line_of_figure_4_4(own, tmp_path):

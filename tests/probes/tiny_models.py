@@ -5,12 +5,14 @@ import random
 import sys
 from pathlib import Path
 
+import peft
 import sentencepiece
 import torch
 import transformers as hf
 
 from goodlearner.descriptions.languages import Language
 from goodlearner.descriptions.systems import HuggingFace, Tongue
+from goodlearner.errors import UserError
 from goodlearner.systems.base import runaway_length
 from goodlearner.systems.inside.hugging_face import Generator
 
@@ -97,5 +99,59 @@ def compared(folder):
         )
 
 
+def texts(folder, lines=TESTED):
+    try:
+        outputs = dict(Generator(HuggingFace(str(folder), LANGUAGES), DEVICE)(lines))
+    except UserError as error:
+        return str(error)
+    return [outputs[at].text for at in sorted(outputs)]
+
+
+def variations(folder):
+    """Of the saved T5 and chat model, as people's own models come."""
+
+    def saved(name, kind=hf.AutoModelForSeq2SeqLM, origin="t5"):
+        hf.AutoTokenizer.from_pretrained(folder / origin).save_pretrained(folder / name)
+        return kind.from_pretrained(folder / origin), folder / name
+
+    model, path = saved("settings")
+    model.generation_config.update(
+        do_sample=True, num_return_sequences=2, return_dict_in_generate=True, max_time=1e-6
+    )
+    model.save_pretrained(path)
+    yield "settings", texts(path)
+    model, path = saved("renamed")
+    model.save_pretrained(
+        path,
+        state_dict={f"inner.{name}": each for name, each in model.state_dict().items()},
+        safe_serialization=False,
+    )
+    yield "renamed", texts(path)
+    model, path = saved("adapter")
+    adapted = peft.get_peft_model(
+        model, peft.LoraConfig(r=2, target_modules=["q", "v"], init_lora_weights=False)
+    )
+    adapted.save_pretrained(path)
+    tokenizer = hf.AutoTokenizer.from_pretrained(path)
+    expected = [
+        direct(tokenizer, adapted.base_model.model, f"translate French to German: {line}", {})
+        for line in TESTED
+    ]
+    yield "adapter", {"ours": texts(path), "direct": expected}
+    model, path = saved("other end", hf.AutoModelForCausalLM, "chat")
+    model.generation_config.eos_token_id = 0
+    model.save_pretrained(path)
+    yield "ends", Generator(HuggingFace(str(path), LANGUAGES), DEVICE).settings.eos_token_id
+
+    t5, chat = (Generator(HuggingFace(str(folder / name), LANGUAGES), DEVICE) for name in ("t5", "chat"))
+    yield "unread", dict(t5(["ba řeč{ dei"]))[0].unread
+    chat.tokenizer.add_tokens(["<think>", "</think>"], special_tokens=True)
+    said = ["<think>ba dei</think>kou", "ba</think>kou", "<think>ba dei", "kou"]
+    yield "reasoned", [chat.text_of(chat.tokenizer(each)["input_ids"]).strip() for each in said]
+    line = "ba " * 50
+    usual, t5.tokens_a_letter = t5.room_for_output(line, [0] * 50)[0], 3  # a script that is spelled in bytes
+    yield "caps", [usual, t5.room_for_output(line, [0] * 50)[0]]
+
+
 if __name__ == "__main__":
-    print(json.dumps(dict(compared(Path(sys.argv[1])))))
+    print(json.dumps(dict(compared(Path(sys.argv[1]))) | dict(variations(Path(sys.argv[1])))))

@@ -48,7 +48,7 @@ def test_nested_entities_count_once():
 
 
 def test_names_are_replaced_alike_on_both_sides(tmp_path):
-    corpus = corpus_of(tmp_path, train=PAIRS, test=PAIRS)
+    corpus = corpus_of(tmp_path, train=[(f"{en} Yes.", cs) for en, cs in PAIRS], test=PAIRS)
     vocabulary = Vocabulary.of(corpus, subwords=Subwords("bpe", 1))
     step = Substituted("names", corpus.languages, (tagged(corpus, "test", tmp_path),), (2, 9), vocabulary)
     summary = make(step, tmp_path)

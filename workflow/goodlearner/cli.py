@@ -185,8 +185,14 @@ WholeNames = Annotated[bool, typer.Option("--whole-names", help="Our models fini
 PROMPT = "Such as 'translate English to German: {text}'."
 
 
+def given_options(context: typer.Context) -> list[str]:
+    sources = {name: context.get_parameter_source(name) for name in context.params}
+    return [name for name, source in sources.items() if source and source.name == "COMMANDLINE"]
+
+
 @app.command()
 def translate(
+    context: typer.Context,
     model: Annotated[str, typer.Argument(metavar="SYSTEM", help=SYSTEM)],
     source: Annotated[str | None, typer.Option("--from", help="For a multilingual model.")] = None,
     target: Annotated[str | None, typer.Option("--to", help="For a multilingual model.")] = None,
@@ -212,11 +218,12 @@ def translate(
     whole_names: WholeNames = False,
 ) -> None:
     """Translate standard input with any system: plain text, a line for each line."""
-    from goodlearner.commands.choosing import Machine, Search, system_named
+    from goodlearner.commands.choosing import Machine, Search, labels_for, refuse_idle_options, system_named
     from goodlearner.commands.translate import translate
     from goodlearner.systems.naming import Options
 
     with without_traceback():
+        refuse_idle_options(given_options(context), [model])
         codes = languages or (source or "", target or "")
         options, search = (
             Options(codes, prompt, beam, trust_remote_code),
@@ -225,11 +232,12 @@ def translate(
         system, workspace = system_named(
             model, options, Machine(device, threads, engine, environment), search
         )
-        translate(model, system, workspace, codes, max_words, timeout)
+        translate(labels_for([model], [])[0], system, workspace, codes, max_words, timeout)
 
 
 @app.command()
 def probe(
+    context: typer.Context,
     systems: Annotated[list[str], typer.Argument(metavar="SYSTEM...", help=SYSTEM)],
     languages: Annotated[tuple[str, str], typer.Option(metavar="SOURCE TARGET", help="Such as: en de.")],
     source: Annotated[Path, typer.Option(help="Test sentences, one a line.")],
@@ -237,9 +245,11 @@ def probe(
     training: Annotated[
         Path | None, typer.Option(help="The source side of the training text, for `similarity`.")
     ] = None,
+    glossary: Annotated[Path | None, typer.Option(help="Terms and their translations, for `terms`.")] = None,
     prompt: Annotated[list[str] | None, typer.Option(help=f"{PROMPT} Once, or once for each system.")] = None,
     only: Annotated[
-        list[str] | None, typer.Option(help="Among length,joined,fragments,names,similarity.")
+        list[str] | None,
+        typer.Option(help="Among length,joined,fragments,names,similarity,numbers,markup,characters,terms."),
     ] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Use only so many source lines.")] = None,
     name: Annotated[str, typer.Option(help="The results go to results/NAME/.")] = "probe",
@@ -247,13 +257,18 @@ def probe(
         Path, typer.Option("--directory", "-d", help="The folder that holds results/.")
     ] = Path(),
     fail_on_finding: Annotated[
-        bool, typer.Option("--fail-on-finding", help="End with status 3 on a finding.")
+        bool,
+        typer.Option("--fail-on-finding", help="End with 3 on a finding, and with 4 on too little evidence."),
     ] = False,
+    label: Annotated[list[str] | None, typer.Option(help="A name for each system, in their order.")] = None,
+    system_version: Annotated[
+        list[str] | None, typer.Option(help="Lets a command's answers be reused for as long as this stays.")
+    ] = None,
     max_words: Annotated[
         int | None, typer.Option(min=1, help="For the remedy; by default the safe length.")
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Translate everything again.")] = False,
-    seed: Annotated[int, typer.Option(min=0, help="Of the made-up names.")] = 1,
+    seed: Annotated[int, typer.Option(min=0, help="Of the made-up names and numbers.")] = 1,
     beam: Beam = None,
     device: Device = "auto",
     threads: Threads = None,
@@ -264,26 +279,28 @@ def probe(
     whole_names: WholeNames = False,
 ) -> None:
     """Test translators for the thesis's faults: text left out or added, and miscopied names."""
+    from goodlearner.commands import choosing
     from goodlearner.commands import probe as command
-    from goodlearner.commands.choosing import Machine, Search, system_named
+    from goodlearner.probes.files import read_material
     from goodlearner.systems.naming import Options
     from goodlearner.systems.translators import translator_for
 
     with without_traceback():
+        choosing.refuse_idle_options(given_options(context), systems)
         results = command.results_folder(directory, name)
-        probes = command.chosen_probes(only or [], bool(reference), bool(training))
-        material = command.read_material(source, reference, training, languages, limit, seed)
-        machine, translators = Machine(device, threads, None, environment, directory), []
-        for at, (each, own) in enumerate(
-            zip(systems, command.prompts_for(systems, prompt or []), strict=True)
+        material = read_material(source, reference, languages, limit, seed, training, glossary)
+        demanded = command.demanded_probes(only or [], material)
+        machine = choosing.Machine(device, threads, None, environment, directory)
+        search, translators = choosing.Search(steering=steering, whole_names=whole_names), []
+        for each, own_label, own_prompt, version in zip(
+            systems,
+            choosing.labels_for(systems, label or []),
+            choosing.prompts_for(systems, prompt or []),
+            choosing.for_each(systems, system_version or [], "system-version"),
+            strict=True,
         ):
-            system, workspace = system_named(
-                each,
-                Options(languages, own, beam, trust_remote_code),
-                machine,
-                Search(steering=steering, whole_names=whole_names),
-            )
-            label = each + f" ({systems[: at + 1].count(each)})" * (systems.count(each) > 1)
-            translators.append(translator_for(label, system, workspace, timeout))
-        has_failed, has_found = command.probe(translators, material, probes, results, max_words, fresh)
-    raise typer.Exit(command.FAILED if has_failed else command.FOUND * (has_found and fail_on_finding))
+            options = Options(languages, own_prompt, beam, trust_remote_code, version)
+            system, workspace = choosing.system_named(each, options, machine, search)
+            translators.append(translator_for(own_label, system, workspace, timeout))
+        status = command.probe(translators, material, demanded, results, max_words, fresh)
+    raise typer.Exit(status.code(fail_on_finding))

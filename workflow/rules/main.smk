@@ -48,8 +48,7 @@ onstart:
         keep_warm()
         drop_rate_limit(workflow)
     if not (workflow.output_settings.verbose or workflow.output_settings.printshellcmds):
-        at_once = max(1, workflow.cores // plan.config.general.threads) if workflow.local_exec else 20
-        terminal.replace_stream_of(logger, Forecast(expected_seconds(plan), at_once))
+        terminal.replace_stream_of(logger, Forecast(expected_seconds(plan)))
 
 
 onsuccess:

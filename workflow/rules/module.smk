@@ -4,14 +4,15 @@
 import json
 import sys
 
-from goodlearner.config.arguments import layered
+from goodlearner.config.arguments import layered, without_commands
 from goodlearner.config.reading import overlaid
 from goodlearner.errors import without_traceback
 from goodlearner.pipeline.plan import Plan, Request
 from goodlearner.pipeline.quantiles import configured
 
 with without_traceback():
-    settings = configured(overlaid(layered([], [], own=False), json.loads(json.dumps(config, default=str))))
+    given = without_commands(json.loads(json.dumps(config, default=str)))
+    settings = configured(overlaid(layered([], [], own=False), given))
     plan = Plan(settings, lambda: Request([]))
 ENTRIES = [f"{key}={json.dumps(value)}" for key, value in settings.stated.items()]
 

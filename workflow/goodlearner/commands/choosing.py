@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,10 +12,23 @@ from goodlearner.descriptions.systems import Ours, System
 from goodlearner.errors import UserError
 from goodlearner.pipeline.gpus import resolved_device
 from goodlearner.pipeline.translate import check_usable, described, direction, model_folder, workspace_for
-from goodlearner.systems.naming import Options, is_outside, outside_system
+from goodlearner.systems.naming import Options, is_outside, kind_of, outside_system
+from goodlearner.systems.secrets import default_labels
 from goodlearner.workspace import Workspace
 
 NO_CAP = 10_000
+KINDS = {"ours": "our own models", "hf": "hf: models", "cmd": "commands", "files": "files"}
+# The options that only some kinds of system heed.
+HEEDED_BY = {
+    **dict.fromkeys(
+        ["steering", "whole_names", "length_penalty", "max_length", "checkpoint", "engine"], ("ours",)
+    ),
+    **dict.fromkeys(["beam", "device", "threads", "environment"], ("ours", "hf")),
+    "prompt": ("hf", "cmd", "files"),
+    "trust_remote_code": ("hf",),
+    "timeout": ("cmd",),
+    "system_version": ("cmd",),
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +49,34 @@ class Search:
     checkpoint: str = "chosen"
     steering: float = 0.0
     whole_names: bool = False
+
+
+def refuse_idle_options(given: Collection[str], systems: Sequence[str]) -> None:
+    for option, kinds in HEEDED_BY.items():
+        if option in given and not any(kind_of(each) in kinds for each in systems):
+            heeding = " and ".join(KINDS[kind] for kind in kinds)
+            raise UserError(f"`--{option.replace('_', '-')}` applies only to {heeding}")
+
+
+def for_each(systems: Sequence[str], values: Sequence[str], option: str) -> list[str]:
+    if len(values) > 1 and len(values) != len(systems):
+        raise UserError(f"give `--{option}` once, or once for each system")
+    return list(values) if len(values) > 1 else ["".join(values)] * len(systems)
+
+
+def labels_for(systems: Sequence[str], labels: Sequence[str]) -> list[str]:
+    if labels and not len(systems) == len(labels) == len({*filter(str.strip, labels)}):
+        raise UserError("give `--label` once for each system, and each a name of its own")
+    return list(labels or default_labels(systems))
+
+
+def prompts_for(systems: Sequence[str], prompts: Sequence[str]) -> list[str | None]:
+    """One prompt is for the Hugging Face models or, in a run without any, for the commands and files."""
+    each = for_each(systems, prompts, "prompt")
+    has_model = any(kind_of(name) == "hf" for name in systems)
+    if len(prompts) == 1 and has_model:
+        each = [prompt if kind_of(name) == "hf" else "" for name, prompt in zip(systems, each, strict=True)]
+    return [prompt or None for prompt in each]
 
 
 def our_system(name: str, options: Options, machine: Machine, search: Search) -> tuple[Ours, Workspace]:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 from goodlearner.corpora.lines import decoded_lines, tidy
@@ -11,7 +11,7 @@ from goodlearner.descriptions.models import Translation
 from goodlearner.descriptions.systems import Ours, System
 from goodlearner.errors import warn
 from goodlearner.locations import JOB
-from goodlearner.systems.base import CAUSES, Output, Translator
+from goodlearner.systems.base import Output, Translator, mishaps
 from goodlearner.systems.splitting import joined, pieces_of
 from goodlearner.systems.translators import translator_for
 from goodlearner.workspace import Workspace
@@ -25,7 +25,7 @@ def translated(
     """Each line as soon as it and those before it are whole. A blank line is not sent."""
     waiting: deque[list[str]] = deque()
     ready: dict[int, Output] = {}
-    causes: Counter[str] = Counter()
+    heard: list[Output] = []  # without their text
     used = 0
 
     def pieces() -> Iterator[str]:
@@ -42,11 +42,11 @@ def translated(
 
     for number, output in translator.answers(pieces()):
         ready[number] = output
-        causes[output.cause] += 1
+        heard.append(output._replace(text=""))
         yield from finished()
     yield from finished()
-    for cause in (cause for cause in CAUSES if causes[cause]):
-        warn(f"{causes[cause]} of {used} inputs {CAUSES[cause]}. A lower `--max-words` may help.")
+    for mishap in mishaps(heard):
+        warn(mishap if "cannot read" in mishap else f"{mishap} A lower `--max-words` may help.")
 
 
 def translate(

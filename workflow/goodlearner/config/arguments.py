@@ -8,6 +8,7 @@ from pathlib import Path
 from goodlearner.config.reading import read_overrides
 from goodlearner.files import Json
 from goodlearner.locations import ROOT
+from goodlearner.systems.secrets import default_labels, sealed
 
 NESTED = "GOODLEARNER_NESTED"  # inside another workflow, whose config.yaml is not ours
 
@@ -22,11 +23,20 @@ def parse(arguments: list[str], command: str) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
+def without_commands(values: Json) -> Json:
+    """They may hold a key, and a config is passed to every job and saved with the results."""
+    systems = values.get("systems")
+    if isinstance(systems, list):
+        names = [str(each.get("system", "") if isinstance(each, dict) else each) for each in systems]
+        values = values | {"systems": dict(zip(default_labels(names), systems, strict=True))}
+    return values | {key: sealed(values[key]) for key in ("systems", "sweep") if key in values}
+
+
 def layered(files: Iterable[Path], entries: Iterable[str], directory: str = ".", own: bool = True) -> Json:
     """The project's config.yaml, the working folder's `own`, `--configfile` and `--config`, in turn."""
     local = Path(directory, "config.yaml")
     is_ours = own and local.exists() and NESTED not in os.environ
-    return read_overrides([ROOT / "config.yaml", *[local] * is_ours, *files], entries)
+    return without_commands(read_overrides([ROOT / "config.yaml", *[local] * is_ours, *files], entries))
 
 
 def overrides(options: argparse.Namespace) -> Json:

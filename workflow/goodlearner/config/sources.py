@@ -16,8 +16,7 @@ UNREAD = {
     ".ods": "xlsx",
     ".numbers": "xlsx",
     ".docx": "plain text",
-    ".xliff": "TMX",
-    ".xlf": "TMX",
+    ".mo": "PO",
 }
 
 
@@ -27,9 +26,10 @@ class Reading(Section):
     encoding: str = "utf-8"
     columns: Grid[Annotated[int | str, Field(union_mode="left_to_right")]] | None = None
     header: bool | None = None
-    format: Literal["plain", "tsv", "csv", "xlsx", "jsonl", "parquet", "tmx", "xml", "sgml", "zip"] | None = (
-        None
-    )
+    format: (
+        Literal["plain", "tsv", "csv", "xlsx", "jsonl", "parquet", "tmx", "xml", "sgml", "zip", "po", "xliff"]
+        | None
+    ) = None
     skip_rows: NonNegativeInt = 0
     delimiter: Annotated[str, Field(pattern=r'^[^"\r\n]$')] | None = None
     quoted: bool | None = None

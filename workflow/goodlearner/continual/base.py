@@ -1,6 +1,6 @@
 """The protocol of every method, and the bookkeeping of a model's weights."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import torch
@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 Weights = dict[str, Tensor]  # by the names that `named_parameters` gives
 WRAPPERS = (nn.parallel.DistributedDataParallel, nn.DataParallel)
+WRAPPED = ("_orig_mod", "_checkpoint_wrapped_module")
 
 
 def unwrapped(model: nn.Module) -> nn.Module:
@@ -16,9 +17,37 @@ def unwrapped(model: nn.Module) -> nn.Module:
     return unwrapped(inner) if isinstance(inner, nn.Module) else model
 
 
+def plain_name(name: str) -> str:
+    """Compiling a part of a model, or checkpointing it, puts a wrapper into its parameters' names."""
+    return ".".join(part for part in name.split(".") if part not in WRAPPED)
+
+
+def parameters_of(model: nn.Module, with_aliases: bool = False) -> Weights:
+    named = unwrapped(model).named_parameters(remove_duplicate=not with_aliases)
+    return {plain_name(name): each for name, each in named}
+
+
 def trainable(model: nn.Module) -> Weights:
     """Tied weights come once."""
-    return {name: each for name, each in unwrapped(model).named_parameters() if each.requires_grad}
+    return {name: each for name, each in parameters_of(model).items() if each.requires_grad}
+
+
+def parameters_named(model: nn.Module, names: Iterable[str]) -> Weights:
+    parameters, wanted = parameters_of(model, with_aliases=True), list(map(plain_name, names))
+    if lacking := [name for name in wanted if name not in parameters]:
+        raise ValueError(f"the model has no parameter {lacking[0]!r}")
+    return {name: parameters[name] for name in wanted}
+
+
+def old_part(name: str, parameter: Tensor, old: Tensor) -> Tensor:
+    """Of a parameter that may have grown at the end of its axes, as embeddings do for new tokens."""
+    if parameter.shape == old.shape:
+        return parameter
+    if parameter.dim() != old.dim() or any(
+        now < then for now, then in zip(parameter.shape, old.shape, strict=True)
+    ):
+        raise ValueError(f"{name} had the shape {tuple(old.shape)}, and now has {tuple(parameter.shape)}")
+    return parameter[tuple(map(slice, old.shape))]
 
 
 def precise(tensor: Tensor) -> Tensor:
@@ -35,19 +64,48 @@ class Tensors(nn.Module):
 
     def __init__(self, tensors: Mapping[str, Tensor]) -> None:
         super().__init__()
-        self.names = list(tensors)
+        self.keys: dict[str, str] = {}  # of the buffers, which cannot have dots
         for name, tensor in tensors.items():
-            self.register_buffer(name.replace(".", "/") + "/", precise(tensor.detach()).clone())
+            self[name] = tensor
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.names)
+        return iter(self.keys)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.keys
+
+    def __setitem__(self, name: str, tensor: Tensor) -> None:
+        key = self.keys[plain_name(name)] = plain_name(name).replace(".", "/") + "/"
+        self.register_buffer(key, precise(tensor.detach()).clone())
 
     def beside(self, name: str, parameter: Tensor) -> Tensor:
         """It follows the parameter to its device."""
-        key = name.replace(".", "/") + "/"
-        if (tensor := self.get_buffer(key)).device != parameter.device:
-            setattr(self, key, tensor := tensor.to(parameter.device))
+        tensor: Tensor = getattr(self, self.keys[name])
+        if tensor.device != parameter.device:
+            setattr(self, self.keys[name], tensor := tensor.to(parameter.device))
         return tensor
+
+    def extend(self, name: str, whole: Tensor) -> None:
+        """To all of a parameter that is new or has grown. `whole` has the values of the new entries."""
+        if name in self and self.beside(name, whole).shape == whole.shape:
+            return
+        old = self.beside(name, whole) if name in self else None
+        self[name] = whole
+        if old is not None:
+            old_part(name, self.beside(name, whole), old).copy_(old)
+
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> "Tensors":
+        """Casting a module that holds these only moves them: small importances would vanish in 16 bits."""
+        super()._apply(lambda tensor: tensor.to(fn(tensor.new_empty(0)).device), recurse)
+        return self
+
+    def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *arguments: Any) -> None:
+        """The saved tensors may be more, or larger, than those that it was made with."""
+        for key in (key for key in state_dict if key.startswith(prefix)):
+            name, saved = key.removeprefix(prefix).rstrip("/").replace("/", "."), state_dict[key]
+            if name not in self or self.get_buffer(self.keys[name]).shape != saved.shape:
+                self[name] = saved
+        super()._load_from_state_dict(state_dict, prefix, *arguments)
 
 
 class Method(nn.Module):

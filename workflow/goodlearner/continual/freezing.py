@@ -3,8 +3,7 @@
 import torch
 from torch import nn
 
-from goodlearner.continual.base import Method, Tensors, Weights
-from goodlearner.continual.quadratic import parameters_named
+from goodlearner.continual.base import Method, Tensors, Weights, old_part, parameters_named
 
 
 class Freeze(Method):
@@ -12,13 +11,11 @@ class Freeze(Method):
 
     def __init__(self, model: nn.Module, masks: Weights) -> None:
         super().__init__()
-        self.old, self.masks = Tensors(dict(parameters_named(model, masks))), Tensors(masks)
+        self.old, self.masks = Tensors(parameters_named(model, masks)), Tensors(masks)
 
     @torch.no_grad()
     def after_update(self, model: nn.Module) -> None:
-        for name, parameter in parameters_named(model, self.old):
-            parameter.copy_(
-                torch.where(
-                    self.masks.beside(name, parameter).bool(), self.old.beside(name, parameter), parameter
-                )
-            )
+        for name, parameter in parameters_named(model, self.old).items():
+            old, mask = self.old.beside(name, parameter), self.masks.beside(name, parameter).bool()
+            held = old_part(name, parameter, old)
+            held.copy_(torch.where(mask, old, held))

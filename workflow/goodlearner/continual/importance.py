@@ -43,7 +43,7 @@ def fisher(
     squares = {name: torch.zeros_like(precise(each)) for name, each in parameters.items()}
     # cuDNN gives no gradients for a recurrent layer that is not training.
     with evaluating(model), torch.enable_grad(), torch.backends.cudnn.flags(enabled=False):
-        for count, example in enumerate(examples, 1):  # noqa: B007
+        for count, example in enumerate(examples, 1):
             if (value := loss(model, example)).numel() != 1:
                 raise ValueError(
                     f"the loss of one example must be a scalar, not of shape {tuple(value.shape)}"
@@ -52,6 +52,12 @@ def fisher(
             for total, gradient in zip(squares.values(), gradients, strict=True):
                 if gradient is not None:
                     total += precise(gradient.to_dense()).square()
+            if (
+                not torch.stack([total.max().to(value.device) for total in squares.values() if total.numel()])
+                .isfinite()
+                .all()
+            ):
+                raise ValueError(f"example {count} has a gradient that is not finite")
     counted = next(iter(squares.values())).new_tensor(count)
     for total in [counted, *squares.values()] * across_processes:
         distributed.all_reduce(total)
@@ -64,6 +70,9 @@ def normalized(fisher: Weights, normalization: Normalization) -> Weights:
     """Eq. 5.8: `sent` is the mean as it stands; `max` makes the model's largest entry 1."""
     if normalization not in ("sent", "max"):
         raise ValueError(f"the normalization must be 'sent' or 'max', not {normalization!r}")
+    for name, values in fisher.items():
+        if not values.is_meta and not (values.isfinite() & (values >= 0)).all():
+            raise ValueError(f"the importance of {name} is negative or not finite")
     if normalization == "sent":
         return fisher
     largest = max(float(values.max()) for values in fisher.values())

@@ -1,22 +1,25 @@
 """The methods that pull each weight towards its old value. They differ in how hard."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from goodlearner.continual.base import Method, Tensors, Weights, precise, trainable, unwrapped, zero_for
+from goodlearner.continual.base import (
+    Method,
+    Tensors,
+    Weights,
+    old_part,
+    parameters_named,
+    parameters_of,
+    plain_name,
+    precise,
+    trainable,
+    zero_for,
+)
 from goodlearner.continual.importance import Normalization, Penalty, normalized
 from goodlearner.continual.importance import importance as saturated
-
-
-def parameters_named(model: nn.Module, names: Any) -> Iterator[tuple[str, Tensor]]:
-    parameters = dict(unwrapped(model).named_parameters(remove_duplicate=False))
-    for name in names:
-        if name not in parameters:
-            raise ValueError(f"the model has no parameter {name!r}")
-        yield name, parameters[name]
 
 
 class Quadratic(Method):
@@ -24,6 +27,7 @@ class Quadratic(Method):
 
     def __init__(self, old: Mapping[str, Tensor], stiffness: Mapping[str, Tensor], strength: float) -> None:
         super().__init__()
+        stiffness = {plain_name(name): values for name, values in stiffness.items()}
         for name, values in stiffness.items():
             if values.dim() and values.shape != old[name].shape:
                 raise ValueError(
@@ -38,22 +42,31 @@ class Quadratic(Method):
         vars(self).update(state)
 
     def drift(self, name: str, parameter: Tensor) -> Tensor:
-        return precise(parameter) - self.old.beside(name, parameter)
+        """Entries that the parameter has gained since are free."""
+        old = self.old.beside(name, parameter)
+        return precise(old_part(name, parameter, old)) - old
 
     def forward(self, model: nn.Module, batch: Any = None) -> Tensor:
         total = zero_for(model)
-        for name, parameter in parameters_named(model, self.old if self.strength else []):
+        for name, parameter in parameters_named(model, self.old if self.strength else []).items():
             pull = (self.stiffness.beside(name, parameter) * self.drift(name, parameter).square()).sum()
             total = total + pull.to(total.device)
         return self.strength / 2 * total
 
 
 class L2(Quadratic):
-    """Every weight is held equally."""
+    """Every weight is held equally. One that is frozen at first is held from when it is set free."""
 
     def __init__(self, model: nn.Module, strength: float = 1.0) -> None:
         old = trainable(model)
         super().__init__(old, dict.fromkeys(old, torch.ones(())), strength)
+        self.frozen = parameters_of(model).keys() - old.keys()
+
+    def forward(self, model: nn.Module, batch: Any = None) -> Tensor:
+        for name, parameter in trainable(model).items() if self.frozen else ():
+            if name in self.frozen and name not in self.old:
+                self.old[name], self.stiffness[name] = parameter, torch.ones(())
+        return super().forward(model)
 
 
 class Ewc(Quadratic):
@@ -70,7 +83,7 @@ class Ewc(Quadratic):
         stiffness = {
             name: saturated(each, penalty) for name, each in normalized(importance, normalization).items()
         }
-        super().__init__(dict(parameters_named(model, importance)), stiffness, strength)
+        super().__init__(parameters_named(model, importance), stiffness, strength)
 
 
 class OnlineEwc(Ewc):
@@ -93,12 +106,18 @@ class OnlineEwc(Ewc):
 
     @torch.no_grad()
     def consolidate(self, model: nn.Module, importance: Weights) -> None:
-        """After each further task: F ← γ F + the task's own, and θ* ← θ."""
-        importance = normalized(importance, self.normalization)
-        for name, parameter in parameters_named(model, self.old):
-            own = saturated(importance[name], self.form).to(parameter.device)
-            self.stiffness.beside(name, parameter).mul_(self.decay).add_(own)
-            self.old.beside(name, parameter).copy_(parameter)
+        """After each further task: F ← γ F + the task's own, and θ* ← θ. What a task lacks is 0 for it."""
+        importance = {
+            plain_name(name): each for name, each in normalized(importance, self.normalization).items()
+        }
+        for name, parameter in parameters_named(model, [*self.old, *importance]).items():
+            self.stiffness.extend(name, torch.zeros_like(parameter))
+            stiffness = self.stiffness.beside(name, parameter).mul_(self.decay)
+            if name in importance:
+                old_part(name, stiffness, importance[name]).add_(
+                    saturated(importance[name], self.form).to(parameter.device)
+                )
+            self.old[name] = parameter
 
 
 class SynapticIntelligence(Quadratic):
@@ -117,12 +136,24 @@ class SynapticIntelligence(Quadratic):
         return {"strength": self.strength, "damping": self.damping}
 
     def forward(self, model: nn.Module, batch: Any = None) -> Tensor:
+        self.take_in(model)
         return 2 * super().forward(model)
+
+    @torch.no_grad()
+    def take_in(self, model: nn.Module) -> None:
+        """The parameters that have grown, or that have been added or set free."""
+        for name, parameter in trainable(model).items():
+            if name not in self.old or self.old.beside(name, parameter).shape != parameter.shape:
+                for tensors in (self.old, self.previous):
+                    tensors.extend(name, parameter)
+                for tensors in (self.path, self.stiffness):
+                    tensors.extend(name, torch.zeros_like(parameter))
 
     @torch.no_grad()
     def after_update(self, model: nn.Module) -> None:
         """ω −= g · Δθ (their eq. 3). g is the gradient that moved the weights, with any penalty's share."""
-        for name, parameter in parameters_named(model, self.old):
+        self.take_in(model)
+        for name, parameter in parameters_named(model, self.old).items():
             previous = self.previous.beside(name, parameter)
             if parameter.grad is not None:
                 # A loss scaler skips a step whose gradients are infinite.
@@ -133,7 +164,8 @@ class SynapticIntelligence(Quadratic):
     @torch.no_grad()
     def consolidate(self, model: nn.Module) -> None:
         """Ω += ω / (Δ² + ξ) (their eq. 5). A negative ω would push a weight away, and counts as zero."""
-        for name, parameter in parameters_named(model, self.old):
+        self.take_in(model)
+        for name, parameter in parameters_named(model, self.old).items():
             path = self.path.beside(name, parameter)
             self.stiffness.beside(name, parameter).add_(
                 path.clamp(min=0) / (self.drift(name, parameter).square() + self.damping)

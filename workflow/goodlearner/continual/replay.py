@@ -1,13 +1,41 @@
 """Keeps a little of the old data, and goes on training on it (Chaudhry et al., 2019)."""
 
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+import torch
 import torch.distributed as distributed
 from torch import Tensor, nn
+from torch.utils._pytree import tree_map_only
 
 from goodlearner.continual.base import Method, unwrapped, zero_for
+
+ARRAY = "numpy array"
+
+
+def detached(example: Any) -> Any:
+    """A row of a large tensor would keep all of it alive, and be saved with all of it."""
+    return tree_map_only(Tensor, lambda tensor: tensor.detach().clone(), example)
+
+
+def packed(value: Any) -> Any:
+    """As `torch.load` takes it without running code. Any mapping, such as a tokeniser's, becomes a dict."""
+    if isinstance(value, Mapping):
+        return {key: packed(each) for key, each in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(packed, value))
+    if type(value).__module__ == "numpy":
+        return {ARRAY: torch.tensor(value.copy())} if value.ndim else value.item()
+    return detached(value)
+
+
+def unpacked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return (
+            value[ARRAY].numpy() if ARRAY in value else {key: unpacked(each) for key, each in value.items()}
+        )
+    return type(value)(map(unpacked, value)) if type(value) in (list, tuple) else value
 
 
 class Replay(Method):
@@ -33,10 +61,10 @@ class Replay(Method):
 
     def get_extra_state(self) -> dict[str, Any]:
         names = ("capacity", "batch_size", "strength", "seed", "seen", "draws")
-        return {name: getattr(self, name) for name in names} | {"examples": list(self.examples)}
+        return {name: getattr(self, name) for name in names} | {"examples": packed(self.examples)}
 
     def set_extra_state(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, examples=list(state["examples"]))
+        vars(self).update(state, examples=unpacked(state["examples"]))
 
     def remember(self, examples: Iterable[Any]) -> None:
         """Each example so far is equally likely to be kept (Vitter, 1985)."""
@@ -44,9 +72,9 @@ class Replay(Method):
         for example in examples:
             self.seen += 1
             if len(self.examples) < self.capacity:
-                self.examples.append(example)
+                self.examples.append(detached(example))
             elif (place := generator.randrange(self.seen)) < self.capacity:
-                self.examples[place] = example
+                self.examples[place] = detached(example)
 
     def sample(self) -> list[Any]:
         """Each process draws its own."""

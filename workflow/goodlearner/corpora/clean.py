@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, islice
 
 from goodlearner.corpora.formats import rows_in
-from goodlearner.corpora.oddities import SAMPLED_PAIRS, oddities
+from goodlearner.corpora.oddities import SAMPLED_PAIRS, oddities, refuse_swapped
 from goodlearner.corpora.reading import label
 from goodlearner.corpora.sampling import position
 from goodlearner.corpora.storage import checksum, location
@@ -46,9 +46,10 @@ def files_of(source: Source) -> str:
 
 
 def looked_over(rows: Iterator[Row], source: Source, corpus: Cleaned) -> Iterator[Row]:
-    """Warns of what looks wrong in the user's own files."""
+    """Objects to what looks wrong in the user's own files."""
     head = list(islice(rows, SAMPLED_PAIRS))
     if (whole := [row for row in head if all(row)]) and any(file.path for file in source.parts(File)):
+        refuse_swapped(whole, corpus.spoken_as, files_of(source))
         for oddity in oddities(whole, corpus.spoken_as, files_of(source)):
             warn(oddity)
     return chain(head, rows)
@@ -163,6 +164,7 @@ def run(corpus: Cleaned, workspace: Workspace) -> Json:
         )
     test_sources: Counter[str] = Counter()
     trained_on = set()
+    named: dict[str, str] = {}  # the split of each source that a named test or validation set has
 
     writers = {
         split: [TextWriter(workspace.folder(corpus), f"{split}.{language}") for language in corpus.languages]
@@ -170,6 +172,11 @@ def run(corpus: Cleaned, workspace: Workspace) -> Json:
     }
     for split in reversed(counts):  # the training text last, to look for test sentences in it
         for row in sound_rows(corpus, split, counts[split], excluded):
+            if split in ("valid", "test") and corpus.shields_named_splits:
+                named.setdefault(row[0], split)
+            elif split == "train" and row[0] in named:
+                counts[split].dropped[f"in_{named[row[0]]}"] += 1
+                continue
             into = split_of(row[key]) if split == "train" else split
             if into == "train" and high - low < 1 and not low <= position(row[key], "portion") < high:
                 counts[split].dropped["outside_portion"] += 1
@@ -198,6 +205,8 @@ def run(corpus: Cleaned, workspace: Workspace) -> Json:
     checksums = {label(file): checksum(location(file)) for file in corpus.parts(File)}
     summary: Json = {split: vars(count) for split, count in counts.items()}
     summary |= {"test_sentences_in_train": overlap, "files": dict(sorted(checksums.items()))}
+    if repeated := sum(counts["train"].dropped[f"in_{split}"] for split in ("valid", "test")):
+        print(f"dropped {repeated} training pairs whose source is in the test or validation set")
     if overlap:
         warn(overlap_doubt(corpus, summary), lasting=False)
     if corpus.spoken_as and "test" in counts and counts["train"].kept <= MOST_PAIRS_COMPARED:

@@ -54,6 +54,14 @@ def file_rows(source: Table, languages: tuple[str, ...]) -> Iterator[Row]:
         from goodlearner.corpora.markup import xml_rows
 
         return xml_rows(source.file, languages)
+    if source.format == "xliff":
+        from goodlearner.corpora.localisation import xliff_rows
+
+        return xliff_rows(source.file, languages)
+    if source.format == "po":
+        from goodlearner.corpora.localisation import po_rows
+
+        return po_rows([source.file], languages)
     if source.format in ("jsonl", "parquet"):
         from goodlearner.corpora.objects import object_rows
 
@@ -69,6 +77,10 @@ def rows_in(source: Source, languages: tuple[str, ...]) -> Iterator[Row]:
             return aligned_rows(source)
         case Table():
             return file_rows(source, languages)
+        case Sides() if all(part.format == "po" for part in source.tables):
+            from goodlearner.corpora.localisation import po_rows
+
+            return po_rows([part.file for part in source.tables], languages)
         case Sides():
             each = [*languages, *languages[-1:] * len(source.tables)]
             sides = [

@@ -40,11 +40,17 @@ def parsed(lines: Iterable[str], delimiter: str, name: str) -> Grid:
 
 
 def is_quoted(source: Table) -> bool:
-    """Whether a spreadsheet or a CSV library wrote this TSV: all its quote marks fit, and some prove it."""
+    """Whether a spreadsheet or a CSV library wrote this TSV: all its quote marks fit, and they prove it.
+
+    They do if one is doubled, if they enclose a line break or every cell, or just the cells with a comma.
+    """
     is_proved, are_all_quoted, lines = False, True, raw_lines(source.file)
+    explaining = {",", ";"}  # the marks that stand in every quoted cell so far, and in no other
+    has_quotes = False
     for line in lines:
         if '"' not in line:
             are_all_quoted &= not line.strip()
+            explaining = {mark for mark in explaining if mark not in line}
             continue
         for _ in range(MOST_LINES_IN_A_CELL):
             line += "\n" + next(lines, "") if line.count('"') % 2 else ""
@@ -53,7 +59,9 @@ def is_quoted(source: Table) -> bool:
                 return False
             is_proved |= '""' in cell[1:-1] or ("\n" in cell and '"' in cell)
             are_all_quoted &= '"' in cell
-    return is_proved or are_all_quoted
+            explaining = {mark for mark in explaining if (mark in cell) == ('"' in cell)}
+        has_quotes = True
+    return is_proved or are_all_quoted or (has_quotes and bool(explaining))
 
 
 def split_at(source: Table, delimiter: str, lines: Iterable[str], quoted: bool) -> Grid:

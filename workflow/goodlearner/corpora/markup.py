@@ -1,5 +1,6 @@
 """TMX, and the XML of WMT's test sets. No entity is expanded, and nothing is fetched."""
 
+import re
 from collections.abc import Iterator
 from typing import IO
 from xml.etree.ElementTree import Element, ParseError
@@ -16,7 +17,11 @@ from goodlearner.errors import UserError
 Row = tuple[str, ...]
 XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 NATIVE_CODE = {"bpt", "ept", "it", "ph", "ut"}  # in TMX, these hold the original file's formatting
+LINE_BREAK = "lb"  # as the type of such a code
 DEEPEST = 100
+# XML forbids these, but word processors write them.
+CONTROL = re.compile(rb"&#(?:x0*(?:[0-8bcef]|1[0-9a-f])|0*(?:[0-8]|1[124-9]|2[0-9]|3[01]));", re.IGNORECASE)
+UNFINISHED_REFERENCE = re.compile(rb"&(#\w{0,8})?$")
 
 
 class Watched:
@@ -29,15 +34,18 @@ class Watched:
         if self.since_a_tag > 4 * MAX_LINE_CHARACTERS:
             raise UserError(f"{self.name}: a segment is longer than {MAX_LINE_CHARACTERS:,} characters")
         self.since_a_tag += size
-        return self.stream.read(size)
+        block = self.stream.read(size)
+        while UNFINISHED_REFERENCE.search(block[-10:]) and (more := self.stream.read(1)):
+            block += more
+        return CONTROL.sub(b" ", block)
 
 
 def tag_of(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def units(file: File, tags: tuple[str, ...]) -> Iterator[Element]:
-    """Each outermost element with one of `tags`. Nothing else is kept in memory."""
+def units(file: File, tags: tuple[str, ...]) -> Iterator[tuple[Element, dict[str, str]]]:
+    """Each outermost element with one of `tags`, and the attributes above it. No other stays in memory."""
     with opened(file) as binary:
         stream, path = Watched(binary, label(file)), list[Element]()
         try:
@@ -50,7 +58,8 @@ def units(file: File, tags: tuple[str, ...]) -> Iterator[Element]:
                     continue
                 path.pop()
                 if not any(tag_of(above) in tags for above in path):
-                    yield from [element] * (tag_of(element) in tags)
+                    if tag_of(element) in tags:
+                        yield element, {name: value for above in path for name, value in above.items()}
                     if path:
                         path[-1].remove(element)
         except DefusedXmlException:
@@ -58,9 +67,10 @@ def units(file: File, tags: tuple[str, ...]) -> Iterator[Element]:
                 f"{label(file)} declares entities, which are never expanded. Save it without."
             ) from None
         except (ParseError, LookupError, ValueError) as error:
-            raise UserError(
-                f"{label(file)} is not well-formed XML: {error}. If it is SGML, set `format: sgml`."
-            ) from None
+            advice = "If it is SGML, set `format: sgml`."
+            if path and tag_of(path[0]) in ("tmx", "xliff"):
+                advice = "Look there for a control character such as &#xB;, or a bare & or <, and remove it."
+            raise UserError(f"{label(file)} is not well-formed XML: {error}. {advice}") from None
 
 
 def children(element: Element, tag: str) -> list[Element]:
@@ -68,10 +78,15 @@ def children(element: Element, tag: str) -> list[Element]:
 
 
 def text_of(element: Element) -> str:
-    inside = ("" if tag_of(each) in NATIVE_CODE else text_of(each) for each in element)
-    return (element.text or "") + "".join(
-        text + (each.tail or "") for text, each in zip(inside, element, strict=True)
-    )
+    if LINE_BREAK in (
+        element.get("type"),
+        element.get("ctype"),
+        element.get("subType", "").removeprefix("xlf:"),
+    ):
+        return " "
+    if tag_of(element) in NATIVE_CODE:
+        return ""
+    return (element.text or "") + "".join(text_of(each) + (each.tail or "") for each in element)
 
 
 def lacks(file: File, language: str, seen: set[str]) -> UserError:
@@ -118,7 +133,7 @@ def document_rows(document: Element, languages: tuple[str, ...], seen: set[str])
 def xml_rows(file: File, languages: tuple[str, ...]) -> Iterator[Row]:
     seen: set[str] = set()
     has_text = [False] * len(languages)
-    for unit in units(file, ("tu", "doc")):
+    for unit, _ in units(file, ("tu", "doc")):
         for row in (
             [tmx_row(file, unit, languages, seen)]
             if tag_of(unit) == "tu"

@@ -20,14 +20,14 @@ def names_of(language: str) -> set[str]:
 
 
 def likeness(name: str, language: str) -> int:
-    """Higher for a closer match, and 0 for another language."""
+    """Higher for a closer match, and 0 for another language or another script."""
     name = name.strip()
     if name.casefold().replace("_", "-") == language.casefold().replace("_", "-"):
         return 3
     if not 0 < len(name) <= LONGEST_NAME or standard(language).is_private:
         return 0
     if standard(name).code == standard(language).code:
-        return 2 if standard(name) == standard(language) else 1
+        return 2 if standard(name) == standard(language) else 0
     return int(name.casefold() in names_of(language))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from goodlearner.descriptions.languages import Language
+from goodlearner.errors import UserError
 
 SAMPLED_PAIRS = 300
 # A pattern, the share of lines from which it is suspect, and what to tell the user.
@@ -51,6 +52,9 @@ def oddities(pairs: Sequence[tuple[str, ...]], languages: Sequence[Language], fi
         yield from (
             f"{files}: the `{language.code}` text seems to be {oddity}." for oddity in text_oddities(lines)
         )
-    if seem_swapped(sides, languages):
+
+
+def refuse_swapped(pairs: Sequence[tuple[str, ...]], languages: Sequence[Language], files: str) -> None:
+    if seem_swapped([[pair[side] for pair in pairs] for side in range(len(languages))], languages):
         order = ", ".join(language.code for language in languages)
-        yield f"{files}: the sides seem to be swapped. Files and `columns` follow `languages`: {order}."
+        raise UserError(f"{files}: the sides are swapped. Files and `columns` follow `languages`: {order}.")

@@ -31,6 +31,10 @@ def checksum(path: Path, algorithm: str = "sha256") -> str:
     return note.read_text()
 
 
+def files_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
+
+
 def as_plain_file(file: File, scratch: Path) -> Path:
     """A path for a library that cannot read from a zip archive."""
     if not (file.member and zipfile.is_zipfile(location(file))):

@@ -1,20 +1,17 @@
 """Sentences of the articles in a Wikipedia dump."""
 
-import re
 from collections.abc import Iterator
 
 import mwparserfromhell
 import mwxml
-import sentencex
 
 from goodlearner.corpora.lines import tidy
 from goodlearner.corpora.reading import label, opened
+from goodlearner.corpora.sentences import sentences_in
 from goodlearner.descriptions.sources import File
 from goodlearner.errors import warn
 
 ARTICLES = 0  # the namespace
-DOTTED_ORDINALS = {"eu", "cs", "da", "de", "et", "fi", "hr", "hu", "is", "lv", "no", "sk", "sl", "sr", "tr"}
-SMALL_ORDINAL = re.compile(r"(?<!\S)(\d\d?|[IVX]+)\.\s*$")  # a year is as likely to end a sentence
 
 
 def prose(wikitext: str) -> str:
@@ -25,18 +22,6 @@ def prose(wikitext: str) -> str:
     for node in [*notes, *prefixed_links, *code.filter_headings(recursive=False)]:
         code.remove(node)
     return str(code.strip_code())
-
-
-def sentences_in(paragraph: str, language: str) -> list[str]:
-    """The library takes the full stop of an ordinal, as in "1300. urtean", for a sentence's end."""
-    sentences: list[str] = []
-    for piece in sentencex.segment(language, paragraph):
-        goes_on = sentences and (
-            (piece.lstrip()[:1].islower() and sentences[-1].rstrip().endswith("."))
-            or (language in DOTTED_ORDINALS and SMALL_ORDINAL.search(sentences[-1]))
-        )
-        sentences.append(sentences.pop() + piece if goes_on else piece)
-    return list(map(tidy, sentences))
 
 
 def article_sentences(file: File) -> Iterator[str]:
@@ -52,6 +37,6 @@ def article_sentences(file: File) -> Iterator[str]:
                 skipped += 1
                 continue
             for paragraph in filter(str.strip, paragraphs):
-                yield from sentences_in(paragraph, language)
+                yield from map(tidy, sentences_in(paragraph, language))
     if skipped:
         warn(f"{skipped} page(s) of {label(file)} could not be parsed, and are left out")

@@ -99,6 +99,11 @@ class Step(Description):
         return any(needed.is_learned for needed in self.parts(Step))
 
     @property
+    def is_volatile(self) -> bool:
+        """Whether it rests on something that can change unseen, and so is made at every request."""
+        return False
+
+    @property
     def takes_gpu(self) -> bool:
         return self.environment in ("fairseq", "comet", "transformers")
 

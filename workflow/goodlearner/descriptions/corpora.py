@@ -5,7 +5,7 @@ from typing import Literal
 
 from goodlearner.descriptions.base import Description, Step
 from goodlearner.descriptions.languages import Language
-from goodlearner.descriptions.sources import Aligned, Source
+from goodlearner.descriptions.sources import Aligned, Source, Table
 
 SPLITS = ("train", "valid", "test", "holdout")
 
@@ -71,7 +71,17 @@ class Cleaned(Corpus):
 
     @property
     def methods(self) -> list[str]:
-        return ["Cleaned", *{f"Cleaned.{source.layout}" for source in self.parts(Aligned)}]
+        own = {source.layout for source in self.parts(Aligned)}
+        if self.shields_named_splits:
+            own.add("named_splits")
+        if any(self.parts(Table)):
+            own.add("tables")
+        return ["Cleaned", *(f"Cleaned.{each}" for each in own)]
+
+    @property
+    def shields_named_splits(self) -> bool:
+        """Whether a training pair is dropped if a test or validation file has its source."""
+        return bool(self.spoken_as and (self.valid or self.test))
 
     @property
     def splits(self) -> list[str]:

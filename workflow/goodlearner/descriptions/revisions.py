@@ -6,7 +6,9 @@ from typing import Any
 REVISIONS = {
     "Partition": 1,
     "Cleaned": 1,
-    "Cleaned.wikipedia": 2,
+    "Cleaned.wikipedia": 3,
+    "Cleaned.named_splits": 2,
+    "Cleaned.tables": 2,
     "Tokenized": 1,
     "Vocabulary": 1,
     "Encoded": 1,
@@ -40,7 +42,7 @@ REVISIONS = {
     "OutsideEvaluation": 1,
     "Comet": 1,
     "BackTranslated": 1,
-    "Probing": 1,
+    "Probing": 2,
 }
 
 # What a field means where a hash, a summary or a saved config leaves it out. These are not the defaults,

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from goodlearner.descriptions.base import Description, unhashed
 
-FORMATS = {name: name for name in ("tsv", "csv", "xlsx", "jsonl", "parquet", "xml", "sgml", "zip")}
+FORMATS = {name: name for name in ("tsv", "csv", "xlsx", "jsonl", "parquet", "xml", "sgml", "zip", "po")}
 FORMATS |= {"xlsm": "xlsx", "json": "jsonl", "ndjson": "jsonl", "tmx": "xml", "sgm": "sgml"}
+FORMATS |= dict.fromkeys(["xliff", "xlf", "sdlxliff", "mqxliff", "mxliff"], "xliff")
 
 
 @dataclass(frozen=True)

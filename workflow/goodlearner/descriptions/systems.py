@@ -1,15 +1,12 @@
 """Anyone's translator, and what is done with it."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from goodlearner.descriptions.base import Description, Step, unhashed
 from goodlearner.descriptions.corpora import Corpus
 from goodlearner.descriptions.data import Text
 from goodlearner.descriptions.languages import Language
 from goodlearner.descriptions.models import Decoding, Model
-
-ProbeName = Literal["length", "joined", "fragments", "names", "similarity"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +17,7 @@ class Tongue(Description):
     language: Language
     english_name: str
     codes: tuple[str, ...]  # of two and of three letters
+    sample: str = unhashed("")  # some words in it
 
 
 @dataclass(frozen=True)
@@ -61,8 +59,9 @@ class Ours(Description):
 class Command(Description):
     """A shell command that reads a line and writes a line."""
 
-    command: str
+    command: str  # from a config, the variable that holds its text
     prompt: str | None = None
+    version: str = unhashed("")  # under which its answers may be kept
 
 
 @dataclass(frozen=True)
@@ -88,11 +87,15 @@ class Probing(Step):
 
     corpus: Corpus
     system: System
-    version: str  # changes with the files behind the system
+    version: str  # changes with the weights or the answers behind the system
     probes: tuple[str, ...]
     limit: int | None
     seed: int
     name: str = unhashed("")
+
+    @property
+    def is_volatile(self) -> bool:
+        return not isinstance(self.system, Ours)
 
     @property
     def takes_gpu(self) -> bool:

@@ -161,7 +161,7 @@ class Plan:
 
     def is_forced(self, step: Step) -> bool:
         paths = {step.summary, str(self.workspace.summary_path(step))}
-        return self.request.forced or not paths.isdisjoint(self.request.forced_outputs)
+        return step.is_volatile or self.request.forced or not paths.isdisjoint(self.request.forced_outputs)
 
     # What must be done
 
@@ -348,7 +348,8 @@ class Plan:
 
     def renewal_of(self, product: Product) -> list[str]:
         """For a module's rule, which has no other input."""
-        is_fresh = product.is_drawn and not product.outdated(self.records)
+        is_volatile = any(step.is_volatile for step in product.steps.values())
+        is_fresh = product.is_drawn and not (is_volatile or product.outdated(self.records))
         return [] if is_fresh else self.outdating(*product.files)
 
     def files(self, group: str) -> list[str]:

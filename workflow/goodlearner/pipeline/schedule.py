@@ -110,7 +110,8 @@ class Scheduler:
             ]
             remade = [folder for folder in remade if tasks[folder].is_work]
             if self.is_forced(step):
-                task = Task(step, "force", "it was forced" * self.records.is_finished(step))
+                is_news = self.records.is_finished(step) and not step.is_volatile
+                task = Task(step, "force", "it was forced" if is_news else "")
             elif twin:
                 task = Task(step, "reuse" if fault else "check")
             elif fault and not self.records.lost_summary(step):

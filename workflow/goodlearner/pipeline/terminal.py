@@ -81,7 +81,7 @@ class Terminal(logging.Handler):
         self.last_finished = ""
         self.warned: set[str] = set()
         self.is_interrupted = self.is_open = False
-        self.forecast, self.counts = Forecast({}, 1), (0, 0)
+        self.forecast, self.counts = Forecast({}), (0, 0)
         self.stopped = threading.Event()
         self.live = Live(
             console=self.console, get_renderable=self.board, refresh_per_second=1, transient=True
@@ -111,7 +111,9 @@ class Terminal(logging.Handler):
             folder: int(done) / int(total) if total.isdigit() else 0.0 for folder, (done, total) in jobs
         }
         done, total = self.counts
-        return f"{done}{f' of {total}' * bool(total)} jobs done, {in_words(self.forecast.left(shares))}"
+        counted = f"{done} of {total} jobs done" if total else f"{done} jobs done"
+        left = self.forecast.left(shares)
+        return counted if left is None else f"{counted}, {in_words(left)}"
 
     def note_interrupt(self, number: int, frame: FrameType | None) -> None:
         """Ctrl-C also ends the jobs, which are not to be blamed for it."""
@@ -192,7 +194,8 @@ class Terminal(logging.Handler):
         self.close()
         tables = [product.shown for product in products if product.shown.suffix == ".md"]
         for table in tables if len(tables) <= MOST_TABLES_SHOWN else []:
-            print("\n" + re.sub(r"\\(.)", r"\1", table.read_text(encoding="utf-8")))
+            text = table.read_text(encoding="utf-8").partition(f"\n{WARNING}")[0]  # those follow below
+            print("\n" + re.sub(r"\\(.)", r"\1", text))
         for product in products:
             print(
                 f"{product.target.heading}:",

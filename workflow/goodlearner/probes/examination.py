@@ -1,150 +1,195 @@
 """Runs the probes on one system. The outcome is plain data, from which the CSV and the page are written."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from functools import cached_property
 
-import numpy as np
-
-from goodlearner.errors import UserError
 from goodlearner.files import Json
-from goodlearner.metrics.bootstrap import HIGH, LOW, RESAMPLES, Sample, interval
-from goodlearner.probes.answers import Answers
-from goodlearner.probes.examples import worst
-from goodlearner.probes.findings import FINDERS, Finding, Level, causes_among, keeps_letters
-from goodlearner.probes.limits import FEWEST_LOSSES, of_joined_sentences, of_single_sentences
-from goodlearner.probes.material import Material
+from goodlearner.metrics.bootstrap import HIGH, LOW, Sample, exactly, interval
+from goodlearner.probes.answers import Answers, Samples
+from goodlearner.probes.base import FEWEST_INPUTS, Evidence, Finding, Level, Probe, trials_of
+from goodlearner.probes.catalogue import TRANSLATION
+from goodlearner.probes.languages import can_be_identified
+from goodlearner.probes.material import JOINED, Material, Trial, spread
+from goodlearner.systems.base import mishaps
+from goodlearner.systems.exchange import ExchangeTranslator
 from goodlearner.systems.memory import Memory
 from goodlearner.systems.splitting import pieces_of
 
 SPLIT = "_split"  # ends the metrics of the remedy
 EXCHANGED_WORDS = 40  # for a system that is asked only once, before its limit is known
-Translate = Callable[[Memory, list[str], str], None]  # the lacking inputs, and what they are for
+FEWEST_SENTENCES = FEWEST_INPUTS * JOINED[-1]
+EXAMPLES, CANDIDATES = 2, 100
+# From what is being done, and how much of it if that is known, to a function that counts the work.
+Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
+Levels = dict[str, list[Level]]  # by probe
 
 
-def quietly(memory: Memory, lines: list[str], purpose: str) -> None:
-    print(f"{purpose}: {len(lines)} inputs", flush=True)
-    memory.translate(lines)
+def quietly(purpose: str, total: int | None) -> AbstractContextManager[Callable[[int], None]]:
+    return nullcontext(lambda count: None)
 
 
-def row(probe: str, level: int | str, samples: dict[str, Sample], count: int) -> Json:
+def row(probe: str, level: int | str, samples: Samples, count: int) -> Json:
     values: Json = {}
     for metric, sample in samples.items():
         values[metric] = float(sample[0])
-        if count >= FEWEST_LOSSES:  # the resamples of one input all agree, which would pass for certainty
+        if count >= FEWEST_INPUTS:
             values[metric + LOW], values[metric + HIGH] = interval(sample)
     return {"probe": probe, "level": level, "values": values | {"count": count}}
+
+
+def shortest_limit(findings: Sequence[Finding]) -> Sample | None:
+    limits = (each.safe_words for each in findings if each.safe_words is not None)
+    return min(limits, key=lambda limit: limit[0], default=None)
+
+
+def without_echoes(findings: list[tuple[str, Finding]]) -> list[tuple[str, Finding]]:
+    """Several probes may see one loss of text. The one that sees it earliest stays."""
+    losses = [each for each in findings if each[1].sentence.startswith("Above about")]
+    first = min(
+        losses,
+        key=lambda each: (-each[1].evidence, 0 if each[1].safe_words is None else each[1].safe_words[0]),
+        default=None,
+    )
+    return [each for each in findings if each is first or all(each is not loss for loss in losses)]
 
 
 @dataclass
 class Examination:
     memory: Memory
     material: Material
-    probes: Sequence[str]
-    translate: Translate = quietly
+    probes: Mapping[str, Probe]
+    progress: Progress = quietly
     max_words: int | None = None  # for the remedy; by default the safe length
+    demanded: Sequence[str] = field(
+        default=()
+    )  # by name; a system does not pass if one of these cannot judge
 
     def __post_init__(self) -> None:
-        self.answers = Answers(self.material, self.memory.known)
-        self.trials = {probe: levels for probe in self.probes if (levels := self.material.levels(probe))}
-        if not self.memory.path:
+        if isinstance(self.memory.translator, ExchangeTranslator):
             self.max_words = self.max_words or EXCHANGED_WORDS
 
+    @cached_property
+    def trials(self) -> dict[str, dict[int | str, list[Trial]]]:
+        return {name: levels for name, probe in self.probes.items() if (levels := probe.levels())}
+
+    @cached_property
+    def every_trial(self) -> list[Trial]:
+        return [trial for levels in self.trials.values() for each in levels.values() for trial in each]
+
     def pieces(self, most: int | None) -> list[str]:
-        trials = (trial for each in self.trials.get("joined", {}).values() for trial in each if most)
+        runs = self.material.runs if most and "joined" in self.trials else []
         return [
-            piece.strip()
-            for trial in trials
-            for piece in pieces_of(trial.text, most, self.material.languages[0])
+            piece.strip() for run in runs for piece in pieces_of(run.text, most, self.material.languages[0])
         ]
 
     def ask(self, lines: list[str], purpose: str) -> None:
         if lacking := self.memory.lacking(lines):
-            self.translate(self.memory, lacking, purpose)
+            with self.progress(f"translating {len(lacking)} inputs{purpose}", len(lacking)) as advance:
+                self.memory.translate(lacking, lambda: advance(1))
 
-    def losses(self) -> Iterator[tuple[Finding, Sample]]:
-        """With the safe length that each leaves."""
-        measures = {"length": of_single_sentences, "joined": of_joined_sentences}
-        for probe, measure in measures.items():
-            if {probe, "joined"} & self.trials.keys() and (
-                kept := (lengths := measure(self.answers)).loss()
-            ) is not None:
-                safe = lengths.safe_words(self.answers.usual_ratio)
-                longer = [trial for trial in lengths.trials if trial.words > safe[0]]
-                sentence = f"Above about {safe[0]:.0f} words it leaves text out: "
-                sentence += f"long inputs keep {kept[0]:.0%} of their length."
-                sentence = " ".join([sentence, *causes_among(longer, self.answers)])
-                yield (
-                    Finding(probe if probe in self.trials else "joined", sentence, longer, int(safe[0])),
-                    safe,
-                )
+    def levels(self, answers: Answers) -> Levels:
+        return {
+            name: [
+                Level(level, trials, self.probes[name].samples(trials, answers))
+                for level, trials in found.items()
+            ]
+            for name, found in self.trials.items()
+        }
 
-    def safe_words(self, loss: Sample | None, findings: list[Finding]) -> Sample:
-        longest = max(trial.words for each in self.trials["joined"].values() for trial in each)
-        limit = min((each.safe_words for each in findings if each.safe_words is not None), default=longest)
-        return np.full(RESAMPLES + 1, float(limit)) if loss is None or limit < int(loss[0]) else loss
+    def findings(self, levels: Levels, answers: Answers) -> list[tuple[str, Finding]]:
+        judging = (name for name in levels if not self.probes[name].obstacle())
+        return without_echoes(
+            [(name, each) for name in judging for each in self.probes[name].findings(levels[name], answers)]
+        )
 
-    def remedy(self, levels: list[Level], most: int) -> str:
+    def examples(self, name: str, finding: Finding, answers: Answers) -> list[Json]:
+        distinct = spread(list({trial.text: trial for trial in finding.trials}.values()), CANDIDATES)
+        weighed = [self.probes[name].example(trial, answers) for trial in distinct]
+        return [example for _, example in sorted(weighed, key=lambda each: -each[0])[:EXAMPLES]]
+
+    def remedy(self, levels: list[Level], answers: Answers, most: int) -> str:
         """Adds the scores after splitting to the levels, and says what they win back."""
-        self.ask(self.pieces(most), f"split at {most} words")
+        self.ask(self.pieces(most), f", split at {most} words")
         for each in levels:
-            outputs = [self.answers.after_splitting(trial, most) for trial in each.trials]
-            each.samples.update(
-                {metric + SPLIT: s for metric, s in self.answers.quality(each.trials, outputs).items()}
+            split = answers.quality(
+                each.trials, [answers.after_splitting(trial, most) for trial in each.trials]
             )
-        top = next((each for each in reversed(levels) if len(each.trials) >= FEWEST_LOSSES), levels[0])
+            each.samples.update({metric + SPLIT: sample for metric, sample in split.items()})
+        top = next((each for each in reversed(levels) if len(each.trials) >= FEWEST_INPUTS), levels[0])
         chrf, ratio = ((top.value(metric), top.value(metric + SPLIT)) for metric in ("chrf", "length_ratio"))
+        if abs(1 - ratio[1]) >= abs(1 - ratio[0]) and chrf[1] <= chrf[0]:
+            return ""
         return (
             f"With `goodlearner translate --max-words {most}`, inputs of {top.level} sentences go from "
             f"{chrf[0]:.0f} to {chrf[1]:.0f} chrF, "
             f"and from {ratio[0]:.0%} to {ratio[1]:.0%} of the right length."
         )
 
+    def doubts(self, findings: Sequence[Finding]) -> Iterator[str]:
+        """What keeps a system from passing, short of a finding."""
+        if (sentences := len(self.material.sources)) < FEWEST_SENTENCES:
+            yield f"A pass needs {FEWEST_SENTENCES} sentences, not {sentences}. About 200 are enough."
+        for name in self.demanded:
+            if name not in self.trials:
+                yield f"These sentences give the probe `{name}` no input."
+            elif obstacle := self.probes[name].obstacle():
+                yield obstacle
+        for each in findings:
+            if each.evidence is Evidence.WEAK:
+                yield f"More sentences may confirm this: {each.sentence}"
+
     def notes(self) -> Iterator[str]:
-        everything = [trial for levels in self.trials.values() for each in levels.values() for trial in each]
-        yield from causes_among(everything, self.answers)
-        if "names" in self.trials and not keeps_letters(self.answers):
-            yield "The target's script would not keep a name's Latin letters, so miscopying is no fault here."
+        yield from mishaps([self.memory.known[text] for text in {trial.text for trial in self.every_trial}])
+        for name in self.trials:
+            if name not in self.demanded and (obstacle := self.probes[name].obstacle()):
+                yield obstacle
+        if not can_be_identified(self.material.languages[1]):
+            yield "We cannot tell the target language from others in its script, and did not try."
+        if self.memory.reused:
+            yield f"{self.memory.reused} of {len(self.memory.known)} answers were reused from earlier runs."
+
+    def tested(self, levels: Levels) -> str:
+        names = ", ".join(name for name in levels if not self.probes[name].obstacle())
+        inputs, longest = (
+            len({each.text for each in self.every_trial}),
+            max(each.words for each in self.every_trial),
+        )
+        sentence = f"Tested: {names}, on {inputs:,} inputs of up to {longest} words"
+        sentence += f" from {len(self.material.sources):,} sentences"
+        if not self.material.references:
+            return f"{sentence}. Without a reference, the meaning was not checked."
+        chrf = levels[TRANSLATION][0].samples["chrf"]
+        return "{}. chrF is {:.1f} [{:.1f}, {:.1f}].".format(sentence, chrf[0], *interval(chrf))
 
     def run(self) -> Json:
-        texts = [trial.text for levels in self.trials.values() for each in levels.values() for trial in each]
-        if not texts:
-            raise UserError("these sentences give the chosen probes no input")
-        self.ask([*self.material.sources, *texts, *self.pieces(self.max_words)], "probes")
-        levels = {
-            probe: [
-                Level(level, trials, self.answers.samples(probe, trials)) for level, trials in found.items()
-            ]
-            for probe, found in self.trials.items()
-        }
-        loss, safe = min(self.losses(), key=lambda each: each[1][0], default=(None, None))
-        findings = [
-            *filter(None, [loss]),
-            *(each for probe in levels for each in FINDERS[probe](levels[probe], self.answers)),
-        ]
-        rows, remedy = [], ""
+        self.ask([trial.text for trial in self.every_trial] + self.pieces(self.max_words), "")
+        with self.progress("scoring", None) as advance:
+            answers = Answers(self.material, self.memory.known, advance)
+            levels = self.levels(answers)
+            found = self.findings(levels, answers)
+        findings, remedy, summary = [each for _, each in found], "", []
         if "joined" in levels:
-            safe = self.safe_words(safe, findings)
-            rows.append(
-                row("joined", "all", {"safe_words": safe}, sum(len(each.trials) for each in levels["joined"]))
-            )
-            if any(each.safe_words is not None for each in findings):
-                remedy = self.remedy(levels["joined"], self.max_words or max(1, int(safe[0])))
+            runs, limit = trials_of(levels["joined"]), shortest_limit(findings)
+            safe = exactly(max(run.words for run in runs)) if limit is None else limit
+            summary.append(row("joined", "all", {"safe_words": safe}, len(runs)))
+            if limit is not None:
+                remedy = self.remedy(levels["joined"], answers, self.max_words or max(1, int(limit[0])))
+        rows = [
+            row(name, each.level, each.samples, len(each.trials)) for name in levels for each in levels[name]
+        ]
         return {
-            "rows": [
-                row(probe, each.level, each.samples, len(each.trials))
-                for probe in levels
-                for each in levels[probe]
-            ]
-            + rows,
+            "rows": rows + summary,
+            "tested": self.tested(levels),
             "findings": [
-                {"probe": each.probe, "sentence": each.sentence, "examples": worst(each, self.answers)}
-                for each in findings
+                {"probe": name, "sentence": each.sentence, "examples": self.examples(name, each, answers)}
+                for name, each in found
+                if each.evidence is Evidence.CLEAR
             ],
+            "doubts": list(self.doubts(findings)),
             "remedy": remedy,
             "notes": list(self.notes()),
             "sentences": len(self.material.sources),
             "has_reference": self.material.references is not None,
-            "longest": max(
-                trial.words for levels in self.trials.values() for each in levels.values() for trial in each
-            ),
         }

@@ -1,16 +1,14 @@
-"""The worst outputs behind a finding, with what is missing or added marked."""
+"""Outputs with what is missing or added marked."""
 
-from collections.abc import Sequence
 from difflib import SequenceMatcher
 from math import log
 
+from goodlearner.corpora.sentences import cut_at
 from goodlearner.files import Json
-from goodlearner.probes.answers import Answers, is_copied
-from goodlearner.probes.findings import Finding
+from goodlearner.probes.answers import Answers
 from goodlearner.probes.material import Trial
-from goodlearner.systems.splitting import WORD, cut_at, word_count
+from goodlearner.systems.measures import WORD, word_count
 
-EXAMPLES = 2
 LONGEST_SHOWN = 120  # words; a shorter example of the same fault is easier to read
 Marked = list[tuple[str, bool]]  # stretches of text, and whether each is marked
 
@@ -42,31 +40,23 @@ def around(text: str, part: str) -> Marked:
     return [(before, False), (found, True), (after, False)]
 
 
-def example(trial: Trial, probe: str, answers: Answers) -> Json:
-    output, source = answers.of(trial), [(trial.text, False)]
-    if trial.name:
-        closest = max(
-            output.split(), key=lambda word: SequenceMatcher(None, word, trial.name).ratio(), default=""
-        )
-        return {"input": around(trial.text, trial.name), "output": around(output, closest)}
-    if len(trial.lines) > 1 or (answers.material.references and probe != "fragments"):
-        expected, got = differences(
-            answers.one_by_one(trial) if len(trial.lines) > 1 else answers.standard(trial), output
-        )
-        return {"input": source, "expected": expected, "output": got}
+def of_planted(trial: Trial, output: str, is_kept: bool) -> tuple[float, Json]:
+    """With the word of the output that comes closest to what was planted."""
+    words = output.split()[:LONGEST_SHOWN]
+    closest = max(words, key=lambda word: SequenceMatcher(None, word, trial.planted).ratio(), default="")
+    example = {"input": around(trial.text, trial.planted), "output": around(output, closest)}
+    return 0 if is_kept else 1 / trial.words, example
+
+
+def of_lengths(trial: Trial, answers: Answers) -> tuple[float, Json]:
+    output, expected_words = answers.of(trial), answers.usual_ratio * trial.words
+    error = abs(log((word_count(output) + 1) / (expected_words + 1)))
+    weight = error if trial.words <= LONGEST_SHOWN else min(error, log(1.5)) / trial.words
+    is_whole = trial.text == answers.material.sources[trial.lines[0]]
+    if len(trial.lines) > 1 or (answers.material.references and is_whole):
+        standard = answers.one_by_one(trial) if len(trial.lines) > 1 else answers.standard(trial)
+        expected, got = differences(standard, output)
+        return weight, {"input": [(trial.text, False)], "expected": expected, "output": got}
     # With nothing to compare, the lengths say how much is amiss, and the end is the likeliest place.
     covered = word_count(output) / max(answers.usual_ratio, 1e-9)
-    return {"input": beyond(trial.text, covered), "output": beyond(output, answers.usual_ratio * trial.words)}
-
-
-def badness(trial: Trial, answers: Answers) -> tuple[bool, float]:
-    if trial.name:
-        return not is_copied(trial.name, answers.of(trial)), -trial.words
-    error = abs(log((word_count(answers.of(trial)) + 1) / (answers.usual_ratio * trial.words + 1)))
-    return trial.words <= LONGEST_SHOWN and error > log(1.5), error
-
-
-def worst(finding: Finding, answers: Answers) -> Sequence[Json]:
-    distinct = {trial.text: trial for trial in finding.trials}.values()
-    ranked = sorted(distinct, key=lambda trial: badness(trial, answers), reverse=True)
-    return [example(trial, finding.probe, answers) for trial in ranked[:EXAMPLES]]
+    return weight, {"input": beyond(trial.text, covered), "output": beyond(output, expected_words)}

@@ -1,76 +1,95 @@
 """Finds the input length at which a system starts to leave text out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from goodlearner.metrics.bootstrap import Sample, interval, resampled, weights
-from goodlearner.probes.answers import Answers
+from goodlearner.metrics.bootstrap import Sample
+from goodlearner.probes.answers import Answers, ratio
+from goodlearner.probes.base import FEWEST_INPUTS, Evidence, Finding, under
 from goodlearner.probes.material import Trial
-from goodlearner.systems.splitting import word_count
+from goodlearner.systems.base import mishaps
+from goodlearner.systems.measures import size
 
-FEWEST_LOSSES = 3  # inputs; fewer may be free translations
 RESAMPLES = 200
-MOST_CREDITED = 1.5  # times the expected words; more is padding
+MOST_CREDITED = 1.5  # times the expected size; more is padding
 
 
 @dataclass(frozen=True)
-class Lengths:
-    """For each input: its words, those of its output, and those that the output should have had."""
+class Sizes:
+    """For each input: the size of its output, and the size that this should have had."""
 
     trials: Sequence[Trial]
     got: np.ndarray
     expected: np.ndarray
-    tolerance: float  # the share of the expected words that a sound translation may lack
+    tolerance: float  # the share of the expected size that a sound translation may lack
 
-    @property
+    @cached_property
     def words(self) -> np.ndarray:
         return np.array([trial.words for trial in self.trials])
 
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Of each input's length, among the lengths that occur."""
+        return np.unique(self.words, return_inverse=True)[1]
+
     def kept(self, counts: np.ndarray) -> np.ndarray:
-        """For each input, the share of words kept at its length, under a curve that can only fall."""
-        _, places = np.unique(self.words, return_inverse=True)
-        got, expected = (
-            np.bincount(places, counts * each)
-            for each in (np.minimum(self.got, MOST_CREDITED * self.expected), self.expected)
+        """For each input, the share that is kept at its length, under a curve that can only fall."""
+        credited = np.minimum(self.got, MOST_CREDITED * self.expected)
+        got, expected = (np.bincount(self.places, counts * each) + 1e-9 for each in (credited, self.expected))
+        return np.asarray(
+            isotonic_regression(got / expected, weights=expected, increasing=False).x[self.places]
         )
-        shares = (got + 1e-9) / (expected + 1e-9)
-        return np.asarray(isotonic_regression(shares, weights=expected + 1e-9, increasing=False).x[places])
 
-    def loss(self) -> Sample | None:
-        """The share that is kept of the inputs that lose text, if that is beyond doubt."""
-        lost = self.kept(np.ones(len(self.trials))) < 1 - self.tolerance if self.trials else np.zeros(0, bool)
-        if lost.sum() < FEWEST_LOSSES:
-            return None
-        kept = resampled("length_ratio", np.stack([self.got[lost], self.expected[lost]], axis=1), "")
-        return kept if interval(kept)[1] < 1 - self.tolerance / 2 else None
-
-    def safe_words(self, usual_ratio: float) -> Sample:
+    def safe_words(self, size_a_word: float) -> Sample:
         """The longest input before the loss sets in. It is no longer than any output reaches."""
-        words, found = self.words, []
-        for counts in weights(len(self.trials), "")[: RESAMPLES + 1]:
-            is_safe = self.kept(counts) >= 1 - self.tolerance / 2
-            found.append(words[is_safe].max(initial=words.min() - 1))
-        return np.minimum(found, max(1, int(self.got.max() / max(usual_ratio, 1e-9)))).astype(float)
+        inputs, generator, found = len(self.trials), np.random.default_rng(0), []
+        for resample in range(RESAMPLES + 1):
+            counts = np.bincount(generator.integers(inputs, size=inputs), minlength=inputs)
+            is_safe = self.kept(counts if resample else np.ones(inputs)) >= 1 - self.tolerance / 2
+            found.append(self.words[is_safe].max(initial=self.words.min() - 1))
+        return np.minimum(found, max(1, int(self.got.max() / max(size_a_word, 1e-9)))).astype(float)
+
+    def findings(self, answers: Answers) -> Iterator[Finding]:
+        if not self.trials:
+            return
+        loses = self.kept(np.ones(len(self.trials))) < 1 - self.tolerance
+        if loses.sum() < FEWEST_INPUTS:  # fewer may be free translations
+            return
+        kept = ratio(self.got[loses], self.expected[loses])
+        if evidence := under(kept, 1 - self.tolerance / 2):
+            plain = answers.plain
+            safe = self.safe_words(
+                sum(size(answers.bare(each)) for each in plain) / sum(each.words for each in plain)
+            )
+            longer = [trial for trial in self.trials if trial.words > safe[0]]
+            sentence = f"Above about {safe[0]:.0f} words it leaves text out: "
+            sentence += f"long inputs keep {kept[0]:.0%} of their length."
+            cut = [answers.outputs[trial.text]._replace(unread="") for trial in longer]
+            said = " ".join([sentence, *mishaps(cut)])
+            yield Finding(said, longer, evidence, safe if evidence is Evidence.CLEAR else None)
 
 
-def of_single_sentences(answers: Answers) -> Lengths:
-    """Both the source and any reference must lead one to expect more."""
-    trials, references = answers.material.singles, answers.material.references
-    expected = answers.usual_lengths(trials)
-    if references:
-        expected = np.minimum(expected, [word_count(reference) for reference in references])
-    return Lengths(trials, answers.lengths(trials), expected, tolerance=0.25)
+def sizes_of(texts: Iterable[str]) -> np.ndarray:
+    return np.array(list(map(size, texts)), dtype=float)
 
 
-def of_joined_sentences(answers: Answers) -> Lengths:
+def of_single_sentences(answers: Answers) -> Sizes:
+    """Both the system's usual ratio and the reference, or else the source, must lead one to expect more."""
+    material = answers.material
+    sources = sizes_of(material.sources)
+    bound = sizes_of(material.references) if material.references else sources
+    expected = np.minimum(answers.usual_size_ratio * sources, bound)
+    return Sizes(material.singles, sizes_of(map(answers.bare, material.singles)), expected, tolerance=0.25)
+
+
+def of_joined_sentences(answers: Answers) -> Sizes:
     """Against the system's own translations of each sentence alone, which leaves less room for doubt."""
-    trials = [trial for _, trial in answers.material.joined()]
-    expected = np.array([word_count(answers.one_by_one(trial)) for trial in trials], dtype=float)
+    trials = [trial for trial in answers.material.runs if len(trial.lines) > 1]
+    expected = sizes_of(" ".join(answers.alone(trial)) for trial in trials)
     if answers.material.references:  # dropping its own padding is no loss
-        expected = np.minimum(expected, [word_count(answers.standard(each)) for each in trials])
-    several = [len(trial.lines) > 1 for trial in trials]
-    chosen = [trial for trial, is_several in zip(trials, several, strict=True) if is_several]
-    return Lengths(chosen, answers.lengths(chosen), expected[several], tolerance=0.1)
+        expected = np.minimum(expected, sizes_of(map(answers.standard, trials)))
+    return Sizes(trials, sizes_of(map(answers.bare, trials)), expected, tolerance=0.1)

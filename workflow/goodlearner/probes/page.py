@@ -3,40 +3,40 @@
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 from goodlearner import __version__
 from goodlearner.files import Json
+from goodlearner.probes.catalogue import PROBES
 from goodlearner.probes.examination import SPLIT
 from goodlearner.report.page import Exhibit, write_html
-from goodlearner.report.views import Lines
+from goodlearner.report.pivot import pivot
+from goodlearner.report.views import Lines, Table
 
 TEMPLATE = Path(__file__).with_name("page.html")
 LONGEST_LEGEND = 44  # characters
-PLOTS = {  # a title, what the levels count, and the metrics
-    "joined": ("Several sentences at once", "Sentences in one input", ("length_ratio", "chrf")),
-    "length": ("Sentences by their length", "Source words, up to", ("length_ratio", "chrf")),
-    "fragments": ("Very short inputs", "Words in the input", ("length_ratio",)),
-    "names": ("Made-up names", "Letters in the name", ("copy_accuracy",)),
-    "similarity": (
-        "Likeness to the training text",
-        "Quarter, from the least to the most alike",
-        ("bleu", "chrf"),
-    ),
+Verdict = Literal["passed", "findings", "too little evidence"]
+# For an outcome of format 3.
+UNCHECKED: Json = {
+    "tested": "",
+    "doubts": ["An earlier release made this, and did not check that it translates at all."],
 }
 
 
-def sentences_on(outcome: Json) -> list[str]:
-    faultless = (
-        f"It is faultless: these probes found nothing wrong, on inputs of up to {outcome['longest']} words."
-    )
-    return [each["sentence"] for each in outcome["findings"]] or [faultless]
+def verdict_on(outcome: Json) -> Verdict:
+    if outcome["findings"]:
+        return "findings"
+    return "too little evidence" if (UNCHECKED | outcome)["doubts"] else "passed"
 
 
 def summary_text(outcomes: dict[str, Json]) -> str:
     lines = []
-    for name, outcome in outcomes.items():
-        said = [*sentences_on(outcome), outcome["remedy"], *(f"Note: {note}" for note in outcome["notes"])]
-        lines += [name, *(f"  - {sentence}" for sentence in said if sentence), ""]
+    for name, given in outcomes.items():
+        outcome = UNCHECKED | given
+        findings, notes = (each["sentence"] for each in outcome["findings"]), outcome["notes"]
+        said = [*findings, outcome["remedy"], *outcome["doubts"], *(f"Note: {note}" for note in notes)]
+        lines += [name, *(f"  - {sentence}" for sentence in said if sentence)]
+        lines += [f"  {outcome['tested']}".rstrip(), f"  Verdict: {verdict_on(outcome)}.", ""]
     return "\n".join(lines)
 
 
@@ -71,7 +71,7 @@ def plots(outcomes: dict[str, Json]) -> Iterator[Exhibit]:
     from goodlearner.report.figures import draw  # slow to import
 
     names = shortened(list(outcomes))
-    for probe, (title, level, metrics) in PLOTS.items():
+    for probe, kind in PROBES.items():
         rows = [
             row
             | {
@@ -80,30 +80,33 @@ def plots(outcomes: dict[str, Json]) -> Iterator[Exhibit]:
                 "input": "split" if SPLIT in row["metric"] else "whole",
             }
             for row in long_rows(outcomes, 0)
-            if row["probe"] == probe and row["level"] != "all"
+            if row["probe"] == probe and row["metric"].startswith(kind.plotted)
         ]
         if not rows:
             continue
+        if isinstance(rows[0]["level"], str):
+            yield Exhibit(kind.title, grid=pivot(rows, Table(("system",), ("level",), kind.plotted)))
+            continue
         view = Lines(
             x="level",
-            metrics=tuple(metric for metric in metrics if any(row["metric"] == metric for row in rows)),
+            metrics=tuple(metric for metric in kind.plotted if any(row["metric"] == metric for row in rows)),
             hue=("system",),
             dashes="input" if any(row["input"] == "split" for row in rows) else None,
             colours={name: place for place, name in enumerate(names.values())},
             log_x=probe in ("joined", "length", "fragments"),
-            labels={"level": level, "length_ratio": "Output / expected length"},
+            labels={"level": kind.level_name, "length_ratio": "Output / expected length"},
         )
         with tempfile.TemporaryDirectory() as scratch:
             draw(rows, view, "", Path(scratch, "plot"))
-            yield Exhibit(title, png=Path(scratch, "plot.png").read_bytes())
+            yield Exhibit(kind.title, png=Path(scratch, "plot.png").read_bytes())
 
 
 def write_probes_page(path: Path, outcomes: dict[str, Json]) -> None:
     write_html(
         path,
         TEMPLATE,
-        outcomes=outcomes,
+        outcomes={name: UNCHECKED | each for name, each in outcomes.items()},
         plots=list(plots(outcomes)),
-        sentences_on=sentences_on,
+        verdict_on=verdict_on,
         version=__version__,
     )

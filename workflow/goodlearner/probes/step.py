@@ -1,15 +1,17 @@
 """The probes as a job of the pipeline."""
 
 from itertools import islice
+from pathlib import Path
 
 from goodlearner.corpora.texts import read_text
 from goodlearner.descriptions.languages import standard
 from goodlearner.descriptions.systems import Probing
 from goodlearner.files import Json
+from goodlearner.probes.catalogue import probes_for
 from goodlearner.probes.examination import Examination
-from goodlearner.probes.likeness import highest_cosines
+from goodlearner.probes.kinds.similarity import highest_cosines
 from goodlearner.probes.material import Material
-from goodlearner.systems.memory import Memory
+from goodlearner.systems.memory import FOLDER, Memory
 from goodlearner.systems.translators import translator_for
 from goodlearner.workspace import Workspace
 
@@ -25,6 +27,7 @@ def run(step: Probing, workspace: Workspace) -> Json:
         else None
     )
     material = Material(sources, references, (standard(source), standard(target)), step.seed, likeness)
-    # In the step's own folder, where an interrupted job finds it and a forced one does not.
-    memory = Memory(translator_for(step.name, step.system, workspace), workspace.folder(step))
-    return Examination(memory, material, step.probes).run()
+    # A volatile step is cleared at every run, so its answers are kept with those of `goodlearner probe`.
+    kept_in = Path(workspace.results).parent / FOLDER if step.is_volatile else workspace.folder(step)
+    memory = Memory(translator_for(step.name, step.system, workspace), kept_in)
+    return Examination(memory, material, probes_for(step.probes, material)).run()

@@ -4,7 +4,7 @@ import io
 import math
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, Locator, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.transforms import Bbox
 
 from goodlearner.descriptions.models import UNSTABLE
 from goodlearner.files import Json
@@ -265,7 +266,24 @@ PAINTERS: dict[type, Any] = {
 }
 
 
-def draw(rows: list[Json], view: View, caption: str, stem: Path, look: Presentation = PLAIN) -> None:
+def add_notes(figure: Figure, notes: Sequence[str]) -> Bbox | None:
+    """Under the figure, which keeps its size. Gives the extent of both."""
+    if not notes:
+        return None
+    width, height = figure.get_size_inches()
+    lines = [line for note in notes for line in textwrap.wrap(note.replace("`", ""), int(17 * width))]
+    figure.text(0.01, 0, "\n".join(lines), va="top", fontsize=7, color="dimgrey", parse_math=False)
+    return Bbox.from_extents(0, -0.125 * len(lines) - 0.05, width, height)
+
+
+def draw(
+    rows: list[Json],
+    view: View,
+    caption: str,
+    stem: Path,
+    look: Presentation = PLAIN,
+    notes: Sequence[str] = (),
+) -> None:
     """Writes `stem`.pdf and `stem`.png."""
     points: dict[tuple, Json] = {}
     for row in look.ordered(rows):
@@ -281,8 +299,9 @@ def draw(rows: list[Json], view: View, caption: str, stem: Path, look: Presentat
             figure.suptitle(
                 textwrap.fill(caption, int(13 * figure.get_figwidth())), x=0.01, ha="left", fontsize=10
             )
-        figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
-        figure.savefig(f"{stem}.png")
+        extent = add_notes(figure, notes)
+        figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None}, bbox_inches=extent)
+        figure.savefig(f"{stem}.png", bbox_inches=extent)
 
 
 def warm_up() -> None:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -66,18 +67,19 @@ def aligned(grid: Grid) -> str:
     return "".join(f"| {line} |\n" for line in lines)
 
 
-def markdown(grid: Grid, caption: str) -> str:
+def markdown(grid: Grid, caption: str, notes: Sequence[str] = ()) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", text)
 
-    return f"{escaped(caption)}\n\n" + aligned([[escaped(cell) for cell in line] for line in grid])
+    table = aligned([[escaped(cell) for cell in line] for line in grid])
+    return f"{escaped(caption)}\n\n{table}" + "".join(f"\n{escaped(note)}\n" for note in notes)
 
 
 def tex(text: str) -> str:
     return text.translate(str.maketrans(LATEX))
 
 
-def latex(grid: Grid, caption: str, name: str = "", style: str = "default") -> str:
+def latex(grid: Grid, caption: str, name: str = "", style: str = "default", notes: Sequence[str] = ()) -> str:
     """Needs the booktabs package, and in a paper's style also graphicx, to shrink a wide table."""
     wide = [any(len(line[at]) > 45 for line in grid) for at in range(len(grid[0]))]
     paragraph = f"p{{{0.7 / max(1, sum(wide)):.2f}\\linewidth}}"
@@ -111,4 +113,5 @@ def latex(grid: Grid, caption: str, name: str = "", style: str = "default") -> s
     letters = sum(max(len(line[at]) for line in grid) + 2 for at in range(len(wide)))
     kind = "table*" if style == "acl-wide" or (style == "acl" and letters > COLUMN_LETTERS) else "table"
     ending = [rf"\caption{{{tex(caption)}}}", *[rf"\label{{tab:{name}}}"] * bool(name), rf"\end{{{kind}}}"]
+    lines += [rf"\par{{\footnotesize\raggedright {tex(note.replace('`', ''))}\par}}" for note in notes]
     return "\n".join([rf"\begin{{{kind}}}", r"\centering", *lines, *ending]) + "\n"

@@ -1,20 +1,21 @@
 """`goodlearner probe` as a target: the config's `systems`, beside our own model of all lengths."""
 
 from pathlib import Path
-from typing import get_args
+from typing import Literal, get_args
 
 from pydantic import InstanceOf, PositiveInt, model_validator
 
 from goodlearner.config.corpora import Parallel
 from goodlearner.config.section import Grid, Section, Seeds
 from goodlearner.descriptions.models import Decoding
-from goodlearner.descriptions.systems import Ours, ProbeName, Probing, System
+from goodlearner.descriptions.systems import Ours, Probing, System
 from goodlearner.report.views import Page
 from goodlearner.studies import length as translation
 from goodlearner.studies import systems as outside
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 
 NO_CAP = 10_000
+ProbeName = Literal["length", "joined", "fragments", "names", "similarity", "numbers", "markup", "characters"]
 
 
 class Settings(Section):

@@ -1,20 +1,40 @@
 """The config's `systems`: outside translators by name. It has no target of its own."""
 
+import shlex
+import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, PositiveInt, model_validator
 
 from goodlearner.config.section import Section, few
-from goodlearner.corpora.storage import checksum
+from goodlearner.corpora.storage import checksum, files_in
 from goodlearner.descriptions.systems import Command, Exchange, HuggingFace, System
 from goodlearner.errors import UserError
 from goodlearner.files import short_hash
 from goodlearner.studies.base import Study
 from goodlearner.systems.exchange import OUTPUTS
-from goodlearner.systems.memory import is_program
 from goodlearner.systems.naming import Options, outside_system
-from goodlearner.systems.processes import files_in, files_named_by
+from goodlearner.systems.secrets import is_sealed
+
+SCRIPTS = (".py", ".sh", ".pl", ".js", ".rb")
+
+
+def programs_named_by(command: str) -> list[Path]:
+    """Format 3 saved a command's text, and named its results after these files."""
+    files: list[Path] = []
+    with suppress(ValueError):  # an open quote
+        for word in filter(None, (word.rpartition("=")[2] for word in shlex.split(command))):
+            with suppress(OSError):  # such as a name that is too long for a path
+                path = Path(shutil.which(word) or word).expanduser().resolve()
+                is_own_folder = path.is_dir() and path not in (Path.cwd(), *Path.cwd().parents)
+                files += files_in(path) if is_own_folder else filter(Path.is_file, [path])
+    return [
+        file
+        for file in dict.fromkeys(files)
+        if file.stat().st_size and (file.suffix in SCRIPTS or file.stat().st_mode & 0o111)
+    ]
 
 
 class Entry(Section):
@@ -22,26 +42,31 @@ class Entry(Section):
     prompt: str | None = None
     beam: PositiveInt | None = None
     trust_remote_code: bool = False
-    version: str = ""  # any new value probes it again
+    version: str = ""  # under which a command's answers may be reused
 
     @model_validator(mode="after")
     def names_a_system(self) -> "Entry":
         try:
-            self.described(())
+            system = self.described(())
         except UserError as error:
             raise ValueError(str(error)) from None
+        is_of_format_3 = isinstance(system, Command) and not is_sealed(system.command)
+        if (self.beam or self.trust_remote_code) and not (isinstance(system, HuggingFace) or is_of_format_3):
+            raise ValueError("`beam` and `trust_remote_code` apply only to an hf: system")
         return self
 
     def described(self, languages: tuple[str, ...]) -> System:
-        return outside_system(self.system, Options(languages, self.prompt, self.beam, self.trust_remote_code))
+        return outside_system(
+            self.system, Options(languages, self.prompt, self.beam, self.trust_remote_code, self.version)
+        )
 
     @property
     def fingerprint(self) -> str:
-        """Of its own `version`, and of the scripts, weights or outputs that it names."""
+        """Of its own `version`, and of the weights or outputs that it names."""
         files: list[Path] = []
         match self.described(()):
-            case Command(command):
-                files = [path for path in map(Path, files_named_by(command)) if is_program(path)]
+            case Command(command) if not is_sealed(command):
+                files = programs_named_by(command)
             case HuggingFace(name) if Path(name).is_dir():
                 files = files_in(Path(name))
             case Exchange(folder):

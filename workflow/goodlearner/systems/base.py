@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Literal, NamedTuple, Protocol
 
 from goodlearner.errors import UserError
@@ -12,37 +13,42 @@ Cause = Literal["", "input_limit", "output_limit", "runaway"]
 CAUSES = {
     "input_limit": "were longer than the model takes, so it saw only their start",
     "output_limit": "were cut off by the model's own limit on the length of an output",
-    "runaway": "got an output that never ended, and was stopped at three times their length",
+    "runaway": "got an output that never ended, and was stopped at several times their length",
 }
 TEXT = "{text}"
+ADAPTER = "adapter_config.json"  # marks a PEFT adapter
 LINES_AT_ONCE = 4000
 
 
 class Output(NamedTuple):
     text: str
     cause: Cause = ""  # why it may be incomplete
+    unread: str = ""  # the input's characters that the model has no token for
 
 
 class SystemFault(UserError):
-    """The outputs that came before it are sound."""
-
-
-class Misaligned(SystemFault):
-    """No output of this call can be matched to its input."""
+    """A system did not answer every line."""
 
 
 class Translator(Protocol):
-    name: str
-    lines_a_call: int | None  # for a system that may answer nothing until its input ends
+    name: str  # its label, which holds nothing secret
+    numbers_its_answers: bool  # so that each is sound whatever happens later
 
     def identity(self) -> object:
-        """Changes when the system does."""
-
-    def watched_files(self) -> dict[str, str]:
-        """The checksums of files that may be part of the system, or else be written by it."""
+        """Changes when the system does. With None, no answer of it is kept."""
 
     def answers(self, lines: Iterable[str]) -> Iterator[tuple[int, Output]]:
         """For each line its number, from 0, and its translation; in any order, as soon as it is ready."""
+
+
+def mishaps(outputs: Collection[Output]) -> Iterator[str]:
+    """What happened to these outputs' inputs inside the system."""
+    for cause, count in Counter(output.cause for output in outputs if output.cause).most_common():
+        yield f"{count} of {len(outputs)} inputs {CAUSES[cause]}."
+    if unread := [output.unread for output in outputs if output.unread]:
+        commonest = " ".join(character for character, _ in Counter("".join(unread)).most_common(12))
+        inputs = f"{len(unread)} of {len(outputs)} inputs"
+        yield f"{inputs} hold characters that the model cannot read: {commonest}"
 
 
 def prompted(prompt: str | None, text: str) -> str:

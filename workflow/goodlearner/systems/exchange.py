@@ -17,7 +17,9 @@ class Awaited(SystemFault):
 
 
 class ExchangeTranslator:
-    lines_a_call: int | None = None
+    """Inputs are only ever added to the file, so an answer cannot come to stand beside another input."""
+
+    numbers_its_answers = True
 
     def __init__(self, name: str, system: Exchange) -> None:
         self.name, self.system = name, system
@@ -26,31 +28,38 @@ class ExchangeTranslator:
     def identity(self) -> object:
         return None  # its two files are all the memory that it needs
 
-    def watched_files(self) -> dict[str, str]:
-        return {}
-
-    def translated(self) -> dict[str, str]:
-        if not (self.inputs.exists() and self.outputs.exists()):
-            return {}
-        inputs, outputs = list(read_lines(self.inputs)), list(plain_lines(local_file(str(self.outputs))))
+    def translated(self, inputs: list[str], needed: int) -> dict[str, str]:
+        """The answers are to all `inputs`, or to the first ones, before another run added its own."""
+        outputs = list(plain_lines(local_file(str(self.outputs))))
         while len(outputs) > len(inputs) and not outputs[-1]:
             outputs.pop()
-        if len(outputs) != len(inputs):
+        if len(outputs) not in (len(inputs), needed):
             raise SystemFault(
                 f"{self.name}: {self.outputs} has {len(outputs)} lines, but {self.inputs} has {len(inputs)}. "
                 "It needs the translation of each, in the same order."
             )
-        return dict(zip(inputs, outputs, strict=True))
+        return dict(zip(inputs, outputs, strict=False))
 
     def answers(self, lines: Iterable[str]) -> Iterator[tuple[int, Output]]:
-        wanted, known = [prompted(self.system.prompt, line) for line in lines], self.translated()
-        if lacking := [line for line in dict.fromkeys(wanted) if line not in known]:
+        wanted = [prompted(self.system.prompt, line) for line in lines]
+        if self.outputs.exists() and not self.inputs.exists():
+            raise SystemFault(f"{self.name}: the inputs that {self.outputs} answers are gone. Move it away.")
+        earlier = (
+            [line.removesuffix("\r") for line in read_lines(self.inputs)] if self.inputs.exists() else []
+        )
+        places = {line: place for place, line in enumerate(dict.fromkeys([*earlier, *wanted]), 1)}
+        if added := list(places)[len(set(earlier)) :]:
             self.inputs.parent.mkdir(parents=True, exist_ok=True)
-            write_lines(self.inputs, [*(read_lines(self.inputs) if known else []), *lacking])
-            which = f"the last {len(lacking)} lines" if known else f"the {len(lacking)} lines"
-            where = "add them to" if known else "save them as"
-            raise Awaited(
-                f"{self.name}: translate {which} of {self.inputs}, each on its own, and {where} "
-                f"{self.outputs}. Then run the same command again."
-            )
+            write_lines(self.inputs, [*earlier, *added])
+        if not self.outputs.exists():
+            raise self.awaited(f"the {len(earlier) + len(added)} lines", "save them as")
+        if added:
+            raise self.awaited(f"the last {len(added)} lines", "add them to")
+        known = self.translated(earlier, needed=max(map(places.__getitem__, wanted), default=0))
         return enumerate(Output(known[line]) for line in wanted)
+
+    def awaited(self, which: str, where: str) -> Awaited:
+        return Awaited(
+            f"{self.name}: translate {which} of {self.inputs}, each on its own, and {where} "
+            f"{self.outputs}. Then run the same command again."
+        )

@@ -1,75 +1,65 @@
-"""Keeps a system's translations on the disk as they come, so that nothing is translated twice."""
+"""A system's translations. They are kept on the disk if the system can be known again."""
 
 import json
-import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from goodlearner.files import read_json, short_hash, write_json
+from goodlearner.files import short_hash
 from goodlearner.locks import holding
-from goodlearner.systems.base import Misaligned, Output, Translator
+from goodlearner.systems.base import Output, Translator
 
-WATCH_SECONDS = 1  # between looks at the files of a command that is at work
+FOLDER = ".translations"  # in results/
+REVISION = 2  # raise it when a system's answers to the same lines change
+FEWEST_LINES, MOST_CALLS = 250, 20  # for a command, which may answer nothing until its input ends
 
 
 class Memory:
     def __init__(self, translator: Translator, folder: Path, fresh: bool = False) -> None:
-        self.translator, self.known = translator, dict[str, Output]()
+        self.translator = translator
+        self.known: dict[str, Output] = {}  # what this run has asked for
+        self.stored: dict[str, Output] = {}
+        self.reused = 0
         identity = translator.identity()
-        folder.mkdir(parents=True, exist_ok=True)
-        self.path = None if identity is None else folder / f"{short_hash(identity, 20)}.jsonl"
-        if self.path and (fresh or self.has_changed(self.path)):
+        self.path = None if identity is None else folder / f"{short_hash([REVISION, identity], 20)}.jsonl"
+        if self.path and fresh:
             self.path.unlink(missing_ok=True)
-        for line in self.path.read_bytes().split(b"\n") if self.path and self.path.exists() else []:
-            with suppress(ValueError, TypeError):  # a kill can cut the last line off
-                source, *output = json.loads(line)
-                self.known[source] = Output(*output)
+        if self.path and self.path.exists():
+            self.read(self.path)
 
-    def has_changed(self, path: Path) -> bool:
-        noted, now = path.with_suffix(".json"), self.translator.watched_files()
-        return not noted.exists() or any(now.get(file) != each for file, each in read_json(noted).items())
-
-    def note_files(self, path: Path, before: dict[str, str]) -> None:
-        """A file that changes while the command runs, such as its log, is not a part of it."""
-        now = self.translator.watched_files()
-        steady = {
-            file: each for file, each in before.items() if now.get(file) == each or is_program(Path(file))
-        }
-        write_json(path.with_suffix(".json"), steady)
-
-    def call(self, path: Path, lines: list[str], advance: Callable[[], None]) -> None:
-        before, watched_at = self.translator.watched_files(), 0.0
-        with holding(path.with_name(f".{path.stem}.lock")), path.open("ab", buffering=0) as file:
-            start = file.tell()
-            try:
-                for number, output in self.translator.answers(lines):
-                    if time.monotonic() > watched_at + WATCH_SECONDS:
-                        self.note_files(path, before)
-                        watched_at = time.monotonic()
-                    file.write(b"\n" + json.dumps([lines[number], *output]).encode())
-                    self.known[lines[number]] = output
-                    advance()
-            except Misaligned:
-                file.truncate(start)
-                raise
-            finally:
-                self.note_files(path, before)
+    def read(self, path: Path) -> None:
+        with path.open("rb") as file:
+            for line in file:
+                with suppress(ValueError, TypeError):  # a kill can cut the last line off
+                    source, *output = json.loads(line)
+                    self.stored[source] = Output(*output)
 
     def lacking(self, lines: Iterable[str]) -> list[str]:
-        return [line for line in dict.fromkeys(lines) if line not in self.known]
+        """Those of `lines` that must be translated. The stored ones become known."""
+        new = [line for line in dict.fromkeys(lines) if line not in self.known]
+        found = {line: self.stored[line] for line in new if line in self.stored}
+        self.known |= found
+        self.reused += len(found)
+        return [line for line in new if line not in found]
+
+    def keep(self, answers: dict[str, Output]) -> None:
+        self.known |= answers
+        if self.path:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with holding(self.path.with_name(f".{self.path.stem}.lock")), self.path.open("a") as file:
+                file.writelines("\n" + json.dumps([line, *output]) for line, output in answers.items())
 
     def translate(self, lines: list[str], advance: Callable[[], None] = lambda: None) -> None:
         """Into `known`."""
-        if not self.path:
-            self.known |= {lines[number]: output for number, output in self.translator.answers(lines)}
+        if self.translator.numbers_its_answers:
+            for number, output in self.translator.answers(lines):
+                self.keep({lines[number]: output})
+                advance()
             return
-        size = self.translator.lines_a_call or len(lines)
-        for start in range(0, len(lines), max(size, 1)):
-            self.call(self.path, lines[start : start + size], advance)
-
-
-def is_program(path: Path) -> bool:
-    return path.suffix in (".py", ".sh", ".pl", ".js", ".rb") or (
-        path.exists() and bool(path.stat().st_mode & 0o111)
-    )
+        size = max(FEWEST_LINES, len(lines) // MOST_CALLS)
+        for start in range(0, len(lines), size):
+            batch, answers = lines[start : start + size], {}
+            for number, output in self.translator.answers(batch):
+                answers[batch[number]] = output
+                advance()
+            self.keep(answers)  # only now is it clear that no line was shifted

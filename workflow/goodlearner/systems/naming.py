@@ -9,6 +9,7 @@ from goodlearner.errors import UserError
 from goodlearner.systems.base import TEXT
 
 KINDS = ("hf:", "cmd:", "files:")
+NAMED_IN_A_SAMPLE = ("en", "fr", "de", "es", "ru", "zh", "ja", "ar", "it", "pt")
 
 
 def tongue(code: str) -> Tongue:
@@ -17,7 +18,13 @@ def tongue(code: str) -> Tongue:
     if (language := standard(code)).is_private:
         return Tongue(code, language, code, (code,))
     known = langcodes.Language.get(language.code)
-    return Tongue(code, language, known.display_name(), (language.code, known.to_alpha3()))
+    reader = f"{language.code}-{language.script}"
+    sample = " ".join(langcodes.Language.get(each).display_name(reader) for each in NAMED_IN_A_SAMPLE)
+    return Tongue(code, language, known.display_name(), (language.code, known.to_alpha3()), sample)
+
+
+def kind_of(name: str) -> str:
+    return name.partition(":")[0] if is_outside(name) else "ours"
 
 
 def is_outside(name: str) -> bool:
@@ -30,6 +37,7 @@ class Options:
     prompt: str | None = None
     beam: int | None = None
     remote_code: bool = False
+    version: str = ""
 
 
 def checked_prompt(options: Options, is_one_line: bool) -> str | None:
@@ -47,10 +55,12 @@ def checked_prompt(options: Options, is_one_line: bool) -> str | None:
 def outside_system(name: str, options: Options) -> HuggingFace | Command | Exchange:
     kind, _, rest = name.partition(":")
     if not (is_outside(name) and rest.strip()):
-        raise UserError(f"`{name}` is no system. Give hf:NAME, hf:FOLDER, cmd:COMMAND or files:FOLDER.")
+        raise UserError(
+            f"`{kind:.20}` names no system. Give hf:NAME, hf:FOLDER, cmd:COMMAND or files:FOLDER."
+        )
     prompt = checked_prompt(options, is_one_line=kind != "hf")
     if kind == "cmd":
-        return Command(rest, prompt)
+        return Command(rest, prompt, options.version)
     path = Path(rest).expanduser()
     if kind == "files":
         return Exchange(str(path), prompt)

@@ -13,7 +13,8 @@ from typing import IO
 
 from goodlearner.corpora.lines import decoded_lines
 from goodlearner.errors import UserError, named_fault
-from goodlearner.systems.base import Misaligned, SystemFault
+from goodlearner.systems.base import SystemFault
+from goodlearner.systems.secrets import without_arguments
 
 POLL_SECONDS = 0.2
 SHOWN_BYTES, SHOWN_LINES = 4000, 6  # of a failed process's error output
@@ -71,7 +72,7 @@ class Conversation:
             if isinstance(line, Exception):
                 raise line
             if self.received == self.sent:
-                raise Misaligned(
+                raise SystemFault(
                     f"{self.name} wrote more lines than it was given. It must write one for each."
                 )
             self.last_sign, self.received = time.monotonic(), self.received + 1
@@ -83,6 +84,8 @@ class Conversation:
             time.sleep(POLL_SECONDS / 20)
         errors.seek(max(0, errors.seek(0, os.SEEK_END) - SHOWN_BYTES))
         said = errors.read().decode(errors="replace").strip()
+        if isinstance(self.command, str):
+            said = without_arguments(said, self.command)
         if process.returncode:
             last = [line for line in said.splitlines() if not line.startswith(("Traceback", " "))][
                 -SHOWN_LINES:
@@ -91,7 +94,7 @@ class Conversation:
             raise SystemFault(f"{self.name}: " + (named_fault(said) or "\n".join([ending, *last])))
         if self.received < self.sent or not self.is_fed:
             given = self.sent if self.is_fed else "more"
-            raise Misaligned(
+            raise SystemFault(
                 f"{self.name} wrote {self.received} lines for {given}. It must write one for each."
             )
         if self.input_fault:

@@ -1,47 +1,17 @@
-"""Counts words in any script, cuts long lines into pieces, and joins the pieces' translations."""
+"""Cuts long lines into pieces, and joins the pieces' translations."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from math import ceil
 
 import regex
-import sentencex
 
+from goodlearner.corpora.sentences import cut_at, sentences_in
 from goodlearner.descriptions.languages import HAN, Language
+from goodlearner.systems.measures import IDEOGRAPHS, SYLLABARIES, WORD, word_count
 
-IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
-SYLLABARIES = r"\p{Thai}\p{Khmer}\p{Lao}\p{Myanmar}\p{Tibetan}"
-# Where spaces do not part words, two ideographs or four letters count as one.
-WORD = regex.compile(
-    rf"[\p{{Ps}}\p{{Pi}}]*(?:(?:(?=[{IDEOGRAPHS}])\X){{1,2}}|(?:(?=[{SYLLABARIES}])\X){{1,4}})[^\P{{P}}\p{{Ps}}\p{{Pi}}]*"
-    rf"|[^\s{IDEOGRAPHS}{SYLLABARIES}]+"
-)
 CLAUSE_END = regex.compile(r"(?<=[,;:،؛—–])\s+|(?<=[，；：、])\s*")
 WIDE = regex.compile(rf"[{IDEOGRAPHS}\u3000-\u303f\uff00-\uffef]")
 UNSPACED = regex.compile(rf"{WIDE.pattern}|[{SYLLABARIES}]")
-
-
-def words_in(text: str) -> list[str]:
-    found: list[str] = WORD.findall(text)
-    return found
-
-
-def word_count(text: str) -> int:
-    return len(words_in(text))
-
-
-def cut_at(text: str, places: Sequence[int]) -> list[str]:
-    """The parts keep their spaces, so that together they are the text."""
-    return [text[start:end] for start, end in pairwise([0, *places, len(text)]) if start < end]
-
-
-def sentences_in(text: str, language: str) -> list[str]:
-    places, end = [], 0
-    for sentence in sentencex.segment(language, text):
-        if (start := text.find(sentence.strip(), end)) >= 0 and sentence.strip():
-            places += [start] * bool(end)
-            end = start + len(sentence.strip())
-    return cut_at(text, places)
 
 
 def even_parts(text: str, most: int) -> list[str]:

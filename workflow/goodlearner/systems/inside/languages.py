@@ -11,10 +11,20 @@ from goodlearner.files import Json
 from goodlearner.systems.base import TEXT
 
 CODE = re.compile(r"[a-z]{2,3}(_[A-Za-z]{2,4})?")
+SCRIPT = re.compile(r"_[A-Z][a-z]{3}$")
 SCRIPTS = {"Kore": "Hang"}  # as NLLB writes them
-# NLLB names the standard variety of a macrolanguage.
+# NLLB and Marian name the standard variety of a macrolanguage.
 VARIETIES = {"ara": "arb", "fas": "pes", "msa": "zsm", "lav": "lvs", "swa": "swh", "sqi": "als", "nor": "nob"}
-VARIETIES |= {"mon": "khk", "nep": "npi", "uzb": "uzn", "aze": "azj", "fil": "tgl"}
+VARIETIES |= {
+    "mon": "khk",
+    "nep": "npi",
+    "uzb": "uzn",
+    "aze": "azj",
+    "fil": "tgl",
+    "zho": "cmn",
+    "pus": "pbt",
+}
+VARIETIES |= {"yid": "ydd", "kur": "kmr", "mlg": "plt", "orm": "gaz", "ori": "ory", "que": "quy"}
 
 
 @dataclass
@@ -27,9 +37,9 @@ def code_among(tongue: Tongue, codes: Sequence[str]) -> str:
     script = SCRIPTS.get(str(tongue.language.script), tongue.language.script)
     own = [*tongue.codes, *(VARIETIES[each] for each in tongue.codes if each in VARIETIES)]
     exact = [tongue.written, *(f"{each}_{script}" for each in own), *own]
-    found = [code for code in exact if code in codes] or [
-        code for code in codes if code.partition("_")[0] in own
-    ]
+    # A region does not matter, but another script is another language.
+    regional = [code for code in codes if code.partition("_")[0] in own and not SCRIPT.search(code)]
+    found = [code for code in exact if code in codes] or regional
     if not found:
         raise UserError(
             f"the model has no language `{tongue.written}`. It has {', '.join(sorted(codes)):.600}"

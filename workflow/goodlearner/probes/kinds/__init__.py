@@ -1,0 +1,1 @@
+"""Our probes, one class each."""
