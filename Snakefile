@@ -1,6 +1,6 @@
 from snakemake.utils import min_version
 
-from goodlearner.pipeline.internals import is_module
+from goodlearner.pipeline.running.internals import is_module
 
 min_version("9.27")
 
@@ -21,7 +21,7 @@ else:
                 group
             default_target: group == "quickstart"
             input:
-                lambda wildcards, group=group: plan.files(group),
+                lambda wildcards, group=group: steering.files(group),
             localrule: True
             message:
                 f"Finishing {group}"

@@ -8,17 +8,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from goodlearner.corpora.arrays import Sentences
-from goodlearner.corpora.subwords import DICTIONARY, read_symbols
-from goodlearner.descriptions.base import Step, lineage
-from goodlearner.descriptions.data import SIDES, Text
-from goodlearner.descriptions.models import Decoding, Recipe
+from goodlearner.core.descriptions.data import SIDES, Text
+from goodlearner.core.descriptions.models import Decoding, Recipe
+from goodlearner.core.descriptions.steps import Step, lineage
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import write_lines
+from goodlearner.core.locations import JOB
+from goodlearner.core.workspace import Workspace
+from goodlearner.data.encode.arrays import Sentences
+from goodlearner.data.encode.subwords import DICTIONARY, read_symbols
+from goodlearner.data.select.selection import selected_lines, sentences_of
 from goodlearner.environments import activated, environment
-from goodlearner.errors import UserError
-from goodlearner.files import write_lines
-from goodlearner.locations import JOB
-from goodlearner.splits.selection import selected_lines, sentences_of
-from goodlearner.workspace import Workspace
 
 HERE = Path(__file__).resolve().parent
 # fairseq's checkpoints are pickles, and these are made here.

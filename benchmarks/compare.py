@@ -6,8 +6,8 @@ from pathlib import Path
 from statistics import median
 
 from bench import Bench
-from goodlearner.errors import without_traceback
-from goodlearner.locks import holding
+from goodlearner.core.errors import without_traceback
+from goodlearner.core.locks import holding
 from model_contests import (
     decode,
     figure_4_4,

@@ -12,18 +12,18 @@ from statistics import mean
 from typing import Any
 
 from bench import HERE, Bench, Contest
-from goodlearner.config.loading import load_config
 from goodlearner.config.reading import from_file, overlaid
-from goodlearner.corpora.subwords import CONTINUED
-from goodlearner.corpora.words import WordSplitter
-from goodlearner.descriptions.languages import Language
-from goodlearner.descriptions.models import Evaluation, Fisher, Model
-from goodlearner.descriptions.routing import Controllers
-from goodlearner.files import read_json, read_lines
-from goodlearner.locations import ROOT
-from goodlearner.pipeline.launch import ALLOCATOR
-from goodlearner.pipeline.publish import publish
+from goodlearner.core.descriptions.languages import Language
+from goodlearner.core.descriptions.models import Evaluation, Fisher, Model
+from goodlearner.core.descriptions.routing import Controllers
+from goodlearner.core.files import read_json, read_lines
+from goodlearner.core.locations import ROOT
+from goodlearner.data.encode.subwords import CONTINUED
+from goodlearner.data.encode.words import WordSplitter
+from goodlearner.pipeline.running.publish import publish
+from goodlearner.runtime.launch import ALLOCATOR
 from goodlearner.studies import length, strings
+from goodlearner.studies.loading import load_config
 from goodlearner.studies.string_tasks import model_of
 
 UNCHECKED = "--disable-validation --valid-subset train"

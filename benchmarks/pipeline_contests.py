@@ -10,11 +10,11 @@ from dataclasses import replace
 from itertools import count
 
 from bench import HERE, Bench, Contest
-from goodlearner.config.loading import load_config
-from goodlearner.descriptions.models import Model
-from goodlearner.errors import UserError
+from goodlearner.core.descriptions.models import Model
+from goodlearner.core.errors import UserError
+from goodlearner.data.select.selection import plain_text
 from goodlearner.metrics.scores import score, sentence_statistics
-from goodlearner.splits.selection import plain_text
+from goodlearner.studies.loading import load_config
 from model_contests import LAPTOP, UNCHECKED, detokenized
 
 STOCK_SECONDS = 240
@@ -92,7 +92,7 @@ def overhead(bench: Bench) -> Contest:
 
     def timed(name: str, variables: dict[str, str], *targets: str) -> float:
         shutil.rmtree(bench.folder / name, ignore_errors=True)
-        command = [sys.executable, "-c", "from goodlearner.cli import app; app()", "run", *targets]
+        command = [sys.executable, "-c", "from goodlearner.cli.app import app; app()", "run", *targets]
         settings = ["--directory", name, "--config", "preset=smoke", f"device={bench.workspace.device}"]
         return bench.timed([*command, *settings], os.environ | variables)
 

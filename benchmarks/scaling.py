@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 
 from goodlearner.config.corpora import CorpusEntry, Library
-from goodlearner.descriptions.base import Step
-from goodlearner.descriptions.corpora import Encoded, Subwords
-from goodlearner.files import write_lines
-from goodlearner.locations import JOB
-from goodlearner.pipeline.sizes import shards
-from goodlearner.workspace import Workspace
+from goodlearner.core.descriptions.corpora import Encoded, Subwords
+from goodlearner.core.descriptions.steps import Step
+from goodlearner.core.files import write_lines
+from goodlearner.core.locations import JOB
+from goodlearner.core.workspace import Workspace
+from goodlearner.pipeline.planning.sizes import shards
 
 WORDS, ZIPF = 12, 1.33
 SYLLABLES = [first + second for first in "bcdhjklmnprstvzřš" for second in "aeiouyáí"]

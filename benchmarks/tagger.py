@@ -8,9 +8,9 @@ import argparse
 import re
 from pathlib import Path
 
-from goodlearner.files import read_lines
-from goodlearner.splits.entities import pairs_with_a_name
-from goodlearner.splits.taggers import load_tagger
+from goodlearner.core.files import read_lines
+from goodlearner.data.select.taggers import load_tagger
+from goodlearner.data.select.tagging import pairs_with_a_name
 
 
 def gold_entities(path: Path) -> dict[str, list[str]]:

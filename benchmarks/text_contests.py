@@ -8,14 +8,14 @@ import numpy as np
 
 from bench import Bench, Contest
 from goodlearner.config.corpora import CorpusEntry, Library, manifest
-from goodlearner.corpora.arrays import Sentences
-from goodlearner.corpora.round_trip import ceiling_bleu
-from goodlearner.corpora.subwords import BPE_CODES, DICTIONARY
-from goodlearner.corpora.texts import read_text
-from goodlearner.corpora.words import WordSplitter
-from goodlearner.descriptions.corpora import Cleaned, Encoded, Subwords
-from goodlearner.descriptions.languages import Language, standard
-from goodlearner.files import write_lines
+from goodlearner.core.descriptions.corpora import Cleaned, Encoded, Subwords
+from goodlearner.core.descriptions.languages import Language, standard
+from goodlearner.core.files import write_lines
+from goodlearner.data.encode.arrays import Sentences
+from goodlearner.data.encode.round_trip import ceiling_bleu
+from goodlearner.data.encode.subwords import BPE_CODES, DICTIONARY
+from goodlearner.data.encode.words import WordSplitter
+from goodlearner.data.texts import read_text
 from goodlearner.symbols import END
 
 LANGUAGES = ("en", "cs")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from goodlearner.splits.similarity import tfidf_similarity
+from goodlearner.data.select.ranking import tfidf_similarity
 
 TRAINING, HOLDOUT, SUBWORDS, LENGTH = 300_000, 6000, 30_000, 30
 

@@ -17,19 +17,19 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
-from goodlearner.descriptions.languages import standard
+from goodlearner.core.descriptions.languages import standard
+from goodlearner.core.translator import Output
 from goodlearner.probes.answers import Answers
 from goodlearner.probes.base import Evidence
 from goodlearner.probes.catalogue import PROBES, probes_for
 from goodlearner.probes.examination import Examination
-from goodlearner.probes.files import lines_of
 from goodlearner.probes.kinds.numbers import locales_of, written
 from goodlearner.probes.material import Material, Trial
+from goodlearner.probes.reading import lines_of
+from goodlearner.probes.systems.measures import WORD, size, word_count
+from goodlearner.probes.systems.memory import Memory
+from goodlearner.probes.systems.splitting import joined
 from goodlearner.report.tables import aligned
-from goodlearner.systems.base import Output
-from goodlearner.systems.measures import WORD, size, word_count
-from goodlearner.systems.memory import Memory
-from goodlearner.systems.splitting import joined
 
 LINES = 200
 

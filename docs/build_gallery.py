@@ -11,15 +11,16 @@ from pathlib import Path
 
 from PIL import Image
 
-from goodlearner.claims import CLAIMS
-from goodlearner.config.saved import saved_config
-from goodlearner.descriptions.models import Model
-from goodlearner.errors import UserError, without_traceback
-from goodlearner.files import Json
-from goodlearner.pipeline.judging import NOT_RUN
-from goodlearner.pipeline.targets import Product, products
+from goodlearner.core.descriptions.models import Model
+from goodlearner.core.errors import UserError, without_traceback
+from goodlearner.core.files import Json
+from goodlearner.pipeline.drawing.judging import NOT_RUN
+from goodlearner.pipeline.products import products
+from goodlearner.pipeline.saved import saved_config
+from goodlearner.pipeline.targets import Product
 from goodlearner.report.tables import write_csv
 from goodlearner.studies.base import training_seconds
+from goodlearner.studies.claims import CLAIMS
 
 LARGEST_CSV = 300_000  # bytes
 COLOURS = 128  # a palette makes a picture three times smaller

@@ -12,11 +12,12 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from goodlearner.config.completion import keys_of
-from goodlearner.config.loading import PRESETS, General, load_config
-from goodlearner.files import Json
-from goodlearner.locations import ROOT
-from goodlearner.pipeline.targets import products
-from goodlearner.registry import our_registry
+from goodlearner.config.general import PRESETS, General
+from goodlearner.core.files import Json
+from goodlearner.core.locations import ROOT
+from goodlearner.pipeline.products import products
+from goodlearner.studies.builtin import our_registry
+from goodlearner.studies.loading import load_config
 from goodlearner.studies.second_opinion import PREFIX
 from goodlearner.studies.systems import Entry
 

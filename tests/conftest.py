@@ -1,4 +1,4 @@
 import properties  # noqa: F401 (it seeds hypothesis)
-from goodlearner.warm import keep_warm
+from goodlearner.runtime.warm import keep_warm
 
 keep_warm()

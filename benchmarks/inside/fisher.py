@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from goodlearner.descriptions.base import unpack
-from goodlearner.descriptions.models import Fisher
+from goodlearner.core.descriptions.models import Fisher
+from goodlearner.core.descriptions.steps import unpack
+from goodlearner.core.files import write_json
+from goodlearner.core.workspace import Workspace
 from goodlearner.engine import fisher
 from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import Checkpoints
-from goodlearner.files import write_json
 from goodlearner.nn.loss import cross_entropy
-from goodlearner.workspace import Workspace
 
 
 def one_at_a_time(step: Fisher, workspace: Workspace) -> dict[str, torch.Tensor]:

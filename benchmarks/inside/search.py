@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from goodlearner.corpora.subwords import read_symbols
-from goodlearner.descriptions.base import unpack
-from goodlearner.descriptions.models import Evaluation
+from goodlearner.core.descriptions.models import Evaluation
+from goodlearner.core.descriptions.steps import unpack
+from goodlearner.core.files import read_lines, write_json, write_lines
+from goodlearner.core.workspace import Workspace
+from goodlearner.data.encode.subwords import read_symbols
 from goodlearner.engine.checkpoints import Checkpoints
-from goodlearner.engine.translation import Translator
-from goodlearner.files import read_lines, write_json, write_lines
-from goodlearner.workspace import Workspace
+from goodlearner.engine.decoding.translating import Translator
 
 Search = Callable[[], list[list[str]]]
 

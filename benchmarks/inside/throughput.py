@@ -18,20 +18,20 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from goodlearner.descriptions.models import Recipe
-from goodlearner.descriptions.routing import Controllers, Gating
-from goodlearner.descriptions.workloads import LEAST_SYMBOLS, Hold, Workload
-from goodlearner.engine.acceleration import has_bf16, update_by
+from goodlearner.core.descriptions.models import Recipe
+from goodlearner.core.descriptions.routing import Controllers, Gating
+from goodlearner.core.descriptions.workloads import LEAST_SYMBOLS, Hold, Workload
+from goodlearner.core.errors import without_traceback
+from goodlearner.core.files import Json
+from goodlearner.core.locations import ROOT
+from goodlearner.core.workspace import Workspace
 from goodlearner.engine.provenance import hardware
-from goodlearner.engine.stand_ins import Update, new_updater, timed
+from goodlearner.engine.speed.acceleration import has_bf16, update_by
+from goodlearner.engine.speed.stand_ins import Update, new_updater, timed
 from goodlearner.engine.updaters import TorchUpdater, as_batch
-from goodlearner.errors import without_traceback
-from goodlearner.files import Json
-from goodlearner.locations import ROOT
 from goodlearner.nn.devices import require_gpu
 from goodlearner.nn.optimizers import BETAS
 from goodlearner.symbols import END, PAD, SPECIAL_SYMBOLS
-from goodlearner.workspace import Workspace
 
 THESIS = Recipe(
     width=512, ffn_width=2048, heads=8, layers=6, dropout=0.3, label_smoothing=0.2,

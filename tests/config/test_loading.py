@@ -1,8 +1,8 @@
 import pytest
 
 from goodlearner.config.corpora import Library
-from goodlearner.config.loading import load_config
-from goodlearner.errors import UserError
+from goodlearner.core.errors import UserError
+from goodlearner.studies.loading import load_config
 from making import write
 
 

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goodlearner.config.loading import General, load_config
+from goodlearner.config.general import General
 from goodlearner.config.reading import from_file, read_overrides
-from goodlearner.errors import UserError
+from goodlearner.core.errors import UserError
+from goodlearner.studies.loading import load_config
 from making import write
 
 

@@ -7,17 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from goodlearner.config import loading
 from goodlearner.config.completion import UNSTATED_KEYS, filled, keys_of
-from goodlearner.config.loading import load_config
 from goodlearner.config.reading import from_file, overlaid
-from goodlearner.config.saved import Run, save_config
-from goodlearner.descriptions.models import Recipe
-from goodlearner.descriptions.revisions import UNSTATED
-from goodlearner.locations import ROOT
-from goodlearner.pipeline.targets import products
-from goodlearner.studies import STUDIES, positions
+from goodlearner.core.descriptions.models import Recipe
+from goodlearner.core.descriptions.revisions import UNSTATED
+from goodlearner.core.locations import ROOT
+from goodlearner.pipeline.products import products
+from goodlearner.pipeline.saved import Run, save_config
+from goodlearner.studies import loading
+from goodlearner.studies.builtin import our_registry
+from goodlearner.studies.loading import load_config
+from goodlearner.studies.remedies import positions
 
+STUDIES = our_registry().studies
 RELEASED = Path(__file__).with_name("released")
 CONFIGS = {"laptop-2": ROOT / "resources/laptop-2.yaml", "thesis-2": RELEASED / "thesis-2.yaml"}
 STEPS = json.loads((RELEASED / "steps.json").read_text())

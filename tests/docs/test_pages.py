@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from goodlearner.locations import ROOT
+from goodlearner.core.locations import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

@@ -7,9 +7,9 @@ import jsonschema
 import pytest
 import yaml
 
-from goodlearner.config.loading import PRESETS
-from goodlearner.locations import ROOT
-from goodlearner.registry import our_registry
+from goodlearner.config.general import PRESETS
+from goodlearner.core.locations import ROOT
+from goodlearner.studies.builtin import our_registry
 
 CONFIGS = [
     ROOT / "config.yaml",

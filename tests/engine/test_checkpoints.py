@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import pytest
 import torch
 
+from goodlearner.core.workspace import Workspace
 from goodlearner.engine import checkpoints
 from goodlearner.nn.devices import require_gpu
-from goodlearner.workspace import Workspace
 
 
 @pytest.fixture

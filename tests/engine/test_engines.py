@@ -12,11 +12,9 @@ import numpy as np
 import pytest
 import torch
 
-from goodlearner.corpora.texts import write_text
-from goodlearner.descriptions.base import lineage
-from goodlearner.descriptions.corpora import Cleaned, Encoded, Subwords
-from goodlearner.descriptions.data import Text
-from goodlearner.descriptions.models import (
+from goodlearner.core.descriptions.corpora import Cleaned, Encoded, Subwords
+from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.models import (
     Consolidation,
     Decoding,
     Evaluation,
@@ -27,19 +25,22 @@ from goodlearner.descriptions.models import (
     Protection,
     Rehearsal,
 )
-from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
-from goodlearner.descriptions.workloads import Checkup, Workload
-from goodlearner.engine import checkup, train
-from goodlearner.engine.sampler import weighted_rows
-from goodlearner.engine.team import Team
-from goodlearner.engine.train import Training
+from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
+from goodlearner.core.descriptions.steps import lineage
+from goodlearner.core.descriptions.workloads import Checkup, Workload
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import write_json
+from goodlearner.core.locations import JOB
+from goodlearner.core.workspace import Workspace
+from goodlearner.data.texts import write_text
+from goodlearner.engine.speed import checkup
+from goodlearner.engine.training import train
+from goodlearner.engine.training.sampler import weighted_rows
+from goodlearner.engine.training.team import Team
+from goodlearner.engine.training.train import Training
 from goodlearner.engine.updaters import TorchUpdater
-from goodlearner.errors import UserError
-from goodlearner.files import write_json
 from goodlearner.job import perform
-from goodlearner.locations import JOB
 from goodlearner.metrics.scored_text import Scored
-from goodlearner.workspace import Workspace
 from networks import recipe
 from properties import given, st
 from tape import stand_in_for_a_gpu
@@ -174,6 +175,7 @@ def test_watching_a_parent_for_synaptic_intelligence_changes_nothing(workspace):
     assert losses(made(WATCHED, workspace)) == pytest.approx(losses(made(PLAIN, workspace)), rel=1e-5)
 
 
+@pytest.mark.learning
 def test_anchored_positions_copy_strings_five_times_as_long_as_any_in_training(workspace):
     long = [" ".join(random.Random(seed).choices("abcdef", k=35)) for seed in range(20)]
     for language in CORPUS.languages:
@@ -184,6 +186,7 @@ def test_anchored_positions_copy_strings_five_times_as_long_as_any_in_training(w
     assert scored["checkpoints"]["chosen"]["valid"]["scores"]["accuracy"] >= 90
 
 
+@pytest.mark.learning
 def test_muon_learns_to_copy(workspace):
     model = replace(
         PLAIN, recipe=replace(MUON, width=32, dropout=0, accumulate=1, updates=300, validate_every=300)
@@ -218,7 +221,7 @@ def test_two_processes_make_the_updates_of_one_without_fairseq(workspace, tmp_pa
 @given(st.lists(st.integers(1, 12), min_size=1, max_size=200), st.integers(12, 150), st.booleans())
 def test_batches_are_those_of_fairseq(sizes, max_tokens, in_order):
     pytest.importorskip("fairseq")
-    from goodlearner.engine.trainer import FairseqUpdater
+    from goodlearner.engine.fairseq.trainer import FairseqUpdater
 
     given = np.arange(len(sizes)), np.array(sorted(sizes) if in_order else sizes), max_tokens
     ours, theirs = (

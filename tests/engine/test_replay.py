@@ -6,20 +6,21 @@ from unittest import mock
 import pytest
 import torch
 
-from goodlearner.descriptions.models import Method
-from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
-from goodlearner.descriptions.workloads import Hold, Trial, Workload
-from goodlearner.engine import acceleration, replay, trial
-from goodlearner.engine.acceleration import fastest_way
-from goodlearner.engine.replay import Replays, can_be_replayed
-from goodlearner.engine.shapes import common_shape, with_common_shape
-from goodlearner.engine.stand_ins import made_up_sample, made_up_update, new_updater
+from goodlearner.core.descriptions.models import Method
+from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
+from goodlearner.core.descriptions.workloads import Hold, Trial, Workload
+from goodlearner.core.workspace import Workspace
+from goodlearner.engine.speed import acceleration, replays, trial
+from goodlearner.engine.speed.acceleration import fastest_way
+from goodlearner.engine.speed.replays import Replays, can_be_replayed
+from goodlearner.engine.speed.shapes import common_shape, with_common_shape
+from goodlearner.engine.speed.stand_ins import made_up_sample, made_up_update, new_updater
 from goodlearner.nn.kernels import aligned_linear
-from goodlearner.nn.positions import SCHEMES, Sinusoidal
+from goodlearner.nn.positions import Sinusoidal
 from goodlearner.nn.regularizers import Regularizer
-from goodlearner.speeds import tried_seconds
+from goodlearner.nn.schemes import SCHEMES
+from goodlearner.runtime.speeds import tried_seconds
 from goodlearner.symbols import END, PAD
-from goodlearner.workspace import Workspace
 from networks import SYMBOLS, recipe, sample
 from properties import given, st
 from tape import stand_in_for_a_gpu
@@ -114,7 +115,7 @@ def test_a_whole_update_reads_no_value_from_the_device(kind, monkeypatch):
     """The meta device holds no values, so any wait for one is an error."""
     own = WORKLOADS[kind]
     updater = new_updater(own, replace(HERE, device="meta"))
-    monkeypatch.setattr(replay, "Recorder", lambda: mock.Mock(run=lambda key, work: work()))
+    monkeypatch.setattr(replays, "Recorder", lambda: mock.Mock(run=lambda key, work: work()))
     monkeypatch.setattr(torch, "_fused_adam_", mock.Mock())  # which is not built for that device
     assert Replays(updater, own.recipe).step(made_up_update(own, 0))[0].is_meta
 
@@ -137,7 +138,7 @@ def test_one_compilation_without_a_break_serves_all_shapes(kind, monkeypatch):
         "compile",
         lambda each, dynamic, options: compile(each, dynamic=dynamic, fullgraph=True, backend=counted),
     )
-    monkeypatch.setattr(replay, "Recorder", lambda: mock.Mock(run=lambda key, work: work()))
+    monkeypatch.setattr(replays, "Recorder", lambda: mock.Mock(run=lambda key, work: work()))
     plain, fast = new_updater(own, HERE), new_updater(own, HERE)
     errors = trial.update_errors(plain, fast, Replays(fast, own.recipe, compiles=True).step, own)
     assert max(error for _, error in errors) < 0.02 and len(graphs) == 1
@@ -182,7 +183,7 @@ def test_a_trial_refuses_what_a_replay_would_get_wrong(monkeypatch):
     assert set(trial.tried(Trial(PLAIN, "replayed"), HERE)["seconds"]) == {"plain", "replayed"}
     monkeypatch.setitem(SCHEMES, "host", DrawsOnTheHost)
     assert "differs" in trial.tried(Trial(workload(positions="host"), "replayed"), HERE)["fault"]
-    monkeypatch.setattr("goodlearner.engine.stand_ins.made_up_hold", lambda *given: CountsRows())
+    monkeypatch.setattr("goodlearner.engine.speed.stand_ins.made_up_hold", lambda *given: CountsRows())
     assert "differs" in trial.tried(Trial(WORKLOADS["sgd with ewc"], "replayed"), HERE)["fault"]
 
 

@@ -4,17 +4,18 @@ from unittest import mock
 import pytest
 import torch
 
-from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
-from goodlearner.engine.progress import Progress, last_update
+from goodlearner.continual import Ewc
+from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
+from goodlearner.engine.training.progress import Progress, last_update
 from goodlearner.engine.updaters import TorchUpdater
-from goodlearner.nn.ewc import Anchor
-from goodlearner.nn.head_subsets import Assignments
+from goodlearner.nn.forgetting.held import Held
+from goodlearner.nn.routing.head_subsets import Assignments
 from networks import JOINT, as_stock_sample, recipe, sample, stock_trainer
 
 
 def new_trainer(*arguments):
     pytest.importorskip("fairseq")
-    return import_module("goodlearner.engine.trainer").new_trainer(*arguments)
+    return import_module("goodlearner.engine.fairseq.trainer").new_trainer(*arguments)
 
 
 def trainer_for(settings, folder):
@@ -23,6 +24,13 @@ def trainer_for(settings, folder):
 
 def weights(trainer):
     return {name: each.detach().clone() for name, each in trainer.get_model().network.named_parameters()}
+
+
+def hold(trainer, fisher, **options):
+    importance = {name: torch.full_like(each, fisher) for name, each in weights(trainer).items()}
+    method = Ewc(trainer.get_model().network, importance, **options)
+    trainer.get_criterion().objective.regularizers.append(Held(method))
+    return method
 
 
 @pytest.mark.parametrize("changes", [{}, {"pre_norm": True}, {"optimizer": "sgd", "learning_rate": 0.5}])
@@ -44,9 +52,8 @@ def test_updates_equal_those_of_stock_fairseq(changes, tmp_path):
 def test_penalty_gradient_after_the_trainers_scaling(accumulated, penalty, importance, tmp_path):
     """Equations 5.9 and 5.11: the penalty adds λ·F·(θ − θ*) to the per-token gradient."""
     plain, held = (trainer_for(recipe(clip_norm=0), tmp_path) for _ in range(2))
-    old = {name: each - 0.25 for name, each in weights(held).items()}
-    fisher = {name: torch.full_like(each, 3.0) for name, each in old.items()}
-    held.get_criterion().anchors.append(Anchor(old, fisher, strength=2.0, penalty=penalty))
+    for old in hold(held, fisher=3.0, strength=2.0, penalty=penalty).old.buffers():
+        old -= 0.25
     samples = [sample(index, target_lengths=(index + 1, 4, 2)) for index in range(accumulated)]
     losses = [float(trainer.train_step(samples)["loss"]) for trainer in (plain, held)]
     assert losses[0] == losses[1], "the reported loss leaves the penalty out"
@@ -56,8 +63,7 @@ def test_penalty_gradient_after_the_trainers_scaling(accumulated, penalty, impor
 
 def test_zero_strength_is_plain_training(tmp_path):
     plain, held = (trainer_for(recipe(dropout=0.1), tmp_path) for _ in range(2))
-    fisher = {name: torch.ones_like(each) for name, each in weights(held).items()}
-    held.get_criterion().anchors.append(Anchor(weights(held), fisher, strength=0.0, penalty="orig"))
+    hold(held, fisher=1.0, strength=0.0)
     for trainer in (plain, held):
         for update in range(4):
             trainer.train_step([sample(update)])

@@ -6,18 +6,18 @@ from itertools import chain
 import numpy as np
 import pytest
 
-from goodlearner.augmentation import joined_and_cut, made_up_names, subword_dropout
-from goodlearner.corpora.subwords import Joiner
-from goodlearner.corpora.texts import write_text
-from goodlearner.descriptions.base import lineage
-from goodlearner.descriptions.corpora import Cleaned, Subwords, Vocabulary
+from goodlearner.core.descriptions.corpora import Cleaned, Subwords, Vocabulary
+from goodlearner.core.descriptions.steps import lineage
+from goodlearner.core.files import write_json
+from goodlearner.core.length_model import LengthModel
+from goodlearner.core.workspace import Workspace
+from goodlearner.data.encode.subwords import Joiner
+from goodlearner.data.texts import write_text
 from goodlearner.engine.lengths import short_sources
+from goodlearner.engine.methods.augmentation import joined_and_cut, made_up_names, subword_dropout
+from goodlearner.engine.methods.transforms import Setting
 from goodlearner.engine.spelling import Speller
-from goodlearner.engine.transforms import Setting
-from goodlearner.files import write_json
 from goodlearner.job import perform
-from goodlearner.splits.lengths import LengthModel
-from goodlearner.workspace import Workspace
 
 pytest.importorskip("sentencepiece")
 

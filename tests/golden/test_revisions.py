@@ -13,18 +13,18 @@ from types import SimpleNamespace
 
 import pytest
 
-from goodlearner.config.corpora import local_file
-from goodlearner.descriptions import corpora, data, models
-from goodlearner.descriptions.base import KINDS, Step, lineage
-from goodlearner.descriptions.corpora import Encoded, Subwords, Tokenized
-from goodlearner.descriptions.data import Bin, InBins, Text
-from goodlearner.descriptions.revisions import REVISIONS
-from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
-from goodlearner.descriptions.sources import Aligned, Strings
-from goodlearner.descriptions.systems import Command, Probing
-from goodlearner.job import perform
-from goodlearner.records import Records
-from goodlearner.workspace import Workspace
+from goodlearner.core.descriptions import corpora, data, models
+from goodlearner.core.descriptions.corpora import Encoded, Subwords, Tokenized
+from goodlearner.core.descriptions.data import Bin, InBins, Text
+from goodlearner.core.descriptions.revisions import REVISIONS
+from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
+from goodlearner.core.descriptions.sources import Aligned, Strings
+from goodlearner.core.descriptions.steps import KINDS, Step, lineage
+from goodlearner.core.descriptions.systems import Command, Probing
+from goodlearner.core.storage import local_file
+from goodlearner.core.store.records import Records
+from goodlearner.core.workspace import Workspace
+from goodlearner.job import WORKERS, perform
 from making import corpus_of, make, own_corpus, write
 
 NUMBERS = Path(__file__).with_name("numbers.json")
@@ -170,10 +170,10 @@ def small_outside_models(monkeypatch):
     def predict(samples, **options):
         return SimpleNamespace(system_score=sum(len(each["src"]) - 2 * len(each["ref"]) for each in samples))
 
-    monkeypatch.setattr("goodlearner.splits.entities.load_tagger", lambda name: lambda text: text.split()[:1])
     monkeypatch.setattr(
-        "goodlearner.metrics.comet.load_scorer", lambda name: SimpleNamespace(predict=predict)
+        "goodlearner.data.select.tagging.load_tagger", lambda name: lambda text: text.split()[:1]
     )
+    monkeypatch.setattr("goodlearner.engine.comet.load_scorer", lambda name: SimpleNamespace(predict=predict))
 
 
 @pytest.mark.parametrize("method", REVISIONS)
@@ -204,5 +204,5 @@ def test_every_kind_of_step_has_a_revision():
         for kind in KINDS.values()
         if issubclass(kind, Step) and kind.__module__.startswith("goodlearner.")
     )
-    made = {kind.__name__ for kind in kinds if hasattr(kind, "worker") and hasattr(kind, "summary")}
+    made = {kind.__name__ for kind in kinds if kind in WORKERS and hasattr(kind, "summary")}
     assert made == {method.partition(".")[0] for method in REVISIONS}

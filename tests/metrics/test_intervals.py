@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sacrebleu.metrics import BLEU, CHRF
 
-from goodlearner.descriptions.languages import standard
+from goodlearner.core.descriptions.languages import standard
 from goodlearner.metrics.bootstrap import interval, mean_of, over_seeds, resampled
 from goodlearner.metrics.scores import sentence_statistics
 

@@ -5,7 +5,7 @@ import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goodlearner.descriptions.data import Bin
+from goodlearner.core.descriptions.data import Bin
 from goodlearner.metrics.bootstrap import resampled
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.metrics.scores import score, sentence_statistics

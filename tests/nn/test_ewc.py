@@ -1,9 +1,11 @@
 import pytest
 import torch
 
-from goodlearner.nn.ewc import Anchor, empirical_fisher, normalized
+from goodlearner.continual import Ewc
+from goodlearner.continual.importance import normalized
+from goodlearner.nn.forgetting.ewc import empirical_fisher
+from goodlearner.nn.forgetting.language_models import language_model_loss, transferred
 from goodlearner.nn.loss import cross_entropy
-from goodlearner.nn.pretraining import language_model_loss, transferred
 from goodlearner.nn.transformer import Symbols
 from goodlearner.symbols import PAD
 from networks import JOINT, SYMBOLS, as_stock_sample, network, recipe, sample, stock_trainer
@@ -64,10 +66,9 @@ def test_max_normalisation_divides_by_the_largest_entry_of_the_whole_model():
 )
 def test_penalty_by_hand_over_the_named_weights_only(penalty, expected):
     model = torch.nn.Linear(2, 1)
+    model.weight.data = torch.tensor([[1.0, 1.0]])
+    anchor = Ewc(model, {"weight": torch.tensor([[1.0, 3.0]])}, 10, penalty)
     model.weight.data = torch.tensor([[2.0, -1.0]])
-    anchor = Anchor(
-        {"weight": torch.tensor([[1.0, 1.0]])}, {"weight": torch.tensor([[1.0, 3.0]])}, 10, penalty
-    )
     assert anchor(model).item() == pytest.approx(expected)
 
 

@@ -3,13 +3,13 @@ import math
 import pytest
 import torch
 
-from goodlearner.descriptions.models import Decoding
-from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
+from goodlearner.core.descriptions.models import Decoding
+from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
 from goodlearner.nn.architectures import new_network
 from goodlearner.nn.context import Context, Decisions
-from goodlearner.nn.controller import gumbel_sigmoid, straight_through, temperature
-from goodlearner.nn.head_subsets import Assignments
 from goodlearner.nn.loss import cross_entropy
+from goodlearner.nn.routing.controller import gumbel_sigmoid, straight_through, temperature
+from goodlearner.nn.routing.head_subsets import Assignments
 from goodlearner.nn.search import beam_search
 from goodlearner.nn.transformer import shifted
 from goodlearner.symbols import END, PAD
@@ -148,7 +148,8 @@ def test_budget_by_hand_without_padding():
         torch.tensor([[[1.0, 1]], [[0, 0]]]), torch.tensor([[True], [True]])
     )
     masks = torch.tensor([[[1.0, 1], [1, 0]], [[1, 0], [1, 1]]])
-    context.decisions[decoder] = Decisions(masks, torch.tensor([[True, True], [True, False]]))
+    context.real = torch.tensor([[True, True], [True, False]])
+    context.decisions[decoder] = Decisions(masks, context.real)
     assert model.budget_loss(context).item() == pytest.approx(2 * (abs(5 / 6 - 0.5) + abs(1 / 4 - 0.5)))
 
 

@@ -3,7 +3,8 @@ import math
 import pytest
 import torch
 
-from goodlearner.nn.positions import SCHEMES, sinusoids
+from goodlearner.nn.positions import sinusoids
+from goodlearner.nn.schemes import SCHEMES
 from goodlearner.nn.transformer import shifted
 from networks import network, recipe, sentences
 

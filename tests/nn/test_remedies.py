@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 import torch
 
-from goodlearner.descriptions.models import Decoding
+from goodlearner.core.descriptions.models import Decoding
+from goodlearner.core.length_model import LengthModel
 from goodlearner.nn.anchored import Anchored
-from goodlearner.nn.continual import module_masks
 from goodlearner.nn.copying import CopyingTransformer
+from goodlearner.nn.forgetting.held import module_masks
 from goodlearner.nn.guides import Steering, WholeNames
 from goodlearner.nn.search import beam_search
 from goodlearner.nn.transformer import shifted
-from goodlearner.splits.lengths import LengthModel
 from goodlearner.symbols import END
 from networks import JOINT, SYMBOLS, network, recipe, sentences
 

@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 import torch
 
-from goodlearner.descriptions.models import Decoding
+from goodlearner.core.descriptions.models import Decoding
 from goodlearner.nn.kernels import top_places
 from goodlearner.nn.search import beam_search
 from networks import as_stock_sample, half_trained, network, recipe, sample, stock_trainer

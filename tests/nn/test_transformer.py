@@ -50,7 +50,7 @@ def test_one_token_at_a_time_gives_the_teacher_forced_logits():
 def test_fused_loss_has_the_value_and_gradient_of_the_definition(lengths):
     model, batch = network(), sample(target_lengths=lengths)
     states = model.states(model.encode(batch["source"]), batch["target"]).detach().requires_grad_()
-    fused = training_loss(model.decoder, states, batch["target"], 0.2)
+    fused = training_loss(states, model.decoder.embed_tokens.weight, batch["target"], 0.2)
     plain = cross_entropy(model.decoder.logits(states), batch["target"], 0.2)
     torch.testing.assert_close(fused, plain)
     inputs = states, model.decoder.embed_tokens.weight
@@ -74,7 +74,7 @@ def test_the_gpus_attention_and_loss_agree_with_the_cpus(pre_norm, monkeypatch):
 
     def loss_and_gradient():
         states = model.states(model.encode(batch["source"]), batch["target"])
-        loss = training_loss(model.decoder, states, batch["target"], 0.1)
+        loss = training_loss(states, model.decoder.embed_tokens.weight, batch["target"], 0.1)
         return loss, torch.cat([each.flatten() for each in torch.autograd.grad(loss, [*model.parameters()])])
 
     expected = loss_and_gradient()

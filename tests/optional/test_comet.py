@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from goodlearner.config.loading import load_config
 from goodlearner.environments import environment
 from goodlearner.studies import multilingual
+from goodlearner.studies.loading import load_config
 from making import make
 
 CLASSES = {"comet": "regression_metric", "comet_qe": "referenceless_regression_metric"}

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
+from goodlearner.core.locations import ROOT
 from goodlearner.environments import pip_packages, solved, specified
-from goodlearner.locations import ROOT
 
 TRAINING = ("fairseq-cuda", "torch-cuda")
 

@@ -8,22 +8,24 @@ from snakemake_executor_plugin_slurm.utils import set_gres_string
 from snakemake_executor_plugin_slurm.validation import validate_slurm_extra
 
 from goodlearner.config.corpora import manifest
-from goodlearner.config.loading import load_config
-from goodlearner.descriptions.models import Evaluation, Fisher, Model
+from goodlearner.core.descriptions.models import Evaluation, Fisher, Model
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import write_json
+from goodlearner.core.workspace import Workspace
 from goodlearner.environments import environment, specified
-from goodlearner.errors import UserError
-from goodlearner.files import write_json
-from goodlearner.hub import fetched_mark
-from goodlearner.pipeline import gpus, together
-from goodlearner.pipeline.cluster import Cluster, gpu_request
-from goodlearner.pipeline.costs import Costs, assumed_cost
-from goodlearner.pipeline.launch import prepare
-from goodlearner.pipeline.plan import Plan, Request
-from goodlearner.pipeline.retries import Retries
-from goodlearner.pipeline.sizes import shards
-from goodlearner.pipeline.slurm import JobStates
-from goodlearner.pipeline.targets import all_steps, products
-from goodlearner.workspace import Workspace
+from goodlearner.pipeline.planning.costs import Costs, assumed_cost
+from goodlearner.pipeline.planning.plan import Plan, Request
+from goodlearner.pipeline.planning.sizes import shards
+from goodlearner.pipeline.products import all_steps, products
+from goodlearner.pipeline.running import together
+from goodlearner.pipeline.running.cluster import Cluster, gpu_request
+from goodlearner.pipeline.running.retries import Retries
+from goodlearner.pipeline.running.slurm import JobStates
+from goodlearner.pipeline.running.steering import Steering
+from goodlearner.runtime import gpus
+from goodlearner.runtime.hub import fetched_mark
+from goodlearner.runtime.launch import prepare
+from goodlearner.studies.loading import load_config
 
 SETTINGS = {
     "account": "lab",
@@ -193,8 +195,8 @@ def test_arm_is_not_told_to_check_its_network(monkeypatch):
 def test_a_models_tests_follow_it_in_its_own_job():
     tests = [each for each in PLAN.pending if isinstance(each, Evaluation | Fisher)]
     assert tests and all(PLAN.leaders[each.folder] == each.model.folder for each in tests)
-    awaited = PLAN.inputs(tests[-1].model.folder)
-    assert all(PLAN.summaries([text.ids])[0] in awaited for _, text in tests[-1].tests)
+    awaited = Steering(PLAN).inputs(tests[-1].model.folder)
+    assert all(Steering(PLAN).summaries([text.ids])[0] in awaited for _, text in tests[-1].tests)
 
 
 def test_czeng_is_sharded_and_queued_but_strings_are_neither():

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from goodlearner.locations import ROOT
+from goodlearner.core.locations import ROOT
 from making import read_csv, run, write
 
 WORDS = [first + second for first in "bdklmnpst" for second in ("a", "ei", "ou")]

@@ -6,15 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from goodlearner.config.saved import saved_config
-from goodlearner.descriptions.revisions import REVISIONS
-from goodlearner.errors import UserError
+from goodlearner.core.descriptions.revisions import REVISIONS
+from goodlearner.core.errors import UserError
+from goodlearner.core.locations import PACKAGE
 from goodlearner.job import work_on
-from goodlearner.locations import PACKAGE
 from goodlearner.pipeline import targets
-from goodlearner.pipeline.render import render
-from goodlearner.pipeline.replot import configs_here, replot
-from goodlearner.pipeline.report import report
+from goodlearner.pipeline.drawing.render import render
+from goodlearner.pipeline.drawing.replot import configs_here, replot
+from goodlearner.pipeline.drawing.reporting import report
+from goodlearner.pipeline.running import upkeep
+from goodlearner.pipeline.running.steering import Steering
+from goodlearner.pipeline.saved import saved_config
 from making import read_csv
 from stand_ins import Pipeline, own_length_study
 
@@ -40,7 +42,7 @@ def first_model(plan):
 def test_a_second_run_has_nothing_to_do(pipeline):
     pipeline.run(CHAIN)
     plan = pipeline.plan(CHAIN)
-    assert not plan.tasks and not plan.drawing_inputs(CHAIN)
+    assert not plan.tasks and not Steering(plan).drawing_inputs(CHAIN)
 
 
 def test_a_replaced_parent_takes_its_children_with_it(pipeline, capsys):
@@ -207,7 +209,7 @@ def test_a_report_keeps_each_target_under_the_config_that_made_it(pipeline):
     pipeline.run("table_4_1", strings={"tasks": ["copy"]}, seeds=[1, 2])
     table = (path := RESULTS / "tables/table_4_1.csv").read_text()
     pipeline.run(CHAIN)
-    (plan := pipeline.plan("report")).start()
+    upkeep.start(Steering(plan := pipeline.plan("report")))
     report(plan.config)
     page = (RESULTS / "report.html").read_text()
     assert 'id="table_4_1"' in page and f'id="{CHAIN}"' in page and "seeds 1, 2" in page
@@ -220,7 +222,7 @@ def test_a_report_keeps_each_target_under_the_config_that_made_it(pipeline):
 
 def test_a_report_leaves_the_saved_config_alone(pipeline):
     pipeline.run("table_4_1", seeds=[2])
-    pipeline.plan("report").start()
+    upkeep.start(Steering(pipeline.plan("report")))
     assert saved_config(RESULTS).general.seeds == [2]
 
 
@@ -234,7 +236,8 @@ def test_the_previous_table_survives_a_failed_drawing(pipeline, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "edited", ["studies/length.py", "splits/names.py", "claims/verdicts.py", "report/page.html"]
+    "edited",
+    ["studies/length.py", "data/select/copied_names.py", "studies/claims/verdicts.py", "report/page.html"],
 )
 def test_any_code_that_can_compute_a_row_is_in_the_stamps(edited, tmp_path, monkeypatch):
     shutil.copytree(PACKAGE, tmp_path / "package")

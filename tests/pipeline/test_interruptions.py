@@ -13,9 +13,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import yaml
 
-from goodlearner.descriptions.corpora import Encoded, Subwords
-from goodlearner.locks import holding
-from goodlearner.workspace import Workspace
+from goodlearner.core.descriptions.corpora import Encoded, Subwords
+from goodlearner.core.locks import holding
+from goodlearner.core.workspace import Workspace
 from making import GOODLEARNER, corpus_of, job_command, make, run, write
 
 TEXT = gzip.compress("".join(f"věta {n}\tsentence {n}\n" for n in range(3000)).encode())

@@ -11,8 +11,8 @@ def test_quantile_bins_hold_equal_shares_and_the_overview_trains_nothing(tmp_pat
     def pair(number):
         return f"row {number} of {'many ' * (number % 3)}rows;{' '.join(['川'] * (number % 12 + 1))}"
 
-    for split, numbers in {"train": range(240), "test": range(235, 259)}.items():
-        write(tmp_path / f"{split}.csv", ["English;ja", *map(pair, numbers)])
+    write(tmp_path / "train.csv", ["English;ja", *map(pair, range(240))])
+    write(tmp_path / "test.csv", ["English;ja", *(pair(number).capitalize() for number in range(235, 259))])
     corpus = {
         "languages": ["eng", "jpn"],
         "train": "train.csv",

@@ -3,11 +3,11 @@ import shutil
 
 import pytest
 
-from goodlearner.config.loading import load_config
-from goodlearner.errors import UserError
-from goodlearner.locations import ROOT
-from goodlearner.pipeline.targets import products
-from goodlearner.plugins import installed_plugins
+from goodlearner.core.errors import UserError
+from goodlearner.core.locations import ROOT
+from goodlearner.pipeline.products import products
+from goodlearner.runtime.plugins import installed_plugins
+from goodlearner.studies.loading import load_config
 from making import goodlearner, read_csv, run, write
 
 EXAMPLE = ROOT / "examples/plugin.py"
@@ -115,7 +115,10 @@ def test_an_installed_package_is_found_through_its_entry_point(tmp_path, monkeyp
     write(tmp_path / "noisy/__init__.py", ["from noisy.inner import register as add"])
     shutil.copy(EXAMPLE, tmp_path / "noisy/inner.py")
     write(tmp_path / "noisy-1.dist-info/METADATA", ["Name: noisy", "Version: 1"])
-    write(tmp_path / "noisy-1.dist-info/entry_points.txt", ["[goodlearner.plugins]", "noisy = noisy:add"])
+    write(
+        tmp_path / "noisy-1.dist-info/entry_points.txt",
+        ["[goodlearner.runtime.plugins]", "noisy = noisy:add"],
+    )
     monkeypatch.syspath_prepend(tmp_path)
     installed_plugins.cache_clear()
     request.addfinalizer(installed_plugins.cache_clear)

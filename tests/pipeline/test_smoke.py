@@ -5,16 +5,17 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 import yaml
 from openpyxl import load_workbook
 
-from goodlearner.config.loading import load_config
-from goodlearner.locations import ROOT
+from goodlearner.core.locations import ROOT
+from goodlearner.core.workspace import Workspace
 from goodlearner.metrics.scored_text import Scored
-from goodlearner.pipeline.targets import groups, products
-from goodlearner.workspace import Workspace
+from goodlearner.pipeline.products import groups, products
+from goodlearner.studies.loading import load_config
 from making import GOODLEARNER, goodlearner, read_csv, run
 
 SMOKE = ["--config", "preset=smoke", "device=cpu"]
@@ -268,3 +269,14 @@ def test_translate_gives_the_tested_translations_of_a_multilingual_model(folder)
         "",
         *expected["output"][1:],
     ]
+
+
+def test_the_manual_shows_the_real_rule_graph(tmp_path):
+    graph = run(tmp_path, "all", "corpus_overview", "probes", "--rulegraph", "mermaid-js", *SMOKE)
+    rules = {key: re.sub("draw_.*", "draw", name) for key, name in re.findall(r"(id\d+)\[(.+)\]", graph)}
+    real = {(rules[earlier], rules[later]) for earlier, later in re.findall(r"(id\d+) --> (id\d+)", graph)}
+    lines = re.findall(r"^  (.+ --> .+)", (ROOT / "docs/architecture.md").read_text(), re.M)
+    shown = {edge for line in lines for edge in pairwise(line.split(" --> "))}
+    assert shown <= real
+    on_the_way = {earlier for earlier, _ in real if not earlier.startswith("show_corpus")}
+    assert on_the_way <= {rule for edge in shown for rule in edge}

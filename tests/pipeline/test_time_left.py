@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from goodlearner.pipeline.eta import Forecast
+from goodlearner.pipeline.running.eta import Forecast
 
 CORPUS, FIRST, SECOND = map(Path, "abc")
 

@@ -7,11 +7,12 @@ from dataclasses import replace
 
 import pytest
 
-from goodlearner.config.loading import load_config
-from goodlearner.descriptions.data import Bin, Text
-from goodlearner.descriptions.models import Consolidation, Fisher, Parent
-from goodlearner.descriptions.routing import Controllers, Gating, HeadSubsets
+from goodlearner.core.descriptions.data import Bin, Text
+from goodlearner.core.descriptions.models import Consolidation, Fisher, Parent
+from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
+from goodlearner.core.workspace import Workspace
 from goodlearner.metrics.scored_text import Scored
+from goodlearner.studies.loading import load_config
 from goodlearner.studies.string_tasks import (
     Sizes,
     exact_matches,
@@ -19,7 +20,6 @@ from goodlearner.studies.string_tasks import (
     string_corpus,
     under_one_vocabulary,
 )
-from goodlearner.workspace import Workspace
 from making import job_command, make, pairs_in
 
 RECIPE = replace(
@@ -37,6 +37,7 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("results")
 
 
+@pytest.mark.learning
 def test_a_model_learns_to_copy_unseen_strings(folder):
     scored = Scored.of(make(exact_matches(COPIER, {"test": Text.of(IDS["ab"], "test")}, 10), folder))
     assert scored.score("accuracy") >= 95

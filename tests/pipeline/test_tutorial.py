@@ -10,9 +10,9 @@ import sys
 
 import pytest
 
-from goodlearner.locations import ROOT
-from goodlearner.locks import holding
-from goodlearner.workspace import RUNNING
+from goodlearner.core.locations import ROOT
+from goodlearner.core.locks import holding
+from goodlearner.core.workspace import RUNNING
 from making import GOODLEARNER, goodlearner, read_csv, run, write
 
 WORDS = [first + second for first in "bdklmnpst" for second in ("a", "ei", "ou", "%", "_&")]

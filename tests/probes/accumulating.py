@@ -9,7 +9,7 @@ import torch
 import transformers as hf
 
 from goodlearner.continual import Method
-from goodlearner.locations import ROOT
+from goodlearner.core.locations import ROOT
 
 ProtectedTrainer = runpy.run_path(str(ROOT / "examples/finetune_t5.py"))["ProtectedTrainer"]
 EXAMPLES = 8 * [{"input_ids": [5, 6, 7], "labels": [5, 6, 7]}]

@@ -6,17 +6,17 @@ from decimal import Decimal
 import pytest
 from numpy.random import default_rng
 
-from goodlearner.descriptions.languages import standard
-from goodlearner.errors import UserError
+from goodlearner.core.descriptions.languages import standard
+from goodlearner.core.errors import UserError
+from goodlearner.core.secrets import default_labels
 from goodlearner.probes.answers import percentage
 from goodlearner.probes.kinds.copying import Markup, Terms
 from goodlearner.probes.kinds.names import is_copied
 from goodlearner.probes.kinds.numbers import Numbers
 from goodlearner.probes.languages import other_language
 from goodlearner.probes.material import Material, Trial
-from goodlearner.systems.inside.languages import code_among
-from goodlearner.systems.naming import tongue
-from goodlearner.systems.secrets import default_labels
+from goodlearner.probes.systems.inside.language_codes import code_among
+from goodlearner.probes.systems.naming import tongue
 
 MONEY = "1,234,567.89", Decimal("1234567.89")
 DAY, HOUR = ("3/23/2035", date(2035, 3, 23)), ("14:37", time(14, 37))

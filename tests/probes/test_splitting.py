@@ -1,8 +1,8 @@
 import pytest
 
-from goodlearner.descriptions.languages import standard
-from goodlearner.systems.measures import word_count
-from goodlearner.systems.splitting import joined, pieces_of
+from goodlearner.core.descriptions.languages import standard
+from goodlearner.probes.systems.measures import word_count
+from goodlearner.probes.systems.splitting import joined, pieces_of
 from properties import given, st
 
 TEXTS = st.lists(

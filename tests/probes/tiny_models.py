@@ -10,11 +10,11 @@ import sentencepiece
 import torch
 import transformers as hf
 
-from goodlearner.descriptions.languages import Language
-from goodlearner.descriptions.systems import HuggingFace, Tongue
-from goodlearner.errors import UserError
-from goodlearner.systems.base import runaway_length
-from goodlearner.systems.inside.hugging_face import Generator
+from goodlearner.core.descriptions.languages import Language
+from goodlearner.core.descriptions.systems import HuggingFace, Tongue
+from goodlearner.core.errors import UserError
+from goodlearner.core.translator import runaway_length
+from goodlearner.probes.systems.inside.hugging_face import Generator
 
 WORDS = [first + second for first in "bdklmnpst" for second in ("a", "ei", "ou")]
 LINES = [" ".join(random.Random(seed).choices(WORDS, k=1 + seed % 7)) for seed in range(200)]

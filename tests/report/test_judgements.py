@@ -1,8 +1,8 @@
 import pytest
 from openpyxl import load_workbook
 
-from goodlearner.config.corpora import local_file
-from goodlearner.errors import UserError
+from goodlearner.core.errors import UserError
+from goodlearner.core.storage import local_file
 from goodlearner.report.judgements import read_sheet, write_sheet
 
 ROWS = [{"id": "t1", "source": "=SUM(1;2)", "value": "007"}, {"id": "t2", "source": "#N/A", "value": "-1/2"}]

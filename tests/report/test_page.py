@@ -1,10 +1,10 @@
-from goodlearner.claims import CLAIMS
-from goodlearner.config.loading import load_config
-from goodlearner.pipeline.judging import Judgement, Opinion
-from goodlearner.pipeline.targets import products
+from goodlearner.pipeline.drawing.judging import Judgement, Opinion
+from goodlearner.pipeline.products import products
 from goodlearner.report.page import Exhibit, write_page
 from goodlearner.report.pivot import pivot
 from goodlearner.report.published import FOLDER, published
+from goodlearner.studies.claims import CLAIMS
+from goodlearner.studies.loading import load_config
 
 MARKUP = '<script>alert("x")</script>'
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from goodlearner.config.loading import load_config
-from goodlearner.descriptions.data import Bin
+from goodlearner.core.descriptions.data import Bin
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.metrics.scores import sentence_statistics
 from goodlearner.studies import consolidation, entities, length, multilingual, pretraining, strings
+from goodlearner.studies.loading import load_config
 
 LAPTOP, THESIS = (load_config({"preset": preset}).sections for preset in ("laptop", "thesis"))
 

@@ -11,10 +11,10 @@ from typing import Any
 
 import yaml
 
-from goodlearner.errors import UserError
-from goodlearner.files import Json, short_hash
-from goodlearner.locations import ROOT, cache
-from goodlearner.locks import holding
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import Json, short_hash
+from goodlearner.core.locations import ROOT, cache
+from goodlearner.core.locks import holding
 
 CUDA_DRIVER = "12.9"  # its builds also run on any other driver for CUDA 12, and on newer ones
 COMPLETE = ".complete"

@@ -1,4 +1,8 @@
-"""Runs one step: `job.py DESCRIPTION --threads N`, moving first into the environment that the step needs."""
+"""Runs one step: `job.py DESCRIPTION --threads N`.
+
+A job starts beside Snakemake, as the launcher. If its step needs another environment, the launcher starts
+this file again in there, or hands the job to a warm worker, and that process works on it.
+"""
 
 import argparse
 import gc
@@ -22,24 +26,49 @@ if __name__ == "__main__":
     sys.modules["goodlearner"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["goodlearner"])
 
-from goodlearner import warm
-from goodlearner.descriptions.base import Step, unpack
-from goodlearner.errors import UserError, exit_status, log_text, named_fault, warned
-from goodlearner.files import read_json
-from goodlearner.lifecycle import AFRESH, FOLLOWERS, Lifecycle
-from goodlearner.locks import holding
-from goodlearner.records import RECORD, Records
-from goodlearner.workspace import HELPER, OVERLAYS, Workspace
+from goodlearner.core.descriptions import corpora, data, models, systems, workloads
+from goodlearner.core.descriptions.steps import Step, unpack
+from goodlearner.core.errors import UserError, exit_status, log_text, named_fault, warned
+from goodlearner.core.files import read_json
+from goodlearner.core.locks import holding
+from goodlearner.core.store.lifecycle import AFRESH, FOLLOWERS, Lifecycle
+from goodlearner.core.store.records import RECORD, Records
+from goodlearner.core.workspace import HELPER, OVERLAYS, Workspace
+from goodlearner.runtime import warm
 
-# What a warm worker imports, beside each engine's updater.
-PRELOADED = ["torch._dynamo", "goodlearner.engine.train", "goodlearner.engine.evaluate", "sacremoses"]
+# The module whose `run(step, workspace)` makes each kind of step. Most load in only one environment.
+WORKERS: dict[type[Step], str] = {
+    corpora.Partition: "data.clean.partition",
+    corpora.Cleaned: "data.clean.cleaning",
+    corpora.Tokenized: "data.encode.tokenize",
+    corpora.Vocabulary: "data.encode.vocabulary",
+    corpora.Encoded: "data.encode.encoding",
+    data.Ranking: "data.select.ranking",
+    data.Concatenated: "data.select.concatenation",
+    data.Census: "data.select.census",
+    data.Overview: "data.select.survey",
+    data.Entities: "data.select.tagging",
+    data.WithoutEntities: "data.select.held_out",
+    data.Substituted: "data.select.substitution",
+    models.Model: "engine.training.train",
+    models.Fisher: "engine.fisher",
+    models.Evaluation: "engine.decoding.evaluate",
+    models.OutsideEvaluation: "data.outside",
+    models.Comet: "engine.comet",
+    models.BackTranslated: "engine.decoding.back_translate",
+    models.Translation: "engine.decoding.standard_input",
+    models.Export: "engine.export",
+    systems.Hosting: "probes.systems.inside.hugging_face",
+    systems.Probing: "probes.probing",
+    workloads.Trial: "engine.speed.trial",
+    workloads.Checkup: "engine.speed.checkup",
+}
 
 
 def imported(name: str) -> ModuleType:
     # Last, so that the environment's own packages win.
-    sys.path += [
-        path for path in os.environ.get(OVERLAYS, "").split(os.pathsep) if path and path not in sys.path
-    ]
+    overlays = os.environ.get(OVERLAYS, "").split(os.pathsep)
+    sys.path += [path for path in overlays if path and path not in sys.path]
     # PyTorch's modules are a million objects, which every collection would search for garbage again.
     gc.disable()
     module = importlib.import_module(name)
@@ -48,18 +77,11 @@ def imported(name: str) -> ModuleType:
     return module
 
 
-def has_its_device() -> bool:
-    """Whether this forked copy can use its GPU. It cannot if one of the imports has started CUDA."""
-    try:
-        if os.environ.get("CUDA_VISIBLE_DEVICES") != "":
-            imported("torch").zeros(1, device="cuda")
-    except (RuntimeError, AssertionError):
-        return False
-    return True
-
-
 def worker_of(step: Step) -> ModuleType:
-    return imported(f"goodlearner.{step.worker}")
+    return imported(f"goodlearner.{WORKERS[type(step)]}")
+
+
+# Working on a step, in its environment
 
 
 @contextmanager
@@ -92,14 +114,22 @@ def perform_shard(step: Step, workspace: Workspace, index: int, count: int) -> N
     worker_of(step).run_shard(step, workspace, slice(index, None, count))
 
 
-def is_spared(step: Step, workspace: Workspace) -> bool:
-    """Asked before an environment is built or a GPU is claimed."""
-    with work_on(step, workspace) as lifecycle:
-        return lifecycle is None
+def work(step: Step, workspace: Workspace, options: argparse.Namespace) -> None:
+    if options.shard:
+        perform_shard(step, workspace, *options.shard)
+    elif options.call:
+        getattr(worker_of(step), options.call)(step, workspace)
+    elif HELPER in os.environ:  # on one of a model's further GPUs; the leader keeps the folder
+        worker_of(step).run(step, workspace)
+    else:
+        perform(step, workspace)
 
 
-def move_into_environment(step: Step, workspace: Workspace, call: str | None) -> int:
-    from goodlearner.pipeline.launch import prepare
+# Launching it
+
+
+def move_into_environment(step: Step, workspace: Workspace, call: str | None, must_return: bool) -> int:
+    from goodlearner.runtime.launch import prepare
 
     python, variables = prepare(step, workspace, fetches=call == "prefetch")
     command, arguments = [python, "-I", "-X", "utf8", __file__], [*sys.argv[1:], "--inside"]
@@ -108,35 +138,33 @@ def move_into_environment(step: Step, workspace: Workspace, call: str | None) ->
         status = warm.run_warm([*command, "--engine", workspace.engine], arguments, variables)
         if status is not None:
             return status
-    if followers_of(step, workspace):
+    if must_return:
         return subprocess.call([*command, *arguments], env=variables, close_fds=False)
     return os.execve(python, [*command, *arguments], variables)
 
 
-def followers_of(step: Step, workspace: Workspace) -> list[str]:
-    """The jobs that a cluster's job does after its own step, so that they need not wait in the queue."""
-    path = workspace.folder(step) / FOLLOWERS
-    return read_json(path) if workspace.scheduled and path.exists() else []
-
-
 def launch(step: Step, workspace: Workspace) -> int:
-    followers = followers_of(step, workspace)
+    """On a cluster, it goes on with the jobs that follow the step, so that they need not queue."""
+    listed = workspace.folder(step) / FOLLOWERS
+    followers = read_json(listed) if workspace.scheduled and listed.exists() else []
+    with work_on(step, workspace) as lifecycle:  # before an environment is built or a GPU is claimed
+        is_needed = lifecycle is not None
     with warm.workers() if followers else nullcontext():
-        status = 0 if is_spared(step, workspace) else move_into_environment(step, workspace, None)
-        for job in followers:
-            command = [sys.executable, "-P", __file__, job, "--threads", str(workspace.threads)]
-            status = status or subprocess.call(command)
-    return status
+        if is_needed and (status := move_into_environment(step, workspace, None, bool(followers))):
+            return status
+        commands = (
+            [sys.executable, "-P", __file__, job, "--threads", str(workspace.threads)] for job in followers
+        )
+        return max(map(abs, map(subprocess.call, commands)), default=0)
 
 
-def confirm(step: Step, workspace: Workspace, log: Path) -> int:
+def confirm(step: Step, workspace: Workspace, log: Path) -> None:
     """For a step that another job was to make. Its work must never fall to a cluster's login node."""
     if Records(workspace).fault(step) or (workspace.folder(step) / AFRESH).exists():
         raise UserError(named_fault(log_text(log)) or f"it failed in a job that it shared. See {log}.")
-    return 0
 
 
-def main() -> int:
+def parsed() -> tuple[Step, Workspace, argparse.Namespace]:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("description", type=json.loads)
     parser.add_argument("--threads", type=int, default=1, help="for all of its processes")
@@ -144,29 +172,50 @@ def main() -> int:
     parser.add_argument("--call", help="another function of the step's worker, which leaves no summary")
     parser.add_argument("--inside", action="store_true", help="this is the step's environment")
     parser.add_argument("--made-in", type=Path, metavar="LOG", help="only confirm what another job made")
-    arguments = parser.parse_args()
-    step = unpack(arguments.description["steps"])
-    workspace = Workspace(**arguments.description["workspace"])
-    workspace = replace(workspace, threads=max(1, arguments.threads // workspace.gpus))
-    if step.environment and not arguments.inside:
-        if arguments.made_in:
-            return confirm(step, workspace, arguments.made_in)
-        if arguments.call:
-            return move_into_environment(step, workspace, arguments.call)
-        return launch(step, workspace)
-    if arguments.shard:
-        perform_shard(step, workspace, *arguments.shard)
-    elif arguments.call or HELPER in os.environ:
-        getattr(worker_of(step), arguments.call or "run")(step, workspace)
+    options = parser.parse_args()
+    workspace = Workspace(**options.description["workspace"])
+    workspace = replace(workspace, threads=max(1, options.threads // workspace.gpus))
+    return unpack(options.description["steps"]), workspace, options
+
+
+def main() -> int:
+    step, workspace, options = parsed()
+    if options.made_in:
+        confirm(step, workspace, options.made_in)
+    elif options.inside or not step.environment:
+        work(step, workspace, options)
+    elif options.call:
+        return move_into_environment(step, workspace, options.call, must_return=False)
     else:
-        perform(step, workspace)
+        return launch(step, workspace)
     return 0
+
+
+# Serving as a warm worker
+
+
+def preload(engine: str) -> None:
+    for kind in (models.Model, models.Evaluation):
+        imported(f"goodlearner.{WORKERS[kind]}")
+    for library in ("torch._dynamo", "sacremoses"):  # which those import only once they are at work
+        imported(library)
+    from goodlearner.engine.engines import updater_of
+
+    updater_of(engine)
+
+
+def has_its_device() -> bool:
+    """Whether this forked copy can use its GPU. It cannot if one of the imports has started CUDA."""
+    try:
+        if os.environ.get("CUDA_VISIBLE_DEVICES") != "":
+            imported("torch").zeros(1, device="cuda")
+    except (RuntimeError, AssertionError):
+        return False
+    return True
 
 
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["--engine", engine, "--serve", descriptor]:
-            modules = PRELOADED + ["goodlearner.engine.trainer"] * (engine == "fairseq")
-            preload = [partial(imported, name) for name in modules]
-            warm.serve(int(descriptor), partial(exit_status, main), preload, has_its_device)
+            warm.serve(int(descriptor), partial(exit_status, main), partial(preload, engine), has_its_device)
     os._exit(exit_status(main))  # taking those modules apart would cost a second

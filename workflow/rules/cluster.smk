@@ -1,21 +1,13 @@
-# On a cluster, small corpus steps run beside Snakemake and large ones are queued.
+# The rules that only a cluster needs.
 
 import re
 
 
-localrules:
-    prepare_corpus,
-    group_near_duplicates,
-    tokenize,
-    learn_vocabulary,
-    encode,
-    rank,
-    count,
-    survey,
-    score_other_system,
-
-
-use rule prepare_corpus as prepare_large with:
+rule prepare_large:
+    """Any step on a corpus that is too large for the login node."""
+    input:
+        unpack(steering.reading()),
+        shards=steering.shards,
     output:
         update(RESULTS + "/{step}/{summary}"),
     log:
@@ -25,6 +17,12 @@ use rule prepare_corpus as prepare_large with:
         summary=r"\w+\.json",
     resources:
         **cluster.resources,
+    params:
+        **JOB_PARAMS,
+    message:
+        "{params.task}"
+    shell:
+        RUN_JOB
 
 
 ruleorder:
@@ -41,8 +39,9 @@ ruleorder:
 
 
 rule train_together:
+    """Trains a bundle of small models in one allocation."""
     input:
-        lambda wildcards: plan.bundle_inputs(wildcards.bundle),
+        lambda wildcards: steering.bundle_inputs(wildcards.bundle),
     output:
         temp(touch(RESULTS + "/bundles/{bundle}/ended")),
     log:
@@ -56,22 +55,21 @@ rule train_together:
     message:
         "Training {params.models} small models in one job"
     shell:
-        "{PYTHON:q} -P -m goodlearner.pipeline.together {params.folder:q} {threads} > {log:q} 2>&1"
+        "{PYTHON:q} -P -m goodlearner.pipeline.running.together {params.folder:q} {threads} > {log:q} 2>&1"
 
 
-# A model's tests run in its job, and a small model in that of its bundle. This rule only finds them done.
 rule collect:
+    """A model's tests run in its job, and a small model in that of its bundle. This only finds them done."""
     input:
-        lambda wildcards: plan.collection_inputs(wildcards.step),
+        lambda wildcards: steering.collection_inputs(wildcards.step),
     output:
         update(STEP + r"/{summary,(model|scores|fisher)\.json}"),
     log:
         STEP + "/{summary}.log",
     localrule: True
     params:
-        job=lambda wildcards, output: plan.job(wildcards.step),
-        task=lambda wildcards, output: str(plan.task(wildcards.step)),
-        maker_log=lambda wildcards, output: plan.maker_log(wildcards.step),
+        **JOB_PARAMS,
+        maker_log=lambda wildcards, output: steering.maker_log(wildcards.step),
     message:
         "{params.task}"
     shell:
@@ -82,6 +80,7 @@ ruleorder: collect > train > translate > estimate_fisher
 
 
 rule fetch:
+    """Fills the cache with all that `all` needs from the network."""
     log:
         f"{RESULTS}/logs/fetch.txt",
     localrule: True
@@ -91,4 +90,4 @@ rule fetch:
     message:
         "Fetching downloads and environments"
     shell:
-        "{PYTHON:q} -P -m goodlearner.pipeline.prefetch {params.config:q} {params.device} > {log:q} 2>&1"
+        "{PYTHON:q} -P -m goodlearner.pipeline.running.prefetch {params.config:q} {params.device} > {log:q} 2>&1"

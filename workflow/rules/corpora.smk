@@ -1,52 +1,100 @@
-# From raw text to ids. Every rule that makes a step is `prepare_corpus` with another output:
-# the folder names the step, and the step's description says the rest. Outputs are marked
-# `update`, so that a job can keep a summary that turns out to be right.
+# From raw text to ids. On a cluster these run beside Snakemake, unless `prepare_large` takes them.
 
-from goodlearner.locations import JOB
+from goodlearner.core.descriptions.corpora import Corpus, Partition, Tokenized, Vocabulary
+from goodlearner.core.descriptions.data import Entities
 
-STEP = RESULTS + "/{step,(data|models)/.+}"
+
+rule group_near_duplicates:
+    """Reads the training files of a family of corpora, and chooses the groups that are held out."""
+    input:
+        unpack(steering.reading()),
+    output:
+        update(STEP + "/partition.json"),
+    log:
+        STEP + "/log.txt",
+    localrule: True
+    params:
+        **JOB_PARAMS,
+    message:
+        "{params.task}"
+    shell:
+        RUN_JOB
 
 
 rule prepare_corpus:
+    """Reads or downloads a corpus, or derives one from its names, and writes its clean splits."""
     input:
-        lambda wildcards: plan.inputs(wildcards.step) + plan.shards(wildcards.step),
+        unpack(steering.reading(held_out=Partition, names=Entities)),
     output:
         update(STEP + "/stats.json"),
     log:
         STEP + "/log.txt",
-    threads: 1
+    localrule: True
     params:
-        job=lambda wildcards, output: plan.job(wildcards.step),
-        task=lambda wildcards, output: str(plan.task(wildcards.step)),
+        **JOB_PARAMS,
     message:
         "{params.task}"
     shell:
-        "{PYTHON:q} -P {JOB:q} {params.job:q} --threads {threads} > {log:q} 2>&1"
+        RUN_JOB
 
 
-use rule prepare_corpus as group_near_duplicates with:
-    output:
-        update(STEP + "/partition.json"),
-
-
-use rule prepare_corpus as tokenize with:
+rule tokenize:
+    """Splits the sentences into words, and counts them."""
+    input:
+        unpack(steering.reading(text=Corpus)),
+        shards=steering.shards,
     output:
         update(STEP + "/tokens.json"),
+    log:
+        STEP + "/log.txt",
+    localrule: True
+    params:
+        **JOB_PARAMS,
+    message:
+        "{params.task}"
+    shell:
+        RUN_JOB
 
 
-use rule prepare_corpus as learn_vocabulary with:
+rule learn_vocabulary:
+    """Learns subwords and their ids from the counts."""
+    input:
+        unpack(steering.reading(words=Tokenized)),
     output:
         update(STEP + "/vocabulary.json"),
+    log:
+        STEP + "/log.txt",
+    localrule: True
+    params:
+        **JOB_PARAMS,
+    message:
+        "{params.task}"
+    shell:
+        RUN_JOB
 
 
-use rule prepare_corpus as encode with:
+rule encode:
+    """Writes each split as an array of ids, once for all the models that read it."""
+    input:
+        unpack(steering.reading(words=Tokenized, vocabulary=Vocabulary)),
+        shards=steering.shards,
     output:
         update(STEP + "/ids.json"),
+    log:
+        STEP + "/log.txt",
+    localrule: True
+    params:
+        **JOB_PARAMS,
+    message:
+        "{params.task}"
+    shell:
+        RUN_JOB
 
 
 rule shard:
+    """Tokenises or encodes some blocks of a large corpus."""
     input:
-        lambda wildcards: plan.inputs(wildcards.step),
+        lambda wildcards: steering.inputs(wildcards.step),
     output:
         temp(touch(STEP + r"/shard-{index,\d+}-of-{shards,\d+}")),
     log:
@@ -54,7 +102,7 @@ rule shard:
     resources:
         **cluster.resources,
     params:
-        job=lambda wildcards, output: plan.job(wildcards.step),
+        **JOB_PARAMS,
     message:
         "Preparing shard {wildcards.index} of {wildcards.step}"
     shell:
@@ -67,9 +115,9 @@ for name, corpus in plan.corpora.items():
         name:
             f"show_corpus_{name}"
         input:
-            lambda wildcards, name=name: plan.corpus_inputs(name),
+            lambda wildcards, name=name: steering.corpus_inputs(name),
         output:
-            plan.corpus_files(name),
+            steering.corpus_files(name),
         log:
             f"{RESULTS}/logs/corpus_{name}.txt",
         localrule: True
@@ -79,4 +127,4 @@ for name, corpus in plan.corpora.items():
         message:
             f"Copying corpora/{name}"
         shell:
-            "{PYTHON:q} -P -m goodlearner.pipeline.publish {params.origin:q} {params.destination:q} > {log:q} 2>&1"
+            "{PYTHON:q} -P -m goodlearner.pipeline.running.publish {params.origin:q} {params.destination:q} > {log:q} 2>&1"

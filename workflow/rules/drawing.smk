@@ -6,7 +6,7 @@ for name, product in plan.products.items():
         name:
             f"draw_{name}"
         input:
-            lambda wildcards, name=name: plan.drawing_inputs(name),
+            lambda wildcards, name=name: steering.drawing_inputs(name),
         output:
             # Marked `update`, so that they survive a failed job.
             [report(update(file), category=product.target.heading) for file in product.files],
@@ -20,13 +20,13 @@ for name, product in plan.products.items():
         message:
             f"Drawing {name}"
         shell:
-            "{PYTHON:q} -P -m goodlearner.pipeline.draw render {params.name:q} {params.config:q} > {log:q} 2>&1"
+            "{PYTHON:q} -P -m goodlearner.pipeline.drawing.draw target {params.name:q} {params.config:q} > {log:q} 2>&1"
 
 
 # Without outputs, it runs whenever it is asked for. It waits only for the targets asked for with it.
 rule report:
     input:
-        lambda wildcards: plan.requested_files,
+        lambda wildcards: steering.requested_files,
     log:
         f"{RESULTS}/logs/report.txt",
     localrule: True
@@ -35,19 +35,19 @@ rule report:
     message:
         "Writing the report"
     shell:
-        "{PYTHON:q} -P -m goodlearner.pipeline.draw report {params.config:q} > {log:q} 2>&1"
+        "{PYTHON:q} -P -m goodlearner.pipeline.drawing.draw report {params.config:q} > {log:q} 2>&1"
 
 
 use rule report as update_report with:
     input:
-        lambda wildcards: plan.report_inputs(),
+        lambda wildcards: steering.report_inputs(),
     output:
-        [update(file) for file in plan.report_files],
+        [update(file) for file in steering.report_files],
     localrule: True
 
 
 rule mistyped_target:
     input:
-        lambda wildcards: plan.refuse(wildcards.target),
+        lambda wildcards: steering.refuse(wildcards.target),
     output:
         "{target,[^/]+}",

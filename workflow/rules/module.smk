@@ -6,14 +6,16 @@ import sys
 
 from goodlearner.config.arguments import layered, without_commands
 from goodlearner.config.reading import overlaid
-from goodlearner.errors import without_traceback
-from goodlearner.pipeline.plan import Plan, Request
-from goodlearner.pipeline.quantiles import configured
+from goodlearner.core.errors import without_traceback
+from goodlearner.pipeline.planning.plan import Plan, Request
+from goodlearner.pipeline.planning.quantiles import configured
+from goodlearner.pipeline.running.steering import Steering
 
 with without_traceback():
     given = without_commands(json.loads(json.dumps(config, default=str)))
     settings = configured(overlaid(layered([], [], own=False), given))
     plan = Plan(settings, lambda: Request([]))
+steering = Steering(plan)
 ENTRIES = [f"{key}={json.dumps(value)}" for key, value in settings.stated.items()]
 
 
@@ -23,7 +25,7 @@ for name, product in plan.products.items():
         name:
             name
         input:
-            lambda wildcards, product=product: plan.renewal_of(product),
+            lambda wildcards, product=product: steering.renewal_of(product),
         output:
             [update(file) for file in product.files],
         log:
@@ -35,5 +37,5 @@ for name, product in plan.products.items():
             python=lambda wildcards, output: sys.executable,
             entries=lambda wildcards, output: ENTRIES,
         shell:
-            "GOODLEARNER_NESTED=1 {params.python:q} -P -c 'from goodlearner.cli import app; app()' "
+            "GOODLEARNER_NESTED=1 {params.python:q} -P -c 'from goodlearner.cli.app import app; app()' "
             "run {params.name:q} --cores {threads} --nolock --config {params.entries:q} > {log:q} 2>&1"

@@ -14,7 +14,7 @@ class LogHandler(LogHandlerBase):
     writes_to_file = needs_rulegraph = False
 
     def __post_init__(self) -> None:
-        from goodlearner.pipeline.internals import usual_handler
+        from goodlearner.pipeline.running.internals import usual_handler
 
         self.display = usual_handler(self.common_settings)
 

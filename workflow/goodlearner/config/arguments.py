@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from goodlearner.config.reading import read_overrides
-from goodlearner.files import Json
-from goodlearner.locations import ROOT
-from goodlearner.systems.secrets import default_labels, sealed
+from goodlearner.core.files import Json
+from goodlearner.core.locations import ROOT
+from goodlearner.core.secrets import default_labels, sealed
 
 NESTED = "GOODLEARNER_NESTED"  # inside another workflow, whose config.yaml is not ours
 
@@ -35,8 +35,8 @@ def without_commands(values: Json) -> Json:
 def layered(files: Iterable[Path], entries: Iterable[str], directory: str = ".", own: bool = True) -> Json:
     """The project's config.yaml, the working folder's `own`, `--configfile` and `--config`, in turn."""
     local = Path(directory, "config.yaml")
-    is_ours = own and local.exists() and NESTED not in os.environ
-    return without_commands(read_overrides([ROOT / "config.yaml", *[local] * is_ours, *files], entries))
+    local_files = [local] if own and local.exists() and NESTED not in os.environ else []
+    return without_commands(read_overrides([ROOT / "config.yaml", *local_files, *files], entries))
 
 
 def overrides(options: argparse.Namespace) -> Json:

@@ -9,8 +9,8 @@ from typing import Any, get_type_hints
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from goodlearner.descriptions.revisions import UNSTATED
-from goodlearner.files import Json
+from goodlearner.core.descriptions.revisions import UNSTATED
+from goodlearner.core.files import Json
 
 # The sections that every release has saved.
 FIRST_STUDIES = (

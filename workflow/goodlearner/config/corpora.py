@@ -15,22 +15,20 @@ from pydantic import (
     ValidationInfo,
 )
 
-from goodlearner.config.messages import nearest
 from goodlearner.config.section import Grid, Language, Name, Section, Share
 from goodlearner.config.sources import Reading, first_edition_source, source_of
-from goodlearner.corpora import storage
-from goodlearner.descriptions.corpora import SPLITS, Cleaned, Partition
-from goodlearner.descriptions.languages import standard
-from goodlearner.descriptions.sources import Catalogues, File, Source
-from goodlearner.files import Json
-from goodlearner.locations import ROOT
+from goodlearner.core.descriptions.corpora import SPLITS, Cleaned, Partition
+from goodlearner.core.descriptions.languages import standard
+from goodlearner.core.descriptions.sources import Catalogues, File, Source
+from goodlearner.core.errors import nearest
+from goodlearner.core.files import Json
+from goodlearner.core.locations import ROOT
+from goodlearner.core.storage import local_file
 from goodlearner.registry import Registry
 
 QUICK_YAML = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 DOWNLOAD = "download:"
 ANY_WHEEL = "--only-binary :all: --python-version 3.13"  # some declare a newer Python than ours
-COMPRESSED, COMPRESSION = {".gz", ".tgz", ".bz2", ".xz", ".zip"}, 3
-BYTES_A_LINE = 100
 HeldOutShare = Annotated[float, Field(ge=0, le=0.3)]
 
 
@@ -90,17 +88,6 @@ class CorpusEntry(Reading):
 def manifest() -> dict[str, Any]:
     entries: dict[str, Any] = yaml.load((ROOT / "resources/corpora.yaml").read_bytes(), QUICK_YAML)
     return entries
-
-
-def local_file(path: str, checksum: str | None = None, lines: int = 0, **details: Any) -> File:
-    absolute = Path(path).expanduser().absolute()
-    if not absolute.is_file():
-        raise ValueError(f"there is no file {absolute}")
-    size = absolute.stat().st_size * (COMPRESSION if absolute.suffix in COMPRESSED else 1)
-    checksum = checksum or storage.checksum(absolute)
-    return File(
-        checksum, checksum=checksum, path=str(absolute), lines=lines or size // BYTES_A_LINE, **details
-    )
 
 
 class Library:

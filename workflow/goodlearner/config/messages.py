@@ -1,18 +1,15 @@
 """Short messages for mistakes in the config."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import is_dataclass
-from difflib import get_close_matches
 from typing import Any, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ValidationError
 
+from goodlearner.core.errors import nearest
+
 UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
-
-
-def nearest(word: str, choices: Iterable[str]) -> str:
-    matches = get_close_matches(word.lower(), list(choices), n=1, cutoff=0)
-    return f"The nearest is `{matches[0]}`." if matches else ""
+QUOTE_IT = " YAML reads a bare no, yes, on or off as a truth value: quote it."
 
 
 def keys_at(kind: Any, path: Sequence[str | int]) -> list[str]:
@@ -42,9 +39,7 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
         elif problem["type"] in ("value_error", "missing"):
             lines[message if problem["type"] == "value_error" else key] = f"config key `{key}`: {message}"
         else:
-            hint = " YAML reads a bare no, yes, on or off as a truth value: quote it." * isinstance(
-                value, bool
-            )
+            hint = QUOTE_IT if isinstance(value, bool) else ""
             lines[key] = f"config key `{key}`: {message}, not {value!r:.60}.{hint}"
     return "\n".join(lines.values())
 

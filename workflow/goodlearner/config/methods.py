@@ -5,16 +5,17 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, ConfigDict, TypeAdapter, ValidationError, ValidationInfo
 
-from goodlearner.config.messages import nearest
-from goodlearner.descriptions.models import Method
-from goodlearner.files import Json
-from goodlearner.registry import Entry, Registry, our_registry
+from goodlearner.core.descriptions.models import Method
+from goodlearner.core.errors import nearest
+from goodlearner.core.files import Json
+from goodlearner.engine.methods.builtin import our_methods
+from goodlearner.registry import Entry, Registry
 
 GIVEN_ARGUMENTS = {"regularizers": 1, "transforms": 2}  # before a method's own options
 
 
 def registry_in(info: ValidationInfo) -> Registry:
-    return getattr(info.context, "registry", None) or our_registry()
+    return getattr(info.context, "registry", None) or our_methods()
 
 
 def scheme_named(name: Any, info: ValidationInfo) -> str:
@@ -34,7 +35,7 @@ def checked_options(name: str, entry: Entry, given: Any, skipped: int) -> Json:
     }
     if not isinstance(given, dict):
         raise ValueError(f"`{name}` needs a mapping of its options, or `{{}}`")
-    for unknown in given.keys() - parameters.keys():
+    if unknown := min(given.keys() - parameters.keys(), default=None):
         raise ValueError(f"`{name}` has no option `{unknown}`. {nearest(unknown, parameters)}")
     options = {}
     for key, parameter in parameters.items():
@@ -57,7 +58,7 @@ def methods_named(kind: str, given: Any, registry: Registry) -> tuple[Method, ..
         given = {name: {} for name in given}
     if not isinstance(given, dict):
         raise ValueError(f"`{kind}` must map each name to its options")
-    for name in given.keys() - entries.keys():
+    if name := min(given.keys() - entries.keys(), default=None):
         raise ValueError(f"`{kind}` has no `{name}`. {nearest(name, entries) or 'A plug-in can add it.'}")
     return tuple(
         Method.of(

@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
-from goodlearner.errors import UserError
-from goodlearner.files import Json
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import Json
 
 TAG = "tag:yaml.org,2002:"
 PLAIN_NUMBER = re.compile(r"\d+(\.\d*)?")

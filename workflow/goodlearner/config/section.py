@@ -18,10 +18,10 @@ from pydantic import (
 )
 
 from goodlearner.config.methods import with_methods
-from goodlearner.descriptions.data import Bin
-from goodlearner.descriptions.models import Recipe
-from goodlearner.descriptions.routing import Gating
-from goodlearner.files import Json
+from goodlearner.core.descriptions.data import Bin
+from goodlearner.core.descriptions.models import Recipe
+from goodlearner.core.descriptions.routing import Gating
+from goodlearner.core.files import Json
 
 Item = TypeVar("Item")
 MOST_VALUES = 100  # in a list of bins, of seeds or of a grid's values

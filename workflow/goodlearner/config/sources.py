@@ -8,8 +8,17 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeInt, field_validator
 
 from goodlearner.config.section import Grid, Section
-from goodlearner.descriptions.languages import standard
-from goodlearner.descriptions.sources import FORMATS, Aligned, Columns, File, Sides, Source, Table, format_of
+from goodlearner.core.descriptions.languages import standard
+from goodlearner.core.descriptions.sources import (
+    FORMATS,
+    Aligned,
+    Columns,
+    File,
+    Sides,
+    Source,
+    Table,
+    format_of,
+)
 
 UNREAD = {
     ".xls": "xlsx",
@@ -58,10 +67,9 @@ def check_order(names: Sequence[str], languages: list[str], by_standard_code: bo
         raise ValueError(
             f"{list(names)} are not in the order of `languages`, {languages}; the sides would be swapped"
         )
-    for name in (name for name in names if names.count(name) > 1):
-        raise ValueError(
-            f"{name} is given for both languages" if name == names[0] else f"{name} is given twice"
-        )
+    if repeated := [name for name in names if names.count(name) > 1]:
+        how = "for both languages" if repeated[0] == names[0] else "twice"
+        raise ValueError(f"{repeated[0]} is given {how}")
 
 
 def first_edition_source(
@@ -72,8 +80,8 @@ def first_edition_source(
     reading: Reading,
     languages: list[str],
 ) -> Source:
-    for key in (key for key in list(Reading.model_fields)[3:] if getattr(reading, key)):
-        raise ValueError(f"`{key}` needs `text_edition: 2`")
+    if newer := [key for key in list(Reading.model_fields)[3:] if getattr(reading, key)]:
+        raise ValueError(f"`{newer[0]}` needs `text_edition: 2`")
     columns = tuple(reading.columns) if reading.columns else None
     if len(files) == 1 and (len(languages) > 1 or columns):
         if columns and len(columns) != len(languages):
@@ -121,7 +129,7 @@ def source_of(
             raise ValueError(f"{names[0]} has one language. Give a file for each of {languages}.")
         return table
     if not fits(len(files)) or (wanted > 1 and any(format_of(name) == "tsv" for name in names)):
-        references = " Only `test` takes further references." * (len(files) > wanted > 1)
+        references = " Only `test` takes further references." if len(files) > wanted > 1 else ""
         raise ValueError(
             f"{names} must be one TSV file, or a plain file for each of {languages}.{references}"
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 from goodlearner.config.reading import overlaid
 from goodlearner.config.section import MOST_VALUES
-from goodlearner.files import Json
+from goodlearner.core.files import Json
 
 # These say where and how a run happens or is shown, or are a dimension of every CSV already.
 FIXED = {"name", "preset", "seeds", "sweep", "plugins", "caveat", "style", "labels", "order"}
@@ -21,7 +21,7 @@ def checked_sweep(sweep: dict[str, list[Any]]) -> dict[str, list[Any]]:
             raise ValueError(f"`{key}` cannot be swept, since it names no other model. Give it one value.")
         if not values or len({cell_of(value) for value in values}) < len(values):
             raise ValueError(f"`{key}` needs a list of different values")
-        for other in (other for other in sweep if other.startswith(f"{key}.")):
+        if other := next((other for other in sweep if other.startswith(f"{key}.")), None):
             raise ValueError(f"`{other}` lies inside `{key}`. Sweep only one of them.")
     if (count := prod(map(len, sweep.values()))) > MOST_VALUES:
         raise ValueError(f"it has {count:,} combinations, and the limit is {MOST_VALUES}")

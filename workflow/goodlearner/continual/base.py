@@ -33,7 +33,7 @@ def trainable(model: nn.Module) -> Weights:
 
 
 def parameters_named(model: nn.Module, names: Iterable[str]) -> Weights:
-    parameters, wanted = parameters_of(model, with_aliases=True), list(map(plain_name, names))
+    parameters, wanted = parameters_of(model, with_aliases=True), [plain_name(name) for name in names]
     if lacking := [name for name in wanted if name not in parameters]:
         raise ValueError(f"the model has no parameter {lacking[0]!r}")
     return {name: parameters[name] for name in wanted}

@@ -59,8 +59,9 @@ def fisher(
             ):
                 raise ValueError(f"example {count} has a gradient that is not finite")
     counted = next(iter(squares.values())).new_tensor(count)
-    for total in [counted, *squares.values()] * across_processes:
-        distributed.all_reduce(total)
+    if across_processes:
+        for total in [counted, *squares.values()]:
+            distributed.all_reduce(total)
     if not counted:
         raise ValueError("there are no examples")
     return {name: total / float(counted) for name, total in squares.items()}

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from goodlearner.corpora.arrays import Sentences
-from goodlearner.corpora.subwords import read_symbols, tag
-from goodlearner.descriptions.data import Text
-from goodlearner.splits.selection import selected_lines, sentences_of
+from goodlearner.core.descriptions.data import Text
+from goodlearner.core.workspace import Workspace
+from goodlearner.data.encode.arrays import Sentences
+from goodlearner.data.encode.subwords import read_symbols, tag
+from goodlearner.data.select.selection import selected_lines, sentences_of
 from goodlearner.symbols import END, PAD
-from goodlearner.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -11,15 +11,15 @@ from pathlib import Path
 import torch
 
 from goodlearner import FORMAT
-from goodlearner.corpora.subwords import read_symbols
-from goodlearner.descriptions.models import UNSTABLE, Model
-from goodlearner.engine.methods import install_scheme
-from goodlearner.errors import BROKEN_STREAM, DamagedFile, UserError, warn
-from goodlearner.files import Json, atomically
+from goodlearner.core.descriptions.models import UNSTABLE, Model
+from goodlearner.core.errors import BROKEN_STREAM, DamagedFile, UserError, warn
+from goodlearner.core.files import Json, atomically
+from goodlearner.core.workspace import CHECKPOINTS, Workspace, saved_updates
+from goodlearner.data.encode.subwords import read_symbols
+from goodlearner.engine.methods.named import install_scheme
 from goodlearner.nn.architectures import new_network
 from goodlearner.nn.devices import require_gpu
 from goodlearner.nn.transformer import Symbols, Transformer
-from goodlearner.workspace import CHECKPOINTS, Workspace, saved_updates
 
 UNREADABLE = (RuntimeError, EOFError, OSError, pickle.UnpicklingError)
 READ_PAUSES = (1, 4)  # seconds

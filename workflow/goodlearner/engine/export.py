@@ -6,14 +6,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from goodlearner.corpora.subwords import read_symbols
-from goodlearner.descriptions.data import SIDES
-from goodlearner.descriptions.models import Export, Recipe
+from goodlearner.core.descriptions.data import SIDES
+from goodlearner.core.descriptions.models import Export, Recipe
+from goodlearner.core.files import Json
+from goodlearner.core.workspace import Workspace
+from goodlearner.data.encode.subwords import read_symbols
 from goodlearner.engine.checkpoints import Checkpoints
-from goodlearner.files import Json
 from goodlearner.nn.positions import FIRST_POSITION, LEARNED_POSITIONS
 from goodlearner.nn.transformer import Stack, Transformer
-from goodlearner.workspace import Workspace
 
 
 def position_table(stack: Stack, width: int) -> Tensor:

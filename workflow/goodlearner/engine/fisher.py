@@ -2,13 +2,13 @@
 
 import torch
 
-from goodlearner.descriptions.models import Fisher
+from goodlearner.core.descriptions.models import Fisher
+from goodlearner.core.files import Json, atomically
+from goodlearner.core.workspace import Workspace
 from goodlearner.engine.batches import Pairs, by_length
 from goodlearner.engine.checkpoints import Checkpoints
-from goodlearner.files import Json, atomically
 from goodlearner.nn.devices import batch_scale
-from goodlearner.nn.ewc import Weights, fisher_of
-from goodlearner.workspace import Workspace
+from goodlearner.nn.forgetting.ewc import Weights, fisher_of
 
 VALUES = "fisher.pt"
 GRADIENT_ENTRIES = 2**23  # held at once: every sentence of a batch has a whole gradient

@@ -6,12 +6,12 @@ from math import ceil
 
 import numpy as np
 
-from goodlearner.corpora.strings import LABEL_TOKENS
-from goodlearner.corpora.subwords import CONTINUED, WORD_START
-from goodlearner.descriptions.data import Text
-from goodlearner.descriptions.sources import Strings
+from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.sources import Strings
+from goodlearner.core.length_model import LengthModel
+from goodlearner.data.encode.subwords import CONTINUED, WORD_START
+from goodlearner.data.read.string_edits import LABEL_TOKENS
 from goodlearner.engine.batches import Pairs
-from goodlearner.splits.lengths import LengthModel
 
 CLAUSE_ENDS = set(".!?,;:。！？，；：")
 CLAUSE_BONUS = 3  # tokens by which a cut moves to reach the end of a clause
@@ -19,7 +19,8 @@ CLAUSE_BONUS = 3  # tokens by which a cut moves to reach the end of a clause
 
 def label_tokens(text: Text) -> int:
     samples = (each for step in text.ids.ancestors.values() for each in step.parts(Strings))
-    return LABEL_TOKENS * any(each.labelled for each in samples) + text.tagged
+    label = LABEL_TOKENS if any(each.labelled for each in samples) else 0
+    return label + (1 if text.tagged else 0)
 
 
 def length_model(pairs: Pairs, text: Text) -> LengthModel:

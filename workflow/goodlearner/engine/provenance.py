@@ -10,10 +10,10 @@ from pathlib import Path
 import torch
 
 from goodlearner import __version__
-from goodlearner.descriptions.corpora import Cleaned
-from goodlearner.descriptions.models import Model
-from goodlearner.files import Json
-from goodlearner.workspace import Workspace
+from goodlearner.core.descriptions.corpora import Cleaned
+from goodlearner.core.descriptions.models import Model
+from goodlearner.core.files import Json
+from goodlearner.core.workspace import Workspace
 
 PACKAGES = ["fairseq", "torch", "numpy", "sacrebleu", "sacremoses", "subword-nmt", "sentencepiece"]
 

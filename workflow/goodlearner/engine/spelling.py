@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from goodlearner.corpora.subwords import CONTINUED, WORD_START, read_symbols, word_encoder
+from goodlearner.data.encode.subwords import CONTINUED, WORD_START, read_symbols, word_encoder
 from goodlearner.engine.lengths import Words
 
 

@@ -8,9 +8,9 @@ import torch
 import torch.distributed as distributed
 from torch import Tensor, nn
 
-from goodlearner.descriptions.models import Recipe
-from goodlearner.descriptions.routing import Routing
-from goodlearner.files import Json
+from goodlearner.core.descriptions.models import Recipe
+from goodlearner.core.descriptions.routing import Routing
+from goodlearner.core.files import Json
 from goodlearner.nn.architectures import new_network, own_regularizers
 from goodlearner.nn.objective import Objective
 from goodlearner.nn.optimizers import (
@@ -164,11 +164,3 @@ class TorchUpdater:
     def load_state_dict(self, state: Json) -> None:
         self.optimizer.load_state_dict(state["optimizer"])
         self.updates = state["schedule_updates"]
-
-
-def updater_of(engine: str) -> type[Updater]:
-    if engine == "torch":
-        return TorchUpdater
-    from goodlearner.engine.trainer import FairseqUpdater  # which imports fairseq
-
-    return FairseqUpdater

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import entr
 
-from goodlearner.files import Json
+from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import RESAMPLES, Sample, average
 from goodlearner.metrics.masks import modules_of
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import log
 
-from goodlearner.files import Json
+from goodlearner.core.files import Json
 
 
 def entropy(counts: Sequence[float]) -> float:

@@ -1,13 +1,11 @@
 """The record of one translated test set: its scores, and a column of each fact about its sentences."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from goodlearner.descriptions.data import SIDES, Bin, Side, Text
-from goodlearner.files import Json
-from goodlearner.metrics.scores import score, sentence_statistics
-from goodlearner.splits.selection import further_references, plain_text, selected_lines, sentences_of
-from goodlearner.workspace import Workspace
+from goodlearner.core.descriptions.data import Bin, Side
+from goodlearner.core.files import Json
+from goodlearner.metrics.scores import score
 
 MORE_REFERENCES = "more_references"
 
@@ -48,19 +46,3 @@ class Scored:
 
     def scores(self, metrics: Iterable[str], suffix: str = "") -> dict[str, float]:
         return {metric + suffix: self.score(metric) for metric in metrics}
-
-
-def scored_text(outputs: list[str], text: Text, metrics: Sequence[str], workspace: Workspace) -> Json:
-    lines = selected_lines(text, workspace)
-    columns: Json = {"output": outputs}
-    for side in SIDES:
-        columns[side] = plain_text(text, side, workspace)
-        columns[f"{side}_length"] = sentences_of(text, side, workspace).lengths[lines].tolist()
-    if more := further_references(text, workspace):
-        columns[MORE_REFERENCES] = more
-    signatures = {}
-    for metric in metrics:
-        statistics = sentence_statistics(metric, outputs, columns["target"], text.spoken("target"), more)
-        columns[metric], signatures[metric] = statistics
-    scores = Scored(columns).scores([*metrics, "length_ratio"] if "bleu" in metrics else metrics)
-    return {"scores": scores, "signatures": signatures, "sentences": columns}

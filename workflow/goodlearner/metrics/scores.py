@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sacrebleu.metrics import BLEU, CHRF, TER
 
-from goodlearner.descriptions.languages import Language, standard
-from goodlearner.errors import UserError
+from goodlearner.core.descriptions.languages import Language, standard
+from goodlearner.core.errors import UserError
 
 Row = list[float]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from sacrebleu.significance import PairedTest
 
-from goodlearner.descriptions.languages import Language
+from goodlearner.core.descriptions.languages import Language
 from goodlearner.metrics.scored_text import MORE_REFERENCES, Scored
 from goodlearner.metrics.scores import reference_streams, scorer
 

@@ -9,9 +9,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from goodlearner.descriptions.models import Recipe
+from goodlearner.core.descriptions.models import Recipe
+from goodlearner.core.length_model import LengthModel
 from goodlearner.nn.positions import NoPositions
-from goodlearner.splits.lengths import LengthModel
 
 REACH = 6  # distances beyond it share one learned value
 WINDOW = 3  # the tokens that a decoder's self-attention sees

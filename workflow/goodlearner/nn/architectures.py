@@ -1,12 +1,12 @@
 """Picks the network that a model's description asks for."""
 
-from goodlearner.descriptions.models import Recipe
-from goodlearner.descriptions.routing import Controllers, HeadSubsets, Routing
-from goodlearner.errors import UserError
+from goodlearner.core.descriptions.models import Recipe
+from goodlearner.core.descriptions.routing import Controllers, HeadSubsets, Routing
+from goodlearner.core.errors import UserError
 from goodlearner.nn.copying import CopyingTransformer
-from goodlearner.nn.head_subsets import SubsetTransformer
-from goodlearner.nn.modular import Budget, ModularTransformer
 from goodlearner.nn.regularizers import Regularizer
+from goodlearner.nn.routing.head_subsets import SubsetTransformer
+from goodlearner.nn.routing.modular import Budget, ModularTransformer
 from goodlearner.nn.transformer import Symbols, Transformer
 
 

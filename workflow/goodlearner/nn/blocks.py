@@ -5,9 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from goodlearner.nn.kernels import VECTOR, attend, dropout
-
-__all__ = ["VECTOR", "Attention", "Dropout", "KeysValues", "attend", "masked"]
+from goodlearner.nn.kernels import dropout
 
 KeysValues = tuple[Tensor, Tensor]  # each [batch, head, time, width]
 

@@ -4,8 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from goodlearner.descriptions.models import Recipe
-from goodlearner.errors import UserError
+from goodlearner.core.descriptions.models import Recipe
+from goodlearner.core.errors import UserError
 from goodlearner.nn.context import Context
 from goodlearner.nn.loss import cross_entropy
 from goodlearner.nn.transformer import Symbols, Transformer

@@ -2,7 +2,7 @@
 
 import torch
 
-from goodlearner.errors import UserError
+from goodlearner.core.errors import UserError
 
 MEMORY_A_SCALE, LARGEST_SCALE = 10**10, 8  # at worst, the thesis's model fills half of it in a search
 

@@ -1,19 +1,12 @@
 """Label-smoothed cross-entropy, summed over tokens, as fairseq defines it."""
 
-from typing import TYPE_CHECKING
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from goodlearner.nn import kernels
-from goodlearner.nn.kernels import ROWS_AT_ONCE, OutputLoss, aligned_linear
+from goodlearner.nn.kernels import OutputLoss, aligned_linear
 from goodlearner.symbols import PAD
-
-if TYPE_CHECKING:
-    from goodlearner.nn.transformer import Stack
-
-__all__ = ["ROWS_AT_ONCE", "OutputLoss", "cross_entropy", "training_loss"]
 
 
 def cross_entropy(logits: Tensor, target: Tensor, smoothing: float) -> Tensor:
@@ -28,10 +21,11 @@ def cross_entropy(logits: Tensor, target: Tensor, smoothing: float) -> Tensor:
     )
 
 
-def training_loss(stack: "Stack", states: Tensor, target: Tensor, smoothing: float) -> Tensor:
+def training_loss(states: Tensor, weight: Tensor, target: Tensor, smoothing: float) -> Tensor:
+    """The same, from the states before the output layer and that layer's `weight`."""
     # On a GPU, picking out the real tokens would make the host wait.
     if not kernels.on_cpu(states) or torch.is_autocast_enabled("cpu"):
-        return cross_entropy(aligned_linear(states, stack.embed_tokens.weight), target, smoothing)
+        return cross_entropy(aligned_linear(states, weight), target, smoothing)
     real = (target != PAD).flatten().nonzero()[:, 0]
     states, target = states.flatten(0, 1).index_select(0, real), target.flatten()[real]
-    return OutputLoss.apply(states, stack.embed_tokens.weight, target, smoothing)
+    return OutputLoss.apply(states, weight, target, smoothing)

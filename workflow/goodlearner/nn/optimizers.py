@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from goodlearner.descriptions.models import Recipe
+from goodlearner.core.descriptions.models import Recipe
 
 BETAS, EPSILON = (0.9, 0.98), 1e-8
 MOMENTUM = 0.95

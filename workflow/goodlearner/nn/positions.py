@@ -1,13 +1,12 @@
 """How a stack learns where each token stands. `places` count from 0."""
 
 import math
-from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 
-from goodlearner.descriptions.models import Recipe
-from goodlearner.splits.lengths import LengthModel
+from goodlearner.core.descriptions.models import Recipe
+from goodlearner.core.length_model import LengthModel
 from goodlearner.symbols import MOST_SUBWORDS
 
 FIRST_POSITION = 2  # fairseq counts from just after its padding id
@@ -105,20 +104,3 @@ class Alibi(NoPositions):
         distances = (places[:, None] - torch.arange(keys, device=places.device)).abs()
         penalty = -slopes[None, :, None, None] * distances
         return penalty if bias is None else bias + penalty
-
-
-def anchored(recipe: Recipe) -> NoPositions:
-    from goodlearner.nn.anchored import Anchored  # which builds on this module
-
-    return Anchored(recipe)
-
-
-SCHEMES: dict[str, Callable[[Recipe], NoPositions]] = {
-    "sinusoidal": Sinusoidal,
-    "learned": Learned,
-    "rotary": Rotary,
-    "alibi": Alibi,
-    "none": NoPositions,
-    "offset": Offset,
-    "anchored": anchored,
-}

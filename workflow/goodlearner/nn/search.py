@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from goodlearner.descriptions.models import Decoding
+from goodlearner.core.descriptions.models import Decoding
 from goodlearner.nn.context import Context
 from goodlearner.nn.guides import Guide
 from goodlearner.nn.kernels import top_places

@@ -8,13 +8,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from goodlearner.descriptions.models import Recipe
+from goodlearner.core.descriptions.models import Recipe
+from goodlearner.core.length_model import LengthModel
 from goodlearner.nn.blocks import Attention, Dropout, masked
 from goodlearner.nn.context import Context
 from goodlearner.nn.kernels import attend
 from goodlearner.nn.loss import training_loss
-from goodlearner.nn.positions import SCHEMES
-from goodlearner.splits.lengths import LengthModel
+from goodlearner.nn.schemes import SCHEMES
 from goodlearner.symbols import END, PAD
 
 
@@ -165,7 +165,7 @@ class Transformer(nn.Module):
         return self.decoder.logits(states)
 
     def loss(self, states: Tensor, context: Context, target: Tensor, smoothing: float) -> Tensor:
-        return training_loss(self.decoder, states, target, smoothing)
+        return training_loss(states, self.decoder.embed_tokens.weight, target, smoothing)
 
     def forward(self, source: Tensor | None, target: Tensor) -> Tensor:
         """Logits for each target position, given the true tokens before it."""

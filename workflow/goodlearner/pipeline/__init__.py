@@ -1,0 +1,1 @@
+"""The tables and figures under a config, and how they get made."""

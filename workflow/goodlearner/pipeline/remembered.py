@@ -4,12 +4,13 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from goodlearner.config.loading import Config
-from goodlearner.config.saved import saved_runs
-from goodlearner.errors import UserError
-from goodlearner.files import Json
-from goodlearner.pipeline.targets import Product, products
-from goodlearner.records import Records
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import Json
+from goodlearner.core.store.records import Records
+from goodlearner.pipeline.products import products
+from goodlearner.pipeline.saved import saved_runs
+from goodlearner.pipeline.targets import Product
+from goodlearner.studies.loading import Config
 
 
 def remembered_products(results: Path, overrides: Json | None, given: Config | None) -> dict[str, Product]:
@@ -30,7 +31,7 @@ def remembered_products(results: Path, overrides: Json | None, given: Config | N
     fallback = products(given) if given else under(0, False)
     records, found = Records(next(iter(fallback.values())).config.workspace), {}
     for name in {**fallback, **(under(0, False) if runs else {})}:
-        indices = [index for index, run in enumerate(runs) if run.asked_for(name)] + [0] * bool(runs)
+        indices = [index for index, run in enumerate(runs) if run.asked_for(name)] + ([0] if runs else [])
         candidates = (under(index, is_changed).get(name) for index in indices for is_changed in (True, False))
         scored = (each for each in candidates if each and all(map(records.is_finished, each.steps.values())))
         found[name] = next(scored, None) or fallback.get(name) or under(0, False)[name]

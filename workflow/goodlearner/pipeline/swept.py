@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from goodlearner.config.section import Section
-from goodlearner.errors import UserError
-from goodlearner.files import Json
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Estimate, Sample
 from goodlearner.pipeline.targets import Product
 from goodlearner.report.intervals import with_intervals

@@ -1,38 +1,30 @@
-"""The tables and figures under one config: their files, their steps, and the names that group them."""
+"""A table or a figure under one config: its files, its steps and its rows."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
-from goodlearner.config.loading import Config
-from goodlearner.config.messages import nearest
 from goodlearner.config.section import Section
-from goodlearner.contents import file_digest
-from goodlearner.descriptions.base import Step, as_made_under, lineage
-from goodlearner.descriptions.models import UNSTABLE, Model
-from goodlearner.descriptions.revisions import REVISIONS
-from goodlearner.errors import DamagedFile, UserError
-from goodlearner.files import Json, read_json, short_hash
-from goodlearner.locations import PACKAGE
-from goodlearner.records import Records
+from goodlearner.core.descriptions.models import UNSTABLE
+from goodlearner.core.descriptions.revisions import REVISIONS
+from goodlearner.core.descriptions.steps import Step, as_made_under, lineage
+from goodlearner.core.errors import DamagedFile, UserError
+from goodlearner.core.files import Json, read_json, short_hash
+from goodlearner.core.locations import PACKAGE
+from goodlearner.core.store.contents import file_digest
+from goodlearner.core.store.records import Records
 from goodlearner.report.intervals import with_intervals
 from goodlearner.report.presentation import Presentation
 from goodlearner.report.views import View
 from goodlearner.studies.base import Steps, Summaries, Target
-
-QUICKSTART = ["table_4_1", "figure_4_4"]
-OTHER_TARGETS = ("fetch", "report")
-MOST_STEPS = 50_000  # the thesis has 1,500
+from goodlearner.studies.loading import Config
 
 
 @cache
 def shared_code() -> list[str]:
     """Of all that can take part in drawing: the package, less the parts that need PyTorch."""
-    paths = [*PACKAGE.glob("*.py"), *PACKAGE.glob("*/*.py"), *PACKAGE.glob("*/*.html")]
-    return [file_digest(path) for path in sorted(paths) if path.parent.name not in ("nn", "engine")]
+    paths = sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.html")])
+    return [file_digest(path) for path in paths if path.relative_to(PACKAGE).parts[0] not in ("nn", "engine")]
 
 
 @dataclass(frozen=True)
@@ -59,7 +51,7 @@ class Product:
 
     @property
     def picture(self) -> "Product | None":
-        return product_of(self.target.picture, self.study, self.config) if self.target.picture else None
+        return type(self)(self.target.picture, self.study, self.config) if self.target.picture else None
 
     @property
     def companions(self) -> list["Product"]:
@@ -155,10 +147,10 @@ class Product:
             for step in self.lineage.values()
             if step.revision < step.revision_under(REVISIONS)
         }
+        if not older:
+            return ""
         kinds = ", ".join(sorted(older))
-        return f"It rests on steps of an older revision ({kinds}); a new run would make them again." * bool(
-            older
-        )
+        return f"It rests on steps of an older revision ({kinds}); a new run would make them again."
 
     @property
     def is_computed(self) -> bool:
@@ -194,72 +186,3 @@ class Product:
     def presentation(self) -> Presentation:
         general = self.config.general
         return Presentation(general.style, general.labels, general.order)
-
-
-def product_of(target: Target, study: str, config: Config) -> Product:
-    if not config.general.sweep:
-        return Product(target, study, config)
-    from goodlearner.pipeline.swept import Swept  # which builds on this module
-
-    return Swept(target, study, config)
-
-
-def products(config: Config) -> dict[str, Product]:
-    found = [
-        product_of(target, name, config)
-        for name, study in config.registry.studies.items()
-        for target in study.targets
-    ]
-    return {each.target.name: each for each in sorted(found, key=lambda each: each.target.reading_order)}
-
-
-def all_steps(chosen: Iterable[Product]) -> dict[str, Step]:
-    """Refuses a config with far too many, before it has described them all."""
-    chosen = list(chosen)
-    counts: dict[int, set[str]] = defaultdict(set)
-    for product in chosen:
-        counts[len(product.seeds)] |= {step.folder for step in product.steps_for(product.seeds[0]).values()}
-        if sum(seeds * len(folders) for seeds, folders in counts.items()) > MOST_STEPS:
-            raise UserError(
-                f"the config describes over {MOST_STEPS:,} steps. Give fewer `seeds`, or smaller grids."
-            )
-    return lineage(step for product in chosen for step in product.steps.values())
-
-
-def no_such_target(target: str, known: Iterable[str]) -> UserError:
-    name = re.sub(r"\.[a-z]+$", "", Path(target).name)
-    spelled = "_".join(re.findall(r"[a-z]+|\d+", name.lower()))  # such as figure4.4
-    return UserError(f"there is no target `{target}`. {nearest(spelled, [*known, *OTHER_TARGETS])}")
-
-
-def named_products(
-    products: dict[str, Product], targets: Iterable[str], strict: bool = True
-) -> list[Product]:
-    """Those that `targets` ask for by name, by group or by path."""
-    meanings = groups(products) | {file: [name] for name, each in products.items() for file in each.files}
-    for unknown in {*targets} - {*meanings, *OTHER_TARGETS} if strict else ():
-        raise no_such_target(unknown, groups(products))
-    names = {name for target in targets for name in meanings.get(target, [])}
-    return [product for name, product in products.items() if name in names]
-
-
-def models_by_study(chosen: Iterable[Product]) -> dict[str, list[Model]]:
-    """A model that studies share counts for the first."""
-    owners: dict[str, tuple[str, Model]] = {}
-    for product in chosen:
-        for folder, step in product.lineage.items():
-            if isinstance(step, Model):
-                owners.setdefault(folder, (product.study, step))
-    studies: dict[str, list[Model]] = {}
-    for study, model in owners.values():
-        studies.setdefault(study, []).append(model)
-    return studies
-
-
-def groups(products: dict[str, Product]) -> dict[str, list[str]]:
-    """Every name that can be asked for, with the targets it stands for."""
-    grouped = {"quickstart": QUICKSTART}
-    for name, product in products.items():
-        for group in product.target.groups:
-            grouped.setdefault(group, []).append(name)
-    return grouped | {name: [name] for name in products}

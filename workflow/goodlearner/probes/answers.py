@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from goodlearner.core.translator import Output
 from goodlearner.metrics.bootstrap import Sample, resampled
 from goodlearner.metrics.scores import sentence_statistics
 from goodlearner.probes.material import Material, Trial
-from goodlearner.systems.base import Output
-from goodlearner.systems.measures import size, word_count
-from goodlearner.systems.splitting import joined, pieces_of
+from goodlearner.probes.systems.measures import size, word_count
+from goodlearner.probes.systems.splitting import joined, pieces_of
 
 PLAIN_SENTENCE = range(5, 11)  # words; too many to be padded, and too few to be cut
 FEWEST_PLAIN = 20

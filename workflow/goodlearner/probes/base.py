@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import ClassVar
 
-from goodlearner.files import Json
+from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Sample, interval
 from goodlearner.probes.answers import Answers, Samples
 from goodlearner.probes.examples import of_lengths
-from goodlearner.probes.material import Material, Trial
+from goodlearner.probes.material import JOINED, Material, Trial
 
 FEWEST_INPUTS = 3  # the resamples of fewer all but agree, which would pass for certainty
 
@@ -77,6 +77,7 @@ class Probe:
     title: ClassVar[str]  # of its plot
     level_name: ClassVar[str] = "Kind"
     plotted: ClassVar[tuple[str, ...]] = ()  # metrics
+    fewest_sentences: ClassVar[int] = FEWEST_INPUTS * JOINED[-1]  # for a pass
 
     def __init__(self, material: Material) -> None:
         self.material = material

@@ -5,21 +5,20 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from goodlearner.files import Json
+from goodlearner.core.files import Json
+from goodlearner.core.translator import mishaps
 from goodlearner.metrics.bootstrap import HIGH, LOW, Sample, exactly, interval
 from goodlearner.probes.answers import Answers, Samples
 from goodlearner.probes.base import FEWEST_INPUTS, Evidence, Finding, Level, Probe, trials_of
 from goodlearner.probes.catalogue import TRANSLATION
 from goodlearner.probes.languages import can_be_identified
-from goodlearner.probes.material import JOINED, Material, Trial, spread
-from goodlearner.systems.base import mishaps
-from goodlearner.systems.exchange import ExchangeTranslator
-from goodlearner.systems.memory import Memory
-from goodlearner.systems.splitting import pieces_of
+from goodlearner.probes.material import Material, Trial, spread
+from goodlearner.probes.systems.exchange import ExchangeTranslator
+from goodlearner.probes.systems.memory import Memory
+from goodlearner.probes.systems.splitting import pieces_of
 
 SPLIT = "_split"  # ends the metrics of the remedy
 EXCHANGED_WORDS = 40  # for a system that is asked only once, before its limit is known
-FEWEST_SENTENCES = FEWEST_INPUTS * JOINED[-1]
 EXAMPLES, CANDIDATES = 2, 100
 # From what is being done, and how much of it if that is known, to a function that counts the work.
 Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
@@ -129,8 +128,10 @@ class Examination:
 
     def doubts(self, findings: Sequence[Finding]) -> Iterator[str]:
         """What keeps a system from passing, short of a finding."""
-        if (sentences := len(self.material.sources)) < FEWEST_SENTENCES:
-            yield f"A pass needs {FEWEST_SENTENCES} sentences, not {sentences}. About 200 are enough."
+        asked = self.demanded or self.probes
+        fewest = max(self.probes[name].fewest_sentences for name in asked)
+        if (sentences := len(self.material.sources)) < fewest:
+            yield f"A pass needs {fewest} sentences, not {sentences}. About 200 are enough."
         for name in self.demanded:
             if name not in self.trials:
                 yield f"These sentences give the probe `{name}` no input."
@@ -141,7 +142,9 @@ class Examination:
                 yield f"More sentences may confirm this: {each.sentence}"
 
     def notes(self) -> Iterator[str]:
-        yield from mishaps([self.memory.known[text] for text in {trial.text for trial in self.every_trial}])
+        yield from mishaps(
+            [self.memory.known[text] for text in {trial.text for trial in self.every_trial}]
+        ).values()
         for name in self.trials:
             if name not in self.demanded and (obstacle := self.probes[name].obstacle()):
                 yield obstacle

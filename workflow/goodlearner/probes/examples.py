@@ -3,11 +3,11 @@
 from difflib import SequenceMatcher
 from math import log
 
-from goodlearner.corpora.sentences import cut_at
-from goodlearner.files import Json
+from goodlearner.core.files import Json
+from goodlearner.data.read.sentences import cut_at
 from goodlearner.probes.answers import Answers
 from goodlearner.probes.material import Trial
-from goodlearner.systems.measures import WORD, word_count
+from goodlearner.probes.systems.measures import WORD, word_count
 
 LONGEST_SHOWN = 120  # words; a shorter example of the same fault is easier to read
 Marked = list[tuple[str, bool]]  # stretches of text, and whether each is marked

@@ -5,7 +5,7 @@ from functools import cache
 import langcodes
 import regex
 
-from goodlearner.descriptions.languages import Language, standard
+from goodlearner.core.descriptions.languages import Language, standard
 
 FEWEST_LETTERS = 12
 CERTAINTY = 25  # the least lead of another language, in nats

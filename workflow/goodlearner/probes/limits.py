@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 from scipy.optimize import isotonic_regression
 
+from goodlearner.core.translator import mishaps
 from goodlearner.metrics.bootstrap import Sample
 from goodlearner.probes.answers import Answers, ratio
 from goodlearner.probes.base import FEWEST_INPUTS, Evidence, Finding, under
 from goodlearner.probes.material import Trial
-from goodlearner.systems.base import mishaps
-from goodlearner.systems.measures import size
+from goodlearner.probes.systems.measures import size
 
 RESAMPLES = 200
 MOST_CREDITED = 1.5  # times the expected size; more is padding
@@ -69,7 +69,7 @@ class Sizes:
             sentence = f"Above about {safe[0]:.0f} words it leaves text out: "
             sentence += f"long inputs keep {kept[0]:.0%} of their length."
             cut = [answers.outputs[trial.text]._replace(unread="") for trial in longer]
-            said = " ".join([sentence, *mishaps(cut)])
+            said = " ".join([sentence, *mishaps(cut).values()])
             yield Finding(said, longer, evidence, safe if evidence is Evidence.CLEAR else None)
 
 

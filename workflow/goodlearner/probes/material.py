@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from goodlearner.descriptions.languages import Language
-from goodlearner.systems.measures import word_count
-from goodlearner.systems.splitting import joined
+from goodlearner.core.descriptions.languages import Language
+from goodlearner.probes.systems.measures import word_count
+from goodlearner.probes.systems.splitting import joined
 
 SENTENCES_A_LEVEL = 50  # for the probes that change a sentence
 JOINED = (1, 2, 4, 8, 16)

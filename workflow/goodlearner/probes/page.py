@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from goodlearner import __version__
-from goodlearner.files import Json
+from goodlearner.core.files import Json
 from goodlearner.probes.catalogue import PROBES
 from goodlearner.probes.examination import SPLIT
 from goodlearner.report.page import Exhibit, write_html
@@ -62,7 +62,7 @@ def shortened(names: list[str]) -> dict[str, str]:
         for name in names
     ]
     return {
-        name: each + f" ({at + 1})" * (short.count(each) > 1)
+        name: f"{each} ({at + 1})" if short.count(each) > 1 else each
         for at, (name, each) in enumerate(zip(names, short, strict=True))
     }
 

@@ -18,8 +18,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, Locator, LogLocator, MaxNLocator, NullFormatter
 from matplotlib.transforms import Bbox
 
-from goodlearner.descriptions.models import UNSTABLE
-from goodlearner.files import Json
+from goodlearner.core.descriptions.models import UNSTABLE
+from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import HIGH, LOW
 from goodlearner.report import style
 from goodlearner.report.layout import Canvas, values_of
@@ -27,9 +27,6 @@ from goodlearner.report.presentation import PLAIN, Presentation
 from goodlearner.report.views import Boxes, Heatmaps, Histograms, Lines, Panels, TradeOffs, View
 
 PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
-
-
-__all__ = ["draw", "panels", "values_of", "warm_up"]
 
 
 def panels(

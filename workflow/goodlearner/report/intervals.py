@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from goodlearner.files import Json
+from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import HIGH, LOW, Estimate, interval, over_seeds
 
 HIGHEST = {

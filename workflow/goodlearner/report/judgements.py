@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from goodlearner.descriptions.sources import File
-from goodlearner.errors import UserError
-from goodlearner.files import Json, atomically, short_hash
+from goodlearner.core.descriptions.sources import File
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import Json, atomically, short_hash
 
 COLUMNS = {"id": 13, "source": 60, "translation": 60, "judgement": 12}  # with their widths
 MARKS = {"very_good": ("very good", "**"), "good": ("good", "*"), "bad": ("bad", "×", "x")}

@@ -41,7 +41,7 @@ class Canvas:
 
     def title(self, chosen: dict[str, Any]) -> str:
         parts = [
-            f"{self.name(key)}: " * (key not in SELF_EVIDENT) + self.look.value(key, each)
+            ("" if key in SELF_EVIDENT else f"{self.name(key)}: ") + self.look.value(key, each)
             for key, each in chosen.items()
         ]
         return (

@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from goodlearner.files import write_lines
+from goodlearner.core.files import write_lines
 from goodlearner.report.pivot import Grid
 from goodlearner.report.tables import is_numeric
 

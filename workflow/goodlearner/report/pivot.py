@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import mean, stdev
 
-from goodlearner.files import Json
+from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import HIGH, LOW
 from goodlearner.report.labels import is_count, number
 from goodlearner.report.presentation import PLAIN, Presentation
@@ -88,7 +88,7 @@ def pivot(rows: list[Json], view: Table | Examples, look: Presentation = PLAIN) 
     for line in lines:
         places = ((line, column) for column in columns)
         values = [
-            summarised(cells[place], [end[place] for end in ends]) + "†" * (place in marked)
+            summarised(cells[place], [end[place] for end in ends]) + ("†" if place in marked else "")
             for place in places
         ]
         grid.append([*line, *(by_seed(rows, view, line, look) for _ in beside), *values])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from goodlearner.files import Json
+from goodlearner.core.files import Json
 from goodlearner.report.labels import label, words_for
 
 

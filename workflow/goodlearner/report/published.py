@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import yaml
 
-from goodlearner.files import Json
-from goodlearner.locations import ROOT
+from goodlearner.core.files import Json
+from goodlearner.core.locations import ROOT
 
 FOLDER = ROOT / "resources/published"
 

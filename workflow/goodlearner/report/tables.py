@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from goodlearner.files import Json
+from goodlearner.core.files import Json
 from goodlearner.report.pivot import Grid
 
 LATEX = {character: f"\\{character}" for character in "#$%&_{}"} | {
@@ -112,6 +112,7 @@ def latex(grid: Grid, caption: str, name: str = "", style: str = "default", note
         ]
     letters = sum(max(len(line[at]) for line in grid) + 2 for at in range(len(wide)))
     kind = "table*" if style == "acl-wide" or (style == "acl" and letters > COLUMN_LETTERS) else "table"
-    ending = [rf"\caption{{{tex(caption)}}}", *[rf"\label{{tab:{name}}}"] * bool(name), rf"\end{{{kind}}}"]
+    label = [rf"\label{{tab:{name}}}"] if name else []
+    ending = [rf"\caption{{{tex(caption)}}}", *label, rf"\end{{{kind}}}"]
     lines += [rf"\par{{\footnotesize\raggedright {tex(note.replace('`', ''))}\par}}" for note in notes]
     return "\n".join([rf"\begin{{{kind}}}", r"\centering", *lines, *ending]) + "\n"

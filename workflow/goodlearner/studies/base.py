@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from goodlearner.config.section import Section
-from goodlearner.descriptions.base import Step
-from goodlearner.files import Json
+from goodlearner.core.descriptions.steps import Step
+from goodlearner.core.files import Json
 from goodlearner.report.views import View
 
 Steps = Mapping[Any, Step]
@@ -61,8 +61,12 @@ class Target:
 
     @property
     def groups(self) -> list[str]:
-        part = [f"chapter_{self.number[0]}"] if self.number else ["slides"] * (self.kind == "slides")
-        return ["all", *part] * self.in_groups + [self.group] * bool(self.group)
+        groups = [self.group] if self.group else []
+        if not self.in_groups:
+            return groups
+        if self.number:
+            return ["all", f"chapter_{self.number[0]}", *groups]
+        return ["all", "slides", *groups] if self.kind == "slides" else ["all", *groups]
 
     @property
     def reading_order(self) -> tuple[bool, bool, list[int], bool, list[int]]:

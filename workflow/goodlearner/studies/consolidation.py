@@ -7,9 +7,9 @@ from typing import get_args
 from pydantic import PositiveFloat, PositiveInt
 
 from goodlearner.config.section import Grid, Letters, Section, lasting
-from goodlearner.descriptions.corpora import Encoded
-from goodlearner.descriptions.data import Bin, Text
-from goodlearner.descriptions.models import (
+from goodlearner.core.descriptions.corpora import Encoded
+from goodlearner.core.descriptions.data import Bin, Text
+from goodlearner.core.descriptions.models import (
     UNSTABLE,
     Consolidation,
     Fisher,

@@ -9,8 +9,8 @@ from pydantic import NonNegativeInt, PositiveInt, model_validator
 
 from goodlearner.config.corpora import Parallel, Pretrained
 from goodlearner.config.section import Bounds, Language, Section
-from goodlearner.descriptions.corpora import Corpus, Encoded, Subwords, Vocabulary
-from goodlearner.descriptions.data import (
+from goodlearner.core.descriptions.corpora import Corpus, Encoded, Subwords, Vocabulary
+from goodlearner.core.descriptions.data import (
     SIDES,
     Census,
     Control,
@@ -20,11 +20,11 @@ from goodlearner.descriptions.data import (
     Text,
     WithoutEntities,
 )
-from goodlearner.descriptions.models import Decoding, Evaluation, Model, Recipe
+from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, Recipe
+from goodlearner.data.select.copied_names import holds
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Lines
-from goodlearner.splits.names import holds
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 
 BASELINE = "baseline"

@@ -8,11 +8,11 @@ from pydantic import PositiveInt, model_validator
 
 from goodlearner.config.corpora import Parallel
 from goodlearner.config.section import Bounds, Grid, Section, Seeds
-from goodlearner.descriptions.base import Step
-from goodlearner.descriptions.corpora import Encoded, Subwords
-from goodlearner.descriptions.data import Text
-from goodlearner.descriptions.models import Decoding, Evaluation, Model, Recipe
-from goodlearner.descriptions.routing import HeadSubsets, Stacks
+from goodlearner.core.descriptions.corpora import Encoded, Subwords
+from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, Recipe
+from goodlearner.core.descriptions.routing import HeadSubsets, Stacks
+from goodlearner.core.descriptions.steps import Step
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.metrics.significance import bleu_p_value

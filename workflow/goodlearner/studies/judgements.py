@@ -10,9 +10,9 @@ from pydantic import InstanceOf, PositiveInt, field_validator
 
 from goodlearner.config.corpora import NamedFile
 from goodlearner.config.section import Section, Seeds
-from goodlearner.descriptions.sources import File
-from goodlearner.errors import UserError
-from goodlearner.files import short_hash
+from goodlearner.core.descriptions.sources import File
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import short_hash
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.judgements import MARKS, read_sheet
 from goodlearner.report.views import Sheet, Table

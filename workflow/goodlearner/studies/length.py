@@ -10,9 +10,9 @@ from pydantic import PositiveInt, model_validator
 
 from goodlearner.config.corpora import NamedFile, Parallel
 from goodlearner.config.section import Bounds, Few, Section, bins_up_to, lasting
-from goodlearner.descriptions.corpora import Encoded, Subwords
-from goodlearner.descriptions.data import SIDES, Bin, Census, Concatenated, InBins, Side, Text
-from goodlearner.descriptions.models import Decoding, Evaluation, Model, OutsideEvaluation, Recipe
+from goodlearner.core.descriptions.corpora import Encoded, Subwords
+from goodlearner.core.descriptions.data import SIDES, Bin, Census, Concatenated, InBins, Side, Text
+from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, OutsideEvaluation, Recipe
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.style import REFERENCE_SYSTEMS
@@ -50,7 +50,7 @@ class Settings(Section):
             if not set(np.ravel(getattr(self, key) or [])) <= set(self.bins):
                 raise ValueError(f"`{key}` must name upper bounds from `bins`, {self.bins}")
         ours = {*REFERENCE_SYSTEMS, *(f"{kind}{bin}" for kind in ("", "concat") for bin in self.bins)}
-        for name in (name for name in self.systems if name.strip().lower() in ours):
+        if name := next((name for name in self.systems if name.strip().lower() in ours), None):
             raise ValueError(f"`systems` may not be called {name}: one of our models is")
         return self
 

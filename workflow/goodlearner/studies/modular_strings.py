@@ -10,10 +10,10 @@ from typing import get_args
 from pydantic import model_validator
 
 from goodlearner.config.section import Grid, Letters, Section, Shares, check_ffn_modules
-from goodlearner.descriptions.data import Bin, Text
-from goodlearner.descriptions.models import Recipe
-from goodlearner.descriptions.routing import Blocks, Controllers, Gating, Pooling, Sampling
-from goodlearner.files import Json
+from goodlearner.core.descriptions.data import Bin, Text
+from goodlearner.core.descriptions.models import Recipe
+from goodlearner.core.descriptions.routing import Blocks, Controllers, Gating, Pooling, Sampling
+from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Estimate, Sample, estimates, highest
 from goodlearner.metrics.mask_samples import selection_of, task_entropies
 from goodlearner.metrics.masks import Module, modules_of

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, get_args
 from pydantic import InstanceOf, ValidationInfo, field_validator, model_validator
 
 from goodlearner.config.section import Grid, Section, Shares, changed, check_ffn_modules
-from goodlearner.descriptions.base import Step
-from goodlearner.descriptions.models import Evaluation
-from goodlearner.descriptions.routing import Blocks, Controllers, Gating, Pooling
-from goodlearner.files import Json
+from goodlearner.core.descriptions.models import Evaluation
+from goodlearner.core.descriptions.routing import Blocks, Controllers, Gating, Pooling
+from goodlearner.core.descriptions.steps import Step
+from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Estimate, estimates
 from goodlearner.metrics.mask_samples import selection_of, task_entropies
 from goodlearner.metrics.masks import modules_of

@@ -10,10 +10,9 @@ from pydantic import PositiveFloat, PositiveInt, model_validator
 
 from goodlearner.config.corpora import Parallel, Pretrained
 from goodlearner.config.section import Grid, Section, lasting
-from goodlearner.descriptions.base import Step
-from goodlearner.descriptions.corpora import Cleaned, Encoded, Subwords, Vocabulary
-from goodlearner.descriptions.data import Census, Text
-from goodlearner.descriptions.models import (
+from goodlearner.core.descriptions.corpora import Cleaned, Encoded, Subwords, Vocabulary
+from goodlearner.core.descriptions.data import Census, Text
+from goodlearner.core.descriptions.models import (
     Comet,
     Consolidation,
     Decoding,
@@ -25,6 +24,7 @@ from goodlearner.descriptions.models import (
     Penalty,
     Recipe,
 )
+from goodlearner.core.descriptions.steps import Step
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Table
@@ -108,7 +108,8 @@ class Direction:
         """Such as `de-en`. Domains of one language pair are told apart by their corpus."""
         text, other = self.text(corpus, "test", False), self.settings.other_language
         has_twin = [other(each) for each in self.settings.corpora].count(other(corpus)) > 1
-        return f"{text.source}-{text.target}" + f" {corpus.name}" * has_twin
+        direction = f"{text.source}-{text.target}"
+        return f"{direction} {corpus.name}" if has_twin else direction
 
     def arrow(self, group: str) -> str:
         return f"{self.settings.pivot}→{group}" if self.from_pivot else f"{group}→{self.settings.pivot}"

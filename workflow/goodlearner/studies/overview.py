@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import InstanceOf
 
 from goodlearner.config.section import Section
-from goodlearner.descriptions.corpora import Encoded
-from goodlearner.descriptions.data import SIDES, Overview
+from goodlearner.core.descriptions.corpora import Encoded
+from goodlearner.core.descriptions.data import SIDES, Overview
 from goodlearner.report.views import Histograms, Table
 from goodlearner.studies import length as translation
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target

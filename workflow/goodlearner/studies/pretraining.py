@@ -8,10 +8,9 @@ from pydantic import PositiveFloat, PositiveInt, model_validator
 
 from goodlearner.config.corpora import Monolingual, Parallel
 from goodlearner.config.section import Bounds, Grid, Section, lasting
-from goodlearner.descriptions.base import Step
-from goodlearner.descriptions.corpora import Cleaned, Encoded, Subwords, Vocabulary
-from goodlearner.descriptions.data import SIDES, Side, Text
-from goodlearner.descriptions.models import (
+from goodlearner.core.descriptions.corpora import Cleaned, Encoded, Subwords, Vocabulary
+from goodlearner.core.descriptions.data import SIDES, Side, Text
+from goodlearner.core.descriptions.models import (
     BackTranslated,
     Consolidation,
     Decoding,
@@ -21,6 +20,7 @@ from goodlearner.descriptions.models import (
     Parent,
     Recipe,
 )
+from goodlearner.core.descriptions.steps import Step
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Lines, Table

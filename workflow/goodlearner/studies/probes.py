@@ -7,8 +7,8 @@ from pydantic import InstanceOf, PositiveInt, model_validator
 
 from goodlearner.config.corpora import Parallel
 from goodlearner.config.section import Grid, Section, Seeds
-from goodlearner.descriptions.models import Decoding
-from goodlearner.descriptions.systems import Ours, Probing, System
+from goodlearner.core.descriptions.models import Decoding
+from goodlearner.core.descriptions.systems import Ours, Probing, System
 from goodlearner.report.views import Page
 from goodlearner.studies import length as translation
 from goodlearner.studies import systems as outside
@@ -36,7 +36,9 @@ class Settings(Section):
 
     @property
     def our_models(self) -> list[str]:
-        return [translation.FULL] * (not self.systems.model_extra) if self.ours is None else self.ours
+        if self.ours is not None:
+            return self.ours
+        return [] if self.systems.model_extra else [translation.FULL]
 
 
 def our_system(settings: translation.Settings, name: str, seed: int) -> Ours:

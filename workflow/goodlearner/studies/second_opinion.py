@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ValidationInfo, field_validator
 
-from goodlearner.config.loading import preset
+from goodlearner.config.general import preset
 from goodlearner.config.section import Section
 from goodlearner.studies import length as chapter_4
 from goodlearner.studies import modular_translation as chapter_6

@@ -8,10 +8,10 @@ from pydantic import PositiveInt
 
 from goodlearner.config.corpora import Parallel
 from goodlearner.config.section import Bounds, Grid, Section
-from goodlearner.descriptions.corpora import Encoded, Subwords
-from goodlearner.descriptions.data import SIDES, Census, Control, LeastSimilar, Ranking, Side, Text
-from goodlearner.descriptions.models import Decoding, Evaluation, Model, Recipe
-from goodlearner.files import Json
+from goodlearner.core.descriptions.corpora import Encoded, Subwords
+from goodlearner.core.descriptions.data import SIDES, Census, Control, LeastSimilar, Ranking, Side, Text
+from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, Recipe
+from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.metrics.unigrams import top_k_divergence

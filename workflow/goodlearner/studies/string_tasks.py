@@ -5,10 +5,10 @@ from typing import Literal
 from pydantic import PositiveInt
 
 from goodlearner.config.section import Section
-from goodlearner.descriptions.corpora import Cleaned, Encoded, Subwords, Vocabulary
-from goodlearner.descriptions.data import Bin, Text
-from goodlearner.descriptions.models import Decoding, Evaluation, Model, Parent, Recipe
-from goodlearner.descriptions.sources import Strings
+from goodlearner.core.descriptions.corpora import Cleaned, Encoded, Subwords, Vocabulary
+from goodlearner.core.descriptions.data import Bin, Text
+from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, Parent, Recipe
+from goodlearner.core.descriptions.sources import Strings
 
 Task = Literal["copy", "push", "pop", "shift", "unshift", "reverse"]
 LETTERS = Subwords("words")

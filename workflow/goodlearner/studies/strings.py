@@ -5,10 +5,10 @@ from dataclasses import replace
 from pydantic import PositiveInt, model_validator
 
 from goodlearner.config.section import MOST_LETTERS, Bounds, Grid, Section, bins_up_to, lasting
-from goodlearner.corpora.strings import FLAGS, LABEL_TOKENS
-from goodlearner.descriptions.corpora import Encoded
-from goodlearner.descriptions.data import Bin, Text
-from goodlearner.descriptions.models import Evaluation, Model, Parent, Recipe
+from goodlearner.core.descriptions.corpora import Encoded
+from goodlearner.core.descriptions.data import Bin, Text
+from goodlearner.core.descriptions.models import Evaluation, Model, Parent, Recipe
+from goodlearner.data.read.string_edits import FLAGS, LABEL_TOKENS
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Table

@@ -9,14 +9,14 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict, Field, PositiveInt, model_validator
 
 from goodlearner.config.section import Section, few
-from goodlearner.corpora.storage import checksum, files_in
-from goodlearner.descriptions.systems import Command, Exchange, HuggingFace, System
-from goodlearner.errors import UserError
-from goodlearner.files import short_hash
+from goodlearner.core.descriptions.systems import Command, Exchange, HuggingFace, System
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import short_hash
+from goodlearner.core.secrets import is_sealed
+from goodlearner.core.storage import checksum, files_in
+from goodlearner.probes.systems.exchange import OUTPUTS
+from goodlearner.probes.systems.naming import Options, outside_system
 from goodlearner.studies.base import Study
-from goodlearner.systems.exchange import OUTPUTS
-from goodlearner.systems.naming import Options, outside_system
-from goodlearner.systems.secrets import is_sealed
 
 SCRIPTS = (".py", ".sh", ".pl", ".js", ".rb")
 

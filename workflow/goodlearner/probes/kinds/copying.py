@@ -7,14 +7,14 @@ from typing import ClassVar
 
 import regex
 
-from goodlearner.files import Json
+from goodlearner.core.files import Json
 from goodlearner.probes.answers import Answers, Samples, percentage
 from goodlearner.probes.base import Finding, Level, Probe
 from goodlearner.probes.examples import of_planted
 from goodlearner.probes.kinds.names import is_copied, made_up_name, stands_in, with_name
 from goodlearner.probes.material import Trial, spread
-from goodlearner.systems.measures import WORD
-from goodlearner.systems.splitting import UNSPACED
+from goodlearner.probes.systems.measures import WORD
+from goodlearner.probes.systems.splitting import UNSPACED
 
 FINAL_STOP = regex.compile(r"[\p{Sentence_Terminal}…]*$")
 TAG = regex.compile(r"<[^<>]*>")

@@ -19,7 +19,7 @@ from goodlearner.probes.base import (
 )
 from goodlearner.probes.limits import of_joined_sentences, of_single_sentences
 from goodlearner.probes.material import Trial, spread
-from goodlearner.systems.measures import WORD, size
+from goodlearner.probes.systems.measures import WORD, size
 
 LENGTH_BINS = (5, 10, 15, 20, 30, 40, 60, 80)  # and then in doublings
 FRAGMENTS = (1, 2, 4)

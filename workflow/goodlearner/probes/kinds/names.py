@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from goodlearner.descriptions.languages import Language
-from goodlearner.files import Json
+from goodlearner.core.descriptions.languages import Language
+from goodlearner.core.files import Json
 from goodlearner.probes.answers import Answers, Samples, percentage
 from goodlearner.probes.base import Finding, Level, Probe, trials_of, worst_levels
 from goodlearner.probes.examples import of_planted
 from goodlearner.probes.material import Material, Trial
-from goodlearner.systems.splitting import WIDE
+from goodlearner.probes.systems.splitting import WIDE
 
 LETTERS = (4, 8, 12, 16, 20)
 COPIED = 80  # percent
@@ -82,6 +82,7 @@ def with_name(source: str, name: str, material: Material) -> str:
 
 class Names(Probe):
     title, level_name, plotted = "Made-up names", "Letters in the name", ("copy_accuracy",)
+    fewest_sentences = 5  # each carries a name of every length
 
     def inputs(self) -> Iterator[tuple[int, Trial]]:
         for letters in LETTERS:

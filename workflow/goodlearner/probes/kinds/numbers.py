@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 import regex
 from babel import Locale, UnknownLocaleError, dates, localedata, numbers
 
-from goodlearner.descriptions.languages import Language
+from goodlearner.core.descriptions.languages import Language
 from goodlearner.probes.kinds.copying import Keeping, with_aside
 from goodlearner.probes.kinds.names import stands_in
 from goodlearner.probes.material import Trial

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from goodlearner.data.clean.groups import Vectors
 from goodlearner.metrics.bootstrap import interval
 from goodlearner.probes.answers import Answers, Samples
 from goodlearner.probes.base import Evidence, Finding, Level, Probe
 from goodlearner.probes.material import Trial
-from goodlearner.splits.groups import Vectors
 
 SENTENCES_IN_A_BLOCK = 2000
 LEAD = 10  # chrF

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 import regex
 
-from goodlearner.descriptions.languages import WITHOUT_SPACES
-from goodlearner.files import Json
+from goodlearner.core.descriptions.languages import WITHOUT_SPACES
+from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Sample
 from goodlearner.probes.answers import Answers, Samples, percentage, ratio
 from goodlearner.probes.base import FEWEST_INPUTS, Evidence, Finding, Level, Probe, over, under
 from goodlearner.probes.languages import other_language
 from goodlearner.probes.material import Trial, spread
-from goodlearner.systems.measures import size
+from goodlearner.probes.systems.measures import size
 
 # The percentage of the sentences from which each fault counts, and what it is.
 FAULTS = {

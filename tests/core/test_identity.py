@@ -1,0 +1,91 @@
+import inspect
+import json
+from dataclasses import replace
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from goodlearner.core.descriptions.models import Model
+from goodlearner.core.descriptions.steps import KINDS, lineage, pack, unpack
+from goodlearner.core.errors import UserError
+from goodlearner.core.locations import PACKAGE
+from goodlearner.job import WORKERS
+from goodlearner.pipeline.products import all_steps, products
+from goodlearner.studies.loading import load_config
+from making import corpus_of
+
+
+def steps(target=None, **overrides):
+    chosen = [each for name, each in products(load_config(overrides)).items() if target in (None, name)]
+    return lineage(step for product in chosen for step in product.steps.values())
+
+
+def models(target=None, **overrides):
+    return {folder for folder, step in steps(target, **overrides).items() if isinstance(step, Model)}
+
+
+def test_names_of_released_results_do_not_change():
+    """If this fails, users' finished models would be trained again."""
+    assert "models/strings-copy-5436aa753e" in models("table_4_1", preset="thesis")
+    released = {"text_edition": 1, "length": {"recipe": {"updates": None}}}
+    assert "models/czeng-target-10-a4bcfd1377" in models("figure_4_4", preset="thesis", **released)
+
+
+def test_a_changed_default_renames_the_models():
+    model = next(step for step in steps("table_4_1").values() if isinstance(step, Model))
+    source = Path(inspect.getfile(Model)).read_text().replace("default=1e-4", "default=0.5")
+    with mock.patch.dict(KINDS):
+        exec(source, later := {"__name__": Model.__module__})
+    stated = {name: value for name, value in vars(model.recipe).items() if name != "weight_decay"}
+    assert replace(model, recipe=later["Recipe"](**stated)).folder != model.folder
+    assert replace(model, recipe=later["Recipe"](**stated, weight_decay=1e-4)).folder == model.folder
+
+
+def test_too_many_steps_are_refused():
+    config = load_config({"seeds": list(range(100)), "similarity": {"removed": list(range(1, 101))}})
+    with pytest.raises(UserError, match="over 50,000 steps"):
+        all_steps(products(config).values())
+
+
+def test_every_step_survives_the_passage_to_its_job():
+    for folder, step in steps(preset="thesis").items():
+        sent = json.dumps(pack(step))
+        assert unpack(json.loads(sent)).folder == folder
+        assert len(sent) < 100_000, "Linux takes 128 KiB in one argument"
+
+
+def test_circumstances_and_decoding_rename_no_model():
+    assert models(name="other", device="cuda", threads=4, length={"decoding": {"beam": 2}}) == models()
+
+
+def test_a_setting_renames_only_the_models_it_touches():
+    assert {name.rpartition("-")[0] for name in models(length={"full_updates": 7}) - models()} == {
+        "models/software-de-long"
+    }
+    assert models("table_4_1", strings={"recipe": {"warmup": 7}}).isdisjoint(models("table_4_1"))
+
+
+def test_a_new_seed_adds_models_and_keeps_the_old():
+    assert models() < models(seeds=[1, 2]) and len(models(seeds=[1, 2])) == 2 * len(models())
+
+
+def test_figures_share_their_models():
+    baseline = models("figure_4_12", preset="thesis") & models("figure_4_17", preset="thesis")
+    assert len(baseline) == 1
+    assert len(models("figure_4_9", preset="thesis") & models("figure_4_4", preset="thesis")) == 4
+
+
+def test_a_corpus_is_named_by_content_not_by_path(tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    here, there = (corpus_of(folder, train=[("a", "b")]) for folder in (tmp_path, tmp_path / "elsewhere"))
+    assert here.folder == there.folder != corpus_of(tmp_path, train=[("a", "c")]).folder
+    assert replace(here, max_characters=9).folder != here.folder
+
+
+def test_chapter_6_reuses_the_bilingual_and_joint_baselines_of_chapter_5():
+    assert len(models("table_6_1", preset="thesis") & models("table_5_4", preset="thesis")) == 5
+
+
+def test_every_worker_exists():
+    assert all((PACKAGE / f"{name.replace('.', '/')}.py").exists() for name in WORKERS.values())

@@ -1,5 +1,0 @@
-"""The thesis's answers to its research questions, as tests on our scores."""
-
-from goodlearner.claims import forgetting, generalisation, modularity
-
-CLAIMS = [*generalisation.CLAIMS, *forgetting.CLAIMS, *modularity.CLAIMS]

@@ -1,0 +1,92 @@
+"""`goodlearner clean`: the steps that no saved config needs."""
+
+import os
+import re
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from goodlearner.core.errors import UserError
+from goodlearner.core.locks import try_lock
+from goodlearner.core.workspace import RUNNING
+from goodlearner.pipeline.planning.prices import size
+from goodlearner.pipeline.products import products
+from goodlearner.pipeline.remembered import remembered_products
+from goodlearner.pipeline.saved import saved_runs
+
+STEP = re.compile(r".+-[0-9a-f]{10}")
+
+
+def needed_in(results: Path) -> set[str]:
+    """All that the latest config describes, and each target under the config that last made it."""
+    latest = saved_runs(results)[0].loaded(results)
+    wanted = [*products(latest).values(), *remembered_products(results, None, None).values()]
+    corpora = [
+        latest.library.corpus(name) for name in latest.general.corpora if name in latest.library.described
+    ]
+    return {folder for each in wanted for folder in each.lineage} | {
+        folder for each in corpora for folder in [each.folder, *each.ancestors]
+    }
+
+
+def unneeded(folder: Path, results: Path, needed: set[str]) -> Iterator[Path]:
+    """Only real folders with a step's name, so that nothing of the user's is touched."""
+    for path in sorted(folder.iterdir()) if folder.is_dir() and not folder.is_symlink() else ():
+        if path.is_dir() and not path.is_symlink() and STEP.fullmatch(path.name):
+            yield from unneeded(path, results, needed) if str(path.relative_to(results)) in needed else [path]
+
+
+def freed_by(folders: list[Path]) -> int:
+    """A file that another name links to frees nothing."""
+    files = [path.lstat() for folder in folders for path in folder.rglob("*") if path.is_file()]
+    links = Counter((each.st_dev, each.st_ino) for each in files)
+    return sum(
+        {
+            each.st_ino: each.st_size for each in files if links[each.st_dev, each.st_ino] >= each.st_nlink
+        }.values()
+    )
+
+
+def hold(path: Path, stack: ExitStack) -> bool:
+    if (descriptor := try_lock(path)) is not None:
+        stack.callback(os.close, descriptor)
+    return descriptor is not None
+
+
+def remove(folder: Path) -> bool:
+    """Unless a job that outlived its run is still at work in it."""
+    with ExitStack() as locks:
+        if not all(hold(lock, locks) for lock in {folder / ".lock", *folder.rglob(".lock")}):
+            return False
+        # Renamed first, so that a kill leaves no step that looks whole and is not.
+        shutil.rmtree(folder.rename(folder.with_name(f".removed-{folder.name}")), ignore_errors=True)
+    return True
+
+
+def clean(folders: list[Path], removes: bool) -> None:
+    with ExitStack() as locks:
+        found: list[Path] = []
+        for results in (results for results in folders if saved_runs(results)):
+            if hold(results / RUNNING, locks):
+                needed = needed_in(results)
+                found += [
+                    each for home in ("data", "models") for each in unneeded(results / home, results, needed)
+                ]
+            else:
+                print(f"{results} is left alone, because a run is at work in it.")
+        for folder in found:
+            print(f"{size(freed_by([folder])):>10}  {folder}")
+        if not found:
+            print("Nothing to remove: the saved configs need every step.")
+        elif not removes:
+            print(f"No saved config needs these {len(found)} folders.")
+            print(f"`goodlearner clean --yes` would free {size(freed_by(found))}.")
+        else:
+            freed, busy = freed_by(found), [folder for folder in found if not remove(folder)]
+            print(f"Removed {len(found) - len(busy)} folders, and freed {size(freed - freed_by(busy))}.")
+            if busy:
+                raise UserError(
+                    f"a job is still at work in {', '.join(map(str, busy))}, so that was left alone"
+                )

@@ -1,1 +1,0 @@
-"""What each `goodlearner` command does, beyond running the pipeline."""

@@ -1,0 +1,217 @@
+"""The corpus chain: cleaned text, tokens, a vocabulary, ids."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from goodlearner.core.descriptions.languages import Language
+from goodlearner.core.descriptions.sources import Aligned, Source, Table
+from goodlearner.core.descriptions.steps import Description, Step
+
+SPLITS = ("train", "valid", "test", "holdout")
+
+
+@dataclass(frozen=True)
+class Corpus(Step):
+    """Plain text, for each split and language."""
+
+    summary = "stats.json"
+    name: str
+    languages: tuple[str, ...]
+
+    @property
+    def slug(self) -> str:
+        return f"{self.name}-text"
+
+    def spoken(self, language: str) -> Language:
+        return spoken_in(self, language)
+
+
+@dataclass(frozen=True)
+class Pool(Description):
+    """The training sources from which a corpus takes its missing splits."""
+
+    languages: tuple[str, ...]
+    side: int  # the language whose sentence names a pair in every corpus
+    train: tuple[Source, ...]
+    shares: tuple[tuple[str, float], ...]  # a split that is not here takes the default
+    max_characters: int
+
+
+@dataclass(frozen=True)
+class Partition(Step):
+    """The groups of near-duplicates that some corpora hold out."""
+
+    summary = "partition.json"
+    verb = "Grouping"
+    has_data_files = False
+
+    pools: tuple[Pool, ...]
+
+    @property
+    def slug(self) -> str:
+        return "near-duplicates"
+
+
+@dataclass(frozen=True)
+class Cleaned(Corpus):
+    """A corpus read from its sources. A split without sources is taken from the training text."""
+
+    train: tuple[Source, ...]
+    valid: tuple[Source, ...] = ()
+    test: tuple[Source, ...] = ()
+    holdout: tuple[Source, ...] = ()
+    shares: tuple[tuple[str, float], ...] = ()
+    max_characters: int = 4000
+    disjoint_from: Corpus | None = None
+    spoken_as: tuple[Language, ...] = ()  # its languages; none under `text_edition: 1`
+    partition: Partition | None = None  # without one, each sentence is held out by its own hash
+    portion: tuple[float, float] = (0.0, 1.0)  # of the training text, as a range of hashes
+
+    @property
+    def methods(self) -> list[str]:
+        own = {source.layout for source in self.parts(Aligned)}
+        if self.shields_named_splits:
+            own.add("named_splits")
+        if any(self.parts(Table)):
+            own.add("tables")
+        return ["Cleaned", *(f"Cleaned.{each}" for each in own)]
+
+    @property
+    def shields_named_splits(self) -> bool:
+        """Whether a training pair is dropped if a test or validation file has its source."""
+        return bool(self.spoken_as and (self.valid or self.test))
+
+    @property
+    def splits(self) -> list[str]:
+        by_default = SPLITS if len(self.languages) > 1 else SPLITS[:2]
+        shares = dict(self.shares)
+        return [split for split in SPLITS if getattr(self, split) or shares.get(split, split in by_default)]
+
+    @property
+    def key_side(self) -> int:
+        """English if it has that, so that no test sentence is trained on in another language pair."""
+        codes = [self.spoken(language).code for language in self.languages]
+        return codes.index("en") if "en" in codes else 0
+
+    @property
+    def pool(self) -> Pool | None:
+        """If it is parallel, and takes a split that scores are measured on from its training text."""
+        taken = {split for split in self.splits if not getattr(self, split)}
+        if len(self.languages) == 1 or taken.isdisjoint({"valid", "test"}):
+            return None
+        shares = dict(self.shares) | {split: 0.0 for split in SPLITS[1:] if split not in taken}
+        return Pool(
+            self.languages, self.key_side, self.train, tuple(sorted(shares.items())), self.max_characters
+        )
+
+
+def spoken_in(step: Step, language: str) -> Language:
+    """The standard form of one of its languages, which the corpus behind it knows."""
+    for corpus in (step, *step.ancestors.values()):
+        if isinstance(corpus, Cleaned) and corpus.spoken_as and language in corpus.languages:
+            return corpus.spoken_as[corpus.languages.index(language)]
+    return Language(language)
+
+
+@dataclass(frozen=True)
+class Tokenized(Step):
+    summary = "tokens.json"
+    verb = "Tokenising"
+    corpus: Corpus
+    moses: bool
+    exact: bool = False  # words are not escaped
+
+    @property
+    def slug(self) -> str:
+        return f"{self.corpus.name}-tokens"
+
+
+@dataclass(frozen=True)
+class Subwords(Description):
+    method: Literal["lossless", "bpe", "sentencepiece", "words"]
+    size: int = field(default=0, metadata={"ge": 0, "le": 10**6})  # merges; for `sentencepiece`, pieces
+    moses: bool = False
+
+    @property
+    def takes_exact_words(self) -> bool:
+        return self.method == "lossless" and not self.moses
+
+    def words_of(self, corpus: Corpus) -> Tokenized:
+        return Tokenized(corpus, self.moses, self.takes_exact_words)
+
+
+@dataclass(frozen=True)
+class Vocabulary(Step):
+    """Subwords and their ids, learned from all languages of the training texts."""
+
+    summary = "vocabulary.json"
+    verb = "Learning"
+    texts: tuple[Tokenized, ...]
+    subwords: Subwords
+    tags: tuple[str, ...] = ()  # languages that get a target-language tag
+
+    @classmethod
+    def of(cls, *corpora: Corpus, subwords: Subwords, tags: tuple[str, ...] = ()) -> "Vocabulary":
+        return cls(tuple(map(subwords.words_of, corpora)), subwords, tags)
+
+    @property
+    def slug(self) -> str:
+        return f"{self.texts[0].corpus.name}-vocabulary"
+
+
+@dataclass(frozen=True)
+class Ids(Step):
+    """A corpus as arrays of ids."""
+
+    summary = "ids.json"
+    verb = "Encoding"
+
+    @property
+    def name(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    def vocabulary(self, language: str) -> Vocabulary:
+        raise NotImplementedError
+
+    def spoken(self, language: str) -> Language:
+        return spoken_in(self, language)
+
+    @property
+    def slug(self) -> str:
+        return f"{self.name}-ids"
+
+
+@dataclass(frozen=True)
+class Encoded(Ids):
+    tokens: Tokenized
+    vocabularies: tuple[Vocabulary, ...]  # one a language
+
+    @classmethod
+    def of(cls, corpus: Corpus, *vocabularies: Vocabulary) -> "Encoded":
+        """`corpus` under one joint vocabulary, or one for each of its languages."""
+        each = vocabularies * len(corpus.languages) if len(vocabularies) == 1 else vocabularies
+        return cls(each[0].subwords.words_of(corpus), each)
+
+    @classmethod
+    def alone(cls, corpus: Corpus, subwords: Subwords) -> "Encoded":
+        """`corpus` under a joint vocabulary of its own."""
+        return cls.of(corpus, Vocabulary.of(corpus, subwords=subwords))
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.tokens.corpus
+
+    @property
+    def name(self) -> str:
+        return self.corpus.name
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.corpus.languages
+
+    def vocabulary(self, language: str) -> Vocabulary:
+        return self.vocabularies[self.languages.index(language)]

@@ -1,0 +1,337 @@
+"""Models, and what is computed with them."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from goodlearner.core.descriptions.corpora import Corpus
+from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.routing import Routing
+from goodlearner.core.descriptions.sources import File
+from goodlearner.core.descriptions.steps import Description, Step, within
+
+Checkpoint = Literal["best", "last"]
+Normalization = Literal["sent", "max"]
+Penalty = Literal["orig", "stable"]
+Positions = Literal["sinusoidal", "learned", "rotary", "alibi", "none", "offset"]
+AnchoredPart = Literal["diagonal", "far_end", "remaining", "window", "label"]
+UNSTABLE = "unstable"  # in the summaries of a model that was given up, and of its tests: the reason
+
+
+@dataclass(frozen=True)
+class Method(Description):
+    """A regulariser or a batch transform from the registry."""
+
+    name: str
+    code: str  # the hash of its plug-in, if it is not ours
+    options: tuple[tuple[str, Any], ...]
+
+    @classmethod
+    def of(cls, name: str, code: str, options: dict[str, Any]) -> "Method":
+        if others := [
+            key for key, value in options.items() if not isinstance(value, str | int | float | None)
+        ]:
+            raise ValueError(f"`{name}.{others[0]}` must be a number, a text or a truth value")
+        return cls(name, code, tuple(sorted(options.items())))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe(Description):
+    """A model's shape and training; docs/keys.md explains each field."""
+
+    width: int = within(gt=2, multiple_of=2)
+    ffn_width: int = within(gt=0)
+    heads: int = within(gt=0)
+    layers: int = within(gt=0)
+    pre_norm: bool = False
+    scale_embedding: bool = True
+    positions: str = "sinusoidal"  # a plug-in's is followed by @ and its hash
+    max_offset: int = within(ge=0, default=100)
+    anchored_without: tuple[AnchoredPart, ...] = ()
+    copying: bool = False
+    dropout: float = within(ge=0, lt=1)
+    label_smoothing: float = within(ge=0, lt=1)
+
+    optimizer: Literal["adam", "sgd", "muon"] = "adam"
+    learning_rate: float = within(gt=0)
+    muon_rate: float = within(gt=0, default=0.02)
+    muon_decay: float = within(ge=0, default=0.05)
+    schedule: Literal["inverse_sqrt", "linear"] = "inverse_sqrt"
+    warmup: int = within(gt=0)
+    decay_share: float = within(gt=0, le=1, default=0.6)
+    weight_decay: float = within(ge=0, default=1e-4)
+    clip_norm: float = within(ge=0, default=1.0)
+    batch_tokens: int = within(gt=1)
+    accumulate: int = within(gt=0, default=1)
+    max_length: int = within(gt=0, default=1024)
+    regularizers: tuple[Method, ...] = ()
+    transforms: tuple[Method, ...] = ()
+
+    updates: int | None = within(gt=0, default=None)
+    epochs: int | None = within(gt=0, default=None)
+    patience: int | None = within(gt=0, default=None)
+    validate_every: int | None = within(gt=0, default=None)
+    select_by: Literal["bleu", "chrf", "accuracy", "ter", "loss"] = "bleu"
+    checkpoint: Checkpoint = "last"
+    keep_best: int = within(gt=0, default=1)
+
+    def __post_init__(self) -> None:
+        if self.width % self.heads:
+            raise ValueError(f"width {self.width} is not a multiple of heads {self.heads}")
+        if not (self.updates or self.epochs or self.patience):
+            raise ValueError("set updates, epochs or patience, or training never ends")
+        if self.schedule == "linear" and not (self.updates or self.epochs):
+            raise ValueError("a linear schedule needs updates or epochs. Set `schedule: inverse_sqrt`.")
+
+    def merit(self, validation: dict[str, float]) -> float:
+        """A validation's score, signed so that higher is better."""
+        return (
+            -validation[self.select_by] if self.select_by in ("loss", "ter") else validation[self.select_by]
+        )
+
+    def validation_merit(self, curve: list[dict[str, float]]) -> float:
+        """Of the checkpoint that is tested."""
+        return max(map(self.merit, curve if self.checkpoint == "best" else curve[-1:]))
+
+
+@dataclass(frozen=True)
+class Decoding(Description):
+    beam: int = within(gt=0, le=1000)
+    length_penalty: float = 0.6
+    max_length: int = within(gt=0, le=10_000, default=200)
+    steering: float = within(ge=0, default=0.0)  # towards the length that the source leads one to expect
+    split: bool = False  # a source that is longer than most of those in training
+    whole_names: bool = False  # an unknown name of the source, once begun, is finished
+
+
+@dataclass(frozen=True)
+class Consolidation(Description):
+    """An EWC penalty (eq. 5.2, 5.10)."""
+
+    fisher: "Fisher"
+    strength: float  # λ
+    normalization: Normalization = "sent"
+    penalty: Penalty = "orig"
+    earlier: tuple["Fisher", ...] = ()  # of the tasks before the parent's, for online EWC
+
+
+@dataclass(frozen=True)
+class Rehearsal(Description):
+    """Replay of a `share` of the old training pairs."""
+
+    texts: tuple[Text, ...]
+    share: float
+
+
+@dataclass(frozen=True)
+class Protection(Description):
+    """Freezes the `share` of the heads and feed-forward modules that the old tasks used most."""
+
+    fishers: tuple["Fisher", ...]
+    share: float
+
+
+@dataclass(frozen=True)
+class Parent(Description):
+    """A trained model that another starts from, and how the child is held to it."""
+
+    model: "Model"
+    into: Literal["all", "encoder", "decoder"] = "all"  # a language model fills one stack's first layers
+    continues: bool = False  # the optimiser and the schedule carry on, rather than being reset
+    consolidation: Consolidation | None = None
+    lm_weight: float = 0.0  # of the language-model loss through the inherited layers
+    rehearsal: Rehearsal | None = None
+    protection: Protection | None = None
+
+    @property
+    def slug(self) -> str:
+        origin = f"after-{common_slug(self.model.train)}" if self.into == "all" else self.into
+        origin += f"-replay-{self.rehearsal.share:g}" if self.rehearsal else ""
+        origin += f"-protected-{self.protection.share:g}" if self.protection else ""
+        if ewc := self.consolidation:
+            return f"{origin}-ewc-{ewc.normalization}-{ewc.penalty}-{ewc.strength:g}"
+        return f"{origin}-lm" if self.lm_weight else origin
+
+
+def present(features: dict[str, Any]) -> list[str]:
+    return [name for name, is_present in features.items() if is_present]
+
+
+def common_slug(texts: tuple[Text, ...]) -> str:
+    """The texts' slugs as one, with each word once."""
+    return "-".join(dict.fromkeys(word for text in texts for word in text.slug.split("-")))
+
+
+@dataclass(frozen=True)
+class Model(Step):
+    summary = "model.json"
+    verb = "Training"
+    environment = "fairseq"
+    train: tuple[Text, ...]
+    valid: tuple[Text, ...]
+    recipe: Recipe
+    seed: int
+    parents: tuple[Parent, ...] = ()
+    routing: Routing | None = None
+
+    is_learned = True
+
+    @property
+    def methods(self) -> list[str]:
+        recipe, parents = self.recipe, self.parents
+        own = [
+            recipe.optimizer,
+            recipe.positions,
+            *(each.name for each in recipe.regularizers + recipe.transforms),
+        ]
+        if self.routing:
+            own.append(self.routing.method)
+        uses = {
+            "parents": parents,
+            "copying": recipe.copying,
+            "ewc_under_sgd": recipe.optimizer == "sgd" and any(each.consolidation for each in parents),
+            "replay": any(each.rehearsal for each in parents),
+            "protection": any(each.protection for each in parents),
+        }
+        return ["Model", *(f"Model.{each}" for each in [*own, *present(uses)])]
+
+    @property
+    def home(self) -> str:
+        return "models"
+
+    @property
+    def slug(self) -> str:
+        # Only what format 2 did not have, since a folder's name must not change.
+        new = present({"anchored": self.recipe.positions == "anchored", "copying": self.recipe.copying})
+        return "-".join(
+            [common_slug(self.train), *(part.slug for part in (*self.parents, self.routing) if part), *new]
+        )
+
+
+@dataclass(frozen=True)
+class Fisher(Step):
+    """The diagonal of the empirical Fisher matrix at a model's chosen checkpoint (eq. 5.7)."""
+
+    summary = "fisher.json"
+    verb = "Estimating"
+    environment = "fairseq"
+    model: Model
+    texts: tuple[Text, ...]
+
+    @property
+    def home(self) -> str:
+        return self.model.folder
+
+    @property
+    def slug(self) -> str:
+        return "fisher"
+
+
+@dataclass(frozen=True)
+class Evaluation(Step):
+    """A model's translations of named test sets, with statistics for each sentence."""
+
+    summary = "scores.json"
+    verb = "Testing"
+    has_data_files = False
+    environment = "fairseq"
+    model: Model
+    tests: tuple[tuple[str, Text], ...]
+    decoding: Decoding
+    metrics: tuple[str, ...] = ("accuracy", "bleu", "chrf", "ter")
+    # Besides "chosen", the one that the recipe names: "last", and "ensemble" of the best ones.
+    checkpoints: tuple[str, ...] = ("chosen",)
+    end_probabilities: bool = False
+    # In place of an EM model's own choice of heads: "fixed", "oracle", or a subset's index.
+    subset: str | int | None = None
+
+    @property
+    def methods(self) -> list[str]:
+        decoding = self.decoding
+        uses = {"lengths": decoding.steering or decoding.split, "whole_names": decoding.whole_names}
+        return ["Evaluation", *(f"Evaluation.{each}" for each in present(uses))]
+
+    @property
+    def home(self) -> str:
+        return self.model.folder
+
+    @property
+    def slug(self) -> str:
+        return "translations"
+
+
+@dataclass(frozen=True)
+class OutsideEvaluation(Step):
+    """The same statistics for another system's output file."""
+
+    summary = "outside.json"
+    verb = "Scoring"
+    has_data_files = False
+    output: File
+    test: Text
+
+    @property
+    def slug(self) -> str:
+        return f"{self.test.slug}-outside"
+
+
+@dataclass(frozen=True)
+class Comet(Step):
+    """COMET scores for an evaluation's translations; `scorers` pairs a metric's name with its model."""
+
+    summary = "comet.json"
+    verb = "Scoring"
+    has_data_files = False
+    environment = "comet"
+    evaluation: Evaluation
+    scorers: tuple[tuple[str, File | str], ...]
+
+    @property
+    def home(self) -> str:
+        return self.evaluation.folder
+
+    @property
+    def slug(self) -> str:
+        return "comet"
+
+
+@dataclass(frozen=True)
+class BackTranslated(Corpus):
+    """Monolingual training text, paired with a model's translations of it."""
+
+    summary = "back_translation.json"
+    verb = "Back-translating"
+    environment = "fairseq"
+    model: Model
+    text: Text
+    decoding: Decoding
+
+
+@dataclass(frozen=True)
+class Translation(Step):
+    """Standard input, translated in one of a model's directions. It leaves no folder."""
+
+    environment = "fairseq"
+    model: Model
+    direction: Text
+    decoding: Decoding
+    checkpoint: str = "chosen"
+
+    @property
+    def slug(self) -> str:
+        return "standard-input"
+
+
+@dataclass(frozen=True)
+class Export(Step):
+    """Writes a model for another toolkit into `destination`. It leaves no folder among the results."""
+
+    environment = "fairseq"
+
+    model: Model
+    toolkit: Literal["fairseq", "ctranslate2"]
+    destination: str
+    checkpoint: str = "chosen"
+
+    @property
+    def slug(self) -> str:
+        return "export"

@@ -1,0 +1,185 @@
+"""A description's identity, its dependencies, and its passage to another process."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, ClassVar, TypeVar
+
+from goodlearner.core.descriptions.revisions import REVISIONS, UNSTATED
+from goodlearner.core.files import Json, short_hash
+
+KINDS: dict[str, type["Description"]] = {}
+NO_VALUE = object()
+Kind = TypeVar("Kind", bound="Description")
+
+
+def unhashed(default: Any) -> Any:
+    """A field, such as a path, that cannot change a result."""
+    return field(default=default, compare=False, repr=False)
+
+
+def within(**limits: Any) -> Any:
+    """A field with limits that the config enforces, named as in pydantic, and perhaps a `default`."""
+    default = {"default": limits.pop("default")} if "default" in limits else {}
+    return field(metadata=limits, **default)
+
+
+@dataclass(frozen=True)
+class Description:
+    """Class names and field names enter the hashes: changing one orphans users' results."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
+
+    def __init_subclass__(cls) -> None:
+        KINDS[cls.__name__] = cls
+
+    def settings(self, refer: Callable[["Step"], Any], hashed_only: bool = False) -> Json:
+        def plain(value: Any) -> Any:
+            if isinstance(value, Step):
+                return refer(value)
+            if isinstance(value, Description):
+                return value.settings(refer, hashed_only)
+            return [plain(item) for item in value] if isinstance(value, tuple) else value
+
+        unstated = UNSTATED.get(type(self).__name__, {})
+        values = ((item, getattr(self, item.name)) for item in fields(self))
+        return {"is": type(self).__name__} | {
+            item.name: plain(value)
+            for item, value in values
+            if not hashed_only or (item.compare and value != unstated.get(item.name, NO_VALUE))
+        }
+
+    def parts(self, kind: type[Kind]) -> Iterator[Kind]:
+        """The descriptions of one kind inside this one, not looking into other steps."""
+        pending = [getattr(self, item.name) for item in fields(self)]
+        while pending:
+            value = pending.pop()
+            if isinstance(value, kind):
+                yield value
+            elif isinstance(value, tuple):
+                pending.extend(value)
+            elif isinstance(value, Description) and not isinstance(value, Step):
+                yield from value.parts(kind)
+
+
+@dataclass(frozen=True)
+class Step(Description):
+    """One job. It fills a folder of its own, and ends by writing a small summary there."""
+
+    summary: ClassVar[str]  # the summary's file name, by which Snakemake picks the rule
+    environment: ClassVar[str | None] = None  # if not beside Snakemake; "fairseq" means the config's engine
+    verb: ClassVar[str] = "Preparing"
+    has_data_files: ClassVar[bool] = True  # or else later steps read only its summary
+
+    # For a step that exists already. Any other has the current revision.
+    recorded_revision: int | None = field(default=None, compare=False, kw_only=True, repr=False)
+
+    @property
+    def methods(self) -> list[str]:
+        """Its entries in `REVISIONS`."""
+        return [type(self).__name__]
+
+    def revision_under(self, revisions: Mapping[str, int]) -> int:
+        return 1 + sum(revisions.get(method, 1) - 1 for method in self.methods)
+
+    @property
+    def revision(self) -> int:
+        return self.recorded_revision or self.revision_under(REVISIONS)
+
+    def settings(self, refer: Callable[["Step"], Any], hashed_only: bool = False) -> Json:
+        settings = super().settings(refer, hashed_only)
+        settings.pop("recorded_revision", None)
+        return settings | {"revision": self.revision} if self.revision > 1 else settings
+
+    @cached_property
+    def is_learned(self) -> bool:
+        """Whether it is a model or rests on one, so that another machine may give other numbers."""
+        return any(needed.is_learned for needed in self.parts(Step))
+
+    @property
+    def is_volatile(self) -> bool:
+        """Whether it rests on something that can change unseen, and so is made at every request."""
+        return False
+
+    @property
+    def takes_gpu(self) -> bool:
+        return self.environment in ("fairseq", "comet", "transformers")
+
+    @property
+    def slug(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def home(self) -> str:
+        return "data"
+
+    @cached_property
+    def digest(self) -> str:
+        return short_hash(self.settings(lambda step: step.digest, hashed_only=True))
+
+    @cached_property
+    def folder(self) -> str:
+        return f"{self.home}/{re.sub(r'[^A-Za-z0-9.+]+', '-', self.slug)[:90]}-{self.digest}"
+
+    @cached_property
+    def ancestors(self) -> dict[str, "Step"]:
+        return lineage(self.parts(Step))
+
+
+def lineage(steps: Iterable[Step]) -> dict[str, Step]:
+    """The steps and all that they need, by folder; each comes after its needs."""
+    found: dict[str, Step] = {}
+    for step in steps:
+        found |= step.ancestors
+        found[step.folder] = step
+    return found
+
+
+def as_made_under(revisions: Mapping[str, int], value: Any, done: dict[str, Step]) -> Any:
+    """`value`, with each step in it as code of other `revisions` named it. `done` saves repeating one."""
+    if isinstance(value, tuple):
+        return tuple(as_made_under(revisions, item, done) for item in value)
+    if not isinstance(value, Description):
+        return value
+    if isinstance(value, Step) and value.folder in done:
+        return done[value.folder]
+    parts = {item.name: as_made_under(revisions, getattr(value, item.name), done) for item in fields(value)}
+    if not isinstance(value, Step):
+        return replace(value, **parts)
+    done[value.folder] = replace(value, **parts | {"recorded_revision": value.revision_under(revisions)})
+    return done[value.folder]
+
+
+def pack(step: Step) -> Json:
+    """A step and its ancestors as a flat table, which stays small however much they share."""
+    return {
+        folder: member.settings(lambda needed: {"step": needed.folder})
+        for folder, member in lineage([step]).items()
+    }
+
+
+def revived(value: Any, step_at: Callable[[Any], Step | None]) -> Any:
+    """The inverse of `settings`. `step_at` gives the step that a value refers to, if it refers to one."""
+    if step := step_at(value):
+        return step
+    if isinstance(value, list):
+        return tuple(revived(item, step_at) for item in value)
+    if not isinstance(value, dict):
+        return value
+    kind = KINDS[value["is"]]
+    given = {name: revived(item, step_at) for name, item in value.items() if name != "is"}
+    if issubclass(kind, Step):
+        given["recorded_revision"] = given.pop("revision", 1)
+    return kind(**UNSTATED.get(value["is"], {}) | given)
+
+
+def unpack(table: Json) -> Step:
+    steps: dict[str, Step] = {}
+
+    def step_at(value: Any) -> Step | None:
+        return steps[value["step"]] if isinstance(value, dict) and "is" not in value else None
+
+    for folder, settings in table.items():
+        steps[folder] = revived(settings, step_at)
+    return steps[next(reversed(table))]

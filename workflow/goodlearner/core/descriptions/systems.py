@@ -1,0 +1,104 @@
+"""Anyone's translator, and what is done with it."""
+
+from dataclasses import dataclass
+
+from goodlearner.core.descriptions.corpora import Corpus
+from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.languages import Language
+from goodlearner.core.descriptions.models import Decoding, Model
+from goodlearner.core.descriptions.steps import Description, Step, unhashed
+
+
+@dataclass(frozen=True)
+class Tongue(Description):
+    """A language under all the names that a model or a prompt may need."""
+
+    written: str  # as the user gave it
+    language: Language
+    english_name: str
+    codes: tuple[str, ...]  # of two and of three letters
+    sample: str = unhashed("")  # some words in it
+
+
+@dataclass(frozen=True)
+class HuggingFace(Description):
+    """A model by its name on the hub, or its folder."""
+
+    name: str
+    languages: tuple[Tongue, ...] = ()
+    prompt: str | None = None
+    beam: int | None = None  # by default the model's own
+    remote_code: bool = False
+
+
+@dataclass(frozen=True)
+class Hosting(Step):
+    """Runs a Hugging Face model in its own environment. It leaves no folder."""
+
+    environment = "transformers"
+
+    model: HuggingFace
+
+    @property
+    def slug(self) -> str:
+        return "hugging-face"
+
+
+@dataclass(frozen=True)
+class Ours(Description):
+    """One of our models, in one of its directions."""
+
+    model: Model
+    direction: Text
+    decoding: Decoding
+    checkpoint: str = "chosen"
+
+
+@dataclass(frozen=True)
+class Command(Description):
+    """A shell command that reads a line and writes a line."""
+
+    command: str  # from a config, the variable that holds its text
+    prompt: str | None = None
+    version: str = unhashed("")  # under which its answers may be kept
+
+
+@dataclass(frozen=True)
+class Exchange(Description):
+    """A folder in which inputs wait for someone to translate them."""
+
+    folder: str
+    prompt: str | None = None
+
+
+System = Ours | HuggingFace | Command | Exchange
+
+
+@dataclass(frozen=True)
+class Probing(Step):
+    """The probes of one system, on a corpus's test split."""
+
+    summary = "probes.json"
+    verb = "Probing"
+    has_data_files = False
+    is_learned = True
+
+    corpus: Corpus
+    system: System
+    version: str  # changes with the weights or the answers behind the system
+    probes: tuple[str, ...]
+    limit: int | None
+    seed: int
+    name: str = unhashed("")
+
+    @property
+    def is_volatile(self) -> bool:
+        return not isinstance(self.system, Ours)
+
+    @property
+    def takes_gpu(self) -> bool:
+        return isinstance(self.system, Ours | HuggingFace)
+
+    @property
+    def slug(self) -> str:
+        return f"{self.corpus.name}-probes"

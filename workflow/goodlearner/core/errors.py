@@ -1,0 +1,89 @@
+"""How a job speaks to the user: the terminal shows the log lines that start with these prefixes."""
+
+import gzip
+import lzma
+import sys
+import tarfile
+import traceback
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from difflib import get_close_matches
+from pathlib import Path
+
+ERROR = "Error: "
+WARNING = "Warning: "
+INTERRUPTED = "Interrupted."
+OUTCOME = "Outcome: "  # what the job turned out to be, where the plan could not know
+# Faults of a file's bytes, unlike those of the disk or the network, which may pass.
+BROKEN_STREAM = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+DAMAGED_ARCHIVE = (OSError, *BROKEN_STREAM)
+
+warned: list[str] = []  # by this process; a step keeps its own in its summary
+
+
+class UserError(Exception):
+    """A fault that the user can mend. It is shown without a traceback."""
+
+
+class DamagedFile(UserError):
+    """One of the pipeline's own."""
+
+    def __init__(self, path: Path, advice: str = "Delete it, and run the target again.") -> None:
+        super().__init__(f"{path} is cut off or damaged. {advice}")
+        self.path = path
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    matches = get_close_matches(word.lower(), list(choices), n=1, cutoff=0)
+    return f"The nearest is `{matches[0]}`." if matches else ""
+
+
+def warn(message: str, lasting: bool = True) -> None:
+    """A `lasting` warning is shown again with every figure that rests on this step."""
+    if lasting:
+        warned.append(message)
+    print(WARNING + message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def without_traceback() -> Iterator[None]:
+    try:
+        yield
+    except (UserError, OSError) as error:
+        print(f"{ERROR}{error}", file=sys.stderr)
+        sys.exit(1)
+    except KeyboardInterrupt:
+        print(INTERRUPTED, file=sys.stderr)
+        sys.exit(130)
+
+
+def exit_status(main: Callable[[], int]) -> int:
+    """For a process that ends with `os._exit`, which neither reports nor flushes anything."""
+    try:
+        with without_traceback():
+            status = main()
+    except SystemExit as ending:
+        status = int(ending.code or 0)
+    except Exception:
+        traceback.print_exc()
+        status = 1
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    return status % 256
+
+
+def named_fault(output: str) -> str:
+    """The message with which `without_traceback` ended a job, or nothing."""
+    _, found, message = f"\n{output}".rpartition(f"\n{ERROR}")
+    return message.strip() if found else ""
+
+
+def log_text(path: Path | None, last_bytes: int = 200_000) -> str:
+    if not (path and path.exists()):
+        return ""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - last_bytes))
+        return file.read().decode(errors="replace")

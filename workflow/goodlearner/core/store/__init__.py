@@ -1,0 +1,1 @@
+"""What each finished step holds and was made from."""

@@ -1,0 +1,73 @@
+"""What every system can do, and what it says of each input. It needs only the standard library."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Literal, NamedTuple, Protocol
+
+from goodlearner.core.errors import UserError
+from goodlearner.core.streams import as_they_come
+
+Cause = Literal["", "input_limit", "output_limit", "runaway"]
+CAUSES = {
+    "input_limit": "were longer than the model takes, so it saw only their start",
+    "output_limit": "were cut off by the model's own limit on the length of an output",
+    "runaway": "got an output that never ended, and was stopped at several times their length",
+}
+TEXT = "{text}"
+ADAPTER = "adapter_config.json"  # marks a PEFT adapter
+LINES_AT_ONCE = 4000
+
+
+class Output(NamedTuple):
+    text: str
+    cause: Cause = ""  # why it may be incomplete
+    unread: str = ""  # the input's characters that the model has no token for
+
+
+class SystemFault(UserError):
+    """A system did not answer every line."""
+
+
+class Translator(Protocol):
+    name: str  # its label, which holds nothing secret
+    numbers_its_answers: bool  # so that each is sound whatever happens later
+
+    def identity(self) -> object:
+        """Changes when the system does. With None, no answer of it is kept."""
+
+    def answers(self, lines: Iterable[str]) -> Iterator[tuple[int, Output]]:
+        """For each line its number, from 0, and its translation; in any order, as soon as it is ready."""
+
+
+def mishaps(outputs: Collection[Output]) -> dict[str, str]:
+    """What happened to these outputs' inputs inside the system, by its cause."""
+    counts = Counter(output.cause for output in outputs if output.cause).most_common()
+    found: dict[str, str] = {
+        cause: f"{count} of {len(outputs)} inputs {CAUSES[cause]}." for cause, count in counts
+    }
+    if unread := [output.unread for output in outputs if output.unread]:
+        commonest = " ".join(character for character, _ in Counter("".join(unread)).most_common(12))
+        inputs = f"{len(unread)} of {len(outputs)} inputs"
+        found["unread"] = f"{inputs} hold characters that the model cannot read: {commonest}"
+    return found
+
+
+def prompted(prompt: str | None, text: str) -> str:
+    return prompt.replace(TEXT, text) if prompt else text
+
+
+def runaway_length(input_tokens: int) -> int:
+    """A model that loops must be stopped somewhere. No translation is this long."""
+    return 3 * input_tokens + 64
+
+
+def serve(load: Callable[[], Callable[[list[str]], Iterable[tuple[int, Output]]]]) -> None:
+    """A worker's side of `processes.Worker`: JSON strings in, and numbered outputs out."""
+    answers, sys.stdout, done = sys.stdout, sys.stderr, 0  # libraries print
+    translate = load()
+    for lines in as_they_come(map(json.loads, sys.stdin), LINES_AT_ONCE):
+        for number, output in translate(lines):
+            print(json.dumps([done + number, *output]), file=answers, flush=True)
+        done += len(lines)

@@ -1,0 +1,1 @@
+"""From rows to splits that do not leak."""

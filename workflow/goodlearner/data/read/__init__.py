@@ -1,0 +1,1 @@
+"""Each format of corpus, as rows of sentences."""

@@ -1,0 +1,37 @@
+"""Finds a language among the names of columns, files or XML attributes."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import langcodes
+
+from goodlearner.core.descriptions.languages import standard
+
+LONGEST_NAME = 40
+
+
+@cache
+def names_of(language: str) -> set[str]:
+    """In English, and in the language itself."""
+    if standard(language).is_private:
+        return set()
+    known = langcodes.Language.get(standard(language).code)
+    return {known.display_name().casefold(), known.autonym().casefold()}
+
+
+def likeness(name: str, language: str) -> int:
+    """Higher for a closer match, and 0 for another language or another script."""
+    name = name.strip()
+    if name.casefold().replace("_", "-") == language.casefold().replace("_", "-"):
+        return 3
+    if not 0 < len(name) <= LONGEST_NAME or standard(language).is_private:
+        return 0
+    if standard(name).code == standard(language).code:
+        return 2 if standard(name) == standard(language) else 0
+    return int(name.casefold() in names_of(language))
+
+
+def places_of(language: str, names: Sequence[str]) -> list[int]:
+    """Of the names that match it best. More than one is ambiguous."""
+    scores = [likeness(name, language) for name in names]
+    return [place for place, score in enumerate(scores) if score and score == max(scores)]

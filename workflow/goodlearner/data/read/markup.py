@@ -1,0 +1,147 @@
+"""TMX, and the XML of WMT's test sets. No entity is expanded, and nothing is fetched."""
+
+import re
+from collections.abc import Iterator
+from typing import IO
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
+
+from goodlearner.core.descriptions.sources import File
+from goodlearner.core.errors import UserError
+from goodlearner.core.lines import MAX_LINE_CHARACTERS, tidy
+from goodlearner.data.read.language_names import places_of
+from goodlearner.data.read.opening import label, opened
+
+Row = tuple[str, ...]
+XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+NATIVE_CODE = {"bpt", "ept", "it", "ph", "ut"}  # in TMX, these hold the original file's formatting
+LINE_BREAK = "lb"  # as the type of such a code
+DEEPEST = 100
+# XML forbids these, but word processors write them.
+CONTROL = re.compile(rb"&#(?:x0*(?:[0-8bcef]|1[0-9a-f])|0*(?:[0-8]|1[124-9]|2[0-9]|3[01]));", re.IGNORECASE)
+UNFINISHED_REFERENCE = re.compile(rb"&(#\w{0,8})?$")
+
+
+class Watched:
+    """A stream that objects to a stretch without any tag that is longer than a line may be."""
+
+    def __init__(self, stream: IO[bytes], name: str) -> None:
+        self.stream, self.name, self.since_a_tag = stream, name, 0
+
+    def read(self, size: int = 2**14, /) -> bytes:
+        if self.since_a_tag > 4 * MAX_LINE_CHARACTERS:
+            raise UserError(f"{self.name}: a segment is longer than {MAX_LINE_CHARACTERS:,} characters")
+        self.since_a_tag += size
+        block = self.stream.read(size)
+        while UNFINISHED_REFERENCE.search(block[-10:]) and (more := self.stream.read(1)):
+            block += more
+        return CONTROL.sub(b" ", block)
+
+
+def tag_of(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def units(file: File, tags: tuple[str, ...]) -> Iterator[tuple[Element, dict[str, str]]]:
+    """Each outermost element with one of `tags`, and the attributes above it. No other stays in memory."""
+    with opened(file) as binary:
+        stream, path = Watched(binary, label(file)), list[Element]()
+        try:
+            for event, element in iterparse(stream, ("start", "end")):
+                stream.since_a_tag = 0
+                if event == "start":
+                    path.append(element)
+                    if len(path) > DEEPEST:
+                        raise UserError(f"{label(file)} nests its elements more than {DEEPEST} deep")
+                    continue
+                path.pop()
+                if not any(tag_of(above) in tags for above in path):
+                    if tag_of(element) in tags:
+                        yield element, {name: value for above in path for name, value in above.items()}
+                    if path:
+                        path[-1].remove(element)
+        except DefusedXmlException:
+            raise UserError(
+                f"{label(file)} declares entities, which are never expanded. Save it without."
+            ) from None
+        except (ParseError, LookupError, ValueError) as error:
+            advice = "If it is SGML, set `format: sgml`."
+            if path and tag_of(path[0]) in ("tmx", "xliff"):
+                advice = "Look there for a control character such as &#xB;, or a bare & or <, and remove it."
+            raise UserError(f"{label(file)} is not well-formed XML: {error}. {advice}") from None
+
+
+def children(element: Element, tag: str) -> list[Element]:
+    return [each for each in element.iter() if tag_of(each) == tag]
+
+
+def text_of(element: Element) -> str:
+    if LINE_BREAK in (
+        element.get("type"),
+        element.get("ctype"),
+        element.get("subType", "").removeprefix("xlf:"),
+    ):
+        return " "
+    if tag_of(element) in NATIVE_CODE:
+        return ""
+    return (element.text or "") + "".join(text_of(each) + (each.tail or "") for each in element)
+
+
+def lacks(file: File, language: str, seen: set[str]) -> UserError:
+    return UserError(
+        f"{label(file)} has no text in `{language}`, only in {sorted(seen)}. Check `languages:`."
+    )
+
+
+def tmx_row(file: File, unit: Element, languages: tuple[str, ...], seen: set[str]) -> Row:
+    variants = children(unit, "tuv")
+    names = [each.get(XML_LANGUAGE) or each.get("lang") or "" for each in variants]
+    seen.update(names)
+    row = []
+    for language in languages:
+        places = places_of(language, names)
+        if len({names[place] for place in places}) > 1:
+            raise UserError(
+                f"{label(file)}: `{language}` could be any of {names}. Spell it so in `languages:`."
+            )
+        row.append(
+            tidy(" ".join(text_of(each) for place in places[:1] for each in children(variants[place], "seg")))
+        )
+    return tuple(row)
+
+
+def document_rows(document: Element, languages: tuple[str, ...], seen: set[str]) -> Iterator[Row]:
+    """With every reference. A document without one, as in a test suite, is passed over."""
+    parts = children(document, "src") + children(document, "ref")
+    seen.update(names := [part.get("lang", "") for part in parts])
+    if not parts and len(languages) == 1:  # IWSLT's, which has a file for each language
+        yield from ((tidy(text_of(segment)),) for segment in children(document, "seg"))
+        return
+    sides = [[parts[place] for place in places_of(language, names)] for language in languages]
+    if all(sides):
+        *first, last = (
+            [{each.get("id"): tidy(text_of(each)) for each in children(part, "seg")} for part in side]
+            for side in sides
+        )
+        for key in (first[0] if first else last)[0]:
+            references = [each[key] for each in last if each.get(key)] or [""]
+            yield (*(side[0][key] for side in first), *references)
+
+
+def xml_rows(file: File, languages: tuple[str, ...]) -> Iterator[Row]:
+    seen: set[str] = set()
+    has_text = [False] * len(languages)
+    for unit, _ in units(file, ("tu", "doc")):
+        for row in (
+            [tmx_row(file, unit, languages, seen)]
+            if tag_of(unit) == "tu"
+            else document_rows(unit, languages, seen)
+        ):
+            has_text = [had or bool(text) for had, text in zip(has_text, row, strict=False)]
+            yield row
+    if not seen and not any(has_text):
+        raise UserError(f"{label(file)} is neither TMX nor a WMT test set with both languages")
+    if seen and (lacking := [each for each in languages if not places_of(each, sorted(seen))]):
+        raise lacks(file, lacking[0], seen)

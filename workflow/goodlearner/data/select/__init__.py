@@ -1,0 +1,1 @@
+"""What picks or derives the lines that a model reads."""

@@ -1,0 +1,1 @@
+"""The jobs that translate with a trained model."""

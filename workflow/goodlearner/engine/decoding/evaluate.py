@@ -1,0 +1,55 @@
+"""Translates and scores all test sets of an evaluation in one process."""
+
+import time
+
+from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.models import UNSTABLE, Evaluation
+from goodlearner.core.files import Json, write_lines
+from goodlearner.core.workspace import Workspace
+from goodlearner.data.scoring import scored_text
+from goodlearner.engine.batches import Pairs
+from goodlearner.engine.checkpoints import Checkpoints
+from goodlearner.engine.decoding.guidance import Guidance
+from goodlearner.engine.decoding.masking import imposed_heads, mask_counts
+from goodlearner.engine.decoding.translating import Translator
+from goodlearner.nn.routing.head_subsets import SubsetTransformer
+from goodlearner.nn.routing.modular import ModularTransformer
+from goodlearner.nn.transformer import Transformer
+
+
+def evaluate(networks: list[Transformer], text: Text, evaluation: Evaluation, workspace: Workspace) -> Json:
+    translator = Translator.of(text, workspace, guidance=Guidance(evaluation.model, workspace))
+    network, heads = networks[0], None
+    if isinstance(network, SubsetTransformer) and evaluation.subset is not None:
+        heads = imposed_heads(network, Pairs([text], workspace), evaluation, workspace)
+    clock = time.process_time if workspace.device == "cpu" else time.monotonic
+    started, hypotheses = clock(), translator.search(networks, evaluation.decoding, heads)
+    seconds = clock() - started
+    scored = scored_text(translator.as_text(hypotheses), text, evaluation.metrics, workspace)
+    scored["seconds"] = seconds
+    scored["sentences"]["capped"] = [len(tokens) == evaluation.decoding.max_length for tokens in hypotheses]
+    if evaluation.end_probabilities:
+        scored["sentences"]["end_probabilities"] = translator.end_probabilities(network, hypotheses)
+    if isinstance(network, ModularTransformer):
+        scored["masks"] = mask_counts(network, translator, hypotheses)
+    return scored
+
+
+def run(evaluation: Evaluation, workspace: Workspace) -> Json:
+    if reason := workspace.summary(evaluation.model).get(UNSTABLE):
+        return {UNSTABLE: reason, "checkpoints": {"chosen": {}}}
+    checkpoints = Checkpoints(evaluation.model, workspace)
+    by_updates: dict[tuple[int, ...], Json] = {}  # the best checkpoint is often the last one too
+    scores = {}
+    for name in evaluation.checkpoints:
+        updates = tuple(checkpoints.named(name))
+        if updates not in by_updates:
+            networks = checkpoints.networks(name)
+            by_updates[updates] = {
+                test: evaluate(networks, text, evaluation, workspace) for test, text in evaluation.tests
+            }
+        scores[name] = by_updates[updates]
+        for test, scored in scores[name].items():
+            write_lines(workspace.folder(evaluation) / f"{test}.{name}.txt", scored["sentences"]["output"])
+    seconds = [sum(scored.pop("seconds") for scored in tests.values()) for tests in by_updates.values()]
+    return {"checkpoints": scores, "search_seconds": seconds[0]}

@@ -1,0 +1,95 @@
+"""From a text's source ids to plain translations, in the text's order."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.models import Decoding
+from goodlearner.core.workspace import Workspace
+from goodlearner.data.encode.arrays import Sentences
+from goodlearner.data.encode.subwords import Joiner
+from goodlearner.data.encode.words import splitter_for
+from goodlearner.engine.batches import Column, Pairs, Rows, by_length
+from goodlearner.engine.decoding.guidance import Guidance
+from goodlearner.engine.lengths import short_sources
+from goodlearner.nn.devices import batch_scale
+from goodlearner.nn.search import beam_search
+from goodlearner.nn.transformer import Transformer
+from goodlearner.symbols import END, PAD
+
+BATCH_TOKENS = 8192
+BATCH_HYPOTHESES = 512
+
+
+class Translator:
+    def __init__(
+        self, source: Column, into: Text, workspace: Workspace, guidance: Guidance | None = None
+    ) -> None:
+        """Translates `source` into the target language of `into`."""
+        self.source, self.device, self.guidance = source, workspace.device, guidance
+        vocabulary = into.vocabulary("target")
+        self.joiner = Joiner(workspace.folder(vocabulary), vocabulary.subwords.method)
+        self.splitter = splitter_for(into.spoken("target"), vocabulary.subwords)
+
+    @classmethod
+    def of(
+        cls, text: Text, workspace: Workspace, into: Text | None = None, guidance: Guidance | None = None
+    ) -> "Translator":
+        """A monolingual `text` needs the parallel text that it is translated `into`."""
+        pairs = Pairs([text], workspace)
+        return cls(pairs.source or pairs.target, into or text, workspace, guidance)
+
+    def search_in(
+        self, column: Column, networks: Sequence[Transformer], decoding: Decoding, heads: Tensor | None
+    ) -> list[list[int]]:
+        found: dict[int, list[int]] = {}
+        scale = batch_scale(self.device)
+        sentences = max(1, scale * BATCH_HYPOTHESES // decoding.beam)
+        for rows in by_length(column.lengths, scale * BATCH_TOKENS, sentences):
+            source = column.padded(rows).to(self.device)
+            guides = list(self.guidance.guides(source, decoding)) if self.guidance else []
+            hypotheses = beam_search(
+                networks, source, decoding, None if heads is None else heads[rows], guides
+            )
+            found.update(zip(rows.tolist(), hypotheses, strict=True))
+        return [found[row] for row in range(len(column.lengths))]
+
+    def search(
+        self, networks: Sequence[Transformer], decoding: Decoding, heads: Tensor | None = None
+    ) -> list[list[int]]:
+        if not (decoding.split and self.guidance):
+            return self.search_in(self.source, networks, decoding, heads)
+        sources = (
+            self.source.padded(np.array([row]))[0, :-1].tolist() for row in range(len(self.source.lengths))
+        )
+        pieces = [short_sources(source, self.guidance.lengths, self.guidance.speller) for source in sources]
+        owners = [row for row, own in enumerate(pieces) for _ in own]
+        column = Column([Rows(Sentences.of([*chain(*pieces)]), np.arange(len(owners)))])
+        found = iter(self.search_in(column, networks, decoding, None if heads is None else heads[owners]))
+        return [[*chain(*islice(found, len(own)))][: decoding.max_length] for own in pieces]
+
+    def as_text(self, hypotheses: list[list[int]]) -> list[str]:
+        return [self.splitter.join(self.joiner.words(hypothesis)) for hypothesis in hypotheses]
+
+    def forced(self, hypotheses: list[list[int]]) -> Iterator[tuple[list[int], Tensor, Tensor]]:
+        """Batches of rows and sources, with their hypotheses as targets."""
+        lengths = np.maximum(self.source.lengths, [len(hypothesis) + 1 for hypothesis in hypotheses])
+        for rows in by_length(lengths, BATCH_TOKENS // 4, BATCH_HYPOTHESES):
+            targets = [torch.tensor([*hypotheses[row], END]) for row in rows]
+            target = pad_sequence(targets, batch_first=True, padding_value=PAD)
+            yield rows.tolist(), self.source.padded(rows).to(self.device), target.to(self.device)
+
+    @torch.no_grad()
+    def end_probabilities(self, network: Transformer, hypotheses: list[list[int]]) -> list[list[float]]:
+        """P(end) after 0, 1, ... tokens of each hypothesis, up to and including its end."""
+        curves: dict[int, list[float]] = {}
+        for rows, source, target in self.forced(hypotheses):
+            curves.update(zip(rows, network(source, target).softmax(-1)[..., END].tolist(), strict=True))
+        return [
+            [round(p, 6) for p in curves[row][: len(tokens) + 1]] for row, tokens in enumerate(hypotheses)
+        ]

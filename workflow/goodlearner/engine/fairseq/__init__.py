@@ -1,0 +1,1 @@
+"""The thin shell through which fairseq's trainer makes our updates."""

@@ -1,0 +1,1 @@
+"""The transforms and regularisers that a recipe can name."""

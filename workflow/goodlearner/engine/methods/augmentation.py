@@ -1,0 +1,106 @@
+"""Our batch transforms. They need neither PyTorch nor pydantic, so both processes can load them."""
+
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from goodlearner.core.errors import UserError
+
+if TYPE_CHECKING:
+    from goodlearner.engine.methods.transforms import Pair, Setting
+    from goodlearner.engine.spelling import Speller
+
+SHORTEST_NAME, LONGEST_NAME = 3, 16  # letters
+
+
+def check_share(name: str, share: float) -> None:
+    if not 0 <= share <= 1:
+        raise UserError(f"`{name}` must be from 0 to 1")
+
+
+def joined_and_cut(
+    pairs: list["Pair"], setting: "Setting", share: float = 0.6, most: int = 3
+) -> list["Pair"]:
+    """In a `share` of the batches, up to `most` pairs become one, or each becomes up to `most`.
+
+    A whole batch is treated alike, so that it keeps its tokens and needs no more padding.
+    """
+    check_share("joined_and_cut.share", share)
+    count, label, draw = (
+        int(setting.random.integers(2, max(2, most) + 1)),
+        setting.label,
+        setting.random.random(),
+    )
+    if draw < share / 2:
+        groups = (pairs[start : start + count] for start in range(0, len(pairs), count))
+        return [
+            (
+                [*group[0][0][:label], *chain(*(each[label:] for each, _ in group))],
+                [*chain(*(each for _, each in group))],
+            )
+            for group in groups
+        ]
+    if draw >= share:
+        return pairs
+    cut = []
+    for source, target in pairs:
+        sources, targets = (
+            words.pieces(side, count)
+            for words, side in zip(setting.spellers, (source[label:], target), strict=True)
+        )
+        parts = [(source[:label] + one, other) for one, other in zip(sources, targets, strict=False)]
+        cut += parts if len(sources) == len(targets) else [(source, target)]
+    return cut
+
+
+def subword_dropout(pairs: list["Pair"], setting: "Setting", rate: float = 0.1) -> list["Pair"]:
+    """Undoes each merge with this probability, after Provilkov et al. (2020)."""
+    check_share("subword_dropout.rate", rate)
+
+    def spelled(ids: list[int], speller: "Speller") -> list[int]:
+        result = []
+        for token, draw in zip(ids, setting.random.random(len(ids)), strict=True):
+            ways = speller.halves[token] if draw < rate else []
+            result += spelled([*ways[int(draw / rate * len(ways))]], speller) if ways else [token]
+        return result
+
+    return [
+        (spelled(source, setting.spellers[0]), spelled(target, setting.spellers[1]))
+        for source, target in pairs
+    ]
+
+
+def made_up_name(setting: "Setting") -> str:
+    """From the vocabulary's own syllables. No test draws its names this way."""
+    syllables, letters = (
+        setting.spellers[0].syllables,
+        setting.random.integers(SHORTEST_NAME, LONGEST_NAME + 1),
+    )
+    if not syllables:
+        raise UserError("`made_up_names` needs a vocabulary with Latin letters")
+    return "".join(syllables[at] for at in setting.random.integers(len(syllables), size=letters))[
+        :letters
+    ].capitalize()
+
+
+def with_name(pair: "Pair", setting: "Setting") -> "Pair":
+    """In place of a word that both sides have, or else at the start or the end of both."""
+    label, sides = pair[0][: setting.label], (pair[0][setting.label :], pair[1])
+    words = [speller.split(side) for speller, side in zip(setting.spellers, sides, strict=True)]
+    texts = [
+        ["".join(speller.letters[token] for token in word) for word in each]
+        for speller, each in zip(setting.spellers, words, strict=True)
+    ]
+    shared = [
+        word for word in texts[0] if word.isalpha() and texts[0].count(word) == texts[1].count(word) == 1
+    ]
+    name, choice = made_up_name(setting), int(setting.random.integers(len(shared) or 2))
+    for speller, own, text in zip(setting.spellers, words, texts, strict=True):
+        at = text.index(shared[choice]) if shared else choice * len(own)
+        own[at : at + bool(shared)] = [list(speller.encode(name))]
+    return [*label, *chain(*words[0])], [*chain(*words[1])]
+
+
+def made_up_names(pairs: list["Pair"], setting: "Setting", share: float = 0.5) -> list["Pair"]:
+    """Puts one made-up name into both sides of a `share` of the pairs."""
+    check_share("made_up_names.share", share)
+    return [with_name(pair, setting) if setting.random.random() < share else pair for pair in pairs]

@@ -1,0 +1,26 @@
+"""Our regularisers against forgetting. Each imports PyTorch only when it is made, as a plug-in's does."""
+
+from typing import Any
+
+
+def l2(network: Any, strength: float = 1.0) -> Any:
+    """Pulls every weight towards the value that training starts from."""
+    from goodlearner.continual import L2
+    from goodlearner.nn.forgetting.held import Held
+
+    return Held(L2(network, strength))
+
+
+def synaptic_intelligence(network: Any, strength: float = 1.0, damping: float = 0.1) -> Any:
+    """Protects what a parent learned under this same method. With strength 0 it only watches."""
+    from goodlearner.continual import SynapticIntelligence
+    from goodlearner.nn.forgetting.held import Synapses
+
+    return Synapses(SynapticIntelligence(network, strength, damping))
+
+
+def distillation(network: Any, strength: float = 1.0, temperature: float = 1.0) -> Any:
+    """Keeps the predictions near those of the model that training starts from."""
+    from goodlearner.nn.forgetting import held
+
+    return held.distillation(network, strength, temperature)

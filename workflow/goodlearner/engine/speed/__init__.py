@@ -1,0 +1,1 @@
+"""The fast ways to make an update, and their trials."""

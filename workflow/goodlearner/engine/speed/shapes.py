@@ -1,0 +1,37 @@
+"""Pads batches to a few shapes, because a GPU must record an update anew for each."""
+
+import torch.nn.functional as F
+from torch import Tensor
+
+from goodlearner.core.files import Json
+from goodlearner.symbols import END, PAD
+
+
+def rung(size: int) -> tuple[int, int]:
+    """The range of sizes that are padded alike. A doubling has four: 7, 8, 10, 12, 14, 16, 20, ..."""
+    step = max(1, 2 ** (size - 1).bit_length() // 8)
+    highest = size + -size % step
+    return highest - step + 1, highest
+
+
+def common_shape(rows: int, length: int, batch_tokens: int) -> tuple[int, int]:
+    """It has the rows of the fullest batch of such lengths, unless a transform made a fuller one."""
+    shortest, longest = rung(length)
+    most_rows = batch_tokens // shortest
+    return most_rows if rows <= most_rows else rung(rows)[1], longest
+
+
+def with_common_shape(sample: Json, batch_tokens: int) -> Json:
+    """An added row has no target. Its source is an end token, so that attention has something to see."""
+    sides: dict[str, Tensor] = {
+        name: sample[name] for name in ("source", "target") if sample.get(name) is not None
+    }
+    sentences = len(sample["target"])
+    rows, length = common_shape(sentences, max(side.size(1) for side in sides.values()), batch_tokens)
+    padded = {
+        name: F.pad(side, (0, length - side.size(1), 0, rows - sentences), value=PAD)
+        for name, side in sides.items()
+    }
+    if "source" in padded:
+        padded["source"][sentences:, 0] = END
+    return sample | padded

@@ -1,0 +1,64 @@
+"""Starts a model from its parents."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import torch
+
+from goodlearner.continual import Freeze, OnlineEwc, Weights
+from goodlearner.continual.importance import normalized
+from goodlearner.core.descriptions.models import Fisher, Parent
+from goodlearner.core.files import Json
+from goodlearner.core.workspace import Workspace
+from goodlearner.engine.batches import Pairs
+from goodlearner.engine.checkpoints import Checkpoints
+from goodlearner.engine.fisher import VALUES
+from goodlearner.engine.updaters import Updater
+from goodlearner.nn.forgetting.held import Held, Rehearsed, module_masks
+from goodlearner.nn.forgetting.language_models import LanguageModelLoss, transferred
+from goodlearner.nn.regularizers import Regularizer
+
+REPLAYED = 0.25  # of a batch's tokens, before padding
+
+
+def values_of(fisher: Fisher, workspace: Workspace) -> Weights:
+    values: Weights = torch.load(workspace.folder(fisher) / VALUES, weights_only=True)
+    return values
+
+
+def holds(parent: Parent, updater: Updater, workspace: Workspace, seed: int) -> Iterator[Regularizer]:
+    """What keeps the child near its parent, whose weights the network has."""
+    network, smoothing, recipe = updater.network, updater.objective.smoothing, parent.model.recipe
+    if parent.lm_weight:
+        yield LanguageModelLoss(parent.into, recipe.layers, parent.lm_weight, smoothing)
+    if ewc := parent.consolidation:
+        each_task = (
+            normalized(values_of(each, workspace), ewc.normalization) for each in (*ewc.earlier, ewc.fisher)
+        )
+        first, *later = (transferred(fisher, parent.into) for fisher in each_task)
+        method = OnlineEwc(network, first, ewc.strength, penalty=ewc.penalty)
+        for fisher in later:
+            method.consolidate(network, fisher)
+        yield Held(method)
+    if rehearsal := parent.rehearsal:
+        old, tokens = Pairs(rehearsal.texts, workspace), round(REPLAYED * recipe.batch_tokens)
+        yield Rehearsed(
+            partial(old.padded, device=workspace.device), old.sizes, rehearsal.share, tokens, smoothing, seed
+        )
+    if protection := parent.protection:
+        fishers = [normalized(values_of(each, workspace), "max") for each in protection.fishers]
+        yield Held(Freeze(network, module_masks(network, fishers, protection.share)))
+
+
+def start_from(parent: Parent, updater: Updater, workspace: Workspace, seed: int = 0) -> Json:
+    """Gives the parent's checkpoint."""
+    checkpoints = Checkpoints(parent.model, workspace)
+    state = checkpoints.load(checkpoints.named("chosen")[0])
+    outcome = updater.network.load_state_dict(
+        transferred(state["model"], parent.into), strict=parent.into == "all"
+    )
+    assert not outcome.unexpected_keys, "the parent is deeper than its child"
+    if parent.continues:
+        updater.load_state_dict(state)
+    updater.objective.regularizers.extend(holds(parent, updater, workspace, seed))
+    return state

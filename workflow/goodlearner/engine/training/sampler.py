@@ -1,0 +1,78 @@
+"""The batches of every update. They follow from the seed alone, so resuming needs no saved state."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+
+import numpy as np
+import torch
+
+from goodlearner.core.descriptions.models import Recipe
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import Json
+from goodlearner.engine.batches import Pairs
+from goodlearner.engine.methods.transforms import Transforms
+from goodlearner.engine.training.team import Team
+from goodlearner.engine.updaters import TorchUpdater
+from goodlearner.symbols import PAD
+
+Batcher = Callable[[np.ndarray, np.ndarray, int], list[np.ndarray]]
+
+
+def weighted_rows(offsets: np.ndarray, weights: Sequence[float]) -> np.ndarray:
+    """Each text's rows, as many times an epoch as its weight says. A fraction is evenly spread."""
+    parts = []
+    for first, size, weight in zip(offsets, np.diff(offsets), weights, strict=False):
+        drawn = max(1, round(weight * size)) if size else 0
+        parts.append(first + np.arange(drawn) * size // max(drawn, 1))
+    return np.concatenate(parts)
+
+
+def trimmed(side: torch.Tensor) -> torch.Tensor:
+    return side[:, : int((side != PAD).sum(1).max())].contiguous()
+
+
+class BatchSampler:
+    def __init__(
+        self,
+        pairs: Pairs,
+        recipe: Recipe,
+        seed: int,
+        batcher: Batcher = TorchUpdater.batches,
+        transforms: Transforms | None = None,
+    ) -> None:
+        self.pairs, self.seed, self.accumulate = pairs, seed, recipe.accumulate
+        self.transforms = transforms
+        fits = pairs.sizes <= min(recipe.max_length, recipe.batch_tokens)
+        self.too_long = int((~fits).sum())
+        rows = np.random.default_rng(seed).permutation(weighted_rows(pairs.target.offsets, pairs.weights))
+        if len(rows := rows[fits[rows]]) == 0:
+            raise UserError("no training pair fits the recipe's `max_length` and `batch_tokens`")
+        for column in filter(None, [pairs.target, pairs.source]):  # as fairseq orders them
+            rows = rows[np.argsort(column.lengths[rows], kind="stable")]
+        self.batches = batcher(rows, pairs.sizes[rows].astype(np.int64), recipe.batch_tokens)
+        self.updates_per_epoch = math.ceil(len(self.batches) / self.accumulate)
+
+    def sample(self, batch: np.ndarray, team: Team, draw: Sequence[int] = ()) -> Json:
+        """One process's part of a batch. With no rows left for it, it goes through the motions."""
+        source, target = self.pairs.padded(batch)
+        if self.transforms:
+            source, target = self.transforms(source, target, np.random.default_rng([self.seed, *draw, 1]))
+        has_part = team.rank < len(target)
+        own = slice(team.rank, None, team.size) if has_part else slice(1)
+        sides = {"source": source, "target": target}
+        sample: Json = {name: None if side is None else trimmed(side[own]) for name, side in sides.items()}
+        counts = {
+            "tokens": int((target[own] != PAD).sum()) * has_part,
+            "all_tokens": int((target != PAD).sum()),
+        }
+        return sample | counts | {"rows": torch.tensor(batch[own]) if len(batch) == len(target) else None}
+
+    def after(self, updates: int, team: Team) -> Iterator[list[Json]]:
+        first_epoch, done = divmod(updates, self.updates_per_epoch)
+        for epoch in count(first_epoch):
+            order = np.random.default_rng([self.seed, epoch]).permutation(len(self.batches))
+            for start in range(done * self.accumulate, len(order), self.accumulate):
+                chosen = order[start : start + self.accumulate]
+                yield [self.sample(self.batches[index], team, (epoch, index)) for index in chosen]
+            done = 0

@@ -1,0 +1,1 @@
+"""Networks that switch their modules on and off."""

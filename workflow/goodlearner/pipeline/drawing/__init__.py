@@ -1,0 +1,1 @@
+"""From summaries to tables, figures and the report."""

@@ -1,0 +1,63 @@
+"""Writes one table or figure."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from goodlearner.core.errors import WARNING, UserError, warn
+from goodlearner.core.files import PARTIAL, write_json
+from goodlearner.core.store.records import Records
+from goodlearner.pipeline.drawing.doubts import doubts
+from goodlearner.pipeline.targets import Product
+from goodlearner.report import judgements, tables
+from goodlearner.report.pivot import pivot
+from goodlearner.report.views import Examples, Page, Sheet, Table
+
+
+def write_files(product: Product, folder: Path, notes: list[str]) -> None:
+    rows, view, stem = product.rows(), product.view, folder / product.stem.name
+    if not rows:
+        raise UserError(f"{product.target.name} has nothing to show; its test sets are too small")
+    look, caption = product.presentation, f"{product.caption} ({product.config.label})"
+    if isinstance(view, Sheet):
+        sheet = judgements.write_sheet(product.config.results / "judgements", product.target.name, rows)
+        stem.with_name(product.shown.name).write_text(
+            judgements.instructions(caption, sheet, product.target.name), encoding="utf-8"
+        )
+        return
+    tables.write_csv(stem.with_suffix(".csv"), product.csv_rows(rows))
+    if isinstance(view, Table | Examples):
+        grid, title = pivot(rows, view, look), product.target.title
+        # A paper numbers its own tables, and says in its own words what was run.
+        printed = f"{title[0].upper()}{title[1:]}." if look.is_for_print else caption
+        stem.with_suffix(".md").write_text(tables.markdown(grid, caption, notes), encoding="utf-8")
+        stem.with_suffix(".tex").write_text(
+            tables.latex(grid, printed, stem.name, look.style, notes), encoding="utf-8"
+        )
+    elif isinstance(view, Page):
+        view.write(product.summaries(product.seeds[0]), stem)
+    else:
+        from goodlearner.report.figures import draw  # slow to import
+
+        draw(rows, view, caption, stem, look, notes)
+
+
+def render(product: Product, records: Records | None = None) -> None:
+    """The files that are there stay until all the new ones are whole."""
+    if obstacle := product.outdated(records or Records(product.config.workspace)):
+        raise UserError(f"{product.target.name} is not drawn: {obstacle}. Run that target again.")
+    found = doubts(product)
+    stamp = {"read": product.evidence(), "doubts": found}
+    product.stamp.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=product.stamp.parents[1], prefix=PARTIAL) as scratch:
+        for part in [product, *product.companions]:
+            (folder := Path(scratch, part.view.folder)).mkdir(exist_ok=True)
+            write_files(part, folder, [WARNING + doubt for doubt in found])
+        for outdated in product.stamp.parent.iterdir():
+            outdated.unlink()
+        for file in map(Path, product.files):
+            file.parent.mkdir(exist_ok=True)
+            shutil.move(Path(scratch, file.relative_to(product.config.results)), file)
+    write_json(product.stamp, stamp)
+    for doubt in found:
+        warn(doubt)

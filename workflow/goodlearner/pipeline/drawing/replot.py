@@ -1,0 +1,54 @@
+"""`goodlearner replot`: draws again whatever has its scores, and trains nothing."""
+
+from pathlib import Path
+
+from goodlearner.config.general import PRESETS
+from goodlearner.core.errors import UserError, warn
+from goodlearner.core.store.records import Records
+from goodlearner.pipeline.drawing.render import render
+from goodlearner.pipeline.drawing.reporting import report
+from goodlearner.pipeline.products import named_products
+from goodlearner.pipeline.remembered import remembered_products
+from goodlearner.pipeline.saved import saved_config
+from goodlearner.studies.loading import Config, load_config
+
+
+def configs_here() -> list[Config]:
+    """Of every results folder. One that recorded none is taken for the preset of its name."""
+    configs = []
+    for folder in sorted(Path("results").glob("*/")):
+        if config := saved_config(folder):
+            configs.append(config)
+        elif (PRESETS / f"{folder.name}.yaml").exists():
+            configs.append(load_config({"preset": folder.name}))
+    return configs
+
+
+def replot(configs: list[Config], targets: list[str]) -> None:
+    drawn, problems = 0, []
+    for config in configs:
+        everything, records = (
+            remembered_products(config.results, config.stated, config),
+            Records(config.workspace),
+        )
+        wanted = named_products(everything, targets or ["all"])
+        for product in (product for product in wanted if product.is_computed):
+            try:
+                render(product, records)
+            except UserError as error:
+                problems.append(str(error))
+                continue
+            if product.revision_note:
+                warn(f"{product.target.name}: {product.revision_note}")
+            print(product.shown, flush=True)
+            drawn += 1
+        if (config.results / "report.html").exists():
+            report(config)
+        if lacking := [product.target.name for product in wanted if not product.is_computed]:
+            print(f"{config.results} lacks scores for {', '.join(lacking)}")
+    if problems:
+        raise UserError("\n".join(problems))
+    if not drawn:
+        raise UserError(
+            "found no scores to draw. Run this beside `results/`, or give the run's --configfile."
+        )

@@ -1,0 +1,1 @@
+"""What must be done, and what it will cost. Nothing here knows Snakemake."""

@@ -1,0 +1,94 @@
+"""What training a model will take: as measured on finished models like it, or else by assumption."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import ceil
+from statistics import mean
+
+from goodlearner.core.descriptions.models import Model, Recipe
+from goodlearner.core.descriptions.workloads import Workload
+from goodlearner.core.files import Json
+from goodlearner.core.workspace import Workspace
+from goodlearner.pipeline.planning.sizes import pairs_of
+from goodlearner.runtime.speeds import Speed, speed_of, tried_seconds
+
+TOKENS_A_SENTENCE = 20
+PATIENCES = 3  # a model that stops early trains for so many times its patience
+
+
+def assumptions(speed: Speed) -> str:
+    origin = (
+        f", as `goodlearner doctor` measured on {speed.hardware}"
+        if speed.hardware
+        else ", until you run `goodlearner doctor`"
+    )
+    return (
+        f"{speed.operations / 1e9:,.0f} GFLOP/s{origin}; {TOKENS_A_SENTENCE} tokens a sentence; "
+        f"and early stopping after {PATIENCES} times the patience"
+    )
+
+
+@dataclass(frozen=True)
+class Cost:
+    updates: int
+    seconds: float
+    disk: int  # bytes of checkpoints
+    is_measured: bool
+
+
+def weights(recipe: Recipe, symbols: int) -> int:
+    return recipe.width * (recipe.layers * (12 * recipe.width + 4 * recipe.ffn_width) + symbols)
+
+
+def operations(recipe: Recipe, symbols: int) -> int:
+    """For one batch."""
+    return 6 * weights(recipe, symbols) * recipe.batch_tokens
+
+
+def parameters(model: Model) -> int:
+    return weights(model.recipe, model.train[0].vocabulary("target").subwords.size)
+
+
+def planned_updates(model: Model) -> int:
+    recipe = model.recipe
+    tokens = TOKENS_A_SENTENCE * sum(text.weight * pairs_of(text) for text in model.train)
+    epoch = max(1, ceil(tokens / (recipe.batch_tokens * recipe.accumulate)))
+    stopped = recipe.patience and PATIENCES * recipe.patience * (recipe.validate_every or epoch)
+    return min(filter(None, [recipe.updates, recipe.epochs and recipe.epochs * epoch, stopped]))
+
+
+def assumed_cost(model: Model, device: str) -> Cost:
+    recipe, speed, updates = model.recipe, speed_of(device), planned_updates(model)
+    batch = speed.fixed_seconds + 6 * parameters(model) * recipe.batch_tokens / speed.operations
+    # Four bytes for each kept weight, and eight for Adam's state in the chosen checkpoint.
+    disk = parameters(model) * (4 * (recipe.keep_best + 1) + 8)
+    tried = tried_seconds(Workload.of(model)) if device == "cuda" else None
+    return Cost(updates, updates * (tried or recipe.accumulate * batch), disk, is_measured=bool(tried))
+
+
+def likeness(model: Model) -> tuple:
+    """Models with the same of these take about the same time an update."""
+    recipe = model.recipe
+    return parameters(model), recipe.batch_tokens, recipe.accumulate, recipe.optimizer, type(model.routing)
+
+
+class Costs:
+    def __init__(self, finished: Iterable[Model], workspace: Workspace) -> None:
+        self.device = workspace.device
+        self.alike: dict[tuple, list[tuple[Model, Json]]] = defaultdict(list)
+        for model in finished:
+            if (summary := workspace.summary(model)).get("device", self.device) == self.device:
+                self.alike[likeness(model)].append((model, summary))
+
+    def of(self, model: Model) -> Cost:
+        assumed, alike = assumed_cost(model, self.device), self.alike[likeness(model)]
+        if not alike:
+            return assumed
+        # How far the plan was off for models that stop by the same rule.
+        errors = [
+            done["updates"] / planned_updates(other) for other, done in alike if other.recipe == model.recipe
+        ]
+        updates = round(assumed.updates * mean(errors or [1]))
+        seconds = updates * mean(done["seconds"] / done["updates"] for _, done in alike)
+        return Cost(updates, seconds, assumed.disk, is_measured=True)

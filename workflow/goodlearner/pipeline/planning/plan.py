@@ -1,0 +1,219 @@
+"""What a request needs: which steps, where each runs, and which of them share a job. It writes nothing."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from goodlearner.core.descriptions.corpora import Cleaned
+from goodlearner.core.descriptions.models import Model
+from goodlearner.core.descriptions.revisions import REVISIONS
+from goodlearner.core.descriptions.routing import HeadSubsets
+from goodlearner.core.descriptions.sources import File, Strings
+from goodlearner.core.descriptions.steps import Step, lineage
+from goodlearner.core.download import obstacle
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import read_json, short_hash
+from goodlearner.core.store.records import Records
+from goodlearner.core.workspace import BUNDLE, Workspace, check_format
+from goodlearner.pipeline.planning.bundles import bundles_of
+from goodlearner.pipeline.planning.costs import assumed_cost
+from goodlearner.pipeline.planning.schedule import Scheduler, Task, leaders_of
+from goodlearner.pipeline.products import all_steps, groups, named_products, products
+from goodlearner.pipeline.saved import saved_runs
+from goodlearner.pipeline.targets import Product
+from goodlearner.runtime.gpus import resolved_device
+from goodlearner.studies.loading import Config
+
+SMALL_WIDTH = 128  # models up to this may share a GPU
+SAVES_A_JOB = 4  # at least, within a cluster's time limit
+
+
+@dataclass(frozen=True)
+class Request:
+    targets: Sequence[str]
+    forced: bool = False  # every step
+    on_cluster: bool = False
+    in_allocation: bool = False  # this Snakemake runs one job on a compute node
+    forced_outputs: frozenset[str] = frozenset()  # a path, or a summary's name for all steps of that kind
+    touches: bool = False
+
+
+def workspace_of(config: Config, on_cluster: bool = False) -> Workspace:
+    general = config.general
+    device = resolved_device(general.device, on_cluster)
+    return Workspace(
+        str(config.results),
+        device,
+        bf16=general.gpu.bf16,
+        scheduled=on_cluster,
+        save_seconds=min(Workspace.save_seconds, 60 * general.cluster.max_minutes // SAVES_A_JOB),
+        environments={str(name): str(path.absolute()) for name, path in general.environments.items()},
+        engine=general.engine,
+        compiles=general.gpu.compile and device == "cuda",
+        shares_steps=True,
+        graphs=general.gpu.graphs and device == "cuda",
+    )
+
+
+class Plan:
+    def __init__(self, config: Config, request: Callable[[], Request]) -> None:
+        """Snakemake knows the `request` only once it has read the Snakefile."""
+        self.config, self.read_request = config, request
+        self.results = str(self.config.results)
+        self.products = products(self.config)
+        self.groups = groups(self.products)
+        self.steps = all_steps(self.products.values())
+        known = {*self.config.general.corpora, *self.config.library.described}  # with the rest of a family
+        unused = known - self.named_corpora(self.steps.values()).keys()
+        self.steps |= lineage(map(self.own_corpus, sorted(unused)))
+        self.corpora = self.named_corpora(self.steps.values())
+        check_format(config.results)
+
+    def own_corpus(self, name: str) -> Cleaned:
+        try:
+            return self.config.library.corpus(name)
+        except ValueError as error:
+            raise UserError(str(error)) from None
+
+    @staticmethod
+    def named_corpora(steps: Iterable[Step]) -> dict[str, Cleaned]:
+        cleaned = (step for step in steps if isinstance(step, Cleaned))
+        return {corpus.name: corpus for corpus in cleaned if not any(corpus.parts(Strings))}
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        return workspace_of(self.config, self.request.on_cluster)
+
+    def workspace_for(self, step: Step) -> Workspace:
+        if self.workspace.device == "cpu" or step.environment != "fairseq":
+            return self.workspace
+        settings, model = (
+            self.config.general.gpu,
+            step if isinstance(step, Model) else next(step.parts(Model)),
+        )
+        if model.recipe.width <= SMALL_WIDTH:
+            return replace(self.workspace, gpu_share=settings.small_models)
+        # EM keeps a state for each example, which its processes would have to exchange.
+        is_split = step is model and not isinstance(model.routing, HeadSubsets)
+        return replace(self.workspace, gpus=settings.per_model if is_split else 1)
+
+    # What was asked for
+
+    @cached_property
+    def request(self) -> Request:
+        return self.read_request()
+
+    def checked_request(self) -> list[Product]:
+        """For the commands that take targets without Snakemake."""
+        return named_products(self.products, self.request.targets)
+
+    @cached_property
+    def requested(self) -> list[Product]:
+        targets = [target.removeprefix("draw_") for target in self.request.targets]
+        return named_products(self.products, targets, strict=False)
+
+    def asked_by_path(self, folder: str) -> bool:
+        return any(str(Path(target).parent) == f"{self.results}/{folder}" for target in self.request.targets)
+
+    @cached_property
+    def requested_corpora(self) -> list[str]:
+        rules = self.request.targets
+        return [
+            name
+            for name in self.corpora
+            if self.asked_by_path(f"corpora/{name}") or f"show_corpus_{name}" in rules
+        ]
+
+    @cached_property
+    def wanted(self) -> list[Step]:
+        by_path = (step for folder, step in self.steps.items() if self.asked_by_path(folder))
+        corpora = (self.corpora[name] for name in self.requested_corpora)
+        return [*(step for product in self.requested for step in product.steps.values()), *by_path, *corpora]
+
+    def is_forced(self, step: Step) -> bool:
+        paths = {step.summary, str(self.workspace.summary_path(step))}
+        return step.is_volatile or self.request.forced or not paths.isdisjoint(self.request.forced_outputs)
+
+    # What must be done
+
+    @cached_property
+    def records(self) -> Records:
+        return Records(self.workspace)
+
+    @cached_property
+    def tasks(self) -> dict[str, Task]:
+        if self.request.in_allocation:
+            return {}
+        earlier = {short_hash(run.revisions): run.revisions for run in saved_runs(self.config.results)}
+        older = [revisions for revisions in earlier.values() if revisions != REVISIONS]
+        return Scheduler(self.records, self.is_forced, older, not self.request.on_cluster).tasks(self.wanted)
+
+    @cached_property
+    def pending(self) -> list[Step]:
+        """The steps that the requested targets need and that must really be made."""
+        return [task.step for task in self.tasks.values() if task.is_work]
+
+    @cached_property
+    def leaders(self) -> dict[str, str]:
+        """On a cluster: for a model's tests and Fisher values, the step whose job does them too."""
+        return leaders_of(self.tasks) if self.request.on_cluster else {}
+
+    def followers(self, folder: str) -> list[Step]:
+        return [self.steps[each] for each, leader in self.leaders.items() if leader == folder]
+
+    @property
+    def seats(self) -> int:
+        """The models of a bundle that run at once."""
+        return self.config.general.gpu.small_models if self.workspace.device == "cuda" else 1
+
+    @cached_property
+    def bundles(self) -> dict[str, list[Model]]:
+        """On a cluster: the small models that share a job."""
+        if not self.request.on_cluster:
+            return {}
+        small = (
+            step for step in self.pending if isinstance(step, Model) and step.recipe.width <= SMALL_WIDTH
+        )
+        device = self.workspace.device
+        return bundles_of(small, self.tasks, self.seats, lambda model: assumed_cost(model, device).seconds)
+
+    @cached_property
+    def bundled(self) -> dict[str, str]:
+        """Each such model's bundle."""
+        return {model.folder: name for name, models in self.bundles.items() for model in models}
+
+    def bundle_folder(self, name: str) -> Path:
+        return Path(self.results, "bundles", name)
+
+    def members(self, bundle: str) -> list[Step]:
+        if not self.request.in_allocation:
+            return [*self.bundles[bundle]]
+        folders = read_json(self.bundle_folder(bundle) / BUNDLE)["jobs"]
+        return [self.step(str(Path(folder).relative_to(self.results))) for folder in folders]
+
+    def is_finished(self, step: Step) -> bool:
+        return step.folder not in self.tasks and self.records.is_finished(step)
+
+    def task(self, folder: str) -> Task:
+        return self.tasks.get(folder) or Task(self.step(folder), "make")
+
+    def step(self, folder: str) -> Step:
+        if folder not in self.steps:
+            raise UserError(f"no target of this config needs {self.results}/{folder}")
+        return self.steps[folder]
+
+    def job(self, folder: str) -> str:
+        step = self.step(folder)
+        return self.workspace_for(step).job(step)
+
+    def threads(self, folder: str) -> int:
+        return self.config.general.threads * self.workspace_for(self.step(folder)).gpus
+
+    def bundle_threads(self, name: str) -> int:
+        return self.config.general.threads * min(self.seats, len(self.members(name)))
+
+    @property
+    def obstacles(self) -> list[str]:
+        """The logins and files that the user must still supply."""
+        return sorted(filter(None, {obstacle(file) for step in self.pending for file in step.parts(File)}))

@@ -1,0 +1,130 @@
+"""Which steps a request must make, and why. Snakemake is told the outcome, and decides nothing by time."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from goodlearner.core.descriptions.corpora import Vocabulary
+from goodlearner.core.descriptions.models import Evaluation, Fisher, Model
+from goodlearner.core.descriptions.steps import Step, as_made_under, lineage
+from goodlearner.core.store.records import Records, key_of
+from goodlearner.core.store.reuse import Twins
+
+
+@dataclass(frozen=True)
+class Task:
+    step: Step
+    # A check makes the step again only if the data behind it turns out to have changed.
+    kind: Literal["make", "force", "reuse", "check"]
+    reason: str = ""
+
+    @property
+    def is_work(self) -> bool:
+        return self.kind in ("make", "force")
+
+    def __str__(self) -> str:
+        if not self.is_work:
+            return f"{'Reusing an equal step as' if self.kind == 'reuse' else 'Checking'} {self.step.folder}"
+        doing = f"{self.step.verb} {self.step.folder}"
+        return f"{doing} again: {self.reason}" if self.reason else doing
+
+
+def leaders_of(tasks: dict[str, Task]) -> dict[str, str]:
+    """A model's tests follow its training, or else the first of them."""
+    first: dict[str, str] = {}
+    leaders = {}
+    for folder, task in ((folder, task) for folder, task in tasks.items() if task.is_work):
+        if isinstance(task.step, Model):
+            first[folder] = folder
+        elif isinstance(task.step, Evaluation | Fisher):
+            leaders[folder] = first.setdefault(task.step.model.folder, folder)
+    return {folder: leader for folder, leader in leaders.items() if leader != folder}
+
+
+@dataclass
+class Scheduler:
+    records: Records
+    is_forced: Callable[[Step], bool]
+    earlier_revisions: list[dict[str, int]]
+    checks_are_cheap: bool = True  # on a cluster, each would wait in the queue
+
+    def tasks(self, wanted: Iterable[Step]) -> dict[str, Task]:
+        """By folder, each after its needs."""
+        wanted = list(wanted)
+        steps = lineage(wanted)
+        due = {folder for folder, step in steps.items() if self.is_spoiled(step) or self.is_forced(step)}
+        due |= {step.folder for step in wanted if not self.records.is_finished(step)}
+        due |= {each.folder for step in steps.values() for each in self.lost_vocabularies(step)}
+        while more := self.drawn_in(due, steps) - due:
+            due |= more
+        return self.described([step for folder, step in steps.items() if folder in due])
+
+    def is_spoiled(self, step: Step) -> bool:
+        fault = self.records.fault(step)
+        return bool(fault and fault.spoils)
+
+    def lost_vocabularies(self, step: Step) -> list[Step]:
+        """A model that has its weights must be able to translate."""
+        if not isinstance(step, Model) or self.records.fault(step):
+            return []
+        return [
+            each
+            for each in step.ancestors.values()
+            if isinstance(each, Vocabulary) and self.records.fault(each)
+        ]
+
+    def drawn_in(self, due: set[str], steps: dict[str, Step]) -> set[str]:
+        """What the due steps need and lack, and what was made from them."""
+        needed = {
+            name
+            for folder in due
+            for name, each in steps[folder].ancestors.items()
+            if self.records.fault(each)
+        }
+        finished = (
+            step for folder, step in steps.items() if folder not in due and self.records.is_finished(step)
+        )
+        return needed | {step.folder for step in finished if self.is_in_doubt(step, due)}
+
+    def is_in_doubt(self, step: Step, due: set[str]) -> bool:
+        renewed = [each for folder, each in step.ancestors.items() if folder in due]
+        if not renewed or any(each.is_learned or self.is_forced(each) for each in renewed):
+            return bool(renewed)
+        # Data all but always comes out the same. Where a check would cost a training, drawing checks instead.
+        models = (each for each in [step, *step.ancestors.values()] if isinstance(each, Model))
+        return not step.is_learned or (self.checks_are_cheap and not any(map(self.records.fault, models)))
+
+    def described(self, due: list[Step]) -> dict[str, Task]:
+        tasks: dict[str, Task] = {}
+        expected: dict[str, str | None] = {}  # contents
+        twins = Twins(self.records.workspace)
+        for step in due:
+            origins = {
+                folder: expected[folder] if folder in tasks else self.records.content(each)
+                for folder, each in step.ancestors.items()
+            }
+            twin = None if self.is_forced(step) else twins.of(step, key_of(step, origins))
+            expected[step.folder] = twin.content if twin else None
+            fault = self.records.fault(step)
+            remade = [
+                folder for folder, each in step.ancestors.items() if folder in tasks and each.is_learned
+            ]
+            remade = [folder for folder in remade if tasks[folder].is_work]
+            if self.is_forced(step):
+                is_news = self.records.is_finished(step) and not step.is_volatile
+                task = Task(step, "force", "it was forced" if is_news else "")
+            elif twin:
+                task = Task(step, "reuse" if fault else "check")
+            elif fault and not self.records.lost_summary(step):
+                task = Task(step, "make", fault.reason or self.older_revision(step))
+            else:
+                task = Task(step, "make", f"{remade[0]} is made again") if remade else Task(step, "check")
+            tasks[step.folder] = task
+        return tasks
+
+    def older_revision(self, step: Step) -> str:
+        for revisions in self.earlier_revisions:
+            older = as_made_under(revisions, step, {})
+            if older.folder != step.folder and self.records.is_finished(older):
+                return f"{older.folder} is of an older revision, and is left as it is"
+        return ""

@@ -1,0 +1,79 @@
+"""All the tables and figures under one config, and the names that group them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from goodlearner.core.descriptions.models import Model
+from goodlearner.core.descriptions.steps import Step, lineage
+from goodlearner.core.errors import UserError, nearest
+from goodlearner.pipeline.swept import Swept
+from goodlearner.pipeline.targets import Product
+from goodlearner.studies.loading import Config
+
+QUICKSTART = ["table_4_1", "figure_4_4"]
+OTHER_TARGETS = ("fetch", "report")
+MOST_STEPS = 50_000  # the thesis has 1,500
+
+
+def products(config: Config) -> dict[str, Product]:
+    kind = Swept if config.general.sweep else Product
+    found = [
+        kind(target, name, config)
+        for name, study in config.registry.studies.items()
+        for target in study.targets
+    ]
+    return {each.target.name: each for each in sorted(found, key=lambda each: each.target.reading_order)}
+
+
+def all_steps(chosen: Iterable[Product]) -> dict[str, Step]:
+    """Refuses a config with far too many, before it has described them all."""
+    chosen = list(chosen)
+    counts: dict[int, set[str]] = defaultdict(set)
+    for product in chosen:
+        counts[len(product.seeds)] |= {step.folder for step in product.steps_for(product.seeds[0]).values()}
+        if sum(seeds * len(folders) for seeds, folders in counts.items()) > MOST_STEPS:
+            raise UserError(
+                f"the config describes over {MOST_STEPS:,} steps. Give fewer `seeds`, or smaller grids."
+            )
+    return lineage(step for product in chosen for step in product.steps.values())
+
+
+def no_such_target(target: str, known: Iterable[str]) -> UserError:
+    name = re.sub(r"\.[a-z]+$", "", Path(target).name)
+    spelled = "_".join(re.findall(r"[a-z]+|\d+", name.lower()))  # such as figure4.4
+    return UserError(f"there is no target `{target}`. {nearest(spelled, [*known, *OTHER_TARGETS])}")
+
+
+def named_products(
+    products: dict[str, Product], targets: Iterable[str], strict: bool = True
+) -> list[Product]:
+    """Those that `targets` ask for by name, by group or by path."""
+    meanings = groups(products) | {file: [name] for name, each in products.items() for file in each.files}
+    if strict and (unknown := {*targets} - {*meanings, *OTHER_TARGETS}):
+        raise no_such_target(min(unknown), groups(products))
+    names = {name for target in targets for name in meanings.get(target, [])}
+    return [product for name, product in products.items() if name in names]
+
+
+def models_by_study(chosen: Iterable[Product]) -> dict[str, list[Model]]:
+    """A model that studies share counts for the first."""
+    owners: dict[str, tuple[str, Model]] = {}
+    for product in chosen:
+        for folder, step in product.lineage.items():
+            if isinstance(step, Model):
+                owners.setdefault(folder, (product.study, step))
+    studies: dict[str, list[Model]] = {}
+    for study, model in owners.values():
+        studies.setdefault(study, []).append(model)
+    return studies
+
+
+def groups(products: dict[str, Product]) -> dict[str, list[str]]:
+    """Every name that can be asked for, with the targets it stands for."""
+    grouped = {"quickstart": QUICKSTART}
+    for name, product in products.items():
+        for group in product.target.groups:
+            grouped.setdefault(group, []).append(name)
+    return grouped | {name: [name] for name in products}

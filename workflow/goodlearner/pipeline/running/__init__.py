@@ -1,0 +1,1 @@
+"""What steers Snakemake, and what happens around its jobs."""

@@ -1,0 +1,59 @@
+"""The time that a run still needs."""
+
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from goodlearner.core.descriptions.models import Evaluation, Fisher, Model
+from goodlearner.core.workspace import saved_updates
+from goodlearner.pipeline.planning.costs import Costs
+from goodlearner.pipeline.planning.plan import Plan
+
+TRUSTED_AFTER = 20  # seconds of training
+TEST_SHARE = 0.1  # of a model's training, for each of the steps that use it; and some seconds to start
+START_SECONDS = 3
+
+
+def expected_seconds(plan: Plan) -> dict[Path, float | None]:
+    """For each step to be made, by its folder. We cannot price those that are not training or its tests."""
+    workspace = plan.workspace
+    finished = (step for step in plan.steps.values() if isinstance(step, Model) and plan.is_finished(step))
+    costs, found = Costs(finished, workspace), dict[Path, float | None]()
+    for step in plan.pending:
+        folder = workspace.folder(step)
+        if isinstance(step, Model):
+            cost, done = costs.of(step), max(saved_updates(folder), default=0)
+            found[folder] = START_SECONDS + cost.seconds * max(0, 1 - done / cost.updates)
+        elif isinstance(step, Evaluation | Fisher):
+            found[folder] = START_SECONDS + TEST_SHARE * min(costs.of(step.model).seconds, 600)
+        else:
+            found[folder] = None
+    return found
+
+
+class Forecast:
+    """The prices of what is left, at the run's pace since training began."""
+
+    def __init__(self, seconds: Mapping[Path, float | None]) -> None:
+        self.seconds, self.finished = seconds, set[Path]()
+        self.since: tuple[float, float] | None = None  # the time, and the work done by then
+
+    def left(self, running: Mapping[Path, float]) -> float | None:
+        """`running` has the share that is done of each training. It gives no time that would be a guess."""
+        shares, now = {**running, **dict.fromkeys(self.finished, 1.0)}, time.monotonic()
+        done = sum((self.seconds.get(folder) or 0) * share for folder, share in shares.items())
+        if running and not self.since:
+            self.since = now, done
+        has_pace = self.since and now > self.since[0] + TRUSTED_AFTER and done > self.since[1]
+        unpriced = {folder for folder, seconds in self.seconds.items() if seconds is None}
+        if not (self.since and has_pace and running and unpriced <= self.finished):
+            return None
+        pace = (now - self.since[0]) / (done - self.since[1])
+        return max(0.0, sum(filter(None, self.seconds.values())) - done) * pace
+
+
+def in_words(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if minutes < 1:
+        return "under a minute left"
+    return f"about {minutes} min left" if minutes < 90 else f"about {minutes / 60:.1f} h left"

@@ -1,0 +1,98 @@
+"""All that reaches into Snakemake beyond its documented interface.
+
+It was tested on snakemake 9.27 and snakemake-executor-plugin-slurm 2.8, to which pyproject.toml is pinned.
+"""
+
+import logging
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from goodlearner.core.files import Json
+
+
+def config_layers(workflow: Any) -> tuple[list[Path], list[str]]:
+    """The files and the `--config` entries, unread: Snakemake drops a repeated key, and makes 1.10 1.1."""
+    return workflow.config_settings.configfiles, workflow.config_settings.config_args
+
+
+def is_module(workflow: Any) -> bool:
+    return not workflow.modifier.is_main_snakefile()
+
+
+def asked_of(workflow: Any) -> Json:
+    """The fields of a `plan.Request`."""
+    asked, is_remote = workflow.dag_settings, workflow.remote_exec
+    targets = [os.path.relpath(target) for target in asked.targets] or ["quickstart"]
+    forced = {os.path.relpath(each) for each in [*asked.forcerun, *targets * asked.forcetargets]}
+    rules = (rule for rule in workflow.rules if rule.name in forced)
+    forced |= {Path(str(output)).name for rule in rules for output in rule.output}
+    return {
+        "targets": targets + [each for each in forced if "/" in each],  # it takes a forced file for a target
+        "forced": asked.forceall,
+        "on_cluster": is_remote or workflow.non_local_exec,
+        "in_allocation": is_remote,
+        "forced_outputs": frozenset(forced),
+        "touches": bool(workflow.executor_plugin and workflow.touch),
+    }
+
+
+def give_up_early(scheduler: Any, is_hopeless: Callable[[Path], bool]) -> None:
+    """There is no hook between a failure and its retry."""
+    handle_error = scheduler._handle_error
+
+    def handle(job: Any, *arguments: Any, **options: Any) -> None:
+        if job.restart_times and (not job.log or is_hopeless(Path(job.log[0]))):
+            job.attempt = job.restart_times + 1
+        handle_error(job, *arguments, **options)
+
+    scheduler._handle_error = handle
+
+
+def drop_rate_limit(workflow: Any) -> None:
+    """The limiter wakes the scheduler once a second for every job so far, which soon costs real CPU time."""
+    workflow.scheduler.job_rate_limiter = None
+
+
+def default_resource(workflow: Any, name: str, wildcards: Any, **job: Any) -> Any:
+    """What `--default-resources` gives a job, if anything."""
+    defaults = workflow.resource_settings._parsed_default_resources
+    if name not in defaults:
+        return None
+    return defaults[name].evaluate(wildcards, async_run=workflow.async_run, **job).value
+
+
+def correct_slurm_states(corrected: Callable[[list[str], dict[str, str] | None], dict[str, str]]) -> None:
+    """`corrected` takes the awaited jobs and SLURM's answer, if it gave one. It gives each job's state."""
+    import snakemake_executor_plugin_slurm as plugin
+
+    query, check = plugin.query_job_status, plugin.Executor.check_active_jobs
+    awaited: list[str] = []
+
+    def check_active_jobs(executor: Any, jobs: list[Any]) -> Any:
+        awaited[:] = [job.external_jobid for job in jobs]
+        return check(executor, jobs)
+
+    async def query_job_status(*arguments: Any) -> tuple[Any, Any]:
+        states, seconds = await query(*arguments)
+        return corrected(awaited, states), seconds or 0.0
+
+    plugin.query_job_status, plugin.Executor.check_active_jobs = query_job_status, check_active_jobs
+
+
+def usual_handler(settings: Any) -> logging.Handler:
+    """What Snakemake would print without our logger."""
+    from snakemake.logging import ColorizingTextHandler, DefaultFilter, DefaultFormatter
+
+    handler = ColorizingTextHandler(
+        nocolor=settings.nocolor, stream=sys.stdout if settings.stdout else sys.stderr
+    )
+    handler.addFilter(
+        DefaultFilter(
+            settings.quiet, settings.debug_dag, settings.verbose, settings.dryrun, settings.printshellcmds
+        )
+    )
+    handler.setFormatter(DefaultFormatter(settings.quiet, settings.show_failed_logs))
+    return handler

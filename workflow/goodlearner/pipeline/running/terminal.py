@@ -1,0 +1,211 @@
+"""What a person sees during a run, in place of Snakemake's account of every job."""
+
+import logging
+import re
+import shutil
+import signal
+import sys
+import threading
+import time
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from types import FrameType
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from goodlearner.core.errors import ERROR, INTERRUPTED, OUTCOME, WARNING, log_text, named_fault
+from goodlearner.pipeline.running.eta import Forecast, in_words
+from goodlearner.pipeline.targets import Product
+from snakemake_logger_plugin_goodlearner import DISPLAY
+
+UPDATE = re.compile(r"^update (\d+) of (\d+|\?)$", re.MULTILINE)
+PLAIN_REPORT_SECONDS = 30
+MOST_TABLES_SHOWN = 3
+MOST_JOBS_SHOWN = 12
+WORTH_A_LINE = re.compile("^Training | again: ")
+OUTCOMES = "goodlearner_outcomes"
+NEARLY_FULL = 2**20  # free bytes
+
+
+def cause(log: Path | None) -> str:
+    """A job's own message, or else how its log ends."""
+    text = log_text(log)
+    if fault := named_fault(text):
+        return fault
+    if text.rstrip().endswith((INTERRUPTED, "KeyboardInterrupt")):
+        return "it was interrupted. The same command carries on from here."
+    if log and log.parent.exists() and shutil.disk_usage(log.parent).free < NEARLY_FULL:
+        return "the disk is full. Free some space, and run the same command again."
+    if not text or UPDATE.match(text.strip().rpartition("\n")[2]):
+        return "it was stopped from outside, perhaps at a limit on time or memory"
+    return "\n".join(text.strip().splitlines()[-12:])
+
+
+@dataclass
+class Job:
+    message: str
+    log: Path | None
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def elapsed(self) -> str:
+        minutes, seconds = divmod(int(time.monotonic() - self.started), 60)
+        return f"{minutes}:{seconds:02}"
+
+    @property
+    def outcome(self) -> str:
+        """Its message, unless the start of its log knows better."""
+        if not (self.log and self.log.exists()):
+            return self.message
+        with self.log.open(errors="replace") as file:
+            told = [line for line in islice(file, 5) if line.startswith(OUTCOME)]
+        return told[0].removeprefix(OUTCOME).strip() if told else self.message
+
+    @property
+    def updates(self) -> tuple[str, str] | None:
+        found = UPDATE.findall(log_text(self.log, 2000))
+        return found[-1] if found else None
+
+
+class Terminal(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self.running: dict[int, Job] = {}
+        self.failed: set[int] = set()
+        self.last_finished = ""
+        self.warned: set[str] = set()
+        self.is_interrupted = self.is_open = False
+        self.forecast, self.counts = Forecast({}), (0, 0)
+        self.stopped = threading.Event()
+        self.live = Live(
+            console=self.console, get_renderable=self.board, refresh_per_second=1, transient=True
+        )
+
+    def replace_stream_of(self, logger: logging.Logger, forecast: Forecast | None = None) -> None:
+        """Asks our logger plug-in to hand over. Without the plug-in, Snakemake's own output goes on."""
+        self.forecast = forecast or self.forecast
+        signal.signal(signal.SIGINT, self.note_interrupt)
+        logger.info("", extra={DISPLAY: self})
+
+    def opened(self) -> "Terminal":
+        self.is_open = True
+        if self.console.is_terminal:
+            self.live.start()
+        else:
+            threading.Thread(target=self.report_in_plain_lines, daemon=True).start()
+        return self
+
+    def standing(self) -> str:
+        jobs = [
+            (job.log.parent, updates)
+            for job in list(self.running.values())
+            if job.log and (updates := job.updates)
+        ]
+        shares = {
+            folder: int(done) / int(total) if total.isdigit() else 0.0 for folder, (done, total) in jobs
+        }
+        done, total = self.counts
+        counted = f"{done} of {total} jobs done" if total else f"{done} jobs done"
+        left = self.forecast.left(shares)
+        return counted if left is None else f"{counted}, {in_words(left)}"
+
+    def note_interrupt(self, number: int, frame: FrameType | None) -> None:
+        """Ctrl-C also ends the jobs, which are not to be blamed for it."""
+        self.is_interrupted = True
+        signal.default_int_handler(number, frame)
+
+    def board(self) -> RenderableType:
+        """One line a job, cut to the terminal's width, under one for the whole run."""
+        board, jobs = Table.grid(padding=(0, 2), expand=True), list(self.running.values())
+        for width in (None, 20, 13, 6):
+            board.add_column(width=width, ratio=None if width else 1, no_wrap=True, overflow="ellipsis")
+        for job in jobs[:MOST_JOBS_SHOWN]:
+            done, total = job.updates or ("", "")
+            bar = ProgressBar(int(total), int(done), width=20) if total.isdigit() else ""
+            board.add_row(Text(job.message), bar, f"{done}/{total}" if done else "", job.elapsed)
+        hidden = len(jobs) - MOST_JOBS_SHOWN
+        more = f", and {hidden} more running than shown" if hidden > 0 else ""
+        return Group(Text(self.standing() + more, "bold"), board)
+
+    def report_in_plain_lines(self) -> None:
+        while not self.stopped.wait(PLAIN_REPORT_SECONDS):
+            self.console.print(f"    {self.standing()}")
+            for job in list(self.running.values()):
+                if updates := job.updates:
+                    self.console.print(f"    {job.message}: update {updates[0]} of {updates[1]}")
+
+    def emit(self, record: logging.LogRecord) -> None:
+        details = vars(record)
+        match str(details.get("event")):
+            case "job_info":
+                log = Path(details["log"][0]) if details["log"] else None
+                self.running[details["jobid"]] = Job(details["rule_msg"] or details["rule_name"], log)
+            case "job_finished" if job := self.running.pop(details["job_id"], None):
+                self.last_finished = f"{job.outcome} ({job.elapsed})"
+                self.forecast.finished |= {job.log.parent} if job.log else set()
+                for line in log_text(job.log).splitlines():
+                    if line.startswith(WARNING) and line not in self.warned:
+                        self.warned.add(line)
+                        self.console.print(line, style="yellow")
+            case "progress":
+                self.counts = details["done"], details["total"]
+                # A terminal keeps only what took long or has a reason. The board says the rest.
+                if not self.console.is_terminal or WORTH_A_LINE.search(self.last_finished):
+                    self.console.print(f"[{details['done']}/{details['total']}] {self.last_finished}")
+            case "None" if OUTCOMES in details:
+                self.show(*details[OUTCOMES])
+            case "job_error" if self.is_interrupted:
+                self.failed.add(details["jobid"])
+            case "None" if record.getMessage().startswith("Terminating processes on user request"):
+                self.console.print("Interrupted. The same command carries on from the last checkpoints.")
+            case "job_error" if job := self.running.pop(details["jobid"], None):
+                self.failed.add(details["jobid"])
+                self.console.print(f"Failed: {job.message}\n{ERROR}{cause(job.log)}", style="red")
+                self.console.print(f"Log: {job.log}")
+                if "SLURM" in record.getMessage():  # the scheduler's own account
+                    self.console.print(re.split(r"\n\s*sbatch call:", record.getMessage())[0])
+            case "None" if record.getMessage().startswith("Trying to restart"):
+                self.console.print("Trying it again.")
+            case "None" | "error" if record.levelno >= logging.WARNING and not self.is_echo(record):
+                self.console.print(record.getMessage())
+
+    def is_echo(self, record: logging.LogRecord) -> bool:
+        """Snakemake reports a failed job again, with its whole command."""
+        return bool(self.failed) or "CalledProcessError" in record.getMessage()
+
+    def close(self) -> None:
+        self.stopped.set()
+        self.live.stop()
+        super().close()
+
+    def finish(self, logger: logging.Logger, products: list[Product], report_files: list[str]) -> None:
+        """Behind the events that are still on their way to the display."""
+        if self.is_open:
+            logger.info("", extra={OUTCOMES: (products, report_files)})
+        else:
+            self.show(products, report_files)
+
+    def show(self, products: list[Product], report_files: list[str]) -> None:
+        self.close()
+        tables = [product.shown for product in products if product.shown.suffix == ".md"]
+        for table in tables if len(tables) <= MOST_TABLES_SHOWN else []:
+            text = table.read_text(encoding="utf-8").partition(f"\n{WARNING}")[0]  # those follow below
+            print("\n" + re.sub(r"\\(.)", r"\1", text))
+        for product in products:
+            print(
+                f"{product.target.heading}:",
+                " and ".join(str(each.shown) for each in [product, *product.companions]),
+            )
+            if doubts := product.drawing().get("doubts"):
+                unsaid = [doubt for doubt in doubts if WARNING + doubt not in self.warned]
+                print(*(f"    {WARNING}{doubt}\n" for doubt in unsaid), sep="", end="")
+                self.warned |= {WARNING + doubt for doubt in unsaid}
+        if report_files:
+            print("Report:", ", ".join(report_files))
+        sys.stdout.flush()

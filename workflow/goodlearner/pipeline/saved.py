@@ -1,0 +1,89 @@
+"""What a results folder records about its format, and about the configs that made its targets."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import yaml
+
+from goodlearner import FORMAT
+from goodlearner.config.reading import from_file, overlaid
+from goodlearner.core.descriptions.revisions import REVISIONS
+from goodlearner.core.files import Json, atomically, write_json
+from goodlearner.core.workspace import RECORD, folder_record
+from goodlearner.runtime.plugins import Plugin
+from goodlearner.studies.loading import Config, load_config, stated_in_full
+
+READABLE = "config.yaml"
+
+
+@dataclass(frozen=True)
+class Run:
+    config: Json
+    files: dict[str, str]  # the checksums of the user's
+    revisions: dict[str, int]
+    targets: list[str] | None  # formats 1 and 2 do not say
+    plugins: list[str] = field(default_factory=list)  # by their hashes
+
+    def loaded(self, results: Path, overrides: Json | None = None) -> Config:
+        """It needs none of the user's files and environments, which a copy of the scores lacks."""
+        fixed = {"preset": self.config.get("preset", "laptop"), "name": results.name, "environments": {}}
+        plugins = tuple(Plugin.stored(results, code) for code in self.plugins)
+        config = load_config(overlaid(self.config, overrides or {}) | fixed, self.files, plugins)
+        return replace(config, revisions=self.revisions, stated=None)
+
+    def asked_for(self, target: str) -> bool:
+        return self.targets is None or target in self.targets
+
+
+def saved_runs(results: Path) -> list[Run]:
+    """The latest first."""
+    record = folder_record(results)
+    if "config" not in record and (results / READABLE).exists():  # format 1
+        record["config"] = from_file(results / READABLE)
+    if "config" not in record:
+        return []
+    parts: Json = {"files": {}, "revisions": {}, "targets": None} | record
+    latest = Run(**{key: parts[key] for key in parts.keys() - {"format", "earlier"}})
+    return [latest, *(Run(**run) for run in record.get("earlier", []))]
+
+
+def joined(latest: Run, earlier: list[Run]) -> list[Run]:
+    """Of the runs with one config, only the last to ask for a target keeps it."""
+    assert latest.targets is not None
+    runs = [latest]
+    for run in earlier:
+        if run.targets is None or replace(run, targets=latest.targets) != latest:
+            runs.append(run)
+        elif len(runs) == 1:
+            runs[0] = replace(latest, targets=sorted({*run.targets, *latest.targets}))
+        elif left := sorted({*run.targets} - {*latest.targets}):
+            runs.append(replace(run, targets=left))
+    return runs
+
+
+def save_config(config: Config, targets: Iterable[str] = ()) -> None:
+    config.results.mkdir(parents=True, exist_ok=True)
+    values = json.loads(
+        json.dumps(stated_in_full(config.values, config.registry))
+    )  # without the preset's anchors
+    run = Run(
+        values,
+        config.library.checksums,
+        dict(REVISIONS),
+        sorted(targets),
+        [each.code for each in config.plugins],
+    )
+    for plugin in config.plugins:
+        plugin.store(config.results)
+    latest, *earlier = map(vars, joined(run, saved_runs(config.results)))
+    write_json(config.results / RECORD, {"format": FORMAT, **latest, "earlier": earlier}, indent=None)
+    with atomically(config.results / READABLE) as partial:
+        partial.write_text(yaml.safe_dump(values, sort_keys=False))
+
+
+def saved_config(results: Path) -> Config | None:
+    """The one that last ran there."""
+    runs = saved_runs(results)
+    return runs[0].loaded(results) if runs else None

@@ -1,0 +1,33 @@
+"""The probes as a job of the pipeline."""
+
+from itertools import islice
+from pathlib import Path
+
+from goodlearner.core.descriptions.languages import standard
+from goodlearner.core.descriptions.systems import Probing
+from goodlearner.core.files import Json
+from goodlearner.core.workspace import Workspace
+from goodlearner.data.texts import read_text
+from goodlearner.probes.catalogue import probes_for
+from goodlearner.probes.examination import Examination
+from goodlearner.probes.kinds.similarity import highest_cosines
+from goodlearner.probes.material import Material
+from goodlearner.probes.systems.memory import FOLDER, Memory
+from goodlearner.probes.systems.translators import translator_for
+
+
+def run(step: Probing, workspace: Workspace) -> Json:
+    folder, (source, target) = workspace.folder(step.corpus), step.corpus.languages
+    sources, references = (
+        list(islice(read_text(folder, f"test.{each}"), step.limit)) for each in (source, target)
+    )
+    likeness = (
+        highest_cosines(sources, read_text(folder, f"train.{source}"))
+        if "similarity" in step.probes
+        else None
+    )
+    material = Material(sources, references, (standard(source), standard(target)), step.seed, likeness)
+    # A volatile step is cleared at every run, so its answers are kept with those of `goodlearner probe`.
+    kept_in = Path(workspace.results).parent / FOLDER if step.is_volatile else workspace.folder(step)
+    memory = Memory(translator_for(step.name, step.system, workspace), kept_in)
+    return Examination(memory, material, probes_for(step.probes, material)).run()

@@ -1,0 +1,1 @@
+"""Anyone's translator, behind one interface."""

@@ -1,0 +1,95 @@
+"""Loads a Hugging Face model or a PEFT adapter whole, or says why it cannot."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from goodlearner.core.descriptions.systems import HuggingFace
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import read_json
+from goodlearner.core.storage import checksum, files_in
+from goodlearner.core.translator import ADAPTER
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, ImportError, TypeError, RuntimeError, KeyError, UserWarning) as error:
+        if "trust_remote_code" in str(error):
+            raise UserError(
+                "the model needs code of its own. If you trust it, give `--trust-remote-code`."
+            ) from None
+        raise UserError(f"could not load the model. {str(error).strip().splitlines()[0]:.300}") from None
+
+
+def file_of(name: str, file: str) -> Path | None:
+    """In a model's folder, or from the hub."""
+    from huggingface_hub import hf_hub_download
+
+    if Path(name).is_dir():
+        return Path(name, file) if Path(name, file).exists() else None
+    with suppress(OSError, ValueError):
+        return Path(hf_hub_download(name, file))
+    return None
+
+
+def base_of(name: str) -> str:
+    """The model that an adapter changes. Any other is its own base."""
+    adapter = file_of(name, ADAPTER)
+    return str(read_json(adapter)["base_model_name_or_path"]) if adapter else name
+
+
+def version_of(name: str) -> list[str]:
+    """A folder's checksums, or the commit that a name on the hub stands for now."""
+    if Path(name).is_dir():
+        return [checksum(path) for path in files_in(Path(name))]
+    if found := file_of(name, "config.json") or file_of(name, ADAPTER):
+        return [found.parent.name]
+    raise UserError(f"there is no folder `{name}`, and the hub did not give a model of that name")
+
+
+def config_and_tokenizer(system: HuggingFace) -> tuple[Any, Any]:
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    base, trust = base_of(system.name), system.remote_code
+    has_own_tokenizer = base == system.name or file_of(system.name, "tokenizer_config.json")
+    with explained():
+        config = transformers.AutoConfig.from_pretrained(base, trust_remote_code=trust)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(
+            system.name if has_own_tokenizer else base, trust_remote_code=trust
+        )
+    return config, tokenizer
+
+
+def with_adapter(model: Any, name: str) -> Any:
+    import peft
+
+    with explained(), warnings.catch_warnings():
+        warnings.filterwarnings("error", "Found missing adapter keys")
+        adapted = peft.PeftModel.from_pretrained(model, name)
+    return adapted if adapted.active_peft_config.is_prompt_learning else adapted.merge_and_unload()
+
+
+def model_of(system: HuggingFace, config: Any, **options: Any) -> Any:
+    """transformers would fill missing weights with random ones."""
+    import transformers
+
+    base = base_of(system.name)
+    kind = (
+        transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
+    )
+    with explained():
+        model, report = kind.from_pretrained(
+            base, trust_remote_code=system.remote_code, output_loading_info=True, **options
+        )
+    if missing := sorted(report["missing_keys"]):
+        others = sorted(report["unexpected_keys"])
+        hint = f" It has {len(others)} others, such as {others[0]}." if others else ""
+        raise UserError(
+            f"{len(missing)} weights are missing from the checkpoint, such as {missing[0]}.{hint}"
+        )
+    return model if base == system.name else with_adapter(model, system.name)

@@ -1,0 +1,72 @@
+"""From what a user calls a system to its description."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from goodlearner.core.descriptions.languages import standard
+from goodlearner.core.descriptions.systems import Command, Exchange, HuggingFace, Tongue
+from goodlearner.core.errors import UserError
+from goodlearner.core.translator import TEXT
+
+KINDS = ("hf:", "cmd:", "files:")
+NAMED_IN_A_SAMPLE = ("en", "fr", "de", "es", "ru", "zh", "ja", "ar", "it", "pt")
+
+
+def tongue(code: str) -> Tongue:
+    import langcodes
+
+    if (language := standard(code)).is_private:
+        return Tongue(code, language, code, (code,))
+    known = langcodes.Language.get(language.code)
+    reader = f"{language.code}-{language.script}"
+    sample = " ".join(langcodes.Language.get(each).display_name(reader) for each in NAMED_IN_A_SAMPLE)
+    return Tongue(code, language, known.display_name(), (language.code, known.to_alpha3()), sample)
+
+
+def kind_of(name: str) -> str:
+    return name.partition(":")[0] if is_outside(name) else "ours"
+
+
+def is_outside(name: str) -> bool:
+    return name.startswith(KINDS)
+
+
+@dataclass(frozen=True)
+class Options:
+    languages: tuple[str, ...] = ()
+    prompt: str | None = None
+    beam: int | None = None
+    remote_code: bool = False
+    version: str = ""
+
+
+def checked_prompt(options: Options, is_one_line: bool) -> str | None:
+    if (prompt := options.prompt) is None:
+        return None
+    if TEXT not in prompt:
+        raise UserError(f"the prompt must hold {TEXT}, where each input goes")
+    if is_one_line and "\n" in prompt:
+        raise UserError("the prompt of a command or of files must be one line")
+    for place, code in zip(("{source}", "{target}"), options.languages, strict=False):
+        prompt = prompt.replace(place, tongue(code).english_name)
+    return prompt
+
+
+def outside_system(name: str, options: Options) -> HuggingFace | Command | Exchange:
+    kind, _, rest = name.partition(":")
+    if not (is_outside(name) and rest.strip()):
+        raise UserError(
+            f"`{kind:.20}` names no system. Give hf:NAME, hf:FOLDER, cmd:COMMAND or files:FOLDER."
+        )
+    prompt = checked_prompt(options, is_one_line=kind != "hf")
+    if kind == "cmd":
+        return Command(rest, prompt, options.version)
+    path = Path(rest).expanduser()
+    if kind == "files":
+        return Exchange(str(path), prompt)
+    if not path.is_dir() and rest.startswith((".", "/", "~")):
+        raise UserError(f"{name}: there is no folder {path}")
+    model = str(path.resolve()) if path.is_dir() else rest
+    return HuggingFace(
+        model, tuple(map(tongue, options.languages)), prompt, options.beam, options.remote_code
+    )

@@ -1,0 +1,1 @@
+"""The environments, devices, processes and plug-ins with which a job runs."""

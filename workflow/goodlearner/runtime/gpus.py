@@ -1,0 +1,73 @@
+"""Hands out a workstation's GPUs, which Snakemake counts but does not assign."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+
+from goodlearner.core.errors import UserError
+from goodlearner.core.locations import cache
+from goodlearner.core.locks import try_lock
+
+
+def visible_gpus() -> list[str]:
+    if "CUDA_VISIBLE_DEVICES" in os.environ:
+        return [gpu for gpu in os.environ["CUDA_VISIBLE_DEVICES"].split(",") if gpu not in ("", "-1")]
+    if not shutil.which("nvidia-smi"):
+        return []
+    query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
+    answer = subprocess.run(query, capture_output=True, text=True, check=False)
+    return answer.stdout.split() if answer.returncode == 0 else []
+
+
+def resolved_device(device: str, on_cluster: bool = False) -> str:
+    """A cluster's login node has no GPU to detect."""
+    if device != "auto":
+        return device
+    return "cuda" if on_cluster or visible_gpus() else "cpu"
+
+
+def require_visible_gpus(wanted: int) -> list[str]:
+    if not (gpus := visible_gpus()):
+        raise UserError("the config says `device: cuda`, but no GPU is visible. Use `device: cpu` here.")
+    if len(gpus) < wanted:
+        raise UserError(f"`gpu.per_model` is {wanted}, but only {len(gpus)} GPU(s) are visible")
+    return gpus
+
+
+def release(locks: list[int | None]) -> None:
+    for lock in locks:
+        if lock is not None:
+            os.close(lock)
+
+
+def try_claim(gpus: list[str], wanted: int, share: int) -> dict[str, list[int | None]]:
+    """The locks of `wanted` GPUs, or nothing. With a `share` over 1, so many such jobs may use each."""
+    claimed: dict[str, list[int | None]] = {}
+    for seat in range(share):  # an idle GPU before a second seat on a busy one
+        for gpu in (gpu for gpu in gpus if gpu not in claimed):
+            name = f"{socket.gethostname()}-{gpu.replace('/', '-')}"
+            locks = [
+                try_lock(cache("gpus") / name, shared=share > 1),
+                try_lock(cache("gpus") / f"{name}.{seat}"),
+            ]
+            if None in locks:
+                release(locks)
+                continue
+            claimed[gpu] = locks
+            if len(claimed) == wanted:
+                return claimed
+    for locks in claimed.values():
+        release(locks)
+    return {}
+
+
+def claim_gpus(wanted: int, share: int) -> list[str]:
+    """Waits until they are free. The claim ends with this process, and outlasts its `exec`."""
+    gpus = require_visible_gpus(wanted)
+    while not (claimed := try_claim(gpus, wanted, share)):
+        time.sleep(1)
+    for lock in (lock for locks in claimed.values() for lock in locks if lock is not None):
+        os.set_inheritable(lock, True)
+    return list(claimed)

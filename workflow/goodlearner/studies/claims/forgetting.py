@@ -1,0 +1,163 @@
+"""Chapter 5's claims."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from goodlearner.core.descriptions.models import UNSTABLE
+from goodlearner.core.files import Json
+from goodlearner.metrics.bootstrap import Sample, average, exactly, highest, mean_of, sample_of
+from goodlearner.metrics.scored_text import Scored
+from goodlearner.report.published import published_values
+from goodlearner.studies import consolidation, multilingual, pretraining
+from goodlearner.studies.base import Summaries
+from goodlearner.studies.claims.verdicts import (
+    MARGIN,
+    Baseline,
+    Claim,
+    Condition,
+    Finding,
+    Tally,
+    percent_of,
+    some,
+)
+
+SOLVED = 95  # percent
+PLAIN_ROWS = {row: 8 + (row - 11) // 4 for row in range(11, 23)}  # for each EWC row of the thesis's tables
+
+
+def no_worse(ewc: Sample, lm: Sample) -> Condition:
+    return Condition("EWC minus the LM loss, in % of BLEU", percent_of(ewc - lm, lm), above=-MARGIN)
+
+
+def time_an_update(model: Json, name: str) -> Sample:
+    """Processor time, which other jobs hardly change. A GPU, and formats 1 and 2, have none."""
+    curve = model["curve"]
+    is_on_cpu = model.get("device") != "cuda" and all("processor_seconds" in point for point in curve)
+    clock = "processor_seconds" if is_on_cpu else "seconds"
+    stretches = pairwise([{"update": 0, clock: 0}, *curve])
+    return mean_of([(b[clock] - a[clock]) / (b["update"] - a["update"]) for a, b in stretches], name)
+
+
+def on_the_edge(best: float, grid: Sequence[float], of: str) -> Tally:
+    return Tally(
+        f"the best λ {of} lies on the edge of its grid for {{}} of {{}} seeds",
+        best in (min(grid), max(grid)),
+        1,
+    )
+
+
+def ewc_replaces_the_lm_loss(settings: pretraining.Settings, summaries: Summaries) -> Iterator[Finding]:
+    strengths, bleu, time = pretraining.chosen(settings, summaries), {}, {}
+    for name in ("lm", "ewc"):
+        system = name, "target", settings.depth
+        bleu[name] = sample_of(Scored.of(summaries[system, strengths[system], "test"]), "bleu")
+        time[name] = time_an_update(summaries[system, strengths[system], "model"], name)
+    yield Baseline(
+        "the model without pretraining", Scored.of(summaries[pretraining.BASELINE, 0.0, "test"]).score("bleu")
+    )
+    yield no_worse(bleu["ewc"], bleu["lm"])
+    yield Condition(
+        "time an update that EWC saves, in %", percent_of(time["lm"] - time["ewc"], time["lm"]), above=0
+    )
+    yield on_the_edge(strengths["ewc", "target", settings.depth], settings.lambdas, "of EWC")
+
+
+def published_pretraining() -> Iterator[Condition]:
+    bleu = published_values("table_5_1")
+    yield no_worse(*(exactly(bleu[name, "target", "best"]) for name in ("ewc", "lm")))
+
+
+def only_easy_increments(settings: consolidation.Settings, summaries: Summaries) -> Iterator[Finding]:
+    def accuracy(key: object, letters: str) -> Sample:
+        return sample_of(Scored.of(summaries[key], letters), "accuracy", letters)
+
+    def both_alphabets(task: str) -> list[tuple[float, Sample]]:
+        variants = (each for each in consolidation.variants(settings) if each[0] == task and each[-1])
+        stable = (each for each in some(variants, f"`{task}` task") if UNSTABLE not in summaries[each])
+        return [
+            (each[-1], np.minimum(accuracy(each, consolidation.OLD), accuracy(each, consolidation.NEW)))
+            for each in some(stable, f"λ at which `{task}` trains stably")
+        ]
+
+    copy, reverse = both_alphabets("copy"), both_alphabets("reverse")
+    share = partial(Condition, is_share=True)
+    yield share("copy, the worse alphabet under the best λ, in %", highest(s for _, s in copy), above=SOLVED)
+    yield share("reverse, the same", highest(s for _, s in reverse), below=SOLVED)
+    yield share(
+        "reverse trained alone", accuracy("reverse", consolidation.OLD), above=SOLVED, is_premise=True
+    )
+    yield on_the_edge(max(reverse, key=lambda each: each[1][0])[0], settings.grids["reverse"], "for reverse")
+
+
+def trade_off(gains: Mapping[bool, list[Sample]]) -> Iterator[Condition]:
+    """`gains` over plain fine-tuning are by whether the language is an old one."""
+    yield Condition(
+        "EWC minus plain fine-tuning on the old languages, in BLEU", average(gains[True]), above=0
+    )
+    yield Condition("on the new ones", average(gains[False]), below=0)
+
+
+def published_trade_off() -> Iterator[Condition]:
+    gains = defaultdict(list)
+    for bleu in map(published_values, ("table_5_3", "table_5_4")):
+        for (row, test), value in bleu.items():
+            if row in PLAIN_ROWS and (PLAIN_ROWS[row], test) in bleu:
+                gains["de" in test or "zh" in test].append(exactly(value - bleu[PLAIN_ROWS[row], test]))
+    return trade_off(gains)
+
+
+def old_against_new(
+    settings: multilingual.Settings, from_pivot: Summaries, _: multilingual.Settings, into_pivot: Summaries
+) -> Iterator[Condition | Baseline]:
+    """At the last checkpoint, because the chosen one can hide forgetting."""
+    gains, baselines = defaultdict(list), defaultdict(list)
+    for summaries in (from_pivot, into_pivot):
+        direction = multilingual.Direction(settings, summaries is from_pivot, seed=0)
+        plain: dict[tuple, Sample] = {}
+        for number, system in enumerate(direction.systems(), 1):
+            parent = next(iter(system.model.parents), None)
+            for corpus in system.tested_on if parent or system.name == direction.arrow("high") else []:
+                test, is_old = direction.test_name(corpus), corpus in settings.high
+                bleu = sample_of(
+                    Scored.of(summaries["translations", number], test, "last"), "bleu", corpus.name
+                )
+                if parent and parent.consolidation:
+                    gains[is_old].append(bleu - plain[system.model.train, test])
+                    continue
+                plain[system.model.train, test] = bleu
+                if is_old != bool(parent):
+                    baselines[is_old].append(bleu[0])
+    yield Baseline("the high-resource model", float(np.mean(baselines[True])))
+    yield Baseline("plain fine-tuning on the new languages", float(np.mean(baselines[False])))
+    yield from trade_off(gains)
+
+
+CLAIMS = [
+    Claim(
+        "RQ2.1",
+        "EWC can replace the LM loss",
+        ("table_5_1",),
+        ewc_replaces_the_lm_loss,
+        published_pretraining,
+        "EWC protects a pretrained decoder as well as a language-model loss does, and in less time.",
+    ),
+    Claim(
+        "RQ2.2",
+        "EWC solves only easy increments",
+        ("figure_5_6",),
+        only_easy_increments,
+        sentence="EWC lets a model copy a second alphabet without forgetting the first, but not reverse it.",
+    ),
+    Claim(
+        "RQ2.3",
+        "EWC trades old against new",
+        ("table_5_3", "table_5_4"),
+        old_against_new,
+        published_trade_off,
+        "EWC keeps more of the old languages than plain fine-tuning does, and learns less of the new ones.",
+    ),
+]

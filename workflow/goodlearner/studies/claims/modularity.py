@@ -1,0 +1,171 @@
+"""Chapter 6's claims."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from goodlearner.core.files import Json
+from goodlearner.metrics.bootstrap import Sample, average, exactly, highest, sample_of
+from goodlearner.metrics.mask_samples import selection_of, task_entropies
+from goodlearner.metrics.scored_text import Scored
+from goodlearner.report.published import published_values
+from goodlearner.studies import modular_translation as modular
+from goodlearner.studies.base import Summaries
+from goodlearner.studies.claims.verdicts import (
+    MARGIN,
+    Baseline,
+    Claim,
+    Condition,
+    Finding,
+    Tally,
+    percent_of,
+    some,
+)
+from goodlearner.studies.modular_translation import ONE_WAY, Variant
+
+BUDGET, MOST_ACTIVE, MOST_INFORMATION = 0.5, 65, 10
+TABLES = ("table_6_1", "table_6_2")
+PLAIN_ROW, MODULAR_ROWS, FFN_ROWS, ATTENTION_ROWS = (
+    5,
+    range(6, 12),
+    (7, 10),
+    (8, 11),
+)  # of the thesis's tables
+
+
+def active_share(evaluation: Json) -> Sample:
+    return 100 * selection_of(evaluation)
+
+
+def task_information(evaluation: Json) -> Iterator[Sample]:
+    """Each module's I(task; mask), in percent of H(task)."""
+    return (percent_of(information, task) for task, information in task_entropies(evaluation))
+
+
+def bleu(summaries: Summaries, variant: Variant, budget: float | None = None) -> Sample:
+    return sample_of(Scored.joined(summaries[variant, budget]), "bleu", variant.setting)
+
+
+def plain_models(summaries: Summaries) -> Baseline:
+    scores = [Scored.joined(summaries[Variant(setting), None]).score("bleu") for setting in ONE_WAY]
+    return Baseline("the plain model", float(np.mean(scores)))
+
+
+def hard_samples_suit_better(_: object, summaries: Summaries) -> Iterator[Condition]:
+    accuracy = {routing: sample_of(Scored.joined(each), "accuracy") for routing, each in summaries.items()}
+    for blocks in ("attn", "full"):
+        pairs = (
+            (replace(soft, sampling="hard"), soft)
+            for soft in accuracy
+            if (soft.blocks, soft.sampling) == (blocks, "soft")
+        )
+        gaps = some(
+            (accuracy[hard] - accuracy[soft] for hard, soft in pairs if hard in accuracy),
+            f"hard and soft `{blocks}` models of one budget",
+        )
+        yield Condition(f"hard minus soft samples for {blocks}, in points", average(gaps), above=0)
+
+
+def costs_little(gated: Sample, plain: Sample) -> Condition:
+    return Condition("modular minus plain, in % of BLEU", percent_of(gated - plain, plain), above=-MARGIN)
+
+
+def pruning_is_cheap(_: object, summaries: Summaries) -> Iterator[Condition | Baseline]:
+    pruned = some((variant for variant, budget in summaries if budget == BUDGET), f"budget {BUDGET}")
+    yield plain_models(summaries)
+    active = highest(active_share(summaries[variant, BUDGET]) for variant in pruned)
+    yield Condition("active modules in the fullest model, in %", active, below=MOST_ACTIVE, is_share=True)
+    plain = average(bleu(summaries, Variant(variant.setting)) for variant in pruned)
+    yield costs_little(average(bleu(summaries, variant, BUDGET) for variant in pruned), plain)
+
+
+def published_pruning() -> Iterator[Condition]:
+    """Of the rows whose chosen budget is that of the claim."""
+    pairs = [
+        (scores[row, test], scores[PLAIN_ROW, test])
+        for table in TABLES
+        for scores in [published_values(table)]
+        for (row, test), budget in published_values(table, "budget").items()
+        if row in MODULAR_ROWS and budget == BUDGET
+    ]
+    yield costs_little(*map(exactly, np.mean(pairs, axis=0)))
+
+
+def no_specialisation(
+    _: object, strings: Summaries, settings: modular.Settings, inspected: Summaries
+) -> Iterator[Finding]:
+    variants = (modular.inspected(settings, setting) for setting in ONE_WAY)
+    translation = [inspected["translations", modular.chosen(settings, inspected, each)] for each in variants]
+    yield Baseline(
+        "the modular model", float(np.mean([Scored.joined(each).score("bleu") for each in translation]))
+    )
+    for name, evaluations in [("string edits", list(strings.values())), ("languages", translation)]:
+        modules = [module for each in evaluations for module in task_information(each)]
+        effect = f"the most that a module tells of {name}, in % of their entropy"
+        yield Condition(effect, highest(modules), below=MOST_INFORMATION, is_share=True)
+        telling = sum(module[0] > MOST_INFORMATION for module in modules)
+        yield Tally(
+            f"{{}} of {{}} modules tell more than {MOST_INFORMATION}% of {name}", telling, len(modules)
+        )
+
+
+def about_equal(attention: Sample, ffn: Sample) -> Condition:
+    effect = percent_of(attention - ffn, (attention + ffn) / 2)
+    return Condition("attn minus ffn, in % of BLEU", effect, above=-MARGIN, below=MARGIN)
+
+
+def neither_block_type_wins(_: object, summaries: Summaries) -> Iterator[Condition | Baseline]:
+    def of(blocks: str) -> Sample:
+        return average(
+            some(
+                (bleu(summaries, *key) for key in summaries if key[0].blocks == blocks), f"`{blocks}` models"
+            )
+        )
+
+    yield plain_models(summaries)
+    yield about_equal(of("attn"), of("ffn"))
+
+
+def published_block_types() -> Iterator[Condition]:
+    scores = [(row, value) for table in TABLES for (row, _), value in published_values(table).items()]
+    yield about_equal(
+        *(
+            average(exactly(value) for row, value in scores if row in rows)
+            for rows in (ATTENTION_ROWS, FFN_ROWS)
+        )
+    )
+
+
+CLAIMS = [
+    Claim(
+        "RQ3.1",
+        "Hard samples suit better",
+        ("figure_6_3",),
+        hard_samples_suit_better,
+        sentence="Modules that are fully on or off in training do better than modules that are partly on.",
+    ),
+    Claim(
+        "RQ3.2",
+        "A budget prunes cheaply",
+        ("figure_6_7",),
+        pruning_is_cheap,
+        published_pruning,
+        "A translation model can switch off half of its modules at almost no cost.",
+    ),
+    Claim(
+        "RQ3.3",
+        "Modules do not specialise in tasks",
+        ("figure_6_6", "figure_6_11"),
+        no_specialisation,
+        sentence="No module specialises in one task or language.",
+    ),
+    Claim(
+        "RQ3.4",
+        "Neither block type wins",
+        ("figure_6_7",),
+        neither_block_type_wins,
+        published_block_types,
+        "Switching attention heads works as well as switching feed-forward modules.",
+    ),
+]

@@ -1,0 +1,163 @@
+"""The user's config, laid over a preset and checked."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import (
+    ValidationError,
+    create_model,
+)
+
+from goodlearner.config.completion import (
+    FIRST_STUDIES,
+    Filler,
+    filled,
+    lacking,
+    present_default,
+    released_default,
+)
+from goodlearner.config.corpora import Library
+from goodlearner.config.general import General, preset
+from goodlearner.config.messages import explain, truths_taken_as_numbers
+from goodlearner.config.reading import overlaid
+from goodlearner.config.section import Section
+from goodlearner.config.sweeps import points_of
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import Json
+from goodlearner.core.workspace import Workspace
+from goodlearner.registry import Registry
+from goodlearner.runtime.plugins import Plugin, installed_plugins, with_plugins
+from goodlearner.studies.builtin import our_registry
+
+Checked = TypeVar("Checked", bound=Section)
+
+
+@dataclass(frozen=True)
+class Config:
+    general: General
+    sections: dict[str, Section]  # each study's
+    library: Library
+    values: Json  # the preset's and the user's, before checking
+    stated: Json | None = None  # the user's alone
+    revisions: dict[str, int] | None = None  # those of an earlier run, in place of the code's
+    plugins: tuple[Plugin, ...] = ()
+    registry: Registry = field(default_factory=our_registry, repr=False, compare=False)
+
+    @cached_property
+    def variants(self) -> list[tuple[dict[str, str], "Config"]]:
+        """For each combination of the `sweep`: its key columns, and its config."""
+        found = []
+        for point, values in points_of(self.general.sweep, self.values):
+            try:
+                config = checked_config(values, self.library.remembered, self.registry)
+            except UserError as error:
+                where = ", ".join(f"{key} = {value}" for key, value in point.items())
+                raise UserError(f"in `sweep`, with {where}: {error}") from None
+            self.library.checksums |= config.library.checksums
+            found.append((point, replace(config, revisions=self.revisions, plugins=self.plugins)))
+        return found
+
+    @property
+    def results(self) -> Path:
+        return Path("results", self.general.name)
+
+    @property
+    def workspace(self) -> Workspace:
+        """Enough to find and read the steps' folders."""
+        return Workspace(str(self.results))
+
+    @property
+    def label(self) -> str:
+        """Stands on every table and figure, so that a small run is never taken for the thesis's."""
+        general = self.general
+        named = f"{general.name}, " if general.name != general.preset else ""
+        return f"{named}preset {general.preset}" + (f": {general.caveat}" if general.caveat else "")
+
+
+def checked(model: type[Checked], values: Json, library: Library | None = None) -> Checked:
+    try:
+        section = model.model_validate(values, context=library)
+    except ValidationError as error:
+        raise UserError(explain(error, model)) from None
+    if key := next(truths_taken_as_numbers(values, section), None):
+        raise UserError(f"config key `{key}`: needs a number, not a truth value")
+    return section
+
+
+def stated_in_full(values: Json, registry: Registry, filler: Filler = present_default) -> Json:
+    studies = {name: study for name, study in registry.studies.items() if name in values}
+    general: Json = filled(General, values, filler)
+    return general | {
+        name: filled(study.settings, values[name], filler, f"{name}.") for name, study in studies.items()
+    }
+
+
+def is_saved(values: Json, registry: Registry) -> bool:
+    """Whether it has a name and the whole of every study, as the config.yaml of a results folder has."""
+    return "name" in values and all(
+        isinstance(values.get(name), dict)
+        and set(lacking(registry.studies[name].settings, values[name]))
+        <= set(registry.studies[name].foundations)
+        for name in FIRST_STUDIES
+    )
+
+
+def with_preset(overrides: Json, registry: Registry) -> Json:
+    """A saved config takes only the studies that its release did not have."""
+    chosen = str(overrides.get("preset", "laptop"))
+    base = overlaid(
+        {name: study.defaults_under(chosen) for name, study in registry.studies.items()}, preset(chosen)
+    )
+    if not is_saved(overrides, registry):
+        merged: Json = overlaid(base, overrides)
+        return merged
+    new_studies = {name: base[name] for name in registry.studies if name not in overrides}
+    return {"preset": chosen} | stated_in_full(overrides, registry, released_default) | new_studies
+
+
+def plugins_of(overrides: Json) -> tuple[Plugin, ...]:
+    if not isinstance(files := overrides.get("plugins") or [], list):
+        raise UserError("config key `plugins`: needs a list of Python files")
+    return (*installed_plugins(), *(Plugin.of_file(str(file)) for file in files))
+
+
+def load_config(
+    overrides: Json, remembered: Json | None = None, plugins: tuple[Plugin, ...] | None = None
+) -> Config:
+    """`plugins` take the place of those that are installed or named."""
+    plugins = plugins_of(overrides) if plugins is None else plugins
+    registry = with_plugins(our_registry(), plugins)
+    if taken := registry.studies.keys() & General.model_fields.keys():
+        raise UserError(
+            f"the name `{min(taken)}` is a general config key. Rename that study in your plug-in."
+        )
+    config = checked_config(with_preset(overrides, registry), remembered, registry)
+    return replace(config, stated=overrides, plugins=plugins)
+
+
+def checked_config(values: Json, remembered: Json | None, registry: Registry) -> Config:
+    # The studies name corpora, so they are checked second.
+    unchecked: Json = dict.fromkeys(registry.studies, (Any, ...))
+    general = checked(create_model("Config", __base__=General, **unchecked), values)
+    library = Library(
+        general.corpora, general.downloads, remembered, general.text_edition, general.group_near_duplicates
+    )
+    library.registry = registry
+    sections: dict[str, Section] = {}
+
+    def section(name: str) -> Section:
+        if name not in sections:
+            study, given = registry.studies[name], values[name]
+            if isinstance(given, dict):
+                given = {other: section(other) for other in study.foundations} | given
+            typed: Json = {name: (study.settings, ...)}
+            sections[name] = getattr(
+                checked(create_model(name, __base__=Section, **typed), {name: given}, library), name
+            )
+        return sections[name]
+
+    return Config(
+        general, {name: section(name) for name in registry.studies}, library, values, registry=registry
+    )

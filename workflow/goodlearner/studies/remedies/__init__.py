@@ -1,0 +1,1 @@
+"""The studies that go beyond the thesis, and compare cures."""

@@ -1,0 +1,128 @@
+"""Beyond the thesis: what makes a model copy names that it has never seen?"""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any, Literal, get_args
+
+from pydantic import InstanceOf
+
+from goodlearner.config.section import Grid, Section, Share
+from goodlearner.core.descriptions.corpora import Encoded
+from goodlearner.core.descriptions.data import Substituted, Text
+from goodlearner.core.descriptions.models import Evaluation, Model, Recipe
+from goodlearner.core.files import read_lines
+from goodlearner.core.locations import ROOT
+from goodlearner.data.select.copied_names import holds
+from goodlearner.engine.methods.builtin import our_methods
+from goodlearner.metrics.bootstrap import estimates
+from goodlearner.metrics.scored_text import Scored
+from goodlearner.report.views import Lines
+from goodlearner.studies import entities as names
+from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
+
+Remedy = Literal["none", "subword_dropout", "made_up_names", "copying", "whole_names", "combined"]
+METRICS = ("bleu", "chrf")
+
+
+class Settings(Section):
+    entities: InstanceOf[names.Settings]
+    remedies: Grid[Remedy] = list(get_args(Remedy))
+    dropout_rate: Share = 0.1
+    name_share: Share = 0.5
+
+
+@cache
+def real_names() -> tuple[str, ...]:
+    lines = read_lines(ROOT / "resources/names.txt")
+    return tuple(name for line in lines if not line.startswith("#") for name in line.split())
+
+
+def recipe_for(remedy: str, settings: Settings) -> Recipe:
+    recipe, transform = settings.entities.recipe, our_methods().transform
+    added = []
+    if remedy == "subword_dropout":
+        added.append(transform("subword_dropout", rate=settings.dropout_rate))
+    if remedy in ("made_up_names", "combined"):
+        added.append(transform("made_up_names", share=settings.name_share))
+    return replace(
+        recipe,
+        transforms=(*recipe.transforms, *added),
+        copying=recipe.copying or remedy in ("copying", "combined"),
+        positions="anchored" if remedy == "combined" else recipe.positions,
+    )
+
+
+def test_sets(settings: names.Settings) -> dict[str, Substituted]:
+    random = names.substituted(settings)
+    return {
+        "random": random,
+        "real": replace(random, name=f"{settings.corpus.name}-real-names", real_names=real_names()),
+    }
+
+
+def grid(settings: Settings, seed: int) -> Steps:
+    base = settings.entities
+    ids, named = names.training_ids(base), test_sets(base)
+    tests = [(kind, Text.of(Encoded.of(corpus, *ids.vocabularies), "test")) for kind, corpus in named.items()]
+    tests.append(("general", names.general_test(base)))
+    train, valid = Text.of(ids, "train"), Text.of(ids, "valid", base.valid_size)
+    steps: dict[Any, Any] = {
+        remedy: Evaluation(
+            Model((train,), (valid,), recipe_for(remedy, settings), seed),
+            tuple(tests),
+            replace(base.decoding, whole_names=remedy in ("whole_names", "combined")),
+            METRICS,
+        )
+        for remedy in settings.remedies
+    }
+    return steps | named
+
+
+def with_hits(scored: Scored, wanted: list[str]) -> Scored:
+    hits = [[holds(output, name), 1] for output, name in zip(scored["output"], wanted, strict=True)]
+    return Scored(scored.columns | {"accuracy": hits, "letters": list(map(len, wanted))})
+
+
+def by_name_length(settings: Settings, summaries: Summaries) -> Rows:
+    """The scores on the ordinary test set show what a remedy costs, and are the same for every length."""
+    for remedy in settings.remedies:
+        general = {
+            f"general_{name}": each
+            for name, each in estimates(Scored.of(summaries[remedy], "general"), METRICS).items()
+        }
+        random, real = (
+            with_hits(Scored.of(summaries[remedy], kind), summaries[kind]["names"])
+            for kind in ("random", "real")
+        )
+        for letters in settings.entities.name_lengths:
+            group, real_group = (each.where("letters", letters.__eq__) for each in (random, real))
+            values = {"copy_accuracy": estimates(group, ["accuracy"])["accuracy"]} | estimates(group, METRICS)
+            if len(real_group):
+                values["real_copy_accuracy"] = estimates(real_group, ["accuracy"])["accuracy"]
+            yield {"remedy": remedy, "name_length": letters}, values | general | {"sentences": len(group)}
+
+
+VIEW = Lines(
+    x="name_length",
+    metrics=("copy_accuracy", "real_copy_accuracy", "general_bleu"),
+    hue=("remedy",),
+    wrap=3,
+    colours={remedy: place for place, remedy in enumerate(get_args(Remedy)[1:])},
+    labels={"name_length": "Letters in the name", "copy_accuracy": "Random names copied (%)"},
+)
+INTERVALS = ("copy_accuracy", "real_copy_accuracy", *METRICS, "general_bleu", "general_chrf")
+STUDY = Study(
+    Settings,
+    [
+        Target(
+            "name_remedies",
+            "remedies for miscopied names",
+            grid,
+            by_name_length,
+            VIEW,
+            intervals=INTERVALS,
+            group="remedies",
+        )
+    ],
+    builds_on="entities",
+)

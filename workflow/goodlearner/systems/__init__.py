@@ -1,1 +1,0 @@
-"""Translators of any kind, behind one interface: `base.Translator`."""

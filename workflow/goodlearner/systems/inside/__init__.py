@@ -1,1 +1,0 @@
-"""The part that runs beside transformers."""
