@@ -117,7 +117,7 @@ def test_an_installed_package_is_found_through_its_entry_point(tmp_path, monkeyp
     write(tmp_path / "noisy-1.dist-info/METADATA", ["Name: noisy", "Version: 1"])
     write(
         tmp_path / "noisy-1.dist-info/entry_points.txt",
-        ["[goodlearner.runtime.plugins]", "noisy = noisy:add"],
+        ["[goodlearner.plugins]", "noisy = noisy:add"],
     )
     monkeypatch.syspath_prepend(tmp_path)
     installed_plugins.cache_clear()

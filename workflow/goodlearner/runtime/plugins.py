@@ -14,7 +14,7 @@ from goodlearner.core.errors import UserError
 from goodlearner.core.files import atomically, read_json, short_hash, write_json
 from goodlearner.registry import Registry
 
-GROUP = "goodlearner.runtime.plugins"
+GROUP = "goodlearner.plugins"
 FOLDER, ENTRY = "plugins", "plugin.json"
 
 
