@@ -100,7 +100,8 @@ class TestTheVerdict:
 
         mangler = planted("mangles", 4)
         assert [status(SOUND, *GATE), status(mangler, *GATE), status(mangler)] == [0, 3, 0]
-        assert [status(SOUND, *GATE, "--limit", 32), status(SOUND, "--limit", 32)] == [4, 0]
+        assert [status(SOUND, *GATE, "--limit", 4), status(SOUND, "--limit", 4)] == [4, 0]
+        assert status(SOUND, *GATE, "--limit", 32, "--only", "joined") == 4
         assert [status(mangler, "files:later", *GATE), status(mangler, "cmd:false", *GATE)] == [3, 1]
 
     def test_padding_at_every_length_is_found_and_is_not_taken_for_a_loss(self, folder):

@@ -15,7 +15,7 @@ from goodlearner.data.encode.subwords import Joiner
 from goodlearner.data.texts import write_text
 from goodlearner.engine.lengths import short_sources
 from goodlearner.engine.methods.augmentation import joined_and_cut, made_up_names, subword_dropout
-from goodlearner.engine.methods.transforms import Setting
+from goodlearner.engine.methods.pairs import Setting
 from goodlearner.engine.spelling import Speller
 from goodlearner.job import perform
 

@@ -1,26 +1,16 @@
 """Tiny models of the real classes, in the environment that `hf:` systems get."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
 
 import pytest
 
-from goodlearner.core.locations import PACKAGE, ROOT
-from goodlearner.environments import environment
-from goodlearner.runtime.overlays import overlay_for
+from goodlearner.core.locations import ROOT
 from making import goodlearner, write
+from outside import beside_transformers
 
 FAMILIES = ["marian", "m2m", "nllb", "mbart50", "mbart", "t5", "chat"]
-
-
-def beside_transformers(*arguments):
-    prefix = environment("transformers-cpu")
-    variables = os.environ | {"PYTHONPATH": f"{PACKAGE.parent}:{overlay_for(prefix)}", "OMP_NUM_THREADS": "1"}
-    command = [prefix / "bin/python", *arguments]
-    return subprocess.run(command, env=variables, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 @pytest.fixture(scope="module")
@@ -94,4 +84,33 @@ def test_the_examples_trainer_counts_a_penalty_once_and_evaluates_without_it(fou
     measured = json.loads(beside_transformers(ROOT / "tests/probes/accumulating.py", folder).splitlines()[-1])
     assert measured == pytest.approx(
         {"chat 1": 1, "chat 4": 1, "t5 1": 1, "t5 4": 1, "evaluated": 0}, abs=1e-3
+    )
+
+
+@pytest.fixture(scope="module")
+def tuned(found, folder):
+    return json.loads(beside_transformers(ROOT / "tests/cure/tiny_tunings.py", folder).splitlines()[-1])
+
+
+@pytest.mark.parametrize("case", [*FAMILIES, "t5 with LoRA", "chat with LoRA"])
+def test_a_cure_lowers_the_loss_of_its_lessons_in_a_folder_that_transformers_loads(case, tuned):
+    before, after = tuned[case]
+    assert after < before
+
+
+def test_a_cure_teaches_the_tokens_that_generation_starts_with(tuned):
+    assert tuned["starts"] == dict.fromkeys(["m2m", "nllb", "mbart50", "mbart"], True)
+
+
+def test_replay_lowers_the_loss_in_the_kept_language(tuned):
+    assert tuned["kept"][1] < tuned["kept"][0]
+
+
+def test_an_interrupted_cure_ends_with_the_same_weights(tuned):
+    assert tuned["resumed"] == {"updates": 3, "difference": 0}
+
+
+def test_a_large_model_gets_an_adapter_and_a_huge_one_an_error(tuned):
+    assert (
+        tuned["adapter"][:3] == [False, True, True] and "need 35.1 GB even with LoRA" in tuned["adapter"][3]
     )

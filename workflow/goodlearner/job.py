@@ -59,6 +59,7 @@ WORKERS: dict[type[Step], str] = {
     models.Translation: "engine.decoding.standard_input",
     models.Export: "engine.export",
     systems.Hosting: "probes.systems.inside.hugging_face",
+    systems.Tuning: "cure.inside.tuning",
     systems.Probing: "probes.probing",
     workloads.Trial: "engine.speed.trial",
     workloads.Checkup: "engine.speed.checkup",

@@ -1,4 +1,4 @@
-"""The studies and methods that a config can name: ours, and those of its plug-ins."""
+"""The studies, methods and probes that can be named: ours, and those of plug-ins."""
 
 import inspect
 from collections.abc import Callable
@@ -31,6 +31,7 @@ class Registry:
     schemes: dict[str, Entry] = field(default_factory=dict)
     regularizers: dict[str, Entry] = field(default_factory=dict)
     transforms: dict[str, Entry] = field(default_factory=dict)
+    probes: dict[str, Entry] = field(default_factory=dict)
     code: str = ""  # of the plug-in that is registering
 
     def add(self, kind: str, table: dict[str, Entry], name: str, make: Callable[..., Any]) -> None:
@@ -55,6 +56,10 @@ class Registry:
     def add_transform(self, name: str, transform: Callable[..., Any]) -> None:
         """`transform(pairs, setting, **options)` gives the pairs to train on; see `engine.methods`."""
         self.add("batch transform", self.transforms, name, transform)
+
+    def add_probe(self, name: str, make: Callable[[], Any]) -> None:
+        """`make()` gives a subclass of `probes.base.Probe`."""
+        self.add("probe", self.probes, name, make)
 
     def scheme(self, name: str) -> str:
         """The value for a recipe's `positions`."""

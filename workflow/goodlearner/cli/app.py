@@ -9,9 +9,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from goodlearner.cli import translators
 from goodlearner.core.errors import UserError, without_traceback
 from goodlearner.core.locations import ROOT
-from goodlearner.symbols import MOST_SUBWORDS
 
 app = typer.Typer(add_completion=False, no_args_is_help=True)
 PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -176,135 +176,5 @@ def schema() -> None:
     print((ROOT / "resources/config.schema.json").read_text(encoding="utf-8"), end="")
 
 
-SYSTEM = "One of our models, hf:NAME_OR_FOLDER, cmd:COMMAND or files:FOLDER."
-Languages = Annotated[tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="Such as: en de.")]
-Beam = Annotated[int | None, typer.Option(min=1, max=100, help="By default the model's own; ours take 4.")]
-Device = Literal["auto", "cpu", "cuda"]
-Threads = Annotated[int | None, typer.Option(min=1, help="By default all for hf:, and one for our models.")]
-Environment = Annotated[Path | None, typer.Option(exists=True, help="A ready environment for the model.")]
-RemoteCode = Annotated[bool, typer.Option("--trust-remote-code", help="Let an hf: model run its own code.")]
-Timeout = Annotated[float, typer.Option(min=0.1, help="The seconds for which a command may be silent.")]
-Steering = Annotated[float, typer.Option(min=0, help="Leads our models towards the expected length.")]
-WholeNames = Annotated[bool, typer.Option("--whole-names", help="Our models finish a name that they begin.")]
-PROMPT = "Such as 'translate English to German: {text}'."
-
-
-def given_options(context: typer.Context) -> list[str]:
-    sources = {name: context.get_parameter_source(name) for name in context.params}
-    return [name for name, source in sources.items() if source and source.name == "COMMANDLINE"]
-
-
-@app.command()
-def translate(
-    context: typer.Context,
-    model: Annotated[str, typer.Argument(metavar="SYSTEM", help=SYSTEM)],
-    source: Annotated[str | None, typer.Option("--from", help="For a multilingual model.")] = None,
-    target: Annotated[str | None, typer.Option("--to", help="For a multilingual model.")] = None,
-    beam: Beam = None,
-    length_penalty: float = 0.6,
-    max_length: Annotated[int, typer.Option(min=1, max=MOST_SUBWORDS, help="In subwords.")] = 200,
-    checkpoint: Literal["chosen", "best", "last", "ensemble"] = "chosen",
-    device: Device = "auto",
-    threads: Threads = None,
-    environment: Environment = None,
-    engine: Annotated[
-        Literal["fairseq", "torch"] | None,
-        typer.Option(help="By default the one that the model's folder last ran with."),
-    ] = None,
-    max_words: Annotated[
-        int | None, typer.Option(min=1, help="Split longer lines, and join them again.")
-    ] = None,
-    languages: Languages = None,
-    prompt: Annotated[str | None, typer.Option(help=PROMPT)] = None,
-    trust_remote_code: RemoteCode = False,
-    timeout: Timeout = 600,
-    steering: Steering = 0,
-    whole_names: WholeNames = False,
-) -> None:
-    """Translate standard input with any system: plain text, a line for each line."""
-    from goodlearner.cli.choosing import Machine, Search, labels_for, refuse_idle_options, system_named
-    from goodlearner.cli.translate import translate
-    from goodlearner.probes.systems.naming import Options
-
-    with without_traceback():
-        refuse_idle_options(given_options(context), [model])
-        codes = languages or (source or "", target or "")
-        options, search = (
-            Options(codes, prompt, beam, trust_remote_code),
-            Search(length_penalty, max_length, checkpoint, steering, whole_names),
-        )
-        system, workspace = system_named(
-            model, options, Machine(device, threads, engine, environment), search
-        )
-        translate(labels_for([model], [])[0], system, workspace, codes, max_words, timeout)
-
-
-@app.command()
-def probe(
-    context: typer.Context,
-    systems: Annotated[list[str], typer.Argument(metavar="SYSTEM...", help=SYSTEM)],
-    languages: Annotated[tuple[str, str], typer.Option(metavar="SOURCE TARGET", help="Such as: en de.")],
-    source: Annotated[Path, typer.Option(help="Test sentences, one a line.")],
-    reference: Annotated[Path | None, typer.Option(help="Their translations.")] = None,
-    training: Annotated[
-        Path | None, typer.Option(help="The source side of the training text, for `similarity`.")
-    ] = None,
-    glossary: Annotated[Path | None, typer.Option(help="Terms and their translations, for `terms`.")] = None,
-    prompt: Annotated[list[str] | None, typer.Option(help=f"{PROMPT} Once, or once for each system.")] = None,
-    only: Annotated[
-        list[str] | None,
-        typer.Option(help="Among length,joined,fragments,names,similarity,numbers,markup,characters,terms."),
-    ] = None,
-    limit: Annotated[int | None, typer.Option(min=1, help="Use only so many source lines.")] = None,
-    name: Annotated[str, typer.Option(help="The results go to results/NAME/.")] = "probe",
-    directory: Annotated[
-        Path, typer.Option("--directory", "-d", help="The folder that holds results/.")
-    ] = Path(),
-    fail_on_finding: Annotated[
-        bool,
-        typer.Option("--fail-on-finding", help="End with 3 on a finding, and with 4 on too little evidence."),
-    ] = False,
-    label: Annotated[list[str] | None, typer.Option(help="A name for each system, in their order.")] = None,
-    system_version: Annotated[
-        list[str] | None, typer.Option(help="Lets a command's answers be reused for as long as this stays.")
-    ] = None,
-    max_words: Annotated[
-        int | None, typer.Option(min=1, help="For the remedy; by default the safe length.")
-    ] = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Translate everything again.")] = False,
-    seed: Annotated[int, typer.Option(min=0, help="Of the made-up names and numbers.")] = 1,
-    beam: Beam = None,
-    device: Device = "auto",
-    threads: Threads = None,
-    environment: Environment = None,
-    trust_remote_code: RemoteCode = False,
-    timeout: Timeout = 600,
-    steering: Steering = 0,
-    whole_names: WholeNames = False,
-) -> None:
-    """Test translators for the thesis's faults: text left out or added, and miscopied names."""
-    from goodlearner.cli import choosing
-    from goodlearner.cli import probe as command
-    from goodlearner.probes.reading import read_material
-    from goodlearner.probes.systems.naming import Options
-    from goodlearner.probes.systems.translators import translator_for
-
-    with without_traceback():
-        choosing.refuse_idle_options(given_options(context), systems)
-        results = command.results_folder(directory, name)
-        material = read_material(source, reference, languages, limit, seed, training, glossary)
-        demanded = command.demanded_probes(only or [], material)
-        machine = choosing.Machine(device, threads, None, environment, directory)
-        search, translators = choosing.Search(steering=steering, whole_names=whole_names), []
-        for each, own_label, own_prompt, version in zip(
-            systems,
-            choosing.labels_for(systems, label or []),
-            choosing.prompts_for(systems, prompt or []),
-            choosing.for_each(systems, system_version or [], "system-version"),
-            strict=True,
-        ):
-            options = Options(languages, own_prompt, beam, trust_remote_code, version)
-            system, workspace = choosing.system_named(each, options, machine, search)
-            translators.append(translator_for(own_label, system, workspace, timeout))
-        status = command.probe(translators, material, demanded, results, max_words, fresh)
-    raise typer.Exit(status.code(fail_on_finding))
+for command in (translators.translate, translators.probe, translators.compare, translators.cure):
+    app.command()(command)

@@ -11,9 +11,11 @@ from goodlearner.core.descriptions.sources import Strings
 from goodlearner.core.descriptions.systems import Ours, System
 from goodlearner.core.errors import UserError
 from goodlearner.core.secrets import default_labels
+from goodlearner.core.translator import Translator
 from goodlearner.core.workspace import Workspace
 from goodlearner.probes.systems.naming import Options, is_outside, kind_of, outside_system
 from goodlearner.probes.systems.ours import check_usable, described, direction, model_folder, workspace_for
+from goodlearner.probes.systems.translators import translator_for
 from goodlearner.runtime.gpus import resolved_device
 
 NO_CAP = 10_000
@@ -108,3 +110,30 @@ def system_named(name: str, options: Options, machine: Machine, search: Search) 
     device = resolved_device(machine.device) if name.startswith("hf:") else "cpu"
     system = outside_system(name, replace(options, languages=options.languages * all(options.languages)))
     return system, Workspace("results", device, threads, environments=ready)
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """The systems of a command, and the options that each may have for itself."""
+
+    systems: Sequence[str]
+    labels: Sequence[str]
+    prompts: Sequence[str]
+    versions: Sequence[str]
+
+    def translators(
+        self, options: Options, machine: Machine, search: Search, timeout: float
+    ) -> list[Translator]:
+        found = []
+        for name, label, prompt, version in zip(
+            self.systems,
+            labels_for(self.systems, self.labels),
+            prompts_for(self.systems, self.prompts),
+            for_each(self.systems, self.versions, "system-version"),
+            strict=True,
+        ):
+            system, workspace = system_named(
+                name, replace(options, prompt=prompt, version=version), machine, search
+            )
+            found.append(translator_for(label, system, workspace, timeout))
+        return found

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial
 from itertools import chain
@@ -12,7 +13,8 @@ from goodlearner.cli.bars import shown
 from goodlearner.core.errors import ERROR, UserError, nearest
 from goodlearner.core.files import Json, atomically
 from goodlearner.core.translator import SystemFault, Translator
-from goodlearner.probes.catalogue import PROBES, probes_for
+from goodlearner.probes.base import Probe
+from goodlearner.probes.catalogue import Kinds, probes_for
 from goodlearner.probes.examination import Examination
 from goodlearner.probes.material import Material
 from goodlearner.probes.page import long_rows, summary_text, verdict_on, write_probes_page
@@ -33,10 +35,10 @@ class Status(IntEnum):
 STATUSES = {"passed": Status.PASSED, "findings": Status.FOUND, "too little evidence": Status.UNTESTED}
 
 
-def demanded_probes(only: Sequence[str], material: Material) -> list[str]:
+def demanded_probes(only: Sequence[str], material: Material, kinds: Kinds) -> list[str]:
     asked = [name.strip() for name in chain(*(each.split(",") for each in only))]
-    if unknown := [name for name in asked if name not in PROBES]:
-        raise UserError(f"there is no probe `{unknown[0]}`. {nearest(unknown[0], PROBES)}")
+    if unknown := [name for name in asked if name not in kinds]:
+        raise UserError(f"there is no probe `{unknown[0]}`. {nearest(unknown[0], kinds)}")
     if "terms" in asked and not material.glossary:
         raise UserError("the probe `terms` needs `--glossary`")
     if ("similarity" in asked or material.likeness) and not (material.references and material.likeness):
@@ -50,46 +52,54 @@ def results_folder(directory: Path, name: str) -> Path:
     return directory / "results" / name
 
 
-def write_outcomes(outcomes: dict[str, Json], results: Path, seed: int) -> None:
+@dataclass(frozen=True)
+class Testing:
+    """What every system of one command is given."""
+
+    material: Material
+    kinds: Kinds
+    demanded: list[str]
+    results: Path
+    fresh: bool = False
+    max_words: int | None = None
+
+    def probes(self) -> dict[str, Probe]:
+        return probes_for(self.demanded or self.kinds, self.material, self.kinds)
+
+    def examination(self, translator: Translator) -> Examination:
+        memory = Memory(translator, self.results.parent / FOLDER, self.fresh)
+        progress = partial(shown, translator.name)
+        return Examination(memory, self.material, self.probes(), progress, self.max_words, self.demanded)
+
+
+def write_outcomes(outcomes: dict[str, Json], testing: Testing) -> None:
     """An earlier run's files must not pass for this one's."""
-    table, page = results / "probes.csv", results / "probes.html"
+    table, page = testing.results / "probes.csv", testing.results / "probes.html"
     if not outcomes:
         table.unlink(missing_ok=True)
         page.unlink(missing_ok=True)
         return
-    results.mkdir(parents=True, exist_ok=True)
+    testing.results.mkdir(parents=True, exist_ok=True)
     print(summary_text(outcomes))
     with atomically(table) as unfinished:
-        write_csv(unfinished, long_rows(outcomes, seed))
-    write_probes_page(page, outcomes)
+        write_csv(unfinished, long_rows(outcomes, testing.material.seed))
+    write_probes_page(page, outcomes, testing.kinds)
     print(f"Plots and examples: {page}\nNumbers: {table}")
 
 
-def probe(
-    translators: Sequence[Translator],
-    material: Material,
-    demanded: list[str],
-    results: Path,
-    max_words: int | None,
-    fresh: bool,
-) -> Status:
+def probe(translators: Sequence[Translator], testing: Testing) -> Status:
     """A system that fails does not stop the others."""
     outcomes: dict[str, Json] = {}
-    statuses, probes = set(), probes_for(demanded or PROBES, material)
+    statuses = set()
     for translator in translators:
         try:
-            memory, progress = (
-                Memory(translator, results.parent / FOLDER, fresh),
-                partial(shown, translator.name),
-            )
-            outcome = Examination(memory, material, probes, progress, max_words, demanded).run()
-            outcomes[translator.name] = outcome
-            statuses.add(STATUSES[verdict_on(outcome)])
+            outcomes[translator.name] = testing.examination(translator).run()
+            statuses.add(STATUSES[verdict_on(outcomes[translator.name])])
         except Awaited as turn:
             print(f"{turn}\n  Verdict: too little evidence.\n")
             statuses.add(Status.UNTESTED)
         except SystemFault as fault:
             print(f"{ERROR}{fault}", file=sys.stderr)
             statuses.add(Status.FAILED)
-    write_outcomes(outcomes, results, material.seed)
+    write_outcomes(outcomes, testing)
     return min(statuses - {Status.PASSED}, default=Status.PASSED)

@@ -2,10 +2,37 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
 from goodlearner.data.encode.subwords import CONTINUED, WORD_START, read_symbols, word_encoder
-from goodlearner.engine.lengths import Words
+
+CLAUSE_ENDS = set(".!?,;:。！？，；：")
+
+
+class Words:
+    """Finds the words among ids."""
+
+    def __init__(self, symbols: Sequence[str], method: str) -> None:
+        self.symbols, self.is_marked_at_start = symbols, method in ("lossless", "sentencepiece")
+
+    def starts(self, ids: Sequence[int]) -> list[int]:
+        if self.is_marked_at_start:
+            return [at for at, each in enumerate(ids) if not at or self.symbols[each].startswith(WORD_START)]
+        return [at for at in range(len(ids)) if not at or not self.symbols[ids[at - 1]].endswith(CONTINUED)]
+
+    def split(self, ids: list[int]) -> list[list[int]]:
+        return [ids[start:end] for start, end in pairwise([*self.starts(ids), len(ids)])]
+
+    def pieces(self, ids: list[int], count: int, clause_bonus: int = 0) -> list[list[int]]:
+        """Up to `count` of about equal length, cut between words."""
+        starts = np.array(self.starts(ids)[1:], dtype=int)
+        bonus = clause_bonus * np.array([self.symbols[ids[at - 1]][-1] in CLAUSE_ENDS for at in starts])
+        wanted = (part * len(ids) / count for part in range(1, count) if len(starts))
+        cuts = sorted({int(starts[np.argmin(abs(starts - place) - bonus)]) for place in wanted})
+        return [ids[start:end] for start, end in pairwise([0, *cuts, len(ids)])]
 
 
 class Speller(Words):

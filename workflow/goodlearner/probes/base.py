@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Sample, interval
@@ -26,6 +26,22 @@ def over(sample: Sample, limit: float) -> Evidence:
 
 def under(sample: Sample, limit: float) -> Evidence:
     return over(-sample, -limit)
+
+
+class Aim(NamedTuple):
+    """What `compare` holds a metric to."""
+
+    best: float  # the value of a flawless system
+    margin: float  # the least change that matters
+
+
+PERCENT_RIGHT, PERCENT_WRONG = Aim(100, 5), Aim(0, 2)
+AIMS = {
+    "chrf": Aim(100, 2),
+    "length_ratio": Aim(1, 0.15),
+    "kept": PERCENT_RIGHT,
+    "copy_accuracy": PERCENT_RIGHT,
+}
 
 
 @dataclass(frozen=True)
@@ -77,6 +93,7 @@ class Probe:
     title: ClassVar[str]  # of its plot
     level_name: ClassVar[str] = "Kind"
     plotted: ClassVar[tuple[str, ...]] = ()  # metrics
+    aims: ClassVar[dict[str, Aim]] = AIMS  # by metric; `compare` judges no other
     fewest_sentences: ClassVar[int] = FEWEST_INPUTS * JOINED[-1]  # for a pass
 
     def __init__(self, material: Material) -> None:

@@ -1,7 +1,9 @@
 """The probes that can be asked for."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
+from goodlearner.core.errors import UserError
 from goodlearner.probes.base import Probe
 from goodlearner.probes.kinds.copying import Characters, Markup, Terms
 from goodlearner.probes.kinds.lengths import Fragments, Joined, Length
@@ -10,9 +12,12 @@ from goodlearner.probes.kinds.numbers import Numbers
 from goodlearner.probes.kinds.similarity import Similarity
 from goodlearner.probes.kinds.translation import Translation
 from goodlearner.probes.material import Material
+from goodlearner.registry import Registry
+from goodlearner.runtime.plugins import Plugin, installed_plugins, with_plugins
 
 TRANSLATION = "translation"
-PROBES: dict[str, type[Probe]] = {
+Kinds = dict[str, type[Probe]]
+PROBES: Kinds = {
     TRANSLATION: Translation,
     "length": Length,
     "joined": Joined,
@@ -26,5 +31,17 @@ PROBES: dict[str, type[Probe]] = {
 }
 
 
-def probes_for(names: Iterable[str], material: Material) -> dict[str, Probe]:
-    return {name: kind(material) for name, kind in PROBES.items() if name in (TRANSLATION, *names)}
+def with_added_probes(files: Iterable[Path]) -> Kinds:
+    """Ours, and those of the installed plug-ins and of these."""
+    plugins = [*installed_plugins(), *(Plugin.of_file(str(path)) for path in files)]
+    added = {name: entry.make() for name, entry in with_plugins(Registry(), plugins).probes.items()}
+    for name, kind in added.items():
+        if name in PROBES:
+            raise UserError(f"the name `{name}` is taken twice for a probe. Rename it in your plug-in.")
+        if not (isinstance(kind, type) and issubclass(kind, Probe) and hasattr(kind, "title")):
+            raise UserError(f"the probe `{name}` must be a subclass of `probes.base.Probe` with a `title`")
+    return PROBES | added
+
+
+def probes_for(names: Iterable[str], material: Material, kinds: Kinds = PROBES) -> dict[str, Probe]:
+    return {name: kind(material) for name, kind in kinds.items() if name in (TRANSLATION, *names)}

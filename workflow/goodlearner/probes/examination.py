@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from goodlearner.core.files import Json
 from goodlearner.core.translator import mishaps
@@ -54,6 +55,12 @@ def without_echoes(findings: list[tuple[str, Finding]]) -> list[tuple[str, Findi
     return [each for each in findings if each is first or all(each is not loss for loss in losses)]
 
 
+class Measured(NamedTuple):
+    answers: Answers
+    levels: Levels
+    found: list[tuple[str, Finding]]  # each with its probe
+
+
 @dataclass
 class Examination:
     memory: Memory
@@ -61,9 +68,7 @@ class Examination:
     probes: Mapping[str, Probe]
     progress: Progress = quietly
     max_words: int | None = None  # for the remedy; by default the safe length
-    demanded: Sequence[str] = field(
-        default=()
-    )  # by name; a system does not pass if one of these cannot judge
+    demanded: Sequence[str] = ()  # by name; a system does not pass if one of these cannot judge
 
     def __post_init__(self) -> None:
         if isinstance(self.memory.translator, ExchangeTranslator):
@@ -166,12 +171,18 @@ class Examination:
         chrf = levels[TRANSLATION][0].samples["chrf"]
         return "{}. chrF is {:.1f} [{:.1f}, {:.1f}].".format(sentence, chrf[0], *interval(chrf))
 
-    def run(self) -> Json:
+    def ask_all(self) -> None:
         self.ask([trial.text for trial in self.every_trial] + self.pieces(self.max_words), "")
+
+    def measured(self) -> Measured:
+        self.ask_all()
         with self.progress("scoring", None) as advance:
             answers = Answers(self.material, self.memory.known, advance)
             levels = self.levels(answers)
-            found = self.findings(levels, answers)
+            return Measured(answers, levels, self.findings(levels, answers))
+
+    def run(self) -> Json:
+        answers, levels, found = self.measured()
         findings, remedy, summary = [each for _, each in found], "", []
         if "joined" in levels:
             runs, limit = trials_of(levels["joined"]), shortest_limit(findings)

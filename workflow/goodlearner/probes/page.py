@@ -7,7 +7,7 @@ from typing import Literal
 
 from goodlearner import __version__
 from goodlearner.core.files import Json
-from goodlearner.probes.catalogue import PROBES
+from goodlearner.probes.catalogue import PROBES, Kinds
 from goodlearner.probes.examination import SPLIT
 from goodlearner.report.page import Exhibit, write_html
 from goodlearner.report.pivot import pivot
@@ -67,11 +67,11 @@ def shortened(names: list[str]) -> dict[str, str]:
     }
 
 
-def plots(outcomes: dict[str, Json]) -> Iterator[Exhibit]:
+def plots(outcomes: dict[str, Json], kinds: Kinds) -> Iterator[Exhibit]:
     from goodlearner.report.figures import draw  # slow to import
 
     names = shortened(list(outcomes))
-    for probe, kind in PROBES.items():
+    for probe, kind in kinds.items():
         rows = [
             row
             | {
@@ -101,12 +101,12 @@ def plots(outcomes: dict[str, Json]) -> Iterator[Exhibit]:
             yield Exhibit(kind.title, png=Path(scratch, "plot.png").read_bytes())
 
 
-def write_probes_page(path: Path, outcomes: dict[str, Json]) -> None:
+def write_probes_page(path: Path, outcomes: dict[str, Json], kinds: Kinds = PROBES) -> None:
     write_html(
         path,
         TEMPLATE,
         outcomes={name: UNCHECKED | each for name, each in outcomes.items()},
-        plots=list(plots(outcomes)),
+        plots=list(plots(outcomes, kinds)),
         verdict_on=verdict_on,
         version=__version__,
     )

@@ -84,7 +84,7 @@ class Plugin:
     @classmethod
     def of_file(cls, given: str) -> "Plugin":
         if not ((path := Path(given).expanduser().absolute()).is_file() and path.suffix == ".py"):
-            raise UserError(f"config key `plugins`: there is no Python file {path}")
+            raise UserError(f"there is no Python file {path} for a plug-in")
         return cls(path.parent, (path.name,))
 
 

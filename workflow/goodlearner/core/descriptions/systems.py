@@ -45,6 +45,14 @@ class Hosting(Step):
 
 
 @dataclass(frozen=True)
+class Tuning(Hosting):
+    """Fine-tunes it on the lessons in `workshop`, a folder outside the results."""
+
+    workshop: str
+    kept: tuple[HuggingFace, ...] = ()  # the same model in the other directions that it is to keep
+
+
+@dataclass(frozen=True)
 class Ours(Description):
     """One of our models, in one of its directions."""
 

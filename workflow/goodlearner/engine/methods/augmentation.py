@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from goodlearner.core.errors import UserError
 
 if TYPE_CHECKING:
-    from goodlearner.engine.methods.transforms import Pair, Setting
+    from goodlearner.engine.methods.pairs import Pair, Setting
     from goodlearner.engine.spelling import Speller
 
 SHORTEST_NAME, LONGEST_NAME = 3, 16  # letters
@@ -17,6 +17,29 @@ def check_share(name: str, share: float) -> None:
         raise UserError(f"`{name}` must be from 0 to 1")
 
 
+def joined(pairs: list["Pair"], setting: "Setting", count: int) -> list["Pair"]:
+    """Every `count` pairs become one."""
+    label, result = setting.label, []
+    for start in range(0, len(pairs), count):
+        sources, targets = zip(*pairs[start : start + count], strict=True)
+        result.append(
+            ([*sources[0][:label], *chain(*(each[label:] for each in sources))], [*chain(*targets)])
+        )
+    return result
+
+
+def cut(pair: "Pair", setting: "Setting", count: int) -> list["Pair"]:
+    """Into up to `count` pairs, if both sides give equally many pieces."""
+    (source, target), label = pair, setting.label
+    sources, targets = (
+        words.pieces(side, count)
+        for words, side in zip(setting.spellers, (source[label:], target), strict=True)
+    )
+    if len(sources) != len(targets):
+        return [pair]
+    return [(source[:label] + one, other) for one, other in zip(sources, targets, strict=True)]
+
+
 def joined_and_cut(
     pairs: list["Pair"], setting: "Setting", share: float = 0.6, most: int = 3
 ) -> list["Pair"]:
@@ -25,31 +48,13 @@ def joined_and_cut(
     A whole batch is treated alike, so that it keeps its tokens and needs no more padding.
     """
     check_share("joined_and_cut.share", share)
-    count, label, draw = (
-        int(setting.random.integers(2, max(2, most) + 1)),
-        setting.label,
-        setting.random.random(),
-    )
+    count = int(setting.random.integers(2, max(2, most) + 1))
+    draw = setting.random.random()
     if draw < share / 2:
-        groups = (pairs[start : start + count] for start in range(0, len(pairs), count))
-        return [
-            (
-                [*group[0][0][:label], *chain(*(each[label:] for each, _ in group))],
-                [*chain(*(each for _, each in group))],
-            )
-            for group in groups
-        ]
-    if draw >= share:
-        return pairs
-    cut = []
-    for source, target in pairs:
-        sources, targets = (
-            words.pieces(side, count)
-            for words, side in zip(setting.spellers, (source[label:], target), strict=True)
-        )
-        parts = [(source[:label] + one, other) for one, other in zip(sources, targets, strict=False)]
-        cut += parts if len(sources) == len(targets) else [(source, target)]
-    return cut
+        return joined(pairs, setting, count)
+    if draw < share:
+        return [part for pair in pairs for part in cut(pair, setting, count)]
+    return pairs
 
 
 def subword_dropout(pairs: list["Pair"], setting: "Setting", rate: float = 0.1) -> list["Pair"]:

@@ -8,22 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from goodlearner.engine.methods.pairs import Pair, Setting
 from goodlearner.engine.spelling import Speller
 from goodlearner.symbols import END, PAD
-
-Pair = tuple[list[int], list[int]]  # without end tokens; a language model's source is empty
-
-
-@dataclass(frozen=True)
-class Setting:
-    """What a transform may know besides the pairs."""
-
-    random: np.random.Generator  # seeded by the model's seed and the batch's place in training
-    source_symbols: list[str]  # by id
-    target_symbols: list[str]
-    label: int = 0  # tokens at the start of each source that name its task or target language
-    spellers: tuple[Speller, ...] = ()  # of the source and the target
-
 
 Transform = Callable[[list[Pair], Setting], list[Pair]]
 

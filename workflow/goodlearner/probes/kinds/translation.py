@@ -11,7 +11,17 @@ from goodlearner.core.descriptions.languages import WITHOUT_SPACES
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Sample
 from goodlearner.probes.answers import Answers, Samples, percentage, ratio
-from goodlearner.probes.base import FEWEST_INPUTS, Evidence, Finding, Level, Probe, over, under
+from goodlearner.probes.base import (
+    AIMS,
+    FEWEST_INPUTS,
+    PERCENT_WRONG,
+    Evidence,
+    Finding,
+    Level,
+    Probe,
+    over,
+    under,
+)
 from goodlearner.probes.languages import other_language
 from goodlearner.probes.material import Trial, spread
 from goodlearner.probes.systems.measures import size
@@ -51,6 +61,7 @@ def repetition(text: str) -> float:
 
 class Translation(Probe):
     title = "Is it a translation?"
+    aims = AIMS | dict.fromkeys([*FAULTS, "without_digits"], PERCENT_WRONG)
 
     def inputs(self) -> Iterator[tuple[str, Trial]]:
         return (("all", trial) for trial in self.material.singles)

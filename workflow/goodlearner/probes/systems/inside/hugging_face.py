@@ -8,10 +8,10 @@ from importlib.metadata import version
 from typing import Any
 
 from goodlearner.core.descriptions.systems import Hosting, HuggingFace
-from goodlearner.core.translator import Cause, Output, prompted, runaway_length, serve
+from goodlearner.core.translator import Cause, Output, runaway_length, serve
 from goodlearner.core.workspace import Workspace
-from goodlearner.probes.systems.inside.language_codes import set_up
-from goodlearner.probes.systems.inside.pretrained import base_of, config_and_tokenizer, model_of, version_of
+from goodlearner.probes.systems.inside.pretrained import base_of, model_of, version_of
+from goodlearner.probes.systems.inside.prompting import Prompter
 from goodlearner.probes.systems.measures import size
 
 BATCHES = {"cpu": (4096, 48), "cuda": (16384, 256)}  # input tokens and hypotheses
@@ -51,43 +51,34 @@ def is_reasoning(text: str) -> bool:
     return any(text.rfind(opening) > text.rfind(closing) for opening, closing in REASONING.items())
 
 
-class Generator:
+class Generator(Prompter):
     def __init__(self, system: HuggingFace, device: str) -> None:
         from goodlearner.nn.devices import require_gpu
 
         if device == "cuda":
             require_gpu()
-        config, self.tokenizer = config_and_tokenizer(system)
-        self.system, self.device, self.is_chat = system, device, not config.is_encoder_decoder
-        self.setup = set_up(system, self.tokenizer, config)
+        super().__init__(system)
+        self.device = device
         precision = {"dtype": "auto"} if self.is_chat and device == "cuda" else {}
-        self.model = model_of(system, config, **precision).to(device).eval()
-        self.limit: int | None = getattr(config, "max_position_embeddings", None)  # T5 has none
-        self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
+        self.model = model_of(system, self.config, **precision).to(device).eval()
         self.tokenizer.padding_side = "left" if self.is_chat else "right"
         self.settings = settings_for(self.model.generation_config, self.tokenizer, system.beam)
         self.model.generation_config = self.settings  # or `generate` would fill in the saved ones again
-        self.is_unread = cache(self.lacks)
+        self.spelling = cache(self.spelled)
         sample = system.languages[1].sample if system.languages else ""
         self.tokens_a_letter = len(self.tokenizer.tokenize(sample)) / max(1, size(sample))  # of the target
         self.must_reason = self.is_chat and is_reasoning(self.tokenizer.decode(self.ids_of("")))
 
-    def lacks(self, character: str) -> bool:
-        if unicodedata.category(character)[0] in "ZC":  # spaces, and marks that are not seen
-            return False
-        ids = self.tokenizer(character, add_special_tokens=False)["input_ids"]
-        return not ids or self.tokenizer.unk_token_id in ids
+    def spelled(self, character: str) -> list[int]:
+        return list(self.tokenizer(character, add_special_tokens=False)["input_ids"])
 
-    def ids_of(self, line: str) -> list[int]:
-        text = prompted(self.setup.prompt, line)
-        if self.is_chat and self.tokenizer.chat_template:
-            turn = [{"role": "user", "content": text}]
-            return list(
-                self.tokenizer.apply_chat_template(
-                    turn, add_generation_prompt=True, return_dict=True, enable_thinking=False
-                )["input_ids"]
-            )
-        return list(self.tokenizer(text)["input_ids"])
+    def unread(self, line: str, ids: list[int]) -> str:
+        """A character may be unknown alone, and yet known inside its word."""
+        unknown = self.tokenizer.unk_token_id
+        seen = (each for each in dict.fromkeys(line) if unicodedata.category(each)[0] not in "ZC")
+        return "".join(
+            each for each in seen if not (own := self.spelling(each)) or (unknown in own and unknown in ids)
+        )
 
     def fitted(self, ids: list[int]) -> list[int]:
         """Only what the model has no positions for is cut. Its last tokens, which end the input, stay."""
@@ -146,8 +137,7 @@ class Generator:
             outputs = self.generate([inputs[at] for at in numbers], [rooms[at] for at in numbers])
             for number, output in zip(numbers, outputs, strict=True):
                 cause = output.cause if inputs[number] == whole[number] else "input_limit"
-                unread = "".join(filter(self.is_unread, dict.fromkeys(lines[number])))
-                yield number, Output(output.text, cause, unread)
+                yield number, Output(output.text, cause, self.unread(lines[number], whole[number]))
 
 
 def answer(step: Hosting, workspace: Workspace) -> None:

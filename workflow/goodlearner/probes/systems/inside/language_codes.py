@@ -66,6 +66,7 @@ def language_ids(tokenizer: Any) -> dict[str, int]:
 def set_up(system: HuggingFace, tokenizer: Any, config: Any) -> Setup:
     if ids := language_ids(tokenizer):
         tokenizer.src_lang, target = (code_among(each, list(ids)) for each in languages_of(system))
+        tokenizer.tgt_lang = target
         starts_with_it = type(tokenizer).__name__ in ("MBartTokenizer", "MBartTokenizerFast")
         return Setup(
             system.prompt,

@@ -74,16 +74,17 @@ def with_adapter(model: Any, name: str) -> Any:
     return adapted if adapted.active_peft_config.is_prompt_learning else adapted.merge_and_unload()
 
 
+def kind_of(config: Any) -> Any:
+    from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
+
+    return AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
+
+
 def model_of(system: HuggingFace, config: Any, **options: Any) -> Any:
     """transformers would fill missing weights with random ones."""
-    import transformers
-
     base = base_of(system.name)
-    kind = (
-        transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModelForCausalLM
-    )
     with explained():
-        model, report = kind.from_pretrained(
+        model, report = kind_of(config).from_pretrained(
             base, trust_remote_code=system.remote_code, output_loading_info=True, **options
         )
     if missing := sorted(report["missing_keys"]):

@@ -1,0 +1,77 @@
+"""How often `compare` calls one of two equally good systems worse, and how often it catches a real loss.
+
+    python benchmarks/alarms.py en=test.en cs=reference.cs cs=system.cs [--lines 500] [--systems 20]
+
+Each system is the given one with mistakes of its own, all made at the same rate. Every pair of them is
+compared. Then each is compared with systems that make so many more that they lose 2 chrF.
+"""
+
+import argparse
+import random
+from collections import Counter
+from collections.abc import Iterable
+from itertools import permutations, product
+from pathlib import Path
+
+from goodlearner.probes.catalogue import PROBES, TRANSLATION, probes_for
+from goodlearner.probes.comparing.comparison import Comparison
+from goodlearner.probes.examination import Examination, Measured
+from goodlearner.probes.reading import lines_of, read_material
+from goodlearner.probes.systems.memory import Memory
+from zoo import Human, Planted
+
+USUAL_RATE, LOSS, MARGIN = 0.15, 2, 0.5  # of wrong words; in chrF
+System = tuple[Examination, Measured]
+
+
+def with_mistakes(human: Human, rate: float, seed: int, probes: Iterable[str] = PROBES) -> System:
+    """Some inputs go much worse than others, as they do in a real system."""
+    generator, system, material = random.Random(f"{rate} {seed}"), Planted({}), human.material
+    vocabulary = " ".join(human.alone).split()
+    examination = Examination(Memory(system, Path()), material, probes_for(probes, material))
+    for trial in examination.every_trial:
+        own = rate * generator.expovariate(1)
+        words = human.says(trial).split()
+        mistaken = (generator.choice(vocabulary) if generator.random() < own else word for word in words)
+        system.outputs.setdefault(trial.text, " ".join(mistaken))
+    return examination, examination.measured()
+
+
+def compared(old: System, new: System) -> Comparison:
+    return Comparison((old[0], new[0]), old[1], new[1], MARGIN)
+
+
+def mean_chrf(systems: list[System]) -> float:
+    return sum(measured.levels[TRANSLATION][0].value("chrf") for _, measured in systems) / len(systems)
+
+
+def rate_for_the_loss(human: Human) -> float:
+    """chrF falls about in a line with the rate."""
+    usual, higher = (
+        mean_chrf([with_mistakes(human, rate, -seed, []) for seed in range(1, 7)])
+        for rate in (USUAL_RATE, 1.5 * USUAL_RATE)
+    )
+    return USUAL_RATE * (1 + 0.5 * LOSS / (usual - higher))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("files", nargs=3, type=lambda given: given.split("=", 1))
+    parser.add_argument("--lines", type=int, default=500)
+    parser.add_argument("--systems", type=int, default=20)
+    options = parser.parse_args()
+    (language, source), (target, reference), (_, output) = options.files
+    material = read_material(Path(source), Path(reference), (language, target), options.lines)
+    outputs = lines_of(Path(output))[: options.lines]
+    human = Human(material, outputs, outputs, outputs)
+
+    equal = [with_mistakes(human, USUAL_RATE, seed) for seed in range(options.systems)]
+    print("Equally good:", dict(Counter(compared(*pair).verdict for pair in permutations(equal, 2))))
+    rate = rate_for_the_loss(human)
+    worse = [with_mistakes(human, rate, seed) for seed in range(options.systems)]
+    verdicts = Counter(compared(*pair).verdict for pair in product(equal, worse))
+    print(f"A loss of {mean_chrf(equal) - mean_chrf(worse):.2f} chrF:", dict(verdicts))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,247 @@
+"""`goodlearner cure`: finds a model's faults, trains against them, and compares it with its parent."""
+
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from goodlearner.cli.bars import shown
+from goodlearner.cli.choosing import Machine, Search, system_named
+from goodlearner.cli.probe import Testing
+from goodlearner.core.descriptions.languages import standard
+from goodlearner.core.descriptions.systems import HuggingFace, Tuning
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import Json, read_json, short_hash, write_json
+from goodlearner.core.translator import SystemFault
+from goodlearner.core.workspace import Workspace
+from goodlearner.cure.diagnosis import diagnosis_of
+from goodlearner.cure.lessons import SENTENCES, Lessons
+from goodlearner.cure.texts import Pair, first, fit_to_teach, learned_and_held_out
+from goodlearner.cure.workshop import STAGES, Workshop, workshop_for
+from goodlearner.probes.catalogue import TRANSLATION
+from goodlearner.probes.comparing.comparison import Comparison
+from goodlearner.probes.comparing.page import PAGE, summary_text, write_comparison
+from goodlearner.probes.examination import Examination
+from goodlearner.probes.material import Material
+from goodlearner.probes.systems.naming import Options, checked_prompt, kind_of, tongue
+from goodlearner.probes.systems.processes import HuggingFaceTranslator, Worker
+
+DIAGNOSED = 48  # lines, which is also the fewest that judge a cure
+FEWEST_TAUGHT, MOST_TAUGHT, REPLAYED = 192, 10_000, 200  # lines
+USUALLY_KEPT = ("fr", "de", "es")  # the first that is not one of its two languages
+TEACHING, JUDGING, LEAST_TRAINING = 0.15, 0.4, 0.2  # shares of the time
+SLOWER = 2  # times as long as its parent, since a cured model says all of a long input
+CLOSING_SECONDS = 20  # to load and save the model
+
+
+@dataclass(frozen=True)
+class Parent:
+    name: str
+    system: HuggingFace
+    workspace: Workspace
+
+
+def parent_named(name: str, options: Options, machine: Machine) -> Parent:
+    if kind_of(name) != "hf":
+        raise UserError("only a Hugging Face model can be cured. Give hf:NAME or hf:FOLDER.")
+    system, workspace = system_named(name, options, machine, Search())
+    assert isinstance(system, HuggingFace)
+    return Parent(name, system, workspace)
+
+
+def words_in(testing: Testing) -> int:
+    """In all that the probes give a model."""
+    probes = testing.probes().values()
+    return sum({trial.text: trial.words for probe in probes for _, trial in probe.inputs()}.values())
+
+
+def listed(title: str, sentences: Sequence[str]) -> None:
+    if sentences:
+        print(title, *(f"  - {sentence}" for sentence in sentences), sep="\n", flush=True)
+
+
+@dataclass
+class Cure:
+    parent: Parent
+    options: Options
+    testing: Testing
+    keep: Sequence[str]
+    out: Path
+    minutes: float
+    margin: float
+    started: float = field(default_factory=time.monotonic)
+    workshop: Workshop = field(init=False)
+
+    def direction(self, target: str | None) -> HuggingFace:
+        """The parent, into another language if one is named. A prompt must then hold {target}."""
+        if target is None:
+            return self.parent.system
+        codes, prompt = (self.options.languages[0], target), self.options.prompt
+        options = replace(
+            self.options, languages=codes, prompt=prompt if "{target}" in (prompt or "") else None
+        )
+        return replace(
+            self.parent.system, languages=tuple(map(tongue, codes)), prompt=checked_prompt(options, False)
+        )
+
+    def examination(self, material: Material, target: str | None = None, cured: bool = False) -> Examination:
+        system, testing = (
+            self.direction(target),
+            replace(self.testing, material=material, results=self.workshop.model),
+        )
+        if target:
+            material = Material(
+                material.sources, None, (material.languages[0], standard(target)), material.seed
+            )
+            testing = replace(testing, material=material, demanded=[TRANSLATION])
+        name = f"hf:{self.out}" if cured else self.parent.name
+        system = replace(system, name=str(self.workshop.model)) if cured else system
+        return testing.examination(HuggingFaceTranslator(name, system, self.parent.workspace))
+
+    def worker(self, kept: Sequence[str] = ()) -> Worker:
+        step = Tuning(self.parent.system, str(self.workshop.folder), tuple(map(self.direction, kept)))
+        return Worker(self.parent.name, step, self.parent.workspace)
+
+    def own_pairs(self, material: Material, target: str | None = None) -> list[Pair]:
+        examination = self.examination(material, target)
+        examination.ask(material.sources, f" into {target}, to keep that" if target else " to learn from")
+        return fit_to_teach(material.sources, examination.memory.known, examination.material.languages[1])
+
+    def taught_pairs(self, learned: Material, seconds_a_word: float) -> list[Pair]:
+        if learned.references:
+            return list(zip(learned.sources, learned.references, strict=True))
+        seconds_a_line = seconds_a_word * sum(each.words for each in learned.singles) / len(learned.sources)
+        affordable = int(TEACHING * 60 * self.minutes / seconds_a_line)
+        taught = first(learned, min(MOST_TAUGHT, max(FEWEST_TAUGHT, affordable)))
+        if len(pairs := self.own_pairs(taught)) < max(SENTENCES, len(taught.sources) / 5):
+            raise UserError(
+                f"only {len(pairs)} of the model's {len(taught.sources)} translations are fit to learn from. "
+                "Check `--languages` and `--prompt`, or give a `--reference`."
+            )
+        return pairs
+
+    def kept_pairs(self, learned: Material) -> dict[str, list[Pair]]:
+        """Without `--keep`, one other language is tried, and left out if the model cannot write it."""
+        own, material = {each.code for each in learned.languages}, first(learned, REPLAYED)
+        usual, kept = next(code for code in USUALLY_KEPT if code not in own), {}
+        for target in self.keep or [usual]:
+            try:
+                pairs = self.own_pairs(material, target)
+            except SystemFault:
+                if self.keep:
+                    raise
+                continue
+            if len(pairs) >= len(material.sources) / 4:
+                kept[target] = pairs
+            elif self.keep:
+                raise UserError(
+                    f"the model does not translate into `{target}`, so it has nothing there to keep"
+                )
+        return kept
+
+    def judged_lines(self, held_out: Material, seconds_a_word: float) -> int:
+        """As many as both models can be probed on in their share of the time."""
+        for count in range(len(held_out.sources), DIAGNOSED, -SENTENCES):
+            seconds = seconds_a_word * words_in(replace(self.testing, material=first(held_out, count)))
+            if (1 + SLOWER) * seconds <= JUDGING * 60 * self.minutes:
+                return count
+        return DIAGNOSED
+
+    def prepared(self, learned: Material, held_out: Material) -> Json | None:
+        """Writes the lessons, and gives the plan. There is none if nothing can be cured."""
+        (method,) = self.worker().call("weigh", [""])
+        examination, before = self.examination(first(learned, DIAGNOSED)), time.monotonic()
+        diagnosis = diagnosis_of(examination.measured(), self.testing.demanded)
+        seconds_a_word = (time.monotonic() - before) / words_in(
+            replace(self.testing, material=examination.material)
+        )
+        listed("To be cured:", [f"{probe}: {sentence}" for probe, sentence in diagnosis.curable.items()])
+        if not diagnosis.curable:
+            listed("Beyond this cure:", diagnosis.incurable)
+            return None
+        pairs, kept = self.taught_pairs(learned, seconds_a_word), self.kept_pairs(learned)
+        lessons = Lessons(pairs, diagnosis.curable, diagnosis.unread, learned)
+        write_json(
+            self.workshop.lessons, {"batches": list(lessons.batches()), "kept": list(kept.values())}, None
+        )
+
+        judged, before = first(held_out, self.judged_lines(held_out, seconds_a_word)), time.monotonic()
+        for target in (None, *kept):
+            self.examination(judged, target).ask_all()
+        reserved = SLOWER * (time.monotonic() - before) + CLOSING_SECONDS
+        left = 60 * self.minutes - (time.monotonic() - self.started) - reserved
+        if left < (least := LEAST_TRAINING * 60 * self.minutes):
+            print(
+                f"Probing this model is slow, so it will take about {(least - left) / 60:.1f} minutes more."
+            )
+        return {
+            "parent": self.parent.name,
+            "languages": self.options.languages,
+            "seed": learned.seed,
+            "lora": method == "lora",
+            "faults": diagnosis.curable,
+            "incurable": diagnosis.incurable,
+            "kept": list(kept),
+            "learned_lines": len(pairs),
+            "judged_lines": len(judged.sources),
+            "seconds": max(least, left),
+        }
+
+    def train(self, plan: Json) -> None:
+        with shown(
+            self.parent.name, f"training for up to {plan['seconds'] / 60:.1f} minutes", STAGES
+        ) as advance:
+            for _ in self.worker(plan["kept"]).call("train", [""] * STAGES):
+                advance(1)
+
+    def compared(self, judged: Material, target: str | None) -> Comparison:
+        parent, cured = self.examination(judged, target), self.examination(judged, target, cured=True)
+        comparison = Comparison.of(parent, cured, self.margin)
+        parent.memory.reused = cured.memory.reused = 0  # they are this very cure's
+        return comparison
+
+    def judge(self, plan: Json, held_out: Material) -> None:
+        judged = first(held_out, plan["judged_lines"])
+        comparison, elsewhere = (
+            self.compared(judged, None),
+            {each: self.compared(judged, each) for each in plan["kept"]},
+        )
+        for folder in (self.workshop.model, self.testing.results):
+            write_comparison(comparison, folder)
+        outcome = read_json(self.workshop.outcome) | {"verdict": comparison.conclusion()}
+        write_json(self.workshop.model / "cure.json", plan | outcome)
+        print(
+            f"\nOn {len(judged.sources)} lines that it never learned from:",
+            summary_text(comparison),
+            sep="\n",
+        )
+        for target, other in elsewhere.items():
+            agreement = f"Its outputs agree with the parent's at {other.agreement:.0f} chrF."
+            listed(f"Into {tongue(target).english_name}:", [*other.regressions(), agreement])
+        listed("Beyond this cure:", plan["incurable"])
+        if any(each.regressions() for each in (comparison, *elsewhere.values())):
+            print("The new model has got worse somewhere. Do not ship it before you have looked.")
+        elif not comparison.improvements():
+            print("The new model is no better than its parent.")
+
+    def run(self) -> None:
+        learned, held_out = learned_and_held_out(self.testing.material)
+        with workshop_for(self.out.expanduser().resolve(), Path(self.parent.system.name)) as self.workshop:
+            identity = HuggingFaceTranslator(
+                self.parent.name, self.parent.system, self.parent.workspace
+            ).identity()
+            key = short_hash(
+                [identity, repr(self.testing.material), self.testing.demanded, [*self.keep], self.minutes]
+            )
+            if plan := self.workshop.resumed_plan(key):
+                print("Going on with the cure that was interrupted.", file=sys.stderr)
+            elif plan := self.prepared(learned, held_out):
+                write_json(self.workshop.plan, plan | {"key": key})
+            else:
+                print("The probes found nothing that training can cure, so no model was written.")
+                return
+            if not self.workshop.outcome.exists():
+                self.train(plan)
+            self.judge(plan, held_out)
+        print(f"Model: {self.out}\nSide by side: {self.out / PAGE}")

@@ -1,0 +1,245 @@
+"""The options of the commands that work on anyone's translator. Each imports what it needs."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from goodlearner.core.errors import without_traceback
+from goodlearner.symbols import MOST_SUBWORDS
+
+SYSTEM = "One of our models, hf:NAME_OR_FOLDER, cmd:COMMAND or files:FOLDER."
+Languages = Annotated[tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="Such as: en de.")]
+Beam = Annotated[int | None, typer.Option(min=1, max=100, help="By default the model's own; ours take 4.")]
+Device = Literal["auto", "cpu", "cuda"]
+Threads = Annotated[int | None, typer.Option(min=1, help="By default all for hf:, and one for our models.")]
+Environment = Annotated[Path | None, typer.Option(exists=True, help="A ready environment for the model.")]
+RemoteCode = Annotated[bool, typer.Option("--trust-remote-code", help="Let an hf: model run its own code.")]
+Timeout = Annotated[float, typer.Option(min=0.1, help="The seconds for which a command may be silent.")]
+Steering = Annotated[float, typer.Option(min=0, help="Leads our models towards the expected length.")]
+WholeNames = Annotated[bool, typer.Option("--whole-names", help="Our models finish a name that they begin.")]
+PROMPT = "Such as 'translate English to German: {text}'."
+Pair = Annotated[tuple[str, str], typer.Option(metavar="SOURCE TARGET", help="Such as: en de.")]
+Source = Annotated[Path, typer.Option(help="Sentences, one a line.")]
+Reference = Annotated[Path | None, typer.Option(help="Their translations.")]
+Training = Annotated[
+    Path | None, typer.Option(help="The source side of the training text, for `similarity`.")
+]
+Glossary = Annotated[Path | None, typer.Option(help="Terms and their translations, for `terms`.")]
+Prompts = Annotated[list[str] | None, typer.Option(help=f"{PROMPT} Once, or once for each system.")]
+Only = Annotated[
+    list[str] | None,
+    typer.Option(help="Among length,joined,fragments,names,similarity,numbers,markup,characters,terms."),
+]
+Limit = Annotated[int | None, typer.Option(min=1, help="Use only so many source lines.")]
+Name = Annotated[str, typer.Option(help="The results go to results/NAME/.")]
+Directory = Annotated[Path, typer.Option("--directory", "-d", help="The folder that holds results/.")]
+Labels = Annotated[list[str] | None, typer.Option(help="A name for each system, in their order.")]
+Versions = Annotated[
+    list[str] | None, typer.Option(help="Lets a command's answers be reused for as long as this stays.")
+]
+Plugins = Annotated[list[Path] | None, typer.Option(help="A Python file that adds a probe.")]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Translate everything again.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**31, help="Of the made-up names and numbers.")]
+Margin = Annotated[float, typer.Option(min=0, max=100, help="The least change in chrF that matters.")]
+
+
+def given_options(context: typer.Context) -> list[str]:
+    sources = {name: context.get_parameter_source(name) for name in context.params}
+    return [name for name, source in sources.items() if source and source.name == "COMMANDLINE"]
+
+
+def translate(
+    context: typer.Context,
+    model: Annotated[str, typer.Argument(metavar="SYSTEM", help=SYSTEM)],
+    source: Annotated[str | None, typer.Option("--from", help="For a multilingual model.")] = None,
+    target: Annotated[str | None, typer.Option("--to", help="For a multilingual model.")] = None,
+    beam: Beam = None,
+    length_penalty: float = 0.6,
+    max_length: Annotated[int, typer.Option(min=1, max=MOST_SUBWORDS, help="In subwords.")] = 200,
+    checkpoint: Literal["chosen", "best", "last", "ensemble"] = "chosen",
+    device: Device = "auto",
+    threads: Threads = None,
+    environment: Environment = None,
+    engine: Annotated[
+        Literal["fairseq", "torch"] | None,
+        typer.Option(help="By default the one that the model's folder last ran with."),
+    ] = None,
+    max_words: Annotated[
+        int | None, typer.Option(min=1, help="Split longer lines, and join them again.")
+    ] = None,
+    languages: Languages = None,
+    prompt: Annotated[str | None, typer.Option(help=PROMPT)] = None,
+    trust_remote_code: RemoteCode = False,
+    timeout: Timeout = 600,
+    steering: Steering = 0,
+    whole_names: WholeNames = False,
+) -> None:
+    """Translate standard input with any system: plain text, a line for each line."""
+    from goodlearner.cli.choosing import Machine, Search, labels_for, refuse_idle_options, system_named
+    from goodlearner.cli.translate import translate
+    from goodlearner.probes.systems.naming import Options
+
+    with without_traceback():
+        refuse_idle_options(given_options(context), [model])
+        codes = languages or (source or "", target or "")
+        options, search = (
+            Options(codes, prompt, beam, trust_remote_code),
+            Search(length_penalty, max_length, checkpoint, steering, whole_names),
+        )
+        system, workspace = system_named(
+            model, options, Machine(device, threads, engine, environment), search
+        )
+        translate(labels_for([model], [])[0], system, workspace, codes, max_words, timeout)
+
+
+def probe(
+    context: typer.Context,
+    systems: Annotated[list[str], typer.Argument(metavar="SYSTEM...", help=SYSTEM)],
+    languages: Pair,
+    source: Source,
+    reference: Reference = None,
+    training: Training = None,
+    glossary: Glossary = None,
+    prompt: Prompts = None,
+    only: Only = None,
+    limit: Limit = None,
+    name: Name = "probe",
+    directory: Directory = Path(),
+    fail_on_finding: Annotated[
+        bool,
+        typer.Option("--fail-on-finding", help="End with 3 on a finding, and with 4 on too little evidence."),
+    ] = False,
+    label: Labels = None,
+    system_version: Versions = None,
+    plugin: Plugins = None,
+    max_words: Annotated[
+        int | None, typer.Option(min=1, help="For the remedy; by default the safe length.")
+    ] = None,
+    fresh: Fresh = False,
+    seed: Seed = 1,
+    beam: Beam = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    environment: Environment = None,
+    trust_remote_code: RemoteCode = False,
+    timeout: Timeout = 600,
+    steering: Steering = 0,
+    whole_names: WholeNames = False,
+) -> None:
+    """Test translators for text that is left out or added, and for what they miscopy."""
+    from goodlearner.cli.choosing import Lineup, Machine, Search, refuse_idle_options
+    from goodlearner.cli.probe import Testing, demanded_probes, probe, results_folder
+    from goodlearner.probes.catalogue import with_added_probes
+    from goodlearner.probes.reading import read_material
+    from goodlearner.probes.systems.naming import Options
+
+    with without_traceback():
+        refuse_idle_options(given_options(context), systems)
+        results, kinds = results_folder(directory, name), with_added_probes(plugin or [])
+        material = read_material(source, reference, languages, limit, seed, training, glossary)
+        demanded = demanded_probes(only or [], material, kinds)
+        translators = Lineup(systems, label or [], prompt or [], system_version or []).translators(
+            Options(languages, None, beam, trust_remote_code),
+            Machine(device, threads, None, environment, directory),
+            Search(steering=steering, whole_names=whole_names),
+            timeout,
+        )
+        status = probe(translators, Testing(material, kinds, demanded, results, fresh, max_words))
+    raise typer.Exit(status.code(fail_on_finding))
+
+
+def compare(
+    context: typer.Context,
+    old: Annotated[str, typer.Argument(help=SYSTEM)],
+    new: Annotated[str, typer.Argument(help="Likewise.")],
+    languages: Pair,
+    source: Source,
+    reference: Reference = None,
+    margin: Margin = 0.5,
+    fail_on_regression: Annotated[
+        bool,
+        typer.Option("--fail-on-regression", help="End with 3 if NEW is worse, and with 4 if it may be."),
+    ] = False,
+    training: Training = None,
+    glossary: Glossary = None,
+    prompt: Prompts = None,
+    only: Only = None,
+    limit: Limit = None,
+    name: Name = "compare",
+    directory: Directory = Path(),
+    label: Labels = None,
+    system_version: Versions = None,
+    plugin: Plugins = None,
+    fresh: Fresh = False,
+    seed: Seed = 1,
+    beam: Beam = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    environment: Environment = None,
+    trust_remote_code: RemoteCode = False,
+    timeout: Timeout = 600,
+) -> None:
+    """Say whether NEW is better or worse than OLD, in overall quality and in every probe."""
+    from goodlearner.cli.choosing import Lineup, Machine, Search, refuse_idle_options
+    from goodlearner.cli.compare import compare
+    from goodlearner.cli.probe import Testing, demanded_probes, results_folder
+    from goodlearner.probes.catalogue import with_added_probes
+    from goodlearner.probes.reading import read_material
+    from goodlearner.probes.systems.naming import Options
+
+    with without_traceback():
+        refuse_idle_options(given_options(context), [old, new])
+        results, kinds = results_folder(directory, name), with_added_probes(plugin or [])
+        material = read_material(source, reference, languages, limit, seed, training, glossary)
+        demanded = demanded_probes(only or [], material, kinds)
+        translators = Lineup([old, new], label or [], prompt or [], system_version or []).translators(
+            Options(languages, None, beam, trust_remote_code),
+            Machine(device, threads, None, environment, directory),
+            Search(),
+            timeout,
+        )
+        status = compare(translators, Testing(material, kinds, demanded, results, fresh), margin)
+    raise typer.Exit(status.code(fail_on_regression))
+
+
+def cure(
+    model: Annotated[str, typer.Argument(metavar="hf:NAME", help="A Hugging Face model or its folder.")],
+    languages: Pair,
+    source: Source,
+    out: Annotated[Path, typer.Option(help="A new folder for the cured model.")],
+    reference: Annotated[
+        Path | None, typer.Option(help="Their translations; by default the model's.")
+    ] = None,
+    minutes: Annotated[float, typer.Option(min=0.01, max=10_000, help="For the whole command.")] = 20,
+    keep: Annotated[
+        list[str] | None, typer.Option(help="Another target language that the model must not forget.")
+    ] = None,
+    prompt: Annotated[str | None, typer.Option(help=PROMPT)] = None,
+    only: Only = None,
+    limit: Limit = None,
+    name: Name = "cure",
+    directory: Directory = Path(),
+    margin: Margin = 0.5,
+    seed: Annotated[int, typer.Option(min=0, max=2**31, help="Of the training.")] = 1,
+    beam: Beam = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    environment: Environment = None,
+    trust_remote_code: RemoteCode = False,
+) -> None:
+    """Fine-tune a model against the faults that the probes find, and compare it with its parent."""
+    from goodlearner.cli.choosing import Machine
+    from goodlearner.cli.cure import Cure, parent_named
+    from goodlearner.cli.probe import Testing, demanded_probes, results_folder
+    from goodlearner.probes.catalogue import PROBES
+    from goodlearner.probes.reading import read_material
+    from goodlearner.probes.systems.naming import Options
+
+    with without_traceback():
+        options = Options(languages, prompt, beam, trust_remote_code)
+        parent = parent_named(model, options, Machine(device, threads, None, environment, directory))
+        material = read_material(source, reference, languages, limit, seed)
+        demanded = demanded_probes(only or [], material, PROBES)
+        testing = Testing(material, PROBES, demanded, results_folder(directory, name))
+        Cure(parent, options, testing, keep or [], out, minutes, margin).run()

@@ -1,0 +1,1 @@
+"""Fine-tunes a Hugging Face model against the faults that the probes find in it."""

@@ -1,0 +1,121 @@
+"""Makes sound pairs of sentences into batches that show the right behaviour where the model has a fault."""
+
+import random
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from goodlearner.cure.texts import Pair
+from goodlearner.engine.methods import augmentation
+from goodlearner.engine.methods.pairs import Pair as Ids
+from goodlearner.engine.methods.pairs import Setting
+from goodlearner.engine.spelling import Speller, Words
+from goodlearner.probes.kinds.copying import TAGS, Characters, Keeping, Markup, with_aside
+from goodlearner.probes.kinds.numbers import Numbers, locales_of, written
+from goodlearner.probes.material import Material, Trial
+from goodlearner.probes.systems.splitting import joined
+
+COPIED: dict[str, type[Keeping]] = {"numbers": Numbers, "markup": Markup, "characters": Characters}
+CURABLE = ("length", "joined", "fragments", "names", *COPIED)
+SENTENCES = 16  # in a batch
+RUNS = (1, 2, 3, 4, 6, 8, 8, 16)  # sentences in one input
+PLANTED, FRAGMENTED = 0.25, 0.1  # shares of the sentences, and of the batches
+PASSES, MOST_BATCHES = 6, 5000
+
+
+class WholeWords(Speller):
+    """Lets our batch transforms work on plain text. Each word is one id."""
+
+    def __init__(self) -> None:
+        self.letters, self.ids = [], dict[str, int]()
+        Words.__init__(self, self.letters, "words")
+        self.encode = lambda text: [self.id_of(word) for word in text.split()]
+
+    def id_of(self, word: str) -> int:
+        if word not in self.ids:
+            self.ids[word] = len(self.letters)
+            self.letters.append(word)
+        return self.ids[word]
+
+    @cached_property
+    def syllables(self) -> list[str]:
+        starts = {word[:length].lower() for word in self.letters for length in (2, 3)}
+        return sorted(each for each in starts if each.isascii() and each.isalpha())
+
+
+class Lessons:
+    def __init__(
+        self, pairs: Sequence[Pair], faults: Collection[str], unread: set[str], material: Material
+    ) -> None:
+        self.pairs, self.faults, self.unread, self.material = pairs, faults, unread, material
+        self.random, self.words = random.Random(f"lessons {material.seed}"), WholeWords()
+        self.setting = Setting(
+            np.random.default_rng(material.seed), [], [], spellers=(self.words, self.words)
+        )
+        for pair in pairs:  # for the syllables of made-up names
+            self.ids_of(pair)
+
+    def ids_of(self, pair: Pair) -> Ids:
+        return [*self.words.encode(pair[0])], [*self.words.encode(pair[1])]
+
+    def text_of(self, pair: Ids) -> Pair:
+        source, target = (
+            joined([self.words.letters[each] for each in side], language)
+            for side, language in zip(pair, self.material.languages, strict=True)
+        )
+        return source, target
+
+    def to_copy(self, probe: Keeping, host: str) -> Pair | None:
+        """Something new of the probe's kind, as each language writes it."""
+        level = self.random.choice(list(probe.nouns))
+        if level == "tag":
+            tagged = self.random.choice(TAGS).format("\0", number=self.random.randrange(1000))
+            return tagged, tagged
+        if not (trial := probe.planted(level, Trial(host, ()), self.random)):
+            return None
+        if trial.value is None:
+            return trial.planted, trial.planted
+        locale = locales_of(self.material.languages[1])[0]
+        return trial.planted, written(trial.value, locale, level == "grouped")
+
+    def with_planted(self, pair: Pair, fault: str) -> Pair:
+        if fault == "names":
+            return self.text_of(augmentation.with_name(self.ids_of(pair), self.setting))
+        planted = self.to_copy(COPIED[fault](self.material), pair[0])
+        if not planted or self.unread & {*planted[0]}:
+            return pair
+        if "\0" not in planted[0]:
+            return with_aside(pair[0], planted[0]), with_aside(pair[1], planted[1])
+        # Tags go round a name that both sides have, or else round the whole sentence.
+        names = sorted(word for word in {*pair[0].split()} & {*pair[1].split()} if word.istitle())
+        inner = (self.random.choice(names),) * 2 if names else pair
+        source, target = (
+            side.replace(part, planted[0].replace("\0", part), 1)
+            for side, part in zip(pair, inner, strict=True)
+        )
+        return source, target
+
+    def fragment(self, pair: Ids) -> Ids:
+        """Its first few words, since the starts of two sentences match best."""
+        count = max(1, len(pair[0]) // self.random.randint(1, 4))
+        return augmentation.cut(pair, self.setting, count)[0]
+
+    def batch(self, pairs: Sequence[Pair]) -> list[Pair]:
+        if "fragments" in self.faults and self.random.random() < FRAGMENTED:
+            return [self.text_of(self.fragment(self.ids_of(pair))) for pair in pairs]
+        if planted := [fault for fault in ("names", *COPIED) if fault in self.faults]:
+            pairs = [
+                self.with_planted(pair, self.random.choice(planted))
+                if self.random.random() < PLANTED
+                else pair
+                for pair in pairs
+            ]
+        count = self.random.choice(RUNS) if {"length", "joined"} & {*self.faults} else 1
+        return [*map(self.text_of, augmentation.joined([*map(self.ids_of, pairs)], self.setting, count))]
+
+    def batches(self) -> Iterator[list[Pair]]:
+        """Of neighbouring sentences, as a document has them."""
+        for _ in range(min(MOST_BATCHES, PASSES * len(self.pairs) // SENTENCES)):
+            start = self.random.randrange(len(self.pairs) - SENTENCES + 1)
+            yield self.batch(self.pairs[start : start + SENTENCES])

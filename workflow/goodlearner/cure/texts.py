@@ -1,0 +1,72 @@
+"""The lines that a cure learns from, the lines that judge it, and the outputs that are fit to teach."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from goodlearner.core.descriptions.languages import Language
+from goodlearner.core.errors import UserError
+from goodlearner.core.translator import Output
+from goodlearner.probes.kinds.translation import FULL_STOP, LOOPING, gist, repetition
+from goodlearner.probes.languages import other_language
+from goodlearner.probes.material import Material, spread
+from goodlearner.probes.systems.measures import size
+
+FEWEST_LINES, MOST_HELD_OUT, IDENTIFIED = 240, 208, 100
+HELD_OUT_SHARE = 0.2
+SHORTEST, LONGEST = 0.8, 1.3  # times the size that the model usually gives
+Pair = tuple[str, str]
+
+
+def only(material: Material, lines: Iterable[int]) -> Material:
+    lines, references = list(lines), material.references
+    sources = [material.sources[line] for line in lines]
+    return replace(material, sources=sources, references=references and [references[line] for line in lines])
+
+
+def first(material: Material, count: int) -> Material:
+    return only(material, range(min(count, len(material.sources))))
+
+
+def refuse_wrong_language(lines: Sequence[str], language: Language, option: str) -> None:
+    found = Counter(other_language(line, language) for line in spread(lines, IDENTIFIED))
+    if 2 * found.pop("", 0) < found.total():
+        raise UserError(
+            f"`{option}` looks like {found.most_common(1)[0][0]}, not `{language.code}`. Check `--languages`."
+        )
+
+
+def learned_and_held_out(material: Material) -> tuple[Material, Material]:
+    """The end of the text is held out. A line that comes twice counts only the first time."""
+    refuse_wrong_language(material.sources, material.languages[0], "--source")
+    if material.references:
+        refuse_wrong_language(material.references, material.languages[1], "--reference")
+    firsts: dict[str, int] = {}
+    for line, text in enumerate(material.sources):
+        firsts.setdefault(gist(text), line)
+    lines = list(firsts.values())
+    if len(lines) < FEWEST_LINES:
+        raise UserError(
+            f"a cure needs {FEWEST_LINES} different sentences, not {len(lines)}. About 2,000 are enough."
+        )
+    held_out = min(MOST_HELD_OUT, int(HELD_OUT_SHARE * len(lines)))
+    return only(material, lines[:-held_out]), only(material, lines[-held_out:])
+
+
+def is_whole(source: str, output: Output, target: Language) -> bool:
+    text = output.text
+    breaks_off = FULL_STOP.search(source[-9:]) and not FULL_STOP.search(text[-9:])
+    if not text or output.cause or output.unread or breaks_off or gist(text) == gist(source):
+        return False
+    return repetition(text) <= repetition(source) + LOOPING and not other_language(text, target)
+
+
+def fit_to_teach(sources: Sequence[str], outputs: Mapping[str, Output], target: Language) -> list[Pair]:
+    """A model's own translations, without those in which it shows a fault."""
+    pairs = [(each, outputs[each].text) for each in sources if is_whole(each, outputs[each], target)]
+    if not pairs:
+        return []
+    # Its usual size comes from the shorter sentences, from which it is least likely to drop anything.
+    shorter = sorted(pairs, key=lambda pair: size(pair[0]))[: len(pairs) // 2 + 1]
+    usual = sorted(size(output) / size(source) for source, output in shorter)[len(shorter) // 2]
+    return [pair for pair in pairs if SHORTEST <= size(pair[1]) / size(pair[0]) / usual <= LONGEST]

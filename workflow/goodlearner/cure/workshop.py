@@ -1,0 +1,81 @@
+"""The hidden folder in which a cure is made, so that the cured model's appears only when it is whole."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import Json, read_json
+from goodlearner.core.locks import holding, try_lock
+
+STAGES = 100  # the training reports each with a line
+
+
+@dataclass(frozen=True)
+class Workshop:
+    folder: Path
+
+    @property
+    def plan(self) -> Path:
+        """Written once the lessons are."""
+        return self.folder / "plan.json"
+
+    @property
+    def lessons(self) -> Path:
+        return self.folder / "lessons.json"
+
+    @property
+    def outcome(self) -> Path:
+        """Written once the model is."""
+        return self.folder / "outcome.json"
+
+    @property
+    def model(self) -> Path:
+        return self.folder / "model"
+
+    @property
+    def training_lock(self) -> Path:
+        """A training may outlive a killed command by a moment."""
+        return self.folder / ".training.lock"
+
+    def resumed_plan(self, key: str) -> Json | None:
+        """That of an interrupted cure with the same settings. Whatever else is here is cleared."""
+        with holding(self.training_lock):
+            if self.plan.exists() and (plan := read_json(self.plan))["key"] == key:
+                return dict(plan)
+            for path in self.folder.iterdir():
+                if path.is_dir():
+                    shutil.rmtree(path)
+                elif path.suffix != ".lock":
+                    path.unlink()
+        return None
+
+
+def refuse_taken(out: Path, parent: Path) -> None:
+    if parent.is_dir() and out.is_relative_to(parent):
+        raise UserError("`--out` lies in the model's own folder. Name a new one.")
+    if out.exists() and (not out.is_dir() or any(out.iterdir()) or out == Path.cwd()):
+        raise UserError(f"{out} is in use. Name a new or empty folder with `--out`.")
+
+
+@contextmanager
+def workshop_for(out: Path, parent: Path) -> Iterator[Workshop]:
+    """It stays for a later run only if there is a plan to go on with."""
+    refuse_taken(out, parent)
+    workshop = Workshop(out.with_name(f".{out.name}.unfinished"))
+    workshop.folder.mkdir(parents=True, exist_ok=True)
+    if (lock := try_lock(workshop.folder / ".lock")) is None:
+        raise UserError(f"another cure is making {out}. Wait for it, or name another `--out`.")
+    try:
+        yield workshop
+        refuse_taken(out, parent)
+        if workshop.model.exists():
+            workshop.model.replace(out)
+        workshop.plan.unlink(missing_ok=True)
+    finally:
+        if not workshop.plan.exists():
+            shutil.rmtree(workshop.folder)
+        os.close(lock)

@@ -1,0 +1,1 @@
+"""Whether a new system is better than an old one, input by input."""
