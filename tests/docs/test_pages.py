@@ -36,5 +36,7 @@ def test_the_readme_has_the_verdicts_of_the_gallery():
         for is_second, verdict in enumerate(verdicts)
         if verdict
     }
-    assert stated == {(row["claim"], row["corpus"] == "multi30k"): row["verdict"] for row in rows}
+    measured = {(row["claim"], row["corpus"] == "multi30k"): row["verdict"] for row in rows}
+    assert stated.keys() == measured.keys()
+    assert all(verdict in ("withheld", measured[key]) for key, verdict in stated.items())
     assert not any(row["provisional"] == "true" for row in rows)

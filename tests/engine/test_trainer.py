@@ -110,3 +110,9 @@ def test_nor_does_an_update_of_the_torch_engine(optimizer, routing):
     batch = {name: value.to("meta") if torch.is_tensor(value) else value for name, value in sample().items()}
     with mock.patch("torch.optim.AdamW.step"):
         assert updater.step([batch | {"rows": torch.arange(3, device="meta")}])[0].is_meta
+
+
+def test_a_tie_keeps_the_latest_checkpoint_and_is_no_progress():
+    curve = [{"update": update, "ter": ter} for update, ter in enumerate([9.0, 0.0, 0.0, 0.0], 1)]
+    own = recipe(select_by="ter", patience=2)
+    assert Progress(curve=curve).ranked(own) == [4, 3, 2, 1] and Progress(curve=curve).out_of_patience(own)

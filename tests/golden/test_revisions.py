@@ -1,7 +1,7 @@
 """Numbers may move only together with their revision.
 
-When a change to the numbers is meant, raise the entry in descriptions/revisions.py, and run this file with
-RECORD_GOLDEN=1. That records the numbers of raised entries only.
+When a change to the numbers is meant, raise the entry in core/descriptions/revisions.py, and run this file
+with RECORD_GOLDEN=1. That records the numbers of raised entries only.
 """
 
 import bz2
@@ -123,6 +123,7 @@ def examples(folder):
             model,
             replace(model, recipe=replace(RECIPE, optimizer="sgd", pre_norm=True, positions="rotary")),
         ],
+        "Model.ties": [replace(model, recipe=replace(RECIPE, select_by="accuracy", checkpoint="best"))],
         "Model.muon": [replace(model, recipe=replace(RECIPE, optimizer="muon", schedule="linear"))],
         "Model.parents": [
             replace(model, parents=(held,)),

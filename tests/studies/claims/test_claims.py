@@ -85,8 +85,15 @@ def test_similar_pairs(tfidf, lm, expected):
     )
 
 
-@pytest.mark.parametrize(("baseline", "expected"), [("long", "supported"), ("short", "contradicted")])
-def test_copying(baseline, expected):
+@pytest.mark.parametrize(
+    ("control", "filtered", "expected"),
+    [
+        ("Short Long", "Short", "supported"),
+        ("Short", "Short Long", "contradicted"),
+        ("Long", "", "inconclusive"),
+    ],
+)
+def test_copying(control, filtered, expected):
     names = ["Short"] * 90 + ["Long"] * 30
 
     def made_up(key, step):
@@ -94,25 +101,31 @@ def test_copying(baseline, expected):
             return {"names": names, "subwords": [1] * 90 + [9] * 30}
         if key == "general":
             return evaluation(general=text(20))
-        copies_long = str(key[1]).endswith("_control") == (baseline == "long")
-        return evaluation(
-            test=text(20, output=[name if (name == "Long") == copies_long else "" for name in names])
-        )
+        copied = control if str(key[1]).endswith("_control") else filtered
+        return evaluation(test=text(20, output=[name if name in copied else "" for name in names]))
 
     assert verdict("RQ1.3", made_up) == expected
 
 
 @pytest.mark.parametrize(
-    ("bleu", "seconds", "expected"), [(39, 8, "supported"), (37, 8, "contradicted"), (45, 12, "contradicted")]
+    ("bleu", "seconds", "control", "expected"),
+    [
+        (39, 8, 30, "supported"),
+        (37, 8, 30, "contradicted"),
+        (45, 12, 30, "contradicted"),
+        (39, 8, 40, "inconclusive"),
+    ],
 )
-def test_ewc_against_the_lm_loss(bleu, seconds, expected):
+def test_ewc_against_the_lm_loss(bleu, seconds, control, expected):
     chosen = max(PRODUCTS["table_5_1"].settings.lambdas)  # validation BLEU rises with λ
 
     def made_up(key, step):
         (name, sides, _), strength, kind = key
         is_ewc = (name, sides, strength) == ("ewc", "target", chosen)
         if kind == "test":
-            return evaluation(test=text(bleu if is_ewc else 1 if name == "ewc" else 40))
+            return evaluation(
+                test=text(bleu if is_ewc else {"ewc": 1, "unregularized": control}.get(name, 40))
+            )
         return {
             "curve": [
                 {"update": n, "seconds": n * (seconds if is_ewc else 10), "bleu": strength} for n in (1, 2)
@@ -135,7 +148,10 @@ def test_easy_increments(copy, reverse, alone, expected):
     def made_up(key, step):
         if isinstance(key, str):
             return evaluation(ab=text(alone))
-        kept = {"copy": copy, "reverse": reverse}[key[0]] if key[1:] == ("max", "orig", 10**6) else 0
+        if key[-1] == "model":
+            return {"curve": [{"accuracy": 99 if key[0][1:] == ("max", "orig", 10**6) else 9}]}
+        # The λ that validates worse would decide the claim otherwise, if it were chosen on the test set.
+        kept = {"copy": copy, "reverse": reverse}[key[0]] if key[1:] == ("max", "orig", 10**6) else 100
         return evaluation(ab=text(kept), cd=text(100))
 
     assert verdict("RQ2.2", made_up) == expected
@@ -151,6 +167,23 @@ def test_old_against_new(old, new, expected):
         return evaluation(**{name: text(levels["br" in name or "te" in name]) for name, _ in step.tests})
 
     assert verdict("RQ2.3", made_up) == expected
+
+
+def test_one_weak_direction_is_not_hidden_by_the_others():
+    def made_up(key, step):
+        parents = step.model.parents
+        levels = (20, 8) if parents and parents[0].consolidation else (2, 30) if parents else (30, 1)
+        tests = {name: text(levels["br" in name or "te" in name]) for name, _ in step.tests}
+        return evaluation(**tests | {name: text(3) for name in tests if name.endswith("br")})
+
+    assert verdict("RQ2.3", made_up) == "inconclusive"
+
+
+def test_cheap_pruning_is_judged_where_every_module_can_be_off():
+    def made_up(key, step):
+        return masked(37 if key[0].blocks == "full" else 45, 500, 500) if key[1] == 0.5 else masked(40)
+
+    assert verdict("RQ3.2", made_up) == "contradicted"
 
 
 @pytest.mark.parametrize(
@@ -201,7 +234,12 @@ def test_noise_without_an_effect_supports_no_claim(name):
             return {"names": names, "subwords": [9] * len(names)}
         if isinstance(step, Model):
             seconds = np.cumsum(generator.uniform(9, 11, 4))
-            return {"curve": [{"update": n, "seconds": each, "bleu": 1} for n, each in enumerate(seconds, 1)]}
+            return {
+                "curve": [
+                    {"update": n, "seconds": each, "bleu": 1, "accuracy": 1}
+                    for n, each in enumerate(seconds, 1)
+                ]
+            }
         if name in ("RQ3.2", "RQ3.3", "RQ3.4"):
             return masked(generator.uniform(10, 50), *generator.integers(1, 1000, 2))
         outputs = {"output": generator.choice(["Name", ""], len(names)).tolist()} if name == "RQ1.3" else {}
@@ -214,7 +252,7 @@ def test_noise_without_an_effect_supports_no_claim(name):
 def test_the_report_says_whether_the_published_values_pass():
     said = {claim.name: on_published_values(claim) for claim in CLAIMS}
     assert "values pass" in said["RQ1.1"] and ": 4.0, needs over 0" in said["RQ1.1"]
-    assert sum("does not print" in each for each in said.values()) == 5
+    assert sum("does not print" in each for each in said.values()) == 6
 
 
 def test_a_grid_without_what_a_claim_compares_leaves_it_not_run():

@@ -100,18 +100,16 @@ def over_seeds(samples: Sequence[Sample]) -> Sample:
     """The mean, whose resamples cover both the test sample and the luck of training.
 
     A few seeds understate their own spread, and resampling three covers the truth only 75% of the time. So
-    the two variances are added, and Student's t gets Satterthwaite's degrees of freedom.
+    each quantile joins Student's t for the seeds with the normal one for the test (Banerjee, 1961).
     """
-    from scipy.special import stdtrit
+    from scipy.special import ndtri, stdtrit
 
     mean, seeds = average(samples), len(samples)
     if seeds == 1 or not (of_training := np.var([sample[0] for sample in samples], ddof=1) / seeds):
         return mean
-    variance = of_training + mean[1:].var()
-    freedom = (seeds - 1) * min(variance / of_training, 1000) ** 2
-    return np.append(
-        mean[0], mean[0] + np.sqrt(variance) * stdtrit(freedom, np.arange(0.5, RESAMPLES) / RESAMPLES)
-    )
+    shares = np.arange(0.5, RESAMPLES) / RESAMPLES
+    squares = of_training * stdtrit(seeds - 1, shares) ** 2 + mean[1:].var() * ndtri(shares) ** 2
+    return np.append(mean[0], mean[0] + np.sign(shares - 0.5) * np.sqrt(squares))
 
 
 def interval(sample: Sample) -> tuple[float, float]:

@@ -18,6 +18,7 @@ from goodlearner.core.descriptions.models import (
     Penalty,
     Recipe,
 )
+from goodlearner.core.descriptions.steps import Step
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Lines
@@ -106,15 +107,17 @@ def variants(settings: Settings) -> list[tuple[str, Normalization, Penalty, floa
 
 def fine_tuned(settings: Settings, seed: int) -> Steps:
     """λ = 0 is plain fine-tuning, and one model for all four methods."""
-    evaluations, recipe = {}, lasting(settings.recipe, settings.fine_tuning_updates)
+    steps: dict[object, Step] = {}
+    recipe = lasting(settings.recipe, settings.fine_tuning_updates)
     for variant in variants(settings):
         task, normalization, penalty, strength = variant
         estimate, new = fisher(settings, task, seed), corpora(settings, task)[NEW]
         ewc = Consolidation(estimate, strength, normalization, penalty) if strength else None
         model = model_of([new], recipe, seed, Parent(estimate.model, continues=True, consolidation=ewc))
         model = replace(model, valid=estimate.model.valid + model.valid)
-        evaluations[variant] = exact_matches(model, test_sets(settings, task), settings.max_length, "last")
-    return {**evaluations, **before_fine_tuning(settings, seed)}
+        steps[variant, "model"] = model
+        steps[variant] = exact_matches(model, test_sets(settings, task), settings.max_length, "last")
+    return {**steps, **before_fine_tuning(settings, seed)}
 
 
 def accuracies(settings: Settings, summaries: Summaries) -> Rows:

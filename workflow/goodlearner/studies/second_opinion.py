@@ -34,7 +34,7 @@ class Settings(Section):
 
 
 def pretrained_decoders(settings: section_5_2.Settings, seed: int) -> Steps:
-    systems = [section_5_2.BASELINE, *((name, "target", settings.depth) for name in ("lm", "ewc"))]
+    systems = [section_5_2.BASELINE, *((name, "target", settings.depth) for name in section_5_2.REGULARIZERS)]
     return section_5_2.steps_for(settings, systems, seed)
 
 

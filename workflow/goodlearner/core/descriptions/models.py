@@ -189,6 +189,7 @@ class Model(Step):
             "parents": parents,
             "copying": recipe.copying,
             "ewc_under_sgd": recipe.optimizer == "sgd" and any(each.consolidation for each in parents),
+            "ties": recipe.select_by != "loss" and (recipe.checkpoint == "best" or recipe.keep_best > 1),
             "replay": any(each.rehearsal for each in parents),
             "protection": any(each.protection for each in parents),
         }

@@ -23,6 +23,7 @@ REVISIONS = {
     "Model.muon": 1,
     "Model.parents": 1,
     "Model.ewc_under_sgd": 2,
+    "Model.ties": 2,
     "Model.controllers": 1,
     "Model.head_subsets": 1,
     "Model.anchored": 1,

@@ -17,13 +17,14 @@ class Progress:
     curve: list[dict[str, float]] = field(default_factory=list)  # one point a validation
 
     def ranked(self, recipe: Recipe) -> list[int]:
-        """The validated updates, best first; among equals, the earlier."""
-        return [int(point["update"]) for point in sorted(self.curve, key=lambda point: -recipe.merit(point))]
+        """The validated updates, best first; among equals, the later, which has trained longer."""
+        points = sorted(self.curve, key=lambda point: (recipe.merit(point), point["update"]), reverse=True)
+        return [int(point["update"]) for point in points]
 
     def out_of_patience(self, recipe: Recipe) -> bool:
         if not (recipe.patience and self.curve):
             return False
-        best = self.ranked(recipe)[0]
+        best = max(self.curve, key=recipe.merit)["update"]  # the first of equals, since a tie is no progress
         return sum(point["update"] > best for point in self.curve) >= recipe.patience
 
     def worth_keeping(self, recipe: Recipe) -> list[int]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from goodlearner.core.descriptions.models import UNSTABLE
 from goodlearner.core.files import Json
-from goodlearner.metrics.bootstrap import Sample, average, exactly, highest, mean_of, sample_of
+from goodlearner.metrics.bootstrap import Sample, average, exactly, mean_of, sample_of
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.published import published_values
 from goodlearner.studies import consolidation, multilingual, pretraining
@@ -52,13 +52,16 @@ def on_the_edge(best: float, grid: Sequence[float], of: str) -> Tally:
 
 def ewc_replaces_the_lm_loss(settings: pretraining.Settings, summaries: Summaries) -> Iterator[Finding]:
     strengths, bleu, time = pretraining.chosen(settings, summaries), {}, {}
-    for name in ("lm", "ewc"):
+    for name in pretraining.REGULARIZERS:
         system = name, "target", settings.depth
         bleu[name] = sample_of(Scored.of(summaries[system, strengths[system], "test"]), "bleu")
         time[name] = time_an_update(summaries[system, strengths[system], "model"], name)
     yield Baseline(
         "the model without pretraining", Scored.of(summaries[pretraining.BASELINE, 0.0, "test"]).score("bleu")
     )
+    # If the LM loss protects nothing, then doing as well shows nothing about EWC.
+    gain = percent_of(bleu["lm"] - bleu["unregularized"], bleu["unregularized"])
+    yield Condition("the LM loss minus no regulariser, in % of BLEU", gain, above=0, is_premise=True)
     yield no_worse(bleu["ewc"], bleu["lm"])
     yield Condition(
         "time an update that EWC saves, in %", percent_of(time["lm"] - time["ewc"], time["lm"]), above=0
@@ -75,22 +78,24 @@ def only_easy_increments(settings: consolidation.Settings, summaries: Summaries)
     def accuracy(key: object, letters: str) -> Sample:
         return sample_of(Scored.of(summaries[key], letters), "accuracy", letters)
 
-    def both_alphabets(task: str) -> list[tuple[float, Sample]]:
+    def validated(variant: object) -> float:
+        return settings.recipe.validation_merit(summaries[variant, "model"]["curve"])
+
+    def chosen(task: str) -> tuple[float, Sample]:
+        """The λ that validates best, and its accuracy on the worse alphabet."""
         variants = (each for each in consolidation.variants(settings) if each[0] == task and each[-1])
         stable = (each for each in some(variants, f"`{task}` task") if UNSTABLE not in summaries[each])
-        return [
-            (each[-1], np.minimum(accuracy(each, consolidation.OLD), accuracy(each, consolidation.NEW)))
-            for each in some(stable, f"λ at which `{task}` trains stably")
-        ]
+        best = max(some(stable, f"λ at which `{task}` trains stably"), key=validated)
+        return best[-1], np.minimum(accuracy(best, consolidation.OLD), accuracy(best, consolidation.NEW))
 
-    copy, reverse = both_alphabets("copy"), both_alphabets("reverse")
+    (_, copy), (strength, reverse) = chosen("copy"), chosen("reverse")
     share = partial(Condition, is_share=True)
-    yield share("copy, the worse alphabet under the best λ, in %", highest(s for _, s in copy), above=SOLVED)
-    yield share("reverse, the same", highest(s for _, s in reverse), below=SOLVED)
+    yield share("copy, the worse alphabet under the λ that validates best, in %", copy, above=SOLVED)
+    yield share("reverse, the same", reverse, below=SOLVED)
     yield share(
         "reverse trained alone", accuracy("reverse", consolidation.OLD), above=SOLVED, is_premise=True
     )
-    yield on_the_edge(max(reverse, key=lambda each: each[1][0])[0], settings.grids["reverse"], "for reverse")
+    yield on_the_edge(strength, settings.grids["reverse"], "for reverse")
 
 
 def trade_off(gains: Mapping[bool, list[Sample]]) -> Iterator[Condition]:
@@ -114,10 +119,11 @@ def old_against_new(
     settings: multilingual.Settings, from_pivot: Summaries, _: multilingual.Settings, into_pivot: Summaries
 ) -> Iterator[Condition | Baseline]:
     """At the last checkpoint, because the chosen one can hide forgetting."""
-    gains, baselines = defaultdict(list), defaultdict(list)
+    gains = defaultdict(list)
     for summaries in (from_pivot, into_pivot):
         direction = multilingual.Direction(settings, summaries is from_pivot, seed=0)
         plain: dict[tuple, Sample] = {}
+        baselines = defaultdict(list)
         for number, system in enumerate(direction.systems(), 1):
             parent = next(iter(system.model.parents), None)
             for corpus in system.tested_on if parent or system.name == direction.arrow("high") else []:
@@ -130,9 +136,10 @@ def old_against_new(
                     continue
                 plain[system.model.train, test] = bleu
                 if is_old != bool(parent):
-                    baselines[is_old].append(bleu[0])
-    yield Baseline("the high-resource model", float(np.mean(baselines[True])))
-    yield Baseline("plain fine-tuning on the new languages", float(np.mean(baselines[False])))
+                    baselines[
+                        f"{'the high-resource model' if is_old else 'plain fine-tuning'} on {test}"
+                    ].append(bleu[0])
+        yield from (Baseline(name, float(np.mean(scores))) for name, scores in baselines.items())
     yield from trade_off(gains)
 
 

@@ -16,6 +16,8 @@ from goodlearner.studies.base import Summaries
 from goodlearner.studies.claims.verdicts import MARGIN, Baseline, Claim, Condition, percent_of, some
 from goodlearner.studies.loading import load_config
 
+LEAST_COPIED = 50  # percent; a model that copies no short name has no skill to lose
+
 
 def leads(bleu: Mapping[tuple[int, int], Sample], bins: list[int], judged: list[int]) -> Iterator[Condition]:
     """`bleu` is by the upper bounds of the training bin and the test bin."""
@@ -72,11 +74,11 @@ def copying_follows_training(
 ) -> Iterator[Condition | Baseline]:
     names, subwords = summaries["names"]["names"], np.array(summaries["names"]["subwords"])
 
-    def copied(side: str, model: int | str, threshold: int) -> Sample:
-        outputs, is_long = Scored.of(summaries[side, model])["output"], subwords > threshold
-        hits = np.array([holds(output, name) for output, name in zip(outputs, names, strict=True)]) & is_long
+    def copied(side: str, model: int | str, counted: np.ndarray) -> Sample:
+        outputs = Scored.of(summaries[side, model])["output"]
+        hits = np.array([holds(output, name) for output, name in zip(outputs, names, strict=True)]) & counted
         # A sentence comes once for each length of name, and is drawn with all its copies.
-        by_sentence = np.stack([hits, is_long], axis=1).reshape(len(settings.name_lengths), -1, 2).sum(axis=0)
+        by_sentence = np.stack([hits, counted], axis=1).reshape(len(settings.name_lengths), -1, 2).sum(axis=0)
         return resampled("accuracy", by_sentence, "names")
 
     some(settings.thresholds * settings.controls, "`entities.controls`")
@@ -84,8 +86,13 @@ def copying_follows_training(
     thresholds = some(
         (each for each in settings.thresholds if each < subwords.max()), "name over a threshold"
     )
+    is_short = subwords <= max(min(thresholds), subwords.min())
+    short = average(
+        copied(side, entities.control_of(each), is_short) for side, each in product(SIDES, thresholds)
+    )
+    yield Baseline("a random corpus's model", short[0], "% of the short names", LEAST_COPIED)
     gaps = (
-        copied(side, entities.control_of(each), each) - copied(side, each, each)
+        copied(side, entities.control_of(each), subwords > each) - copied(side, each, subwords > each)
         for side, each in product(SIDES, thresholds)
     )
     yield Condition(

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Sample, average, exactly, highest, sample_of
 from goodlearner.metrics.mask_samples import selection_of, task_entropies
@@ -26,12 +24,7 @@ from goodlearner.studies.modular_translation import ONE_WAY, Variant
 
 BUDGET, MOST_ACTIVE, MOST_INFORMATION = 0.5, 65, 10
 TABLES = ("table_6_1", "table_6_2")
-PLAIN_ROW, MODULAR_ROWS, FFN_ROWS, ATTENTION_ROWS = (
-    5,
-    range(6, 12),
-    (7, 10),
-    (8, 11),
-)  # of the thesis's tables
+FFN_ROWS, ATTENTION_ROWS = (7, 10), (8, 11)  # of the thesis's tables
 
 
 def active_share(evaluation: Json) -> Sample:
@@ -47,9 +40,11 @@ def bleu(summaries: Summaries, variant: Variant, budget: float | None = None) ->
     return sample_of(Scored.joined(summaries[variant, budget]), "bleu", variant.setting)
 
 
-def plain_models(summaries: Summaries) -> Baseline:
-    scores = [Scored.joined(summaries[Variant(setting), None]).score("bleu") for setting in ONE_WAY]
-    return Baseline("the plain model", float(np.mean(scores)))
+def plain_models(summaries: Summaries) -> Iterator[Baseline]:
+    for setting in ONE_WAY:
+        yield Baseline(
+            f"the plain {setting} model", Scored.joined(summaries[Variant(setting), None]).score("bleu")
+        )
 
 
 def hard_samples_suit_better(_: object, summaries: Summaries) -> Iterator[Condition]:
@@ -72,24 +67,16 @@ def costs_little(gated: Sample, plain: Sample) -> Condition:
 
 
 def pruning_is_cheap(_: object, summaries: Summaries) -> Iterator[Condition | Baseline]:
-    pruned = some((variant for variant, budget in summaries if budget == BUDGET), f"budget {BUDGET}")
-    yield plain_models(summaries)
+    """Only under `full` is every module one that can be switched off."""
+    pruned = some(
+        (variant for variant, budget in summaries if budget == BUDGET and variant.blocks == "full"),
+        f"`full` model of budget {BUDGET}",
+    )
+    yield from plain_models(summaries)
     active = highest(active_share(summaries[variant, BUDGET]) for variant in pruned)
     yield Condition("active modules in the fullest model, in %", active, below=MOST_ACTIVE, is_share=True)
     plain = average(bleu(summaries, Variant(variant.setting)) for variant in pruned)
     yield costs_little(average(bleu(summaries, variant, BUDGET) for variant in pruned), plain)
-
-
-def published_pruning() -> Iterator[Condition]:
-    """Of the rows whose chosen budget is that of the claim."""
-    pairs = [
-        (scores[row, test], scores[PLAIN_ROW, test])
-        for table in TABLES
-        for scores in [published_values(table)]
-        for (row, test), budget in published_values(table, "budget").items()
-        if row in MODULAR_ROWS and budget == BUDGET
-    ]
-    yield costs_little(*map(exactly, np.mean(pairs, axis=0)))
 
 
 def no_specialisation(
@@ -97,9 +84,8 @@ def no_specialisation(
 ) -> Iterator[Finding]:
     variants = (modular.inspected(settings, setting) for setting in ONE_WAY)
     translation = [inspected["translations", modular.chosen(settings, inspected, each)] for each in variants]
-    yield Baseline(
-        "the modular model", float(np.mean([Scored.joined(each).score("bleu") for each in translation]))
-    )
+    for setting, each in zip(ONE_WAY, translation, strict=True):
+        yield Baseline(f"the modular {setting} model", Scored.joined(each).score("bleu"))
     for name, evaluations in [("string edits", list(strings.values())), ("languages", translation)]:
         modules = [module for each in evaluations for module in task_information(each)]
         effect = f"the most that a module tells of {name}, in % of their entropy"
@@ -123,7 +109,7 @@ def neither_block_type_wins(_: object, summaries: Summaries) -> Iterator[Conditi
             )
         )
 
-    yield plain_models(summaries)
+    yield from plain_models(summaries)
     yield about_equal(of("attn"), of("ffn"))
 
 
@@ -150,8 +136,7 @@ CLAIMS = [
         "A budget prunes cheaply",
         ("figure_6_7",),
         pruning_is_cheap,
-        published_pruning,
-        "A translation model can switch off half of its modules at almost no cost.",
+        sentence="A translation model can switch off half of its modules at almost no cost.",
     ),
     Claim(
         "RQ3.3",

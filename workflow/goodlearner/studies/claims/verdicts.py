@@ -56,10 +56,12 @@ class Condition:
 
 @dataclass(frozen=True)
 class Baseline:
-    """The BLEU of what a translation claim compares with."""
+    """What a claim compares with. If that is too weak, the claim stays open."""
 
     system: str
-    bleu: float
+    score: float
+    unit: str = "BLEU"
+    least: float = LEAST_BLEU
 
 
 @dataclass(frozen=True)
@@ -114,11 +116,13 @@ def judge(claim: Claim, seeds: Sequence[Sequence[tuple[Any, Summaries]]]) -> tup
             count, total = np.sum([(each.count, each.total) for each in each_seed], axis=0)
             if count:
                 notes.append(first.text.format(count, total))
-        elif (bleu := np.mean([each.bleu for each in each_seed])) < LEAST_BLEU:
-            notes.append(f"{first.system} has only {bleu:.2f} BLEU, under the {LEAST_BLEU} needed")
+        elif (score := np.mean([each.score for each in each_seed])) < first.least:
+            notes.append(
+                f"{first.system} has only {score:.2f} {first.unit}, under the {first.least:g} needed"
+            )
             is_weak = True
         else:
-            notes.append(f"{first.system} has {bleu:.1f} BLEU")
+            notes.append(f"{first.system} has {score:.1f} {first.unit}")
     verdicts, evidence = {each.verdict for each in conditions}, "; ".join([*map(str, conditions), *notes])
     if not is_weak and "contradicted" in verdicts:
         return "contradicted", evidence
