@@ -96,6 +96,7 @@ def schema() -> Json:
             "description": WORDS["parts"]["Recipe"][key],
             "type": ["object", "array"],
         }
+    parts["Recipe"]["properties"]["positions"]["type"] = ["string", "object"]
     studies["length"]["properties"]["bins"]["type"] = ["array", "object"]
     top = object_of(described(General, WORDS["general"]))["properties"]
     top["preset"]["enum"] = sorted(path.stem for path in PRESETS.glob("*.yaml"))

@@ -44,7 +44,7 @@ parts: # by their classes' names
     layers: The layers of the encoder, and also of the decoder.
     pre_norm: Whether layer normalisation comes before each block, rather than after it.
     scale_embedding: Whether embeddings are multiplied by the square root of the width.
-    positions: "How the model learns where a token stands: `sinusoidal`, `learned`, `rotary`, `alibi`, `none`, `offset`, `anchored`, or a plug-in's scheme."
+    positions: "How the model learns where a token stands: `sinusoidal`, `learned`, `rotary`, `alibi`, `none`, `offset`, `anchored`, or a plug-in's scheme, perhaps with options: `{name: {option: value}}`."
     max_offset: Under `offset` positions, each training sentence starts at a random position up to this one.
     anchored_without: Parts of anchored positions to leave out.
     copying: Whether the model can point at a source token and copy it. It needs one vocabulary for both languages.
@@ -237,6 +237,7 @@ studies:
 
 targets: # the key columns, the metrics, and perhaps a remark
   table_4_1: &edits [task test_bin, accuracy]
+  baseline: [corpus, bleu chrf length_ratio, It ignores the bins.]
   table_4_2: [side bin, pairs tokens, The tokens are the subwords of both sides.]
   figure_4_3: [task, input expected output]
   figure_4_4: [&bins train_bin test_bin, &scores bleu chrf ter length_ratio sentences capped, "`full` is trained on all lengths, and `capped` counts the outputs that reached the cap."]

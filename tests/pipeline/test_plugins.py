@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -87,6 +88,8 @@ def test_a_recipe_names_methods_with_checked_options():
         ({"transforms": {"source_dropout": {"rat": 1}}}, "The nearest is `rate`"),
         ({"regularizers": {"small_embeddings": {"strength": "nan"}}}, "finite"),
         ({"regularizers": ["l3"]}, "has no `l3`"),
+        ({"positions": {"rotary": {"base": 2}}}, "has no option `base`"),
+        ({"positions": {"rotary": {}, "alibi": {}}}, "must name one scheme"),
         ({"positions": "rotory"}, "The nearest is `rotary`"),
     ]:
         with pytest.raises(UserError, match=message):
@@ -124,3 +127,26 @@ def test_an_installed_package_is_found_through_its_entry_point(tmp_path, monkeyp
     request.addfinalizer(installed_plugins.cache_clear)
     config = load_config({})
     assert "noise" in products(config) and config.plugins[0].files == ("noisy/__init__.py", "noisy/inner.py")
+
+
+def test_a_scheme_from_the_manual_is_swept_and_judged(tmp_path):
+    section = (ROOT / "docs/extending.md").read_text().partition("## Does my method win?")[2]
+    code, config, command = re.findall(r"```\w+\n(.+?)```", section, re.S)[:3]
+    assert code in (ROOT / "examples/own_positions.py").read_text()
+    write(tmp_path / "own_positions.py", [code])
+    write(tmp_path / "own_positions.yaml", [config, "preset: smoke"])
+    goodlearner(tmp_path, *command.split()[1:])
+    tables = tmp_path / "results/smoke/tables"
+    rows = [
+        row for row in read_csv(tables / "baseline.csv") if row["metric"] in ("bleu", "chrf", "length_ratio")
+    ]
+    assert len(rows) == 3 * 3 * 3
+    losses = {
+        json.loads(path.read_text())["curve"][-1]["loss"]
+        for path in tables.parent.glob("models/*/model.json")
+    }
+    assert len(losses) == 9, "the option reaches the model"
+    lead = [line.split("|") for line in (tables / "baseline.md").read_text().splitlines() if "|" in line][2:5]
+    assert [line[1].strip() for line in lead] == ["sinusoidal", "diagonal (slope 0.1)", "diagonal (slope 1)"]
+    assert all(re.match(r" (better|worse|undecided)", line[5]) for line in lead[1:])
+    assert (tables / "baseline.tex").read_text().count(r"\toprule") == 2

@@ -1,6 +1,7 @@
 """The studies, methods and probes that can be named: ours, and those of plug-ins."""
 
 import inspect
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -46,7 +47,7 @@ class Registry:
         self.add("study", self.study_makers, name, make)
 
     def add_positions(self, name: str, make: Callable[..., Any]) -> None:
-        """`make(recipe)` gives a `nn.positions.NoPositions`, once for each stack."""
+        """`make(recipe, **options)` gives a `nn.positions.NoPositions`, once for each stack."""
         self.add("position scheme", self.schemes, name, make)
 
     def add_regularizer(self, name: str, make: Callable[..., Any]) -> None:
@@ -61,9 +62,13 @@ class Registry:
         """`make()` gives a subclass of `probes.base.Probe`."""
         self.add("probe", self.probes, name, make)
 
-    def scheme(self, name: str) -> str:
-        """The value for a recipe's `positions`."""
-        return f"{name}@{self.schemes[name].code}".removesuffix("@")
+    def scheme(self, name: str, **options: Any) -> str:
+        """The value for a recipe's `positions`. The plug-in's hash covers the options' defaults."""
+        entry = self.schemes[name]
+        changed = {key: value for key, value in options.items() if (key, value) not in entry.defaults.items()}
+        return "@".join(
+            filter(None, [name, entry.code, json.dumps(changed, sort_keys=True) if changed else ""])
+        )
 
     def regularizer(self, name: str, **options: Any) -> Method:
         """An item for a recipe's `regularizers`."""

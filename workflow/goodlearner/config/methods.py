@@ -18,11 +18,20 @@ def registry_in(info: ValidationInfo) -> Registry:
     return getattr(info.context, "registry", None) or our_methods()
 
 
-def scheme_named(name: Any, info: ValidationInfo) -> str:
+def scheme_named(given: Any, info: ValidationInfo) -> str:
+    """From a name, or from a mapping of one name to its options."""
     registry = registry_in(info)
-    if not isinstance(name, str) or name not in registry.schemes:
+    named = (
+        {name: own for name, own in given.items() if own is not None}
+        if isinstance(given, dict)
+        else {str(given): {}}
+    )
+    if len(named) != 1:
+        raise ValueError("`positions` must name one scheme. Set any other to `null`.")
+    ((name, options),) = named.items()
+    if name not in registry.schemes:
         raise ValueError(f"there is no position scheme `{name}`. {nearest(str(name), registry.schemes)}")
-    return registry.scheme(name)
+    return registry.scheme(name, **checked_options(name, registry.schemes[name], options, skipped=1))
 
 
 Scheme = Annotated[str, AfterValidator(scheme_named)]

@@ -42,3 +42,20 @@ def points_of(sweep: dict[str, list[Any]], values: Json) -> Iterator[tuple[dict[
                 value = {part: value}
             changed = overlaid(changed, value)
         yield dict(zip(sweep, map(cell_of, combination), strict=True)), changed
+
+
+def in_words(value: Any) -> str:
+    """A value as it stands in a table, such as `l2 (strength 0.1)` for a method and its options."""
+    if isinstance(value, dict):
+        parts = [named(key, own) for key, own in value.items() if own is not None]
+    elif isinstance(value, list):
+        parts = list(map(in_words, value))
+    else:
+        return "none" if value is None else cell_of(value)
+    return ", ".join(parts) or "none"
+
+
+def named(key: str, value: Any) -> str:
+    if not isinstance(value, dict):
+        return f"{key} {in_words(value)}"
+    return f"{key} ({in_words(value)})" if value else key

@@ -96,20 +96,28 @@ def highest(samples: Iterable[Sample]) -> Sample:
     return np.concatenate([top[:1], top[1:] - np.median(top[1:]) + top[0]])
 
 
-def over_seeds(samples: Sequence[Sample]) -> Sample:
-    """The mean, whose resamples cover both the test sample and the luck of training.
+def reach(of_seeds: float, seeds: int, of_test: float, share: float | np.ndarray) -> np.ndarray:
+    """How far a quantile of the mean over `seeds` lies from it, from a seed's variance and the test's.
 
     A few seeds understate their own spread, and resampling three covers the truth only 75% of the time. So
-    each quantile joins Student's t for the seeds with the normal one for the test (Banerjee, 1961).
+    this joins Student's t for the seeds with the normal quantile for the test (Banerjee, 1961).
     """
     from scipy.special import ndtri, stdtrit
 
+    return np.asarray(
+        np.sqrt(of_seeds / seeds * stdtrit(seeds - 1, share) ** 2 + of_test * ndtri(share) ** 2)
+    )
+
+
+def over_seeds(samples: Sequence[Sample]) -> Sample:
+    """The mean, whose resamples cover both the test sample and the luck of training."""
     mean, seeds = average(samples), len(samples)
-    if seeds == 1 or not (of_training := np.var([sample[0] for sample in samples], ddof=1) / seeds):
+    if seeds == 1 or not (of_seeds := float(np.var([sample[0] for sample in samples], ddof=1))):
         return mean
     shares = np.arange(0.5, RESAMPLES) / RESAMPLES
-    squares = of_training * stdtrit(seeds - 1, shares) ** 2 + mean[1:].var() * ndtri(shares) ** 2
-    return np.append(mean[0], mean[0] + np.sign(shares - 0.5) * np.sqrt(squares))
+    return np.append(
+        mean[0], mean[0] + np.sign(shares - 0.5) * reach(of_seeds, seeds, mean[1:].var(), shares)
+    )
 
 
 def interval(sample: Sample) -> tuple[float, float]:

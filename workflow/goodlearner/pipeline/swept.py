@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 
 from goodlearner.config.section import Section
+from goodlearner.config.sweeps import cell_of, in_words
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Estimate, Sample
+from goodlearner.pipeline.standings import Setting, Standings, judged_metric
 from goodlearner.pipeline.targets import Product
 from goodlearner.report.intervals import with_intervals
+from goodlearner.report.presentation import Presentation
 from goodlearner.report.views import Examples, Page, Panels, Sheet, Table, View
 from goodlearner.studies.base import Steps
 
@@ -100,6 +103,40 @@ class Swept(Product):
             for row in rows
             if all(row[key] == point[key] for key in self.varied)
         ]
+
+    @property
+    def presentation(self) -> Presentation:
+        """With words in place of the YAML of swept values."""
+        look, sweep = super().presentation, self.config.general.sweep
+        words = {
+            f"{key}.{cell_of(value)}": in_words(value)
+            for key in sweep
+            for value in sweep[key]
+            if isinstance(value, dict | list | None) and cell_of(value) not in look.labels
+        }
+        return replace(look, labels=words | dict(look.labels))
+
+    def name_of(self, point: Point) -> str:
+        look = self.presentation
+        if (
+            len(self.varied) == 1
+            and not (name := look.value(*self.varied, point[self.varied[0]]))[:1].isdigit()
+        ):
+            return name
+        return ", ".join(
+            f"{look.labels.get(key, key.rpartition('.')[2].replace('_', ' '))} {look.value(key, point[key])}"
+            for key in self.varied
+        )
+
+    def standings(self) -> Standings | None:
+        settings = [
+            Setting(self.name_of(point), own.estimated_rows())
+            for point, own in self.members
+            if self.is_shown(point)
+        ]
+        metric = judged_metric(settings[0], getattr(self.members[0][1].view, "metrics", None) or ())
+        standings = Standings(settings, metric) if metric and len(settings) > 1 else None
+        return standings if standings and standings.scores[0] else None
 
     @property
     def companions(self) -> list[Product]:

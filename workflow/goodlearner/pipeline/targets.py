@@ -13,6 +13,7 @@ from goodlearner.core.files import Json, read_json, short_hash
 from goodlearner.core.locations import PACKAGE
 from goodlearner.core.store.contents import file_digest
 from goodlearner.core.store.records import Records
+from goodlearner.pipeline.standings import Standings
 from goodlearner.report.intervals import with_intervals
 from goodlearner.report.presentation import Presentation
 from goodlearner.report.views import View
@@ -181,6 +182,9 @@ class Product:
 
     def csv_rows(self, rows: list[Json]) -> list[Json]:
         return rows
+
+    def standings(self) -> Standings | None:
+        return None
 
     @property
     def presentation(self) -> Presentation:

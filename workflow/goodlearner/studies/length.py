@@ -128,6 +128,14 @@ def with_gap(settings: Settings, seed: int) -> Steps:
     return one_a_bin(settings, "target", settings.gap, seed) | {name: both}
 
 
+def baseline(settings: Settings, seed: int) -> Steps:
+    return {FULL: evaluation(settings, settings.text("train"), seed)}
+
+
+def overall_quality(settings: Settings, summaries: Summaries) -> Rows:
+    yield {"corpus": settings.corpus.name}, estimates(Scored.of(summaries[FULL]), INTERVALS)
+
+
 def quality(side: Side, settings: Settings, summaries: Summaries) -> Rows:
     for system in (key for key in summaries if isinstance(key, str)):
         for bin in settings.tested:
@@ -266,6 +274,15 @@ STUDY = Study(
             both_sides,
             bin_sizes,
             Table(("side", "metric"), ("bin",)),
+        ),
+        Target(
+            "baseline",
+            "one model of the whole corpus, on the whole test set",
+            baseline,
+            overall_quality,
+            Table(("corpus",), ("metric",), INTERVALS),
+            in_groups=False,
+            intervals=INTERVALS,
         ),
         quality_figure("figure_4_4", "models trained on one target length", partial(binned, "target")),
         quality_figure(

@@ -44,7 +44,7 @@ class Recipe(Description):
     layers: int = within(gt=0)
     pre_norm: bool = False
     scale_embedding: bool = True
-    positions: str = "sinusoidal"  # a plug-in's is followed by @ and its hash
+    positions: str = "sinusoidal"  # a plug-in's is followed by @ and its hash, and likewise any options
     max_offset: int = within(ge=0, default=100)
     anchored_without: tuple[AnchoredPart, ...] = ()
     copying: bool = False

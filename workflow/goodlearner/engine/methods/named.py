@@ -1,5 +1,6 @@
 """Turns the methods that a model's description names into the objects that take part in its training."""
 
+import json
 from functools import cache, partial
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from goodlearner.core.workspace import Workspace
 from goodlearner.engine.lengths import label_tokens
 from goodlearner.engine.methods.builtin import our_methods
 from goodlearner.engine.methods.transforms import Transforms
+from goodlearner.engine.methods.vetting import require_hooks
 from goodlearner.engine.spelling import Speller
 from goodlearner.nn.regularizers import Regularizer
 from goodlearner.nn.routing.head_subsets import Assignments, SubsetTransformer
@@ -28,9 +30,10 @@ def stored_registry(results: Path, code: str) -> Registry:
 
 
 def install_scheme(recipe: Recipe, workspace: Workspace) -> None:
-    name, _, code = recipe.positions.partition("@")
+    name, code, options, *_ = *recipe.positions.split("@", 2), "", ""
     if code:
-        SCHEMES[recipe.positions] = stored_registry(Path(workspace.results), code).schemes[name].make
+        make = stored_registry(Path(workspace.results), code).schemes[name].make
+        SCHEMES[recipe.positions] = partial(make, **json.loads(options or "{}"))
 
 
 def transforms_of(model: Model, workspace: Workspace) -> Transforms | None:
@@ -57,5 +60,6 @@ def regularizers_of(
         found[ASSIGNMENTS] = Assignments(pairs, len(network.subsets), routing, recipe.warmup)
     for method in recipe.regularizers:
         make = stored_registry(Path(workspace.results), method.code).regularizers[method.name].make
-        found[f"regularizer {method.name}"] = make(network, **dict(method.options))
+        found[f"regularizer {method.name}"] = own = make(network, **dict(method.options))
+        require_hooks(own, Regularizer, f"the regulariser `{method.name}`")
     return {name: each.to(workspace.device) for name, each in found.items()}

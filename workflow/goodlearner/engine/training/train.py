@@ -20,6 +20,7 @@ from goodlearner.engine.checkpoints import Checkpoints, symbols_of
 from goodlearner.engine.engines import updater_of
 from goodlearner.engine.lengths import length_model
 from goodlearner.engine.methods.named import ASSIGNMENTS, install_scheme, regularizers_of, transforms_of
+from goodlearner.engine.methods.vetting import vet_scheme
 from goodlearner.engine.provenance import provenance
 from goodlearner.engine.speed.acceleration import fastest_way, set_precision, update_by
 from goodlearner.engine.speed.replays import can_be_replayed
@@ -43,6 +44,8 @@ class Training:
         self.validation = Validation(model, workspace)
         install_scheme(self.recipe, workspace)
         symbols, pairs = symbols_of(model, workspace), Pairs(model.train, workspace)
+        lengths = length_model(pairs, model.train[0])
+        vet_scheme(self.recipe, lengths)
         self.updater = updater_of(workspace.engine)(
             self.recipe, symbols, model.seed, workspace.device, model.routing, team.size
         )
@@ -53,7 +56,7 @@ class Training:
         self.last_update = last_update(self.recipe, self.schedule.updates_per_epoch)
         self.progress = Progress()
         self.losses: list[Tensor] = []  # left on the GPU until `settle`, so that no update waits for it
-        self.network.calibrate(length_model(pairs, model.train[0]))
+        self.network.calibrate(lengths)
         inherited = [start_from(parent, self.updater, workspace, model.seed) for parent in model.parents]
         self.regularizers = regularizers_of(self.recipe, model.routing, self.network, len(pairs), workspace)
         for (name, regularizer), of_parent in product(self.regularizers.items(), inherited):

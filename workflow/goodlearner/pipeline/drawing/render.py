@@ -10,8 +10,24 @@ from goodlearner.core.store.records import Records
 from goodlearner.pipeline.drawing.doubts import doubts
 from goodlearner.pipeline.targets import Product
 from goodlearner.report import judgements, tables
-from goodlearner.report.pivot import pivot
+from goodlearner.report.pivot import Grid, pivot
 from goodlearner.report.views import Examples, Page, Sheet, Table
+
+
+def write_tables(product: Product, grid: Grid, stem: Path, caption: str, notes: list[str]) -> None:
+    look, title = product.presentation, product.target.title
+    # A paper numbers its own tables, and says in its own words what was run.
+    printed = f"{title[0].upper()}{title[1:]}." if look.is_for_print else caption
+    markdown, latex = (
+        [tables.markdown(grid, caption, notes)],
+        [tables.latex(grid, printed, stem.name, look.style, notes)],
+    )
+    if standings := product.standings():
+        lead, words = standings.grid(look), standings.caption(look)
+        markdown.insert(0, tables.markdown(lead, words, []))
+        latex.insert(0, tables.latex(lead, words, f"{stem.name}_standings", look.style))
+    stem.with_suffix(".md").write_text("\n".join(markdown), encoding="utf-8")
+    stem.with_suffix(".tex").write_text("\n".join(latex), encoding="utf-8")
 
 
 def write_files(product: Product, folder: Path, notes: list[str]) -> None:
@@ -27,13 +43,7 @@ def write_files(product: Product, folder: Path, notes: list[str]) -> None:
         return
     tables.write_csv(stem.with_suffix(".csv"), product.csv_rows(rows))
     if isinstance(view, Table | Examples):
-        grid, title = pivot(rows, view, look), product.target.title
-        # A paper numbers its own tables, and says in its own words what was run.
-        printed = f"{title[0].upper()}{title[1:]}." if look.is_for_print else caption
-        stem.with_suffix(".md").write_text(tables.markdown(grid, caption, notes), encoding="utf-8")
-        stem.with_suffix(".tex").write_text(
-            tables.latex(grid, printed, stem.name, look.style, notes), encoding="utf-8"
-        )
+        write_tables(product, pivot(rows, view, look), stem, caption, notes)
     elif isinstance(view, Page):
         view.write(product.summaries(product.seeds[0]), stem)
     else:

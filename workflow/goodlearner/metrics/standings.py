@@ -1,0 +1,50 @@
+"""Whether a setting beats its control over some seeds, and how many seeds it would take to tell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from goodlearner.metrics.bootstrap import Sample, average, reach
+
+RISK, POWER, MOST_SEEDS = 0.05, 0.8, 100
+
+
+@dataclass(frozen=True)
+class Standing:
+    differences: Sequence[Sample]  # from the control, for each seed
+    rivals: int  # the settings that are compared with it, which share the risk (Bonferroni)
+
+    @cached_property
+    def mean(self) -> Sample:
+        return average(self.differences)
+
+    def reach(self, seeds: int, share: float) -> float:
+        of_seeds = float(np.var([each[0] for each in self.differences], ddof=1))
+        return float(reach(of_seeds, seeds, self.mean[1:].var(), share))
+
+    def margin(self, seeds: int) -> float:
+        return self.reach(seeds, 1 - RISK / 2 / self.rivals)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """One seed says nothing of the luck of training."""
+        if len(self.differences) == 1:
+            return None
+        margin = self.margin(len(self.differences))
+        return self.mean[0] - margin, self.mean[0] + margin
+
+    @property
+    def verdict(self) -> Literal["better", "worse", "undecided"]:
+        low, high = self.interval or (0, 0)
+        return "better" if low > 0 else "worse" if high < 0 else "undecided"
+
+    @property
+    def seeds_needed(self) -> int | None:
+        """To show a difference of this size four times in five, if any number can on this test set."""
+        counts = range(len(self.differences) + 1, MOST_SEEDS + 1) if self.interval else ()
+        return next(
+            (each for each in counts if self.margin(each) + self.reach(each, POWER) < abs(self.mean[0])), None
+        )
