@@ -253,7 +253,7 @@ def test_replot_needs_only_the_summaries(folder, tmp_path):
 
 def test_plan_counts_what_is_done_and_measures_the_rest(folder):
     output = goodlearner(folder, "plan", "figure_4_4", *SMOKE, "length={full_updates: 5000}")
-    assert re.search(r"\| length +\| +3 \| +0 \| +1 \| +5,000 \| +[\d.]+ \| measured ", output), output
+    assert re.search(r"\| figure_4_4 +\| +3 \| +0 \| +1 \| +5,000 \| +[\d.]+ \| measured ", output), output
 
 
 def test_translate_gives_the_tested_translations_of_a_multilingual_model(folder):

@@ -51,24 +51,23 @@ def run(context: typer.Context) -> None:
 
 
 @app.command(context_settings=PASS_THROUGH)
-def plan(context: typer.Context) -> None:
-    """List the models that targets (by default `all`) need, their state and their cost. Starts nothing.
+def plan(
+    context: typer.Context,
+    hours: Annotated[
+        float | None, typer.Option(help="Choose what judges the most claims in this time.")
+    ] = None,
+    disk: Annotated[str | None, typer.Option(help="Likewise within a size, such as 50GB.")] = None,
+    models: Annotated[bool, typer.Option("--models", help="List every model too.")] = False,
+) -> None:
+    """Show the state and the cost of targets (by default `all`). Starts nothing.
 
     Takes --config, --configfile, --directory and --profile as `run` does.
     """
-    from goodlearner.config.arguments import overrides, parse
-    from goodlearner.pipeline.planning.plan import Plan, Request
-    from goodlearner.pipeline.planning.prices import Overview
-    from goodlearner.pipeline.planning.quantiles import configured
+    from goodlearner.cli.plan import plan_text
 
-    options = parse(context.args, "plan")
     with without_traceback():
-        values, request = (
-            overrides(options),
-            Request(options.targets or ["all"], on_cluster=bool(options.profile)),
-        )
-        os.chdir(options.directory)
-        print(Overview(Plan(configured(values), lambda: request)).text())
+        text = plan_text(context.args, hours, disk, models)
+    print(text)
 
 
 @app.command(context_settings=PASS_THROUGH)

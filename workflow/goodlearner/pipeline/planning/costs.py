@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from math import ceil
 from statistics import mean
 
-from goodlearner.core.descriptions.models import Model, Recipe
+from goodlearner.core.descriptions.models import BackTranslated, Evaluation, Fisher, Model, Recipe
+from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.descriptions.workloads import Workload
 from goodlearner.core.files import Json
-from goodlearner.core.workspace import Workspace
-from goodlearner.pipeline.planning.sizes import pairs_of
+from goodlearner.core.workspace import Workspace, saved_updates
+from goodlearner.pipeline.planning.sizes import held_out_pairs, pairs_of
 from goodlearner.runtime.speeds import Speed, speed_of, tried_seconds
 
 TOKENS_A_SENTENCE = 20
 PATIENCES = 3  # a model that stops early trains for so many times its patience
+START_SECONDS = 2  # of any job
 
 
 def assumptions(speed: Speed) -> str:
@@ -50,10 +52,16 @@ def parameters(model: Model) -> int:
     return weights(model.recipe, model.train[0].vocabulary("target").subwords.size)
 
 
+def updates_for(sentences: float, recipe: Recipe) -> float:
+    return TOKENS_A_SENTENCE * sentences / (recipe.batch_tokens * recipe.accumulate)
+
+
+def updates_an_epoch(model: Model) -> int:
+    return max(1, ceil(updates_for(sum(text.weight * pairs_of(text) for text in model.train), model.recipe)))
+
+
 def planned_updates(model: Model) -> int:
-    recipe = model.recipe
-    tokens = TOKENS_A_SENTENCE * sum(text.weight * pairs_of(text) for text in model.train)
-    epoch = max(1, ceil(tokens / (recipe.batch_tokens * recipe.accumulate)))
+    recipe, epoch = model.recipe, updates_an_epoch(model)
     stopped = recipe.patience and PATIENCES * recipe.patience * (recipe.validate_every or epoch)
     return min(filter(None, [recipe.updates, recipe.epochs and recipe.epochs * epoch, stopped]))
 
@@ -75,7 +83,7 @@ def likeness(model: Model) -> tuple:
 
 class Costs:
     def __init__(self, finished: Iterable[Model], workspace: Workspace) -> None:
-        self.device = workspace.device
+        self.workspace, self.device = workspace, workspace.device
         self.alike: dict[tuple, list[tuple[Model, Json]]] = defaultdict(list)
         for model in finished:
             if (summary := workspace.summary(model)).get("device", self.device) == self.device:
@@ -92,3 +100,29 @@ class Costs:
         updates = round(assumed.updates * mean(errors or [1]))
         seconds = updates * mean(done["seconds"] / done["updates"] for _, done in alike)
         return Cost(updates, seconds, assumed.disk, is_measured=True)
+
+    def share_left(self, model: Model) -> float:
+        done = max(saved_updates(self.workspace.folder(model)), default=0)
+        return max(0, 1 - done / self.of(model).updates)
+
+    def reading(self, model: Model, sentences: float) -> float:
+        """A search has no backward pass, but small steps. So a token costs what it does in training."""
+        cost = self.of(model)
+        return updates_for(sentences, model.recipe) * cost.seconds / cost.updates
+
+    def seconds_of(self, step: Step) -> float | None:
+        """What is left of a job that needs a model, validation included. Other steps have no price."""
+        match step:
+            case Model():
+                cost = self.of(step)
+                validations = ceil(cost.updates / (step.recipe.validate_every or updates_an_epoch(step)))
+                validating = self.reading(step, validations * sum(map(held_out_pairs, step.valid)))
+                return START_SECONDS + (cost.seconds + validating) * self.share_left(step)
+            case Evaluation():
+                sentences = len(step.checkpoints) * sum(held_out_pairs(text) for _, text in step.tests)
+                return START_SECONDS + self.reading(step.model, step.decoding.beam * sentences)
+            case BackTranslated():
+                return START_SECONDS + self.reading(step.model, step.decoding.beam * pairs_of(step.text))
+            case Fisher():
+                return START_SECONDS + self.reading(step.model, 2 * sum(map(held_out_pairs, step.texts)))
+        return None

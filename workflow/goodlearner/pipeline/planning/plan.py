@@ -17,7 +17,7 @@ from goodlearner.core.files import read_json, short_hash
 from goodlearner.core.store.records import Records
 from goodlearner.core.workspace import BUNDLE, Workspace, check_format
 from goodlearner.pipeline.planning.bundles import bundles_of
-from goodlearner.pipeline.planning.costs import assumed_cost
+from goodlearner.pipeline.planning.costs import Costs, assumed_cost
 from goodlearner.pipeline.planning.schedule import Scheduler, Task, leaders_of
 from goodlearner.pipeline.products import all_steps, groups, named_products, products
 from goodlearner.pipeline.saved import saved_runs
@@ -194,6 +194,11 @@ class Plan:
 
     def is_finished(self, step: Step) -> bool:
         return step.folder not in self.tasks and self.records.is_finished(step)
+
+    @cached_property
+    def costs(self) -> Costs:
+        models = (step for step in self.steps.values() if isinstance(step, Model))
+        return Costs(filter(self.is_finished, models), self.workspace)
 
     def task(self, folder: str) -> Task:
         return self.tasks.get(folder) or Task(self.step(folder), "make")

@@ -7,6 +7,7 @@ from goodlearner.core.descriptions.sources import Catalogues, Columns, File, Sou
 from goodlearner.core.descriptions.steps import Step
 
 LINES_IN_A_WHEEL, LINES_IN_A_DOWNLOAD = 3_000, 50_000  # unless the manifest says
+HELD_OUT = 1_000  # pairs in a validation or test set of unknown size
 MATCHING_AN_ID, IN_A_BIN = 1 / 200, 1 / 5
 PAIRS_IN_A_SHARD, MOST_SHARDS = 100_000, 64
 
@@ -40,6 +41,17 @@ def pairs_of(text: Text) -> int:
     """Of a training text."""
     whole = pairs_of(text.ids.text) if isinstance(text.ids, Concatenated) else pairs_in(text.corpus)
     return min(round(whole * (IN_A_BIN if isinstance(text.keep, InBins) else 1)), text.limit or whole)
+
+
+def held_out_pairs(text: Text) -> int:
+    named = getattr(text.corpus, text.split, ())
+    whole = sum(map(lines_in, named)) if named and all(map(is_counted, named)) else HELD_OUT
+    return min(whole, text.limit or whole)
+
+
+def is_counted(source: Source) -> bool:
+    """A download's lines are those of its training text."""
+    return isinstance(source, Strings) or all(file.path and file.lines for file in source.parts(File))
 
 
 def pairs_read(step: Step) -> int:

@@ -4,31 +4,14 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from goodlearner.core.descriptions.models import Evaluation, Fisher, Model
-from goodlearner.core.workspace import saved_updates
-from goodlearner.pipeline.planning.costs import Costs
 from goodlearner.pipeline.planning.plan import Plan
 
 TRUSTED_AFTER = 20  # seconds of training
-TEST_SHARE = 0.1  # of a model's training, for each of the steps that use it; and some seconds to start
-START_SECONDS = 3
 
 
 def expected_seconds(plan: Plan) -> dict[Path, float | None]:
-    """For each step to be made, by its folder. We cannot price those that are not training or its tests."""
-    workspace = plan.workspace
-    finished = (step for step in plan.steps.values() if isinstance(step, Model) and plan.is_finished(step))
-    costs, found = Costs(finished, workspace), dict[Path, float | None]()
-    for step in plan.pending:
-        folder = workspace.folder(step)
-        if isinstance(step, Model):
-            cost, done = costs.of(step), max(saved_updates(folder), default=0)
-            found[folder] = START_SECONDS + cost.seconds * max(0, 1 - done / cost.updates)
-        elif isinstance(step, Evaluation | Fisher):
-            found[folder] = START_SECONDS + TEST_SHARE * min(costs.of(step.model).seconds, 600)
-        else:
-            found[folder] = None
-    return found
+    """For each step to be made, by its folder."""
+    return {plan.workspace.folder(step): plan.costs.seconds_of(step) for step in plan.pending}
 
 
 class Forecast:
