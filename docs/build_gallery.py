@@ -47,7 +47,7 @@ Each effect has its 95% interval in brackets. [The report](report.md#verdicts) e
 PROBES = """\
 ## Published translators
 
-[The probes' page](gallery/probes.html) compares T5, FLAN-T5, SmolLM2 and one of our models.
+[The probes' page](gallery/probes.html) compares T5 and one of our models.
 [Findings](measurements.md#published-translators) sums it up, and has the command.
 """
 

@@ -31,6 +31,8 @@ def require_writable(arguments: list[str]) -> None:
 @app.callback()
 def main() -> None:
     """Regenerate the tables and figures of Variš (2022)."""
+    # A finding may quote characters that the terminal's encoding lacks.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
 
 
 @app.command(context_settings=PASS_THROUGH)
