@@ -164,6 +164,7 @@ studies:
     depth: The pretrained layers in Table 5.1.
     depths: The numbers of pretrained layers that Figure 5.2 compares.
     lambdas: The strengths of EWC. Each system takes the one with the best validation score.
+    lm_weights: Likewise the weights of the language-model loss. For a fair comparison, give as many as `lambdas`.
   consolidation:
     about: Section 5.3 learns an edit on the letters a and b, and then on c and d.
     lambdas: The strengths of EWC for each edit. `null` leaves an edit out, and 0 is always added.
@@ -180,6 +181,7 @@ studies:
     about: Chapter 6 lets controllers switch modules off, in one model for several string edits.
     controllers: Whether a controller decides for each token, or once for each sequence.
     budgets: The shares of active modules to aim for, with a list for `hard` and one for `soft` samples.
+    soft_test: Whether the models of soft samples are also tested with soft masks. RQ3.1 needs that control.
   modular_translation:
     about: Chapter 6 does the same for translation, with the corpora and the recipe of `multilingual`.
     recipe_changes: Keys of that recipe that are changed here.
@@ -260,7 +262,7 @@ targets: # the key columns, the metrics, and perhaps a remark
   table_5_2: [direction, pairs source_tokens target_tokens]
   table_5_3: &multilingual [system direction, bleu chrf bleu_last chrf_last comet comet_qe, Systems are numbered as in the thesis.]
   table_5_4: *multilingual
-  figure_5_2: [system depth, bleu chrf lambda]
+  figure_5_2: [system depth, bleu chrf lambda lm_weight]
   figure_5_3: [system update, seconds perplexity, The time leaves validation out.]
   figure_5_4: [task normalization rank, fisher]
   figure_5_5: [task letters, input expected]
@@ -269,7 +271,7 @@ targets: # the key columns, the metrics, and perhaps a remark
   table_6_2: *modular
   table_6_3: &judged [system, very_good good bad]
   table_6_4: *judged
-  figure_6_3: [&routing blocks controller sampling budget, accuracy selection, "The selection is the share of active modules, from 0 to 1."]
+  figure_6_3: [&routing blocks controller sampling budget, accuracy selection soft_test_accuracy, "The selection is the share of active modules, from 0 to 1."]
   figure_6_4: [blocks controller sampling budget block_type, selection]
   figure_6_5: [*routing, entropy]
   figure_6_6: [*routing, task_entropy mutual_information]

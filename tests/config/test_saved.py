@@ -10,7 +10,7 @@ import pytest
 from goodlearner.config.completion import UNSTATED_KEYS, filled, keys_of
 from goodlearner.config.reading import from_file, overlaid
 from goodlearner.core.descriptions.models import Recipe
-from goodlearner.core.descriptions.revisions import UNSTATED
+from goodlearner.core.descriptions.revisions import REVISIONS, UNSTATED
 from goodlearner.core.locations import ROOT
 from goodlearner.pipeline.products import products
 from goodlearner.pipeline.saved import Run, save_config
@@ -27,7 +27,12 @@ STEPS = json.loads((RELEASED / "steps.json").read_text())
 
 def hashes(config, targets):
     found = products(config)
-    return {name: hashlib.sha256(" ".join(found[name].steps).encode()).hexdigest()[:10] for name in targets}
+
+    def folders(name):
+        """The releases' Figure 5.6 read only the tests. It also reads their models now."""
+        return [each for each in found[name].steps if name != "figure_5_6" or each.count("/") > 1]
+
+    return {name: hashlib.sha256(" ".join(folders(name)).encode()).hexdigest()[:10] for name in targets}
 
 
 @pytest.fixture
@@ -46,7 +51,9 @@ def test_a_released_config_names_the_steps_that_its_release_named(name, later_re
     assert hashes(run.loaded(Path("results/old")), STEPS[name]) == STEPS[name]
 
 
-def test_a_released_laptop_config_runs_the_same_steps_as_a_configfile(later_release):
+def test_a_released_laptop_config_runs_the_same_steps_as_a_configfile(later_release, monkeypatch):
+    for method in REVISIONS:  # as they were then
+        monkeypatch.setitem(REVISIONS, method, 1)
     assert hashes(load_config(from_file(CONFIGS["laptop-2"])), STEPS["laptop-2"]) == STEPS["laptop-2"]
 
 

@@ -9,6 +9,7 @@ import phrasebook
 from goodlearner.core.descriptions.languages import standard
 from goodlearner.core.errors import UserError
 from goodlearner.core.translator import Output
+from goodlearner.cure.diagnosis import Diagnosis
 from goodlearner.cure.lessons import Lessons
 from goodlearner.cure.texts import fit_to_teach, learned_and_held_out
 from goodlearner.cure.workshop import workshop_for
@@ -19,8 +20,9 @@ MATERIAL = Material(ENGLISH, GERMAN, (standard("en"), standard("de")))
 PAIRS = list(zip(ENGLISH, GERMAN, strict=True))
 
 
-def lessons(*faults, unread=""):
-    return [pair for batch in Lessons(PAIRS, faults, set(unread), MATERIAL).batches() for pair in batch]
+def lessons(fault, unread="", levels=()):
+    diagnosis = Diagnosis({fault: ""}, [], set(unread), {fault: list(levels)})
+    return [pair for batch in Lessons(PAIRS, diagnosis, MATERIAL).batches() for pair in batch]
 
 
 def test_no_held_out_sentence_is_learned_in_any_spelling():
@@ -61,12 +63,14 @@ def test_a_faulty_translation_teaches_nothing():
 def test_joined_lessons_are_true_translations():
     pairs = lessons("joined")
     assert all(phrasebook.translated(source) == target for source, target in pairs)
-    assert {1, 8, 16} <= {source.count(".") for source, _ in pairs}
+    assert {1, 6, 12} <= {source.count(".") for source, _ in pairs}
 
 
 def test_a_number_is_taught_as_the_target_writes_it():
-    asides = [[re.findall(r"\((.+)\)", side) for side in pair] for pair in lessons("numbers")]
-    grouped = [(source[0], target[0]) for source, target in asides if source and source[0].count(",") == 2]
+    asides = [
+        [re.findall(r"\((.+)\)", side) for side in pair] for pair in lessons("numbers", levels=["grouped"])
+    ]
+    grouped = [(source[0], target[0]) for source, target in asides if source]
     assert grouped and all(
         source.translate(str.maketrans(",.", ".,")) == target for source, target in grouped
     )

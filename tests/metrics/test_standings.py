@@ -21,7 +21,7 @@ def test_the_verdicts():
 
 
 def test_the_seeds_needed_are_those_of_a_t_tests_power():
-    assert standing(0, 1, 2).seeds_needed == 10  # Cohen's tables, for a paired effect of one deviation
+    assert standing(0, 1, 2).seeds_needed == 10  # (2.26 + 0.88) / √10 < 1 < (2.31 + 0.89) / √9
     assert standing(-1, 0, 1).seeds_needed is None
 
 

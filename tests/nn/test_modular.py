@@ -182,3 +182,19 @@ def test_the_e_step_never_gives_up_a_better_subset(draws):
     torch.testing.assert_close(
         loss, -model.subset_log_probabilities(source).gather(1, after[rows, None]).sum()
     )
+
+
+def test_a_soft_test_uses_the_sample_without_its_noise():
+    model = routed(
+        Controllers("ffn", "tok", "soft", 0.5, Gating(1.0, 1.0, start_temperature=8.0)), layers=1
+    ).eval()
+    controller, context = next(iter(model.sites)), Context()
+    states, context.real = (
+        torch.randn(2, 3, controller.logits[0].in_features),
+        torch.ones(2, 3, dtype=torch.bool),
+    )
+    assert set(controller(states, context).flatten().tolist()) == {0, 1}
+    model.soften(updates=1)
+    torch.testing.assert_close(
+        controller(states, context), torch.sigmoid(controller.logits(states) / (8 / math.e))
+    )

@@ -96,6 +96,7 @@ pretraining: &pretraining
   depth: 1
   depths: [1, 2]
   lambdas: [0.0002, 0.002, 0.02, 0.2, 2]
+  lm_weights: [0.03, 0.1, 0.3, 1, 3]
   decoding: *longer
 
 consolidation:
@@ -132,6 +133,7 @@ multilingual: &multilingual
   decoding: *longer
 
 modular_strings:
+  soft_test: true
   tasks: [push, pop, shift, unshift]
   max_length: 12
   sizes: {train: 6000, valid: 100, test: 500}

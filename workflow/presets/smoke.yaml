@@ -83,6 +83,7 @@ multilingual: &multilingual
   decoding: *decoding
 
 modular_strings:
+  soft_test: true
   tasks: [push, pop]
   max_length: 10
   sizes: *sizes

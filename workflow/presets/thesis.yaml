@@ -118,6 +118,7 @@ multilingual: # A.6
   comet: {comet: Unbabel/wmt20-comet-da, comet_qe: Unbabel/wmt20-comet-qe-da}
 
 modular_strings: # A.7
+  soft_test: true
   tasks: [push, pop, shift, unshift]
   max_length: 25
   sizes: *sizes

@@ -65,6 +65,7 @@ pretraining: &pretraining
   depth: 2
   depths: [1, 2, 4]
   lambdas: [0.002, 0.02, 0.2, 2]
+  lm_weights: [0.03, 0.1, 0.3, 1]
   valid_size: 1000
 
 consolidation:

@@ -187,10 +187,13 @@ def test_cheap_pruning_is_judged_where_every_module_can_be_off():
 
 
 @pytest.mark.parametrize(
-    ("attn", "expected"), [(90, "supported"), (10, "contradicted"), (50, "inconclusive")]
+    ("attn", "tested_soft", "expected"),
+    [(90, 50, "supported"), (10, 0, "contradicted"), (50, 0, "inconclusive"), (90, 100, "contradicted")],
 )
-def test_hard_samples(attn, expected):
+def test_hard_samples(attn, tested_soft, expected):
     def made_up(key, step):
+        if step.soft_masks:
+            return evaluation(test=text(tested_soft))
         hard = {"attn": attn, "full": 90, "ffn": 0}[key.blocks] if key.budget == 0.5 else 0
         return evaluation(test=text(hard if key.sampling == "hard" else 50))
 

@@ -23,7 +23,7 @@ from goodlearner.probes.catalogue import TRANSLATION
 from goodlearner.probes.comparing.comparison import Comparison
 from goodlearner.probes.comparing.page import PAGE, summary_text, write_comparison
 from goodlearner.probes.examination import Examination
-from goodlearner.probes.material import Material
+from goodlearner.probes.material import JOINED, Material
 from goodlearner.probes.systems.naming import Options, checked_prompt, kind_of, tongue
 from goodlearner.probes.systems.processes import HuggingFaceTranslator, Worker
 
@@ -142,7 +142,7 @@ class Cure:
 
     def judged_lines(self, held_out: Material, seconds_a_word: float) -> int:
         """As many as both models can be probed on in their share of the time."""
-        for count in range(len(held_out.sources), DIAGNOSED, -SENTENCES):
+        for count in range(len(held_out.sources), DIAGNOSED, -JOINED[-1]):
             seconds = seconds_a_word * words_in(replace(self.testing, material=first(held_out, count)))
             if (1 + SLOWER) * seconds <= JUDGING * 60 * self.minutes:
                 return count
@@ -161,7 +161,7 @@ class Cure:
             listed("Beyond this cure:", diagnosis.incurable)
             return None
         pairs, kept = self.taught_pairs(learned, seconds_a_word), self.kept_pairs(learned)
-        lessons = Lessons(pairs, diagnosis.curable, diagnosis.unread, learned)
+        lessons = Lessons(pairs, diagnosis, learned)
         write_json(
             self.workshop.lessons, {"batches": list(lessons.batches()), "kept": list(kept.values())}, None
         )

@@ -31,6 +31,8 @@ UNSTATED_KEYS: Json = {
     "heads.stacks": ["encoder", "decoder", "both"],
     "judgements.seeds": [1],
     "modular_strings.controllers": ["tok", "seq"],
+    "modular_strings.soft_test": False,
+    "pretraining.lm_weights": [1.0],
     "positions.schemes": ["sinusoidal", "learned", "rotary", "alibi", "none", "offset"],
 }
 Filler = Callable[[str, type, Any], Any]  # from a key's path, its owner and its present default

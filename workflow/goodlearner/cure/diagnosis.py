@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 from goodlearner.core.translator import mishaps
-from goodlearner.cure.lessons import CURABLE
 from goodlearner.probes.base import Evidence
 from goodlearner.probes.catalogue import TRANSLATION
 from goodlearner.probes.examination import Measured
+from goodlearner.probes.kinds.copying import Characters, Keeping, Markup
+from goodlearner.probes.kinds.numbers import Numbers
 
+COPIED: dict[str, type[Keeping]] = {"numbers": Numbers, "markup": Markup, "characters": Characters}
+CURABLE = ("length", "joined", "fragments", "names", *COPIED)
 LIMITS = {
     "unread": "Training cannot give a tokeniser the characters that it lacks.",
     "input_limit": "Training cannot give a model more positions. Use `translate --max-words`.",
@@ -19,6 +22,7 @@ class Diagnosis:
     curable: dict[str, str]  # by probe, what it found
     incurable: list[str]
     unread: set[str]  # characters
+    levels: dict[str, list[str]]  # by probe, those with the fault; without any, all are taught
 
 
 def diagnosis_of(parent: Measured, demanded: list[str]) -> Diagnosis:
@@ -26,10 +30,16 @@ def diagnosis_of(parent: Measured, demanded: list[str]) -> Diagnosis:
     outputs, has_references = parent.answers.outputs, bool(parent.answers.material.references)
     curable = {name: "It was asked for." for name in demanded if name in CURABLE}
     incurable = []
+    levels = {}
     for probe, finding in sorted(parent.found, key=lambda each: each[1].evidence):
+        # Teaching a model to copy what it already copies can make it worse at that.
+        if probe in COPIED and finding.evidence is Evidence.WEAK:
+            continue
+        readable = {trial for trial in finding.trials if not outputs[trial.text].unread}
         has_lessons = probe in CURABLE or (probe == TRANSLATION and has_references)
-        if has_lessons and not all(outputs[trial.text].unread for trial in finding.trials):
+        if has_lessons and readable:
             curable[probe] = finding.sentence
+            levels[probe] = [str(each.level) for each in parent.levels[probe] if readable & {*each.trials}]
         elif finding.evidence is Evidence.CLEAR:
             advice = " It needs a `--reference` to learn from." if probe == TRANSLATION else ""
             incurable.append(finding.sentence + advice)
@@ -37,4 +47,5 @@ def diagnosis_of(parent: Measured, demanded: list[str]) -> Diagnosis:
     incurable += [
         f"{happened[cause].rstrip('.')}. {why}" for cause, why in LIMITS.items() if cause in happened
     ]
-    return Diagnosis(curable, incurable, {each for output in outputs.values() for each in output.unread})
+    unread = {each for output in outputs.values() for each in output.unread}
+    return Diagnosis(curable, incurable, unread, levels)

@@ -1,25 +1,24 @@
 """Makes sound pairs of sentences into batches that show the right behaviour where the model has a fault."""
 
 import random
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
+from goodlearner.cure.diagnosis import COPIED, Diagnosis
 from goodlearner.cure.texts import Pair
 from goodlearner.engine.methods import augmentation
 from goodlearner.engine.methods.pairs import Pair as Ids
 from goodlearner.engine.methods.pairs import Setting
 from goodlearner.engine.spelling import Speller, Words
-from goodlearner.probes.kinds.copying import TAGS, Characters, Keeping, Markup, with_aside
-from goodlearner.probes.kinds.numbers import Numbers, locales_of, written
+from goodlearner.probes.kinds.copying import TAGS, with_aside
+from goodlearner.probes.kinds.numbers import locales_of, written
 from goodlearner.probes.material import Material, Trial
 from goodlearner.probes.systems.splitting import joined
 
-COPIED: dict[str, type[Keeping]] = {"numbers": Numbers, "markup": Markup, "characters": Characters}
-CURABLE = ("length", "joined", "fragments", "names", *COPIED)
-SENTENCES = 16  # in a batch
-RUNS = (1, 2, 3, 4, 6, 8, 8, 16)  # sentences in one input
+SENTENCES = 12  # in a batch
+RUNS = (1, 2, 3, 4, 6, 6, 12, 12)  # sentences in one input
 PLANTED, FRAGMENTED = 0.25, 0.1  # shares of the sentences, and of the batches
 PASSES, MOST_BATCHES = 6, 5000
 
@@ -45,10 +44,8 @@ class WholeWords(Speller):
 
 
 class Lessons:
-    def __init__(
-        self, pairs: Sequence[Pair], faults: Collection[str], unread: set[str], material: Material
-    ) -> None:
-        self.pairs, self.faults, self.unread, self.material = pairs, faults, unread, material
+    def __init__(self, pairs: Sequence[Pair], diagnosis: Diagnosis, material: Material) -> None:
+        self.pairs, self.diagnosis, self.faults, self.material = pairs, diagnosis, diagnosis.curable, material
         self.random, self.words = random.Random(f"lessons {material.seed}"), WholeWords()
         self.setting = Setting(
             np.random.default_rng(material.seed), [], [], spellers=(self.words, self.words)
@@ -66,9 +63,10 @@ class Lessons:
         )
         return source, target
 
-    def to_copy(self, probe: Keeping, host: str) -> Pair | None:
+    def to_copy(self, fault: str, host: str) -> Pair | None:
         """Something new of the probe's kind, as each language writes it."""
-        level = self.random.choice(list(probe.nouns))
+        probe = COPIED[fault](self.material)
+        level = self.random.choice(self.diagnosis.levels.get(fault) or list(probe.nouns))
         if level == "tag":
             tagged = self.random.choice(TAGS).format("\0", number=self.random.randrange(1000))
             return tagged, tagged
@@ -82,8 +80,8 @@ class Lessons:
     def with_planted(self, pair: Pair, fault: str) -> Pair:
         if fault == "names":
             return self.text_of(augmentation.with_name(self.ids_of(pair), self.setting))
-        planted = self.to_copy(COPIED[fault](self.material), pair[0])
-        if not planted or self.unread & {*planted[0]}:
+        planted = self.to_copy(fault, pair[0])
+        if not planted or self.diagnosis.unread & {*planted[0]}:
             return pair
         if "\0" not in planted[0]:
             return with_aside(pair[0], planted[0]), with_aside(pair[1], planted[1])

@@ -100,7 +100,7 @@ def reach(of_seeds: float, seeds: int, of_test: float, share: float | np.ndarray
     """How far a quantile of the mean over `seeds` lies from it, from a seed's variance and the test's.
 
     A few seeds understate their own spread, and resampling three covers the truth only 75% of the time. So
-    this joins Student's t for the seeds with the normal quantile for the test (Banerjee, 1961).
+    this joins Student's t for the seeds with the normal quantile for the test.
     """
     from scipy.special import ndtri, stdtrit
 

@@ -11,7 +11,7 @@ from pydantic import model_validator
 
 from goodlearner.config.section import Grid, Letters, Section, Shares, check_ffn_modules
 from goodlearner.core.descriptions.data import Bin, Text
-from goodlearner.core.descriptions.models import Recipe
+from goodlearner.core.descriptions.models import Evaluation, Recipe
 from goodlearner.core.descriptions.routing import Blocks, Controllers, Gating, Pooling, Sampling
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Estimate, Sample, estimates, highest
@@ -29,6 +29,8 @@ from goodlearner.studies.string_tasks import (
     under_one_vocabulary,
 )
 
+TESTED_SOFT = "tested soft"
+
 
 class Settings(Section):
     tasks: Grid[Task]
@@ -39,6 +41,7 @@ class Settings(Section):
     blocks: Grid[Blocks]
     controllers: Grid[Pooling] = list(get_args(Pooling))
     budgets: dict[Sampling, Shares]
+    soft_test: bool = False
 
     @model_validator(mode="after")
     def modules_fit(self) -> "Settings":
@@ -46,7 +49,7 @@ class Settings(Section):
         return self
 
 
-def grid(settings: Settings, seed: int) -> Steps:
+def grid(settings: Settings, seed: int) -> dict[Controllers, Evaluation]:
     lengths = Bin(0, settings.max_length)
     tasks = under_one_vocabulary(
         {
@@ -66,6 +69,13 @@ def grid(settings: Settings, seed: int) -> Steps:
     }
 
 
+def with_soft_tests(settings: Settings, seed: int) -> Steps:
+    """The thesis tests with hard masks, which a model that trained on soft ones has never met."""
+    tests = grid(settings, seed)
+    soft = (each for each in tests if each.sampling == "soft" and settings.soft_test)
+    return {**tests, **{(each, TESTED_SOFT): replace(tests[each], soft_masks=True) for each in soft}}
+
+
 def models(summaries: Summaries) -> Iterator[tuple[Json, Json, list[Module]]]:
     for routing, summary in summaries.items():
         keys = {"blocks": routing.blocks, "controller": routing.pooling, "sampling": routing.sampling}
@@ -77,9 +87,15 @@ def models(summaries: Summaries) -> Iterator[tuple[Json, Json, list[Module]]]:
 
 
 def accuracy_and_selection(settings: Settings, summaries: Summaries) -> Rows:
-    for keys, summary, modules in models(summaries):
-        selection = Estimate(mean(module.selection for module in modules), partial(selection_of, summary))
-        yield keys, estimates(Scored.joined(summary), ["accuracy"]) | {"selection": selection}
+    tested = {key: summary for key, summary in summaries.items() if isinstance(key, Controllers)}
+    for routing, (keys, summary, modules) in zip(tested, models(tested), strict=True):
+        values = estimates(Scored.joined(summary), ["accuracy"])
+        values["selection"] = Estimate(
+            mean(each.selection for each in modules), partial(selection_of, summary)
+        )
+        if soft := summaries.get((routing, TESTED_SOFT)):
+            values["soft_test_accuracy"] = Scored.joined(soft).score("accuracy")
+        yield keys, values
 
 
 def selection_by_block_type(settings: Settings, summaries: Summaries) -> Rows:
@@ -119,7 +135,7 @@ STUDY = Study(
         Target(
             "figure_6_3",
             "string edits under a module budget",
-            grid,
+            with_soft_tests,
             accuracy_and_selection,
             BY_BUDGET,
             intervals=("accuracy", "selection"),

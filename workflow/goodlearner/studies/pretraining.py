@@ -46,6 +46,7 @@ class Settings(Section):
     depth: PositiveInt
     depths: Bounds
     lambdas: Grid[PositiveFloat]
+    lm_weights: Grid[PositiveFloat] = [1.0]
     valid_size: PositiveInt | None = None
     decoding: Decoding
 
@@ -103,11 +104,11 @@ def pretrained(
     model, valid = language_model(settings, side, depth, seed), settings.parallel("valid")
     fisher = Fisher(model, (Text(valid.ids, "valid", None, valid.language(side)),))
     ewc = Consolidation(fisher, strength) if regularizer == "ewc" else None
-    return Parent(model, STACKS[side], consolidation=ewc, lm_weight=float(regularizer == "lm"))
+    return Parent(model, STACKS[side], consolidation=ewc, lm_weight=strength if regularizer == "lm" else 0.0)
 
 
 def candidates(settings: Settings, system: tuple[str, str, int], seed: int) -> dict[float, Model]:
-    """By λ, which is 0 where there is none to choose."""
+    """By λ or the weight of the LM loss, which is 0 where there is none to choose."""
     name, sides, depth = system
     if system == BACK_TRANSLATION:
         return {0.0: with_back_translation(settings, seed)}
@@ -117,7 +118,7 @@ def candidates(settings: Settings, system: tuple[str, str, int], seed: int) -> d
             seed,
             *(pretrained(settings, side, depth, name, strength, seed) for side in PRETRAINED.get(sides, ())),
         )
-        for strength in (settings.lambdas if name == "ewc" else [0.0])
+        for strength in {"ewc": settings.lambdas, "lm": settings.lm_weights}.get(name, [0.0])
     }
 
 
@@ -152,7 +153,11 @@ def quality(settings: Settings, summaries: Summaries) -> Rows:
         for checkpoint, name in [("chosen", "best"), ("ensemble", "ensemble")]:
             values = estimates(Scored.of(summaries[system, strength, "test"], checkpoint=checkpoint), METRICS)
             keys = {"system": system[0], "pretrained": system[1], "checkpoint": name}
-            yield keys, values | ({"lambda": strength} if strength else {})
+            if system[0] == "ewc":
+                values["lambda"] = strength
+            elif system[0] == "lm" and len(settings.lm_weights) > 1:
+                values["lm_weight"] = strength
+            yield keys, values
 
 
 def depth_sweep(settings: Settings, seed: int) -> Steps:

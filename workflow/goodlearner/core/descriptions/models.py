@@ -244,6 +244,7 @@ class Evaluation(Step):
     end_probabilities: bool = False
     # In place of an EM model's own choice of heads: "fixed", "oracle", or a subset's index.
     subset: str | int | None = None
+    soft_masks: bool = False  # in place of a modular model's hard ones
 
     @property
     def methods(self) -> list[str]:

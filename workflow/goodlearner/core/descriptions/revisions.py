@@ -123,5 +123,6 @@ UNSTATED: dict[str, dict[str, Any]] = {
         "checkpoints": ("chosen",),
         "end_probabilities": False,
         "subset": None,
+        "soft_masks": False,
     },
 }

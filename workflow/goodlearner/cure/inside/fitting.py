@@ -1,4 +1,4 @@
-"""Whether a model can be trained on this machine: whole, through LoRA (Hu et al., 2022), or not at all."""
+"""Whether a model can be trained on this machine: whole, through LoRA, or not at all."""
 
 from typing import Any
 

@@ -30,7 +30,7 @@ from goodlearner.probes.systems.inside.pretrained import base_of, file_of, model
 from goodlearner.probes.systems.inside.prompting import Prompter
 
 BOLD_RATE = 2e-4  # for T5, whose weights are far larger than those of other families, and for an adapter
-RATE_TIMES_WIDTH = 0.03  # for the rest, since a wider model needs smaller steps (Yang et al., 2022)
+RATE_TIMES_WIDTH = 0.03  # for the rest, since a wider model needs smaller steps
 WARM_UP, DECAY = 10, 0.6  # updates, and the last share of the training
 REPLAYED = 3  # sentences in each update
 SAVE_SECONDS = 60
@@ -114,6 +114,7 @@ def fine_tune(step: Tuning, device: str, reports: TextIO) -> None:
         prompter.tokenizer.pad_token_id,
     )
     set_seed(plan["seed"])
+    torch.set_flush_denormal(True)  # a sure model has many tiny probabilities, on which a CPU is slow
     batches = [examples for batch in lessons["batches"] if (examples := examples_of(prompter, batch))]
     if not batches:
         raise UserError("every sentence is longer than the model takes")

@@ -30,7 +30,7 @@ def evaluate(networks: list[Transformer], text: Text, evaluation: Evaluation, wo
     scored["sentences"]["capped"] = [len(tokens) == evaluation.decoding.max_length for tokens in hypotheses]
     if evaluation.end_probabilities:
         scored["sentences"]["end_probabilities"] = translator.end_probabilities(network, hypotheses)
-    if isinstance(network, ModularTransformer):
+    if isinstance(network, ModularTransformer) and not evaluation.soft_masks:
         scored["masks"] = mask_counts(network, translator, hypotheses)
     return scored
 
@@ -45,6 +45,9 @@ def run(evaluation: Evaluation, workspace: Workspace) -> Json:
         updates = tuple(checkpoints.named(name))
         if updates not in by_updates:
             networks = checkpoints.networks(name)
+            for network, update in zip(networks, updates, strict=True):
+                if evaluation.soft_masks and isinstance(network, ModularTransformer):
+                    network.soften(update)
             by_updates[updates] = {
                 test: evaluate(networks, text, evaluation, workspace) for test, text in evaluation.tests
             }

@@ -36,6 +36,7 @@ class Controller(nn.Module):
         super().__init__()
         self.settings = settings
         self.temperature: float | Tensor = settings.gating.start_temperature
+        self.is_tested_soft = False
         hidden = (  # eq. 6.6, 6.7
             (nn.Linear(recipe.width, recipe.width), nn.ReLU(), Dropout(recipe.dropout))
             for _ in range(settings.gating.depth)
@@ -60,6 +61,8 @@ class Controller(nn.Module):
         if self.training:
             masks = gumbel_sigmoid(logits, self.temperature)
             masks = straight_through(masks) if self.settings.sampling == "hard" else masks
+        elif self.is_tested_soft:
+            masks = torch.sigmoid(logits / self.temperature)  # eq. 6.8 without its noise
         else:
             masks = (logits > 0).to(logits.dtype)
         context.decisions[self] = Decisions(masks, real)

@@ -39,6 +39,12 @@ class ModularTransformer(Transformer):
         for controller in self.sites:
             controller.temperature = now
 
+    def soften(self, updates: int) -> None:
+        """From now on it is tested with soft masks, at the temperature that it had after so many updates."""
+        self.anneal(updates)
+        for controller in self.sites:
+            controller.is_tested_soft = True
+
     def counts(self, context: Context) -> Iterator[tuple[tuple[str, int], Tensor, Tensor]]:
         """By block: how often a module was on [sentence, module], in how many decisions [sentence]."""
         for controller, site in self.sites.items():

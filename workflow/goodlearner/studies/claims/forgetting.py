@@ -67,6 +67,7 @@ def ewc_replaces_the_lm_loss(settings: pretraining.Settings, summaries: Summarie
         "time an update that EWC saves, in %", percent_of(time["lm"] - time["ewc"], time["lm"]), above=0
     )
     yield on_the_edge(strengths["ewc", "target", settings.depth], settings.lambdas, "of EWC")
+    yield on_the_edge(strengths["lm", "target", settings.depth], settings.lm_weights, "of the LM loss")
 
 
 def published_pretraining() -> Iterator[Condition]:

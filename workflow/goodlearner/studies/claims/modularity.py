@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from goodlearner.core.descriptions.routing import Controllers
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Sample, average, exactly, highest, sample_of
 from goodlearner.metrics.mask_samples import selection_of, task_entropies
@@ -20,6 +21,7 @@ from goodlearner.studies.claims.verdicts import (
     percent_of,
     some,
 )
+from goodlearner.studies.modular_strings import TESTED_SOFT
 from goodlearner.studies.modular_translation import ONE_WAY, Variant
 
 BUDGET, MOST_ACTIVE, MOST_INFORMATION = 0.5, 65, 10
@@ -48,18 +50,18 @@ def plain_models(summaries: Summaries) -> Iterator[Baseline]:
 
 
 def hard_samples_suit_better(_: object, summaries: Summaries) -> Iterator[Condition]:
-    accuracy = {routing: sample_of(Scored.joined(each), "accuracy") for routing, each in summaries.items()}
+    accuracy = {key: sample_of(Scored.joined(each), "accuracy") for key, each in summaries.items()}
+    soft = [each for each in accuracy if isinstance(each, Controllers) and each.sampling == "soft"]
     for blocks in ("attn", "full"):
-        pairs = (
-            (replace(soft, sampling="hard"), soft)
-            for soft in accuracy
-            if (soft.blocks, soft.sampling) == (blocks, "soft")
+        pairs = [(replace(each, sampling="hard"), each) for each in soft if each.blocks == blocks]
+        pairs = some(
+            (pair for pair in pairs if pair[0] in accuracy), f"hard and soft `{blocks}` models of one budget"
         )
-        gaps = some(
-            (accuracy[hard] - accuracy[soft] for hard, soft in pairs if hard in accuracy),
-            f"hard and soft `{blocks}` models of one budget",
-        )
-        yield Condition(f"hard minus soft samples for {blocks}, in points", average(gaps), above=0)
+        gap = average(accuracy[hard] - accuracy[own] for hard, own in pairs)
+        yield Condition(f"hard minus soft samples for {blocks}, in points", gap, above=0)
+        some((own for _, own in pairs if (own, TESTED_SOFT) in accuracy), "`modular_strings.soft_test`")
+        gap = average(accuracy[hard] - accuracy[own, TESTED_SOFT] for hard, own in pairs)
+        yield Condition("the same, with those tested soft", gap, above=0)
 
 
 def costs_little(gated: Sample, plain: Sample) -> Condition:
