@@ -1,5 +1,6 @@
 """The options of the commands that work on anyone's translator. Each imports what it needs."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,6 +8,14 @@ import typer
 
 from goodlearner.core.errors import without_traceback
 from goodlearner.symbols import MOST_SUBWORDS
+
+
+def a_number(value: float) -> float:
+    """NaN passes any range."""
+    if math.isnan(value):
+        raise typer.BadParameter("it must be a number")
+    return value
+
 
 SYSTEM = "One of our models, hf:NAME_OR_FOLDER, cmd:COMMAND or files:FOLDER."
 Languages = Annotated[tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="Such as: en de.")]
@@ -41,7 +50,9 @@ Versions = Annotated[
 Plugins = Annotated[list[Path] | None, typer.Option(help="A Python file that adds a probe.")]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Translate everything again.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="Of the made-up names and numbers.")]
-Margin = Annotated[float, typer.Option(min=0, max=100, help="The least change in chrF that matters.")]
+Margin = Annotated[
+    float, typer.Option(min=0, max=100, callback=a_number, help="The least change in chrF that matters.")
+]
 
 
 def given_options(context: typer.Context) -> list[str]:
@@ -211,7 +222,9 @@ def cure(
     reference: Annotated[
         Path | None, typer.Option(help="Their translations; by default the model's.")
     ] = None,
-    minutes: Annotated[float, typer.Option(min=0.01, max=10_000, help="For the whole command.")] = 20,
+    minutes: Annotated[
+        float, typer.Option(min=0.01, max=10_000, callback=a_number, help="For the whole command.")
+    ] = 20,
     keep: Annotated[
         list[str] | None, typer.Option(help="Another target language that the model must not forget.")
     ] = None,

@@ -120,7 +120,7 @@ class Comparison:
         for change, judgement in self.judged:
             if change.is_overall and judgement == "same":
                 yield f"Overall, {described(change)}."
-        before = {probe for probe, _ in self.old.found}
+        before = {probe for probe, _ in self.old.found} - {*self.clearest("worse")}
         for probe, finding in clear_findings(self.new):
             if probe in before:
                 yield f"The new system still has a fault: {finding.sentence}"
