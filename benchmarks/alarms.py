@@ -3,14 +3,15 @@
     python benchmarks/alarms.py en=test.en cs=reference.cs cs=system.cs [--lines 500] [--systems 20]
 
 Each system is the given one with mistakes of its own, all made at the same rate. Every pair of them is
-compared. Then each is compared with systems that make so many more that they lose 2 chrF.
+compared. Then each gets so many further mistakes that it loses 2 chrF, and is compared with its earlier self
+and with the others. The second is harder, since their mistakes have nothing in common.
 """
 
 import argparse
 import random
 from collections import Counter
 from collections.abc import Iterable
-from itertools import permutations, product
+from itertools import permutations
 from pathlib import Path
 
 from goodlearner.probes.catalogue import PROBES, TRANSLATION, probes_for
@@ -26,13 +27,15 @@ System = tuple[Examination, Measured]
 
 def with_mistakes(human: Human, rate: float, seed: int, probes: Iterable[str] = PROBES) -> System:
     """Some inputs go much worse than others, as they do in a real system."""
-    generator, system, material = random.Random(f"{rate} {seed}"), Planted({}), human.material
+    generator, system, material = random.Random(seed), Planted({}), human.material
     vocabulary = " ".join(human.alone).split()
     examination = Examination(Memory(system, Path()), material, probes_for(probes, material))
     for trial in examination.every_trial:
         own = rate * generator.expovariate(1)
         words = human.says(trial).split()
-        mistaken = (generator.choice(vocabulary) if generator.random() < own else word for word in words)
+        # Every draw is made at any rate, so that a higher one only adds mistakes.
+        draws = [(word, generator.choice(vocabulary), generator.random()) for word in words]
+        mistaken = (wrong if draw < own else word for word, wrong, draw in draws)
         system.outputs.setdefault(trial.text, " ".join(mistaken))
     return examination, examination.measured()
 
@@ -48,10 +51,10 @@ def mean_chrf(systems: list[System]) -> float:
 def rate_for_the_loss(human: Human) -> float:
     """chrF falls about in a line with the rate."""
     usual, higher = (
-        mean_chrf([with_mistakes(human, rate, -seed, []) for seed in range(1, 7)])
-        for rate in (USUAL_RATE, 1.5 * USUAL_RATE)
+        mean_chrf([with_mistakes(human, rate, 1000 + seed, []) for seed in range(10)])
+        for rate in (USUAL_RATE, 1.25 * USUAL_RATE)
     )
-    return USUAL_RATE * (1 + 0.5 * LOSS / (usual - higher))
+    return USUAL_RATE * (1 + 0.25 * LOSS / (usual - higher))
 
 
 def main() -> None:
@@ -69,8 +72,12 @@ def main() -> None:
     print("Equally good:", dict(Counter(compared(*pair).verdict for pair in permutations(equal, 2))))
     rate = rate_for_the_loss(human)
     worse = [with_mistakes(human, rate, seed) for seed in range(options.systems)]
-    verdicts = Counter(compared(*pair).verdict for pair in product(equal, worse))
-    print(f"A loss of {mean_chrf(equal) - mean_chrf(worse):.2f} chrF:", dict(verdicts))
+    print(f"The loss is {mean_chrf(equal) - mean_chrf(worse):.2f} chrF.")
+    print(
+        "Against itself:", dict(Counter(compared(*pair).verdict for pair in zip(equal, worse, strict=True)))
+    )
+    others = permutations(range(options.systems), 2)
+    print("Against others:", dict(Counter(compared(equal[old], worse[new]).verdict for old, new in others)))
 
 
 if __name__ == "__main__":

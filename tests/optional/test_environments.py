@@ -19,7 +19,7 @@ def test_it_solves_to_a_new_pytorch_with_cuda(name):
     found = {each.name.normalized: each for each in asyncio.run(solved(specification))}
     assert name not in TRAINING or "gcc" in found
     if "pytorch" in found:
-        assert "cuda" in found["pytorch"].build and found["pytorch"].version.as_major_minor() >= (2, 4)
+        assert "cuda" in str(found["pytorch"].build) and found["pytorch"].version.as_major_minor() >= (2, 4)
         assert name not in TRAINING or "triton" in found
         return
     (torch,) = (each for each in pip_packages(specification) if each.startswith("torch=="))
