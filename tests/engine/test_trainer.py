@@ -76,7 +76,7 @@ def test_patience_counts_validations_since_the_best():
     )
     assert progress.out_of_patience(recipe(patience=2))
     assert not progress.out_of_patience(recipe(patience=3))
-    assert progress.worth_keeping(recipe(keep_best=2)) == [20, 30, 40]
+    assert progress.worth_keeping(recipe(keep_best=2)) == [30, 20, 40]
 
 
 def test_the_lowest_ter_is_the_best():

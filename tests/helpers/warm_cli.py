@@ -11,6 +11,7 @@ from goodlearner.runtime import warm
 def main():
     from goodlearner.cli.app import app
 
+    sys.stdout = os.fdopen(1, "w", closefd=False)  # the server's still believes that it can seek
     app(prog_name="goodlearner")
 
 

@@ -86,10 +86,8 @@ class Cure:
         )
 
     def examination(self, material: Material, target: str | None = None, cured: bool = False) -> Examination:
-        system, testing = (
-            self.direction(target),
-            replace(self.testing, material=material, results=self.workshop.model),
-        )
+        system = self.direction(target)
+        testing = replace(self.testing, material=material, results=self.workshop.model)
         if target:
             material = Material(
                 material.sources, None, (material.languages[0], standard(target)), material.seed
@@ -203,10 +201,8 @@ class Cure:
 
     def judge(self, plan: Json, held_out: Material) -> None:
         judged = first(held_out, plan["judged_lines"])
-        comparison, elsewhere = (
-            self.compared(judged, None),
-            {each: self.compared(judged, each) for each in plan["kept"]},
-        )
+        comparison = self.compared(judged, None)
+        elsewhere = {each: self.compared(judged, each) for each in plan["kept"]}
         for folder in (self.workshop.model, self.testing.results):
             write_comparison(comparison, folder)
         outcome = read_json(self.workshop.outcome) | {"verdict": comparison.conclusion()}
