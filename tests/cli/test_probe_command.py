@@ -51,7 +51,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def no_plots(monkeypatch):
-    monkeypatch.setattr("goodlearner.probes.page.plots", lambda outcomes: [])
+    monkeypatch.setattr("goodlearner.probes.page.plots", lambda outcomes, kinds: [])
 
 
 @pytest.mark.parametrize("reference", [[], ["--reference", "test.de"]], ids=["alone", "with a reference"])
