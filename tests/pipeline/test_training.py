@@ -94,12 +94,14 @@ def test_training_resumes_exactly_after_a_kill_and_a_truncated_checkpoint(kind, 
 
 
 def test_early_stopping_keeps_the_best_and_the_last_and_counts_long_pairs(folder):
-    recipe = replace(RECIPE, updates=None, patience=2, validate_every=1, learning_rate=1e-9, max_length=13)
+    recipe = replace(
+        RECIPE, updates=None, patience=2, validate_every=1, learning_rate=1e-9, max_length=13, keep_best=2
+    )
     summary = make(model := model_of([IDS["ab"]], recipe, 1), folder)
-    assert summary["checkpoints"] == {"best": [1], "last": 3}
-    assert sorted(path.name for path in (folder / model.folder / "checkpoints").iterdir()) == ["1.pt", "3.pt"]
-    best, last = ((folder / model.folder / f"checkpoints/{update}.pt").stat().st_size for update in (1, 3))
-    assert last < best / 2, "only the chosen checkpoint keeps the optimiser's state"
+    assert summary["checkpoints"] == {"best": [3, 2], "last": 3}, "a tie is no progress, but keeps the latest"
+    assert sorted(path.name for path in (folder / model.folder / "checkpoints").iterdir()) == ["2.pt", "3.pt"]
+    best, other = ((folder / model.folder / f"checkpoints/{update}.pt").stat().st_size for update in (3, 2))
+    assert other < best / 2, "only the chosen checkpoint keeps the optimiser's state"
     # A label, ten letters and the end token are 14 symbols.
     lines = [output for _, output in pairs_in(IDS["ab"].corpus, folder)]
     assert summary["pairs"]["too_long"] == sum(len(line.split()) == 10 for line in lines) > 0

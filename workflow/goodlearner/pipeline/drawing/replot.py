@@ -10,6 +10,7 @@ from goodlearner.pipeline.drawing.reporting import report
 from goodlearner.pipeline.products import named_products
 from goodlearner.pipeline.remembered import remembered_products
 from goodlearner.pipeline.saved import saved_config
+from goodlearner.report.views import Page, Sheet
 from goodlearner.studies.loading import Config, load_config
 
 
@@ -31,7 +32,12 @@ def replot(configs: list[Config], targets: list[str]) -> None:
             remembered_products(config.results, config.stated, config),
             Records(config.workspace),
         )
-        wanted = named_products(everything, targets or ["all"])
+        scored = (
+            name
+            for name, each in everything.items()
+            if each.is_computed and not isinstance(each.view, Sheet | Page)
+        )
+        wanted = named_products(everything, targets or ["all", *scored])
         for product in (product for product in wanted if product.is_computed):
             try:
                 render(product, records)
