@@ -7,7 +7,7 @@ from dataclasses import replace
 from goodlearner.core.descriptions.languages import Language
 from goodlearner.core.errors import UserError
 from goodlearner.core.translator import Output
-from goodlearner.probes.kinds.translation import FULL_STOP, LOOPING, gist, repetition
+from goodlearner.probes.kinds.translation import gist, lacks_its_stop, loops
 from goodlearner.probes.languages import other_language
 from goodlearner.probes.material import Material, spread
 from goodlearner.probes.systems.measures import size
@@ -55,10 +55,15 @@ def learned_and_held_out(material: Material) -> tuple[Material, Material]:
 
 def is_whole(source: str, output: Output, target: Language) -> bool:
     text = output.text
-    breaks_off = FULL_STOP.search(source[-9:]) and not FULL_STOP.search(text[-9:])
-    if not text or output.cause or output.unread or breaks_off or gist(text) == gist(source):
+    if (
+        not text
+        or output.cause
+        or output.unread
+        or lacks_its_stop(text, source)
+        or gist(text) == gist(source)
+    ):
         return False
-    return repetition(text) <= repetition(source) + LOOPING and not other_language(text, target)
+    return not loops(text, source) and not other_language(text, target)
 
 
 def fit_to_teach(sources: Sequence[str], outputs: Mapping[str, Output], target: Language) -> list[Pair]:

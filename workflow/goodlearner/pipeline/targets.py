@@ -16,7 +16,7 @@ from goodlearner.core.store.records import Records
 from goodlearner.pipeline.standings import Standings
 from goodlearner.report.intervals import with_intervals
 from goodlearner.report.presentation import Presentation
-from goodlearner.report.views import View
+from goodlearner.report.views import Page, Sheet, View
 from goodlearner.studies.base import Steps, Summaries, Target
 from goodlearner.studies.loading import Config
 
@@ -156,6 +156,11 @@ class Product:
     @property
     def is_computed(self) -> bool:
         return all(self.config.workspace.summary_path(step).exists() for step in self.steps.values())
+
+    @property
+    def has_scores(self) -> bool:
+        """For a table or a figure, which a sheet for judges and a page of its own are not."""
+        return self.is_computed and not isinstance(self.view, Sheet | Page)
 
     @property
     def settings(self) -> Section:

@@ -30,13 +30,18 @@ def quietly(purpose: str, total: int | None) -> AbstractContextManager[Callable[
     return nullcontext(lambda count: None)
 
 
-def row(probe: str, level: int | str, samples: Samples, count: int) -> Json:
+def with_ends(samples: Samples, count: int) -> Json:
+    """Each metric's value and, from enough inputs, the ends of its interval."""
     values: Json = {}
     for metric, sample in samples.items():
         values[metric] = float(sample[0])
         if count >= FEWEST_INPUTS:
             values[metric + LOW], values[metric + HIGH] = interval(sample)
-    return {"probe": probe, "level": level, "values": values | {"count": count}}
+    return values
+
+
+def row(probe: str, level: int | str, samples: Samples, count: int) -> Json:
+    return {"probe": probe, "level": level, "values": with_ends(samples, count) | {"count": count}}
 
 
 def shortest_limit(findings: Sequence[Finding]) -> Sample | None:

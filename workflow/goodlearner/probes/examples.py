@@ -17,16 +17,19 @@ def spaced_words(text: str) -> list[str]:
     return cut_at(text, [word.start() for word in WORD.finditer(text)][1:])
 
 
+def word_edits(old: str, new: str) -> list[tuple[bool, list[str], list[str]]]:
+    """Stretches of both texts' words, and whether each pair differs."""
+    before, after = spaced_words(old), spaced_words(new)
+    matcher = SequenceMatcher(None, [*map(str.strip, before)], [*map(str.strip, after)], autojunk=False)
+    return [(kind != "equal", before[a:b], after[c:d]) for kind, a, b, c, d in matcher.get_opcodes()]
+
+
 def differences(expected: str, output: str) -> tuple[Marked, Marked]:
     """A word that is merely replaced is neither missing nor added."""
-    old, new = spaced_words(expected), spaced_words(output)
-    matcher = SequenceMatcher(
-        None, [word.strip() for word in old], [word.strip() for word in new], autojunk=False
-    )
-    edits = [(old[a:b], new[c:d]) for _, a, b, c, d in matcher.get_opcodes()]
+    edits = word_edits(expected, output)
     return (
-        [("".join(before), len(before) > 2 * len(after)) for before, after in edits],
-        [("".join(after), len(after) > 2 * len(before)) for before, after in edits],
+        [("".join(before), len(before) > 2 * len(after)) for _, before, after in edits],
+        [("".join(after), len(after) > 2 * len(before)) for _, before, after in edits],
     )
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from goodlearner.core.files import write_lines
+from goodlearner.core.locations import PACKAGE
 from goodlearner.report.pivot import Grid
 from goodlearner.report.tables import is_numeric
 
@@ -31,7 +32,11 @@ class Exhibit:
 
 def write_html(path: Path, template: Path, **content: Any) -> None:
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=FileSystemLoader(PACKAGE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     write_lines(path, [environment.from_string(template.read_text(encoding="utf-8")).render(content)])
 

@@ -10,7 +10,6 @@ from goodlearner.pipeline.drawing.reporting import report
 from goodlearner.pipeline.products import named_products
 from goodlearner.pipeline.remembered import remembered_products
 from goodlearner.pipeline.saved import saved_config
-from goodlearner.report.views import Page, Sheet
 from goodlearner.studies.loading import Config, load_config
 
 
@@ -32,11 +31,7 @@ def replot(configs: list[Config], targets: list[str]) -> None:
             remembered_products(config.results, config.stated, config),
             Records(config.workspace),
         )
-        scored = (
-            name
-            for name, each in everything.items()
-            if each.is_computed and not isinstance(each.view, Sheet | Page)
-        )
+        scored = (name for name, each in everything.items() if each.has_scores)
         wanted = named_products(everything, targets or ["all", *scored])
         for product in (product for product in wanted if product.is_computed):
             try:

@@ -11,7 +11,6 @@ from goodlearner.pipeline.remembered import remembered_products
 from goodlearner.pipeline.saved import saved_runs
 from goodlearner.pipeline.targets import Product, shared_code
 from goodlearner.report.published import FOLDER
-from goodlearner.report.views import Page, Sheet
 from goodlearner.studies.loading import Config
 
 STAMP = ".drawn/report"
@@ -21,11 +20,7 @@ class Reportable:
     def __init__(self, config: Config) -> None:
         self.records = Records(config.workspace)
         self.everything = remembered_products(config.results, config.stated, config)
-        scored = {
-            name: each
-            for name, each in self.everything.items()
-            if each.is_computed and not isinstance(each.view, Sheet | Page)
-        }
+        scored = {name: each for name, each in self.everything.items() if each.has_scores}
         self.withheld = {name: why for name, each in scored.items() if (why := each.outdated(self.records))}
         self.shown = {name: each for name, each in scored.items() if name not in self.withheld}
         runs = saved_runs(config.results)

@@ -1,18 +1,17 @@
 """Writes a comparison: as sentences, as long-form rows, and as a page with the inputs that changed most."""
 
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from sacrebleu.metrics import CHRF
 
 from goodlearner import __version__
 from goodlearner.core.files import Json, atomically
-from goodlearner.metrics.bootstrap import HIGH, LOW, interval
-from goodlearner.probes.base import FEWEST_INPUTS, trials_of
+from goodlearner.probes.base import trials_of
 from goodlearner.probes.catalogue import TRANSLATION
 from goodlearner.probes.comparing.comparison import Comparison, shown, with_interval
-from goodlearner.probes.examples import LONGEST_SHOWN, Marked, spaced_words
+from goodlearner.probes.examination import with_ends
+from goodlearner.probes.examples import LONGEST_SHOWN, Marked, word_edits
 from goodlearner.probes.material import Trial, spread
 from goodlearner.report.page import write_html
 from goodlearner.report.tables import write_csv
@@ -30,18 +29,14 @@ def summary_text(comparison: Comparison) -> str:
 
 def long_rows(comparison: Comparison) -> Iterator[Json]:
     for change in comparison.changes:
-        values = {change.metric: float(change.difference[0])}
-        if change.count >= FEWEST_INPUTS:
-            values[change.metric + LOW], values[change.metric + HIGH] = interval(change.difference)
+        values = with_ends({change.metric: change.difference}, change.count)
         keys = {"probe": change.probe, "level": change.level, "seed": comparison.examination.material.seed}
         yield from (keys | {"metric": metric, "value": value} for metric, value in values.items())
 
 
 def side_by_side(old: str, new: str) -> tuple[Marked, Marked]:
     """Each with the words marked that the other lacks."""
-    before, after = spaced_words(old), spaced_words(new)
-    matcher = SequenceMatcher(None, [*map(str.strip, before)], [*map(str.strip, after)], autojunk=False)
-    edits = [(kind != "equal", before[a:b], after[c:d]) for kind, a, b, c, d in matcher.get_opcodes()]
+    edits = word_edits(old, new)
     return (
         [("".join(words), differs) for differs, words, _ in edits],
         [("".join(words), differs) for differs, _, words in edits],

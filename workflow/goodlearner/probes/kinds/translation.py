@@ -59,6 +59,14 @@ def repetition(text: str) -> float:
     return 1 - len(set(stretches)) / len(stretches) if stretches else 0
 
 
+def loops(output: str, source: str) -> bool:
+    return repetition(output) > repetition(source) + LOOPING
+
+
+def lacks_its_stop(output: str, yardstick: str) -> bool:
+    return bool(FULL_STOP.search(yardstick[-9:]) and not FULL_STOP.search(output[-9:]))
+
+
 class Translation(Probe):
     title = "Is it a translation?"
     aims = AIMS | dict.fromkeys([*FAULTS, "without_digits"], PERCENT_WRONG)
@@ -97,8 +105,7 @@ class Translation(Probe):
         yardstick = self.yardsticks[trial.lines[0]]
         if not self.material.references and self.material.languages[1].script in WITHOUT_SPACES:
             return False
-        lacks_its_stop = FULL_STOP.search(yardstick[-9:]) and not FULL_STOP.search(output[-9:])
-        return bool(output and lacks_its_stop) and size(output) < 0.9 * size(yardstick)
+        return bool(output) and lacks_its_stop(output, yardstick) and size(output) < 0.9 * size(yardstick)
 
     def faults(self, answers: Answers) -> dict[str, dict[Trial, bool]]:
         """For each fault, the sentences that were looked at, and whether they have it."""
@@ -115,10 +122,7 @@ class Translation(Probe):
             "untranslated": {trial: self.untranslated(trial, answers.bare(trial)) for trial in outputs},
             "repeated": {trial: trial in repeated for trial in outputs},
             "foreign": {trial: bool(self.language_of(trial, answers.bare(trial))) for trial in identified},
-            "looping": {
-                trial: repetition(output) > repetition(trial.text) + LOOPING
-                for trial, output in outputs.items()
-            },
+            "looping": {trial: loops(output, trial.text) for trial, output in outputs.items()},
             "unfinished": {trial: self.unfinished(trial, answers.bare(trial)) for trial in outputs},
             "without_digits": {trial: not DIGIT.search(outputs[trial]) for trial in with_numbers},
         }
