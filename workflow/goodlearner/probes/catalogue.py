@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from goodlearner.core.errors import UserError
+from goodlearner.engine.methods.builtin import our_methods
 from goodlearner.probes.base import Probe
 from goodlearner.probes.kinds.copying import Characters, Markup, Terms
 from goodlearner.probes.kinds.lengths import Fragments, Joined, Length
@@ -12,7 +13,6 @@ from goodlearner.probes.kinds.numbers import Numbers
 from goodlearner.probes.kinds.similarity import Similarity
 from goodlearner.probes.kinds.translation import Translation
 from goodlearner.probes.material import Material
-from goodlearner.registry import Registry
 from goodlearner.runtime.plugins import Plugin, installed_plugins, with_plugins
 
 TRANSLATION = "translation"
@@ -34,7 +34,7 @@ PROBES: Kinds = {
 def with_added_probes(files: Iterable[Path]) -> Kinds:
     """Ours, and those of the installed plug-ins and of these."""
     plugins = [*installed_plugins(), *(Plugin.of_file(str(path)) for path in files)]
-    added = {name: entry.make() for name, entry in with_plugins(Registry(), plugins).probes.items()}
+    added = {name: entry.make() for name, entry in with_plugins(our_methods(), plugins).probes.items()}
     for name, kind in added.items():
         if name in PROBES:
             raise UserError(f"the name `{name}` is taken twice for a probe. Rename it in your plug-in.")

@@ -152,9 +152,8 @@ class Examination:
                 yield f"More sentences may confirm this: {each.sentence}"
 
     def notes(self) -> Iterator[str]:
-        yield from mishaps(
-            [self.memory.known[text] for text in {trial.text for trial in self.every_trial}]
-        ).values()
+        inputs = dict.fromkeys(trial.text for trial in self.every_trial)
+        yield from mishaps([self.memory.known[text] for text in inputs]).values()
         for name in self.trials:
             if name not in self.demanded and (obstacle := self.probes[name].obstacle()):
                 yield obstacle

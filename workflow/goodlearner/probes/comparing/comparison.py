@@ -67,7 +67,9 @@ class Comparison:
         """The overall change, or else the largest one, of each probe that has any that is judged so."""
 
         def size(change: Change) -> tuple[bool, float]:
-            return change.is_overall, abs(change.difference[0]) / change.aim.margin if change.aim else 0
+            if change.is_overall or not change.aim:  # the overall margin may be 0
+                return change.is_overall, 0
+            return False, abs(change.difference[0]) / change.aim.margin
 
         found: dict[str, list[Change]] = {}
         for change, judgement in self.judged:
