@@ -120,13 +120,11 @@ def test_a_whole_update_reads_no_value_from_the_device(kind, monkeypatch):
     assert Replays(updater, own.recipe).step(made_up_update(own, 0))[0].is_meta
 
 
-@pytest.mark.parametrize("kind", ["sinusoidal", "sgd with ewc", "modular by token"])
-def test_one_compilation_without_a_break_serves_all_shapes(kind, monkeypatch):
-    own, graphs, compile = (
-        replace(WORKLOADS[kind], recipe=replace(WORKLOADS[kind].recipe, batch_tokens=130)),
-        [],
-        torch.compile,
-    )
+@pytest.mark.parametrize(("kind", "parts"), [("sinusoidal", 3), ("sgd with ewc", 4), ("modular by token", 6)])
+def test_one_compilation_without_a_break_serves_all_shapes(kind, parts, monkeypatch):
+    """The parts are a layer of each stack, the loss and any penalty. Modular layers share nothing."""
+    own = replace(WORKLOADS[kind], recipe=replace(WORKLOADS[kind].recipe, batch_tokens=130, layers=2))
+    graphs, compile = [], torch.compile
 
     def counted(graph, inputs):
         graphs.append(graph)
@@ -140,8 +138,8 @@ def test_one_compilation_without_a_break_serves_all_shapes(kind, monkeypatch):
     )
     monkeypatch.setattr(replays, "Recorder", lambda: mock.Mock(run=lambda key, work: work()))
     plain, fast = new_updater(own, HERE), new_updater(own, HERE)
-    errors = trial.update_errors(plain, fast, Replays(fast, own.recipe, compiles=True).step, own)
-    assert max(error for _, error in errors) < 0.02 and len(graphs) == 1
+    errors = trial.update_errors(plain, fast, acceleration.update_by("compiled", fast, own.recipe), own)
+    assert max(error for _, error in errors) < 0.02 and len(graphs) == parts
 
 
 @pytest.mark.skipif(DEVICE == "cpu", reason="it needs a GPU")

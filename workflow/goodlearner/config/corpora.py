@@ -82,6 +82,7 @@ class CorpusEntry(Reading):
     shares: dict[Literal["valid", "test", "holdout"], HeldOutShare] = {}
     max_characters: PositiveInt = Cleaned.max_characters
     portion: Annotated[tuple[Share, Share], AfterValidator(increasing_pair)] = Cleaned.portion
+    lowercase_tokens: bool = False
     family: Name | None = None  # corpora of one family are split together
 
 
@@ -204,6 +205,7 @@ class Library:
             shares,
             entry.max_characters,
             portion=entry.portion,
+            lowercase_tokens=entry.lowercase_tokens,
         )
         return (
             replace(corpus, spoken_as=tuple(map(standard, entry.languages))) if self.edition > 1 else corpus

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from goodlearner.nn.kernels import dropout
+from goodlearner.nn.kernels import dropout, projected
 
 KeysValues = tuple[Tensor, Tensor]  # each [batch, head, time, width]
 
@@ -40,7 +40,11 @@ class Attention(nn.Module):
         return states.unflatten(-1, (self.heads, -1)).transpose(1, 2)
 
     def keys_values(self, states: Tensor) -> KeysValues:
-        return self.by_head(self.k_proj(states)), self.by_head(self.v_proj(states))
+        keys, values = map(self.by_head, projected(states, self.k_proj, self.v_proj))
+        return keys, values
+
+    def keys_values_queries(self, states: Tensor) -> list[Tensor]:
+        return [self.by_head(each) for each in projected(states, self.k_proj, self.v_proj, self.q_proj)]
 
     def queries(self, states: Tensor, sentences: int) -> Tensor:
         """The hypotheses of one beam share their sentence's keys, by posing as its queries."""

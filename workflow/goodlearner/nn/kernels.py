@@ -1,11 +1,12 @@
 """Quicker ways to the same numbers, mostly for a CPU. The model reads as in the paper without them."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
 VECTOR = 8  # floats that a CPU instruction takes at once
 ROWS_AT_ONCE = 128
@@ -27,6 +28,14 @@ def dropout(states: Tensor, rate: float) -> Tensor:
     dropped = round(rate * 2**16)
     kept = uniform.to(states.dtype).ge_(dropped - 2**15)
     return states * kept.mul_(2**16 / (2**16 - dropped))
+
+
+def projected(states: Tensor, *layers: nn.Linear) -> Sequence[Tensor]:
+    """Each layer's output. A GPU trains faster with one wide product. Fisher values need each one's hook."""
+    if on_cpu(states) or not layers[0].training:
+        return [layer(states) for layer in layers]
+    weight, bias = torch.cat([each.weight for each in layers]), torch.cat([each.bias for each in layers])
+    return F.linear(states, weight, bias).chunk(len(layers), -1)
 
 
 def fused_attention(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.length_model import LengthModel
-from goodlearner.nn.blocks import Attention, Dropout, masked
+from goodlearner.nn.blocks import Attention, Dropout, KeysValues, masked
 from goodlearner.nn.context import Context
 from goodlearner.nn.kernels import attend
 from goodlearner.nn.loss import training_loss
@@ -34,18 +34,24 @@ class Layer(nn.Module):
         self.gates = nn.ModuleDict()  # by block; each gives masks for the block's modules
 
     def attend_to_self(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
-        keys, values = self.self_attn.keys_values(states)
-        queries, keys = context.rotated(self.self_attn.queries(states, len(keys))), context.rotated(keys)
-        if past := context.past_keys.get(self):
-            keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
-        context.past_keys[self] = keys, values
+        keys, values, queries = self.self_attn.keys_values_queries(states)
+        queries, keys = context.rotated(queries), context.rotated(keys)
+        if not self.training:  # a pass that keeps nothing under a layer's name compiles once for all layers
+            if past := context.past_keys.get(self):
+                keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
+            context.past_keys[self] = keys, values
         return self.self_attn.output(attend(queries, keys, values, context.bias), states.shape, masks)
 
-    def attend_to_source(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
+    def source_keys(self, context: Context) -> KeysValues:
         assert context.source is not None
+        if self.training:
+            return self.encoder_attn.keys_values(context.source)
         if self not in context.source_keys:
             context.source_keys[self] = self.encoder_attn.keys_values(context.source)
-        keys, values = context.source_keys[self]
+        return context.source_keys[self]
+
+    def attend_to_source(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
+        keys, values = self.source_keys(context)
         read = attend(self.encoder_attn.queries(states, len(keys)), keys, values, context.bias_to_source)
         return self.encoder_attn.output(read, states.shape, masks)
 

@@ -66,6 +66,7 @@ class Cleaned(Corpus):
     spoken_as: tuple[Language, ...] = ()  # its languages; none under `text_edition: 1`
     partition: Partition | None = None  # without one, each sentence is held out by its own hash
     portion: tuple[float, float] = (0.0, 1.0)  # of the training text, as a range of hashes
+    lowercase_tokens: bool = False  # as older papers train and score
 
     @property
     def methods(self) -> list[str]:

@@ -64,6 +64,7 @@ UNSTATED: dict[str, dict[str, Any]] = {
         "spoken_as": (),
         "partition": None,
         "portion": (0.0, 1.0),
+        "lowercase_tokens": False,
     },
     "Tokenized": {"exact": False},
     "Subwords": {"size": 0, "moses": False},

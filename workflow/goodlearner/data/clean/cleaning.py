@@ -121,6 +121,15 @@ def sentences_to_avoid(corpus: Cleaned, workspace: Workspace) -> set[str]:
     return {line for name in names for line in read_text(folder, name)}
 
 
+def forms_of(corpus: Cleaned) -> list[Callable[[str], str]]:
+    """In which each language's sentences are written."""
+    if not corpus.lowercase_tokens:
+        return [str] * len(corpus.languages)
+    from goodlearner.data.encode.moses import lowercase_tokens  # sacremoses is slow to import
+
+    return [lowercase_tokens(corpus.spoken(language).code) for language in corpus.languages]
+
+
 def explain_empty(corpus: Cleaned, split: str, counts: Counts) -> str:
     if not getattr(corpus, split):
         return (
@@ -157,7 +166,7 @@ def warn_of_near_duplicates(corpus: Cleaned, exact: int, workspace: Workspace) -
 def run(corpus: Cleaned, workspace: Workspace) -> Json:
     split_of, excluded = splitter_of(corpus, workspace), sentences_to_avoid(corpus, workspace)
     counts = {split: Counts() for split in corpus.splits}
-    key, (low, high), references = corpus.key_side, corpus.portion, []
+    key, (low, high), references, forms = corpus.key_side, corpus.portion, [], forms_of(corpus)
     for language in (language.code for language in corpus.spoken_as if language.is_private):
         warn(
             f"`{language}` is not the code of a known language. BLEU takes its words to be parted by spaces."
@@ -186,12 +195,12 @@ def run(corpus: Cleaned, workspace: Workspace) -> Json:
                 counts[into].read += 1
             if into == "test":
                 test_sources[row[0]] += 1
-                references.append("\t".join(filter(None, row[len(corpus.languages) :])))
+                references.append("\t".join(map(forms[-1], filter(None, row[len(corpus.languages) :]))))
             elif into == "train" and row[0] in test_sources:
                 trained_on.add(row[0])
             counts[into].kept += 1
-            for writer, sentence in zip(writers[into], row, strict=False):
-                writer.add(sentence)
+            for writer, form, sentence in zip(writers[into], forms, row, strict=False):
+                writer.add(form(sentence))
     for split, count in counts.items():
         if not count.kept:
             raise UserError(explain_empty(corpus, split, count))

@@ -58,6 +58,12 @@ def tokenizer(language: str) -> Any:
     return stock
 
 
+def lowercase_tokens(language: str) -> Callable[[str], str]:
+    """The steps that made Multi30k's `lc.norm.tok` files, in their order, but without escapes."""
+    normalize, stock = normalizer(language), tokenizer(language)
+    return lambda sentence: stock.tokenize(normalize(sentence.lower()), return_str=True, escape=False)
+
+
 def with_marks_as_letters(stock: Any) -> Any:
     """sacremoses takes many combining marks, such as Thai tones, for punctuation."""
     marks = "".join(mark for mark in map(chr, range(LAST_MARK)) if unicodedata.category(mark).startswith("M"))

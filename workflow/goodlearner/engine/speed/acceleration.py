@@ -21,12 +21,14 @@ from goodlearner.core.locations import JOB
 from goodlearner.core.locks import holding
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.provenance import hardware
+from goodlearner.engine.speed.compiling import compile_parts
 from goodlearner.engine.speed.replays import Replays
 from goodlearner.engine.updaters import Updater
 from goodlearner.nn.optimizers import Muon
 from goodlearner.runtime.speeds import trials_of
 
 BF16_CAPABILITY = (8, 0)  # older cards only emulate it
+WORTH_RECORDING = 100  # updates; each shape takes two plain ones first
 WORTH_COMPILING = 900  # seconds of updates; compiling takes minutes
 LONGEST_TRIAL = 1200  # seconds
 
@@ -44,7 +46,9 @@ def set_precision(updater: Updater, workspace: Workspace) -> None:
 def update_by(
     way: Way, updater: Updater, recipe: Recipe, processes: int = 1
 ) -> Callable[[list[Json]], tuple[Tensor, int]]:
-    return updater.step if way == "plain" else Replays(updater, recipe, processes, way == "compiled").step
+    if way == "compiled":
+        compile_parts(updater)
+    return updater.step if way == "plain" else Replays(updater, recipe, processes).step
 
 
 def in_own_process(trial: Trial, workspace: Workspace) -> Json:
@@ -97,7 +101,7 @@ def fastest_way(workload: Workload, updates: float, workspace: Workspace) -> Way
             warn(f"updates are not {way}, and so slower, because {outcome['fault']}. {again}", lasting=False)
         seconds.update(outcome.get("seconds", {}))
 
-    if workspace.graphs:
+    if workspace.graphs and updates >= WORTH_RECORDING:
         consider("replayed")
     if seconds and workspace.compiles and updates * min(seconds.values()) > WORTH_COMPILING:
         consider("compiled")

@@ -70,13 +70,10 @@ def graph_keys(updater: Updater, sample: Json) -> list[Hashable]:
 class Replays:
     """Takes the place of an engine's `step`, on that engine's own network and optimiser."""
 
-    def __init__(self, updater: Updater, recipe: Recipe, processes: int = 1, compiles: bool = False) -> None:
+    def __init__(self, updater: Updater, recipe: Recipe, processes: int = 1) -> None:
         self.updater, self.processes, self.clip_norm = updater, processes, recipe.clip_norm
         self.batch_tokens = ceil(recipe.batch_tokens / processes)
         self.parameters = list(updater.network.parameters())
-        self.losses = updater.objective.losses
-        if compiles:  # with PyTorch's own random numbers, so that a trial can compare it with the plain way
-            self.losses = torch.compile(self.losses, dynamic=True, options={"fallback_random": True})
         self.recorder = Recorder()
         self.keys: list[Hashable] | None = None
         self.sides: dict[Hashable, Tensor] = {}
@@ -90,9 +87,8 @@ class Replays:
         return self.sides[key].copy_(side.pin_memory() if self.loss.is_cuda else side, non_blocking=True)
 
     def add_gradients(self, source: Tensor | None, target: Tensor, is_first: bool) -> None:
-        total, loss = self.losses(
-            self.updater.network, Batch(source, target, self.tokens, update=self.update)
-        )
+        batch = Batch(source, target, self.tokens, update=self.update)
+        total, loss = self.updater.objective.losses(self.updater.network, batch)
         has_part = self.tokens > 0  # a process may have none in this batch
         trained = [each for each in self.parameters if each.requires_grad]
         sums, gradients = [self.loss], [has_part * loss.detach()]
@@ -104,9 +100,7 @@ class Replays:
                     each.grad = torch.zeros_like(each)
                 sums.append(each.grad)
                 gradients.append(gradient.contiguous())
-        if is_first:
-            torch._foreach_zero_([self.loss, *(each.grad for each in trained if each.grad is not None)])
-        torch._foreach_add_(sums, gradients)
+        (torch._foreach_copy_ if is_first else torch._foreach_add_)(sums, gradients)
 
     def move_weights(self) -> None:
         scale_and_clip(self.parameters, self.scale, self.clip_norm)
