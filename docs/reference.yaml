@@ -206,6 +206,7 @@ studies:
     about: This study compares cures for overfitting to lengths, on the same data.
     ablated: The parts of anchored positions that `length_ablation` leaves out in turn.
     string_recipe_changes: Keys of the recipe of `strings` that are changed here.
+    other_edits: The edits of the target `other_edits`. `rotate` swaps a string's halves, and `interleave` takes a letter of each in turn.
     string_bins: The upper bounds of the test bins for strings, in letters.
     strings_a_length: The test strings of each length. Lengths up to twice the training bin's get ten times as many.
     other_corpora: Further corpora to translate, such as one with another word order.
@@ -291,8 +292,10 @@ targets: # the key columns, the metrics, and perhaps a remark
   probes: [system probe level, length_ratio bleu chrf copy_accuracy kept safe_words size_ratio empty endless untranslated repeated foreign looping unfinished without_digits count, "It writes `probes.html` too."]
   length_remedies: &remedies [remedy task test_bin, accuracy bleu chrf length_ratio sentences]
   length_ablation: *remedies
+  other_edits: [remedy task test_bin, accuracy sentences]
   second_length_remedies: *remedies
   length_costs: [remedy task, accuracy chrf training_seconds search_seconds]
-  name_remedies: [remedy name_length, copy_accuracy real_copy_accuracy bleu chrf general_bleu general_chrf sentences, The `general_` scores are those of the ordinary test set.]
+  name_remedies: &cured_names [remedy name_length, copy_accuracy real_copy_accuracy bleu chrf general_bleu general_chrf sentences, The `general_` scores are those of the ordinary test set.]
+  name_ablation: *cured_names
   forgetting_remedies: [method strength task test_set, accuracy bleu chrf]
   forgetting_costs: [task method, strength old new training_seconds memory old_data mean_accuracy worst_accuracy backward_transfer]

@@ -198,7 +198,9 @@ def test_a_second_clean_run_gives_identical_numbers(folder, tmp_path):
 
 def test_all_ends_with_a_report_that_needs_no_other_file(folder):
     claims = read_csv(folder / "results/smoke/claims.csv")
-    assert list(claims[0]) == ["claim", "verdict", "evidence", "corpus", "provisional"] and len(claims) == 10
+    assert (
+        ",".join(claims[0]) == "claim,verdict,evidence,corpus,provisional,open_because" and len(claims) == 10
+    )
     assert {row["provisional"] for row in claims if row["verdict"] != "not run"} == {"true"}
     assert {row["verdict"] for row in claims if "BLEU" in row["evidence"]} == {"inconclusive"}
     page = (folder / "results/smoke/report.html").read_text()

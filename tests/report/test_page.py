@@ -10,7 +10,13 @@ MARKUP = '<script>alert("x")</script>'
 
 
 def test_users_text_stays_text(tmp_path):
-    row = {"verdict": "not run", "evidence": MARKUP, "corpus": MARKUP, "provisional": "false"}
+    row = {
+        "verdict": "not run",
+        "evidence": MARKUP,
+        "corpus": MARKUP,
+        "provisional": "false",
+        "open_because": "",
+    }
     results = {"table": (MARKUP, [Exhibit(MARKUP, [[MARKUP], [MARKUP]]), Exhibit("", png=b"picture")])}
     content = {"label": MARKUP, "seeds": [1], "version": "1", "lacking": [], "records": {"": [[MARKUP]] * 2}}
     write_page(

@@ -18,9 +18,17 @@ def test_edits_by_hand():
         "shift": "ab",
         "unshift": "baab",
         "reverse": "baa",
+        "rotate": "baa",
+        "interleave": "aba",
         "flip": "bba",
         "flip_reverse": "abb",
     }
+    assert [EDITS[task]("12345", "") for task in ("rotate", "interleave")] == ["45123", "14253"]
+
+
+def test_each_seed_draws_other_strings():
+    first, second = (set(sample_strings(Strings("copy", 20, 30, (50,), 0, seed=seed))) for seed in (1, 2))
+    assert len(first) == len(second) == 50 and first.isdisjoint(second)
 
 
 def test_inputs_carry_operation_and_argument():

@@ -7,7 +7,7 @@ from goodlearner.core.descriptions.corpora import Subwords, Vocabulary
 from goodlearner.core.descriptions.data import Entities, Substituted, WithoutEntities
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import write_json
-from goodlearner.data.select.copied_names import holds
+from goodlearner.data.select.copied_names import holds, is_in_a_translation
 from goodlearner.data.select.taggers import outermost
 from goodlearner.data.select.tagging import pairs_with_a_name
 from making import corpus_of, make, pairs_in
@@ -41,6 +41,21 @@ def test_a_hit_is_a_whole_word():
     assert [holds(text, "Ab") for text in ["Ab", "(Ab).", "Abc", "xAb", "ab", "Abů"]] == [True] * 2 + [
         False
     ] * 4
+
+
+@pytest.mark.parametrize(
+    ("output", "is_hit"),
+    [
+        ("Wir trafen Xq gestern.", True),
+        ("Wir trafen Xq yesterday.", True),
+        ("Wir trafen Xq Xq.", False),
+        ("Wir trafen ihn.", False),
+        ("We met Xq yesterday.", False),
+        ("we met Xq yesterday gestern", False),
+    ],
+)
+def test_a_remedy_must_give_the_name_once_in_a_translation(output, is_hit):
+    assert is_in_a_translation("Xq", output, "We met Xq yesterday.", "Gestern trafen wir Xq.") == is_hit
 
 
 def test_nested_entities_count_once():

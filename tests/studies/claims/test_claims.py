@@ -9,7 +9,7 @@ from goodlearner.metrics.masks import entropy, modules_of
 from goodlearner.pipeline.products import products
 from goodlearner.studies.claims import CLAIMS
 from goodlearner.studies.claims.modularity import task_information
-from goodlearner.studies.claims.verdicts import Condition, judge, on_published_values
+from goodlearner.studies.claims.verdicts import Baseline, Claim, Condition, judge, on_published_values
 from goodlearner.studies.loading import load_config
 
 PRODUCTS = products(load_config({}))
@@ -22,6 +22,7 @@ def text(quality, **columns):
     levels = [quality(length) if callable(quality) else quality for length in LENGTHS]
     sentences = {"output": [""] * SENTENCES, "target_length": LENGTHS}
     sentences["bleu"] = [[100, 100, *[level] * 4, *[100] * 4] for level in levels]
+    sentences["chrf"] = [[100, 100, level] * 6 for level in levels]
     sentences["accuracy"] = [[row < level * SENTENCES / 100, 1] for row, level in enumerate(levels)]
     return {"sentences": sentences | columns}
 
@@ -263,6 +264,47 @@ def test_a_grid_without_what_a_claim_compares_leaves_it_not_run():
     assert judge(claim, [[(None, {})]]) == (
         "not run",
         "The config has no hard and soft `attn` models of one budget.",
+        "",
+    )
+
+
+def ruling_on(*findings_by_seed, **options):
+    claim = Claim("", "", (), lambda findings, _, metric="bleu": findings(metric), **options)
+    return judge(claim, [[(each, {})] for each in findings_by_seed])
+
+
+def gain(value, noise=0.0, bleu=20, **options):
+    sample = np.append(value, value + noise * np.random.default_rng(0).standard_normal(1000))
+    return lambda _: [Condition("gain", sample, above=0, **options), Baseline("it", bleu)]
+
+
+@pytest.mark.parametrize(
+    ("seeds", "reason"),
+    [
+        # With a mean and a deviation of 1, a one-sample t test needs 10 for a power of 80%.
+        ([gain(0), gain(1), gain(2)], "too few seeds: about 10 would do"),
+        ([gain(0), gain(-1), gain(-2)], "too few seeds: about 10 would do"),
+        ([gain(1, noise=1)], "too few seeds"),
+        ([gain(value, noise=1) for value in (0, 1, 2)], "too near its limit for this test set"),
+        ([gain(value, bleu=4) for value in (0, 1, 2)], "models too weak"),
+        ([gain(value, is_premise=True) for value in (0, -1, -2)], "models too weak"),
+        ([gain(9), gain(10), gain(11)], ""),
+    ],
+)
+def test_an_open_verdict_says_why(seeds, reason):
+    assert ruling_on(*seeds).open_because == reason
+
+
+def test_chrf_stands_beside_bleu_and_decides_nothing():
+    def findings(metric):
+        return [
+            Condition({"bleu": "BLEU", "chrf": "chrF"}[metric], np.full(9, metric == "bleu") - 0.5, above=0)
+        ]
+
+    assert ruling_on(findings, has_chrf=True) == (
+        "supported",
+        "BLEU: 0.5 [0.5, 0.5], needs over 0; chrF: -0.5 [-0.5, -0.5]",
+        "",
     )
 
 

@@ -41,10 +41,12 @@ class Standing:
         low, high = self.interval or (0, 0)
         return "better" if low > 0 else "worse" if high < 0 else "undecided"
 
-    @property
-    def seeds_needed(self) -> int | None:
+    def seeds_to_tell_from(self, limit: float) -> int | None:
         """To show a difference of this size four times in five, if any number can on this test set."""
         counts = range(len(self.differences) + 1, MOST_SEEDS + 1) if self.interval else ()
-        return next(
-            (each for each in counts if self.margin(each) + self.reach(each, POWER) < abs(self.mean[0])), None
-        )
+        distance = abs(self.mean[0] - limit)
+        return next((each for each in counts if self.margin(each) + self.reach(each, POWER) < distance), None)
+
+    @property
+    def seeds_needed(self) -> int | None:
+        return self.seeds_to_tell_from(0)

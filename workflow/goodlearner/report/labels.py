@@ -69,6 +69,7 @@ WORDS = {
         "made_up_names": "Made-up names",
         "copying": "Copy mechanism",
         "whole_names": "Whole names in the search",
+        "source": "The source itself",
     },
     "system": {
         "lm": "LM loss",
@@ -103,6 +104,7 @@ PATTERNS = {
     r"concat(\d+)": "{}, joined",
     r"(.+)_control": "{}, random control",
     r"anchored_without_(.+)": "Without {}",
+    r"combined_without_(.+)": "{}, left out",
 }
 DECIMALS = {"comet": 4, "comet_qe": 4, "length_ratio": 2}
 COUNTS = {"pairs", "tokens", "sentences", "source_tokens", "target_tokens", "very_good", "good", "bad"}

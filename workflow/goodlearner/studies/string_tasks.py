@@ -10,7 +10,7 @@ from goodlearner.core.descriptions.data import Bin, Text
 from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, Parent, Recipe
 from goodlearner.core.descriptions.sources import Strings
 
-Task = Literal["copy", "push", "pop", "shift", "unshift", "reverse"]
+Task = Literal["copy", "push", "pop", "shift", "unshift", "reverse", "rotate", "interleave"]
 LETTERS = Subwords("words")
 SIDES = ("input", "output")
 

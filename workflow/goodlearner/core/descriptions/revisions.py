@@ -53,7 +53,7 @@ UNSTATED: dict[str, dict[str, Any]] = {
     "Aligned": {"layout": "plain"},
     "Columns": {"columns": None, "header": None, "id_pattern": None},
     "Catalogues": {"markup": False, "portion": (0.0, 1.0)},
-    "Strings": {"alphabet": "ab", "labelled": True, "flags": False, "each_length": False},
+    "Strings": {"alphabet": "ab", "labelled": True, "flags": False, "each_length": False, "seed": 0},
     "Cleaned": {
         "valid": (),
         "test": (),

@@ -69,6 +69,7 @@ class Strings(Description):
     labelled: bool = True
     flags: bool = False  # the label is two flags, flip and reverse, and not the task's name
     each_length: bool = False  # `sizes` are for each length, or as many as exist
+    seed: int = 0  # only samples of one seed are disjoint
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,16 @@ import random
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain, zip_longest
 
 from goodlearner.core.descriptions.sources import Strings
 from goodlearner.core.errors import UserError
+
+
+def halves(string: str) -> tuple[str, str]:
+    middle = (len(string) + 1) // 2
+    return string[:middle], string[middle:]
+
 
 FLIP = str.maketrans("ab", "ba")
 EDITS: dict[str, Callable[[str, str], str]] = {
@@ -16,6 +23,8 @@ EDITS: dict[str, Callable[[str, str], str]] = {
     "shift": lambda string, _: string[1:],
     "unshift": lambda string, argument: argument + string,
     "reverse": lambda string, _: string[::-1],
+    "rotate": lambda string, _: "".join(reversed(halves(string))),
+    "interleave": lambda string, _: "".join(chain(*zip_longest(*halves(string), fillvalue=""))),
     "flip": lambda string, _: string.translate(FLIP),
     "flip_reverse": lambda string, _: string.translate(FLIP)[::-1],
 }
@@ -58,7 +67,7 @@ def sample_strings(source: Strings) -> list[str]:
             f"only {existing} strings have {source.low + 1} to {source.high} letters, but "
             f"{sum(source.sizes)} are asked for. Lower the study's `sizes`, or allow longer strings."
         )
-    generator = random.Random(f"{source.alphabet} {source.low} {source.high}")
+    generator = random.Random(f"{source.alphabet} {source.low} {source.high} {source.seed or ''}".rstrip())
     indices = distinct_below(existing, sum(source.sizes), generator)
     start = sum(source.sizes[: source.sample])
     chosen = indices[start : start + source.sizes[source.sample]]

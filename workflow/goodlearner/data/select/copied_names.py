@@ -12,6 +12,18 @@ def holds(sentence: str, name: str) -> bool:
     return bool(whole_word(name).search(sentence))
 
 
+def is_untranslated(output: str, source: str, reference: str) -> bool:
+    """Whether it is the source, or most of its words are the source's and not the reference's."""
+    words, given, wanted = (re.findall(r"\w+", each.casefold()) for each in (output, source, reference))
+    left = sum(word in given and word not in wanted for word in words)
+    return words == given or 2 * left > len(words)
+
+
+def is_in_a_translation(name: str, output: str, source: str, reference: str) -> bool:
+    """Stricter than the thesis, under whose rule a plain copy of the source is always right."""
+    return len(whole_word(name).findall(output)) == 1 and not is_untranslated(output, source, reference)
+
+
 def only_shared(entities: Iterable[str], sides: Iterable[str]) -> str | None:
     """The one entity that stands unchanged on every side, if there is exactly one and it stands once."""
     sides = list(sides)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Final
 
 from goodlearner.core.descriptions.corpora import Cleaned
 from goodlearner.core.descriptions.sources import Strings
@@ -9,29 +10,26 @@ from goodlearner.core.files import Json
 from goodlearner.pipeline.swept import Swept
 from goodlearner.pipeline.targets import Product
 from goodlearner.studies.claims import CLAIMS
-from goodlearner.studies.claims.verdicts import Claim, judge, on_published_values
+from goodlearner.studies.claims.verdicts import Claim, Ruling, judge, on_published_values
 from goodlearner.studies.second_opinion import PREFIX
 
-NOT_RUN = "not run"
+NOT_RUN: Final = "not run"
 BUILT_IN = ("software", "django", "multi30k", "opus")
 
 
-def verdict(claim: Claim, computed: dict[str, Product]) -> Json:
+def ruling(claim: Claim, computed: dict[str, Product]) -> Ruling:
     if lacking := [target for target in claim.targets if target not in computed]:
-        return {"claim": claim.name, "verdict": NOT_RUN, "evidence": f"It needs {' and '.join(lacking)}."}
+        return Ruling(NOT_RUN, f"It needs {' and '.join(lacking)}.")
     needed = [computed[target] for target in claim.targets]
     for swept in (each for each in needed if isinstance(each, Swept) and each.varied):
-        evidence = (
-            f"{swept.target.name} was made under a sweep of `{swept.varied[0]}`. A claim needs one setting."
-        )
-        return {"claim": claim.name, "verdict": NOT_RUN, "evidence": evidence}
+        made = f"{swept.target.name} was made under a sweep of `{swept.varied[0]}`"
+        return Ruling(NOT_RUN, f"{made}. A claim needs one setting.")
     if any(
         a.seeds != b.seeds or (a.study == b.study and a.settings != b.settings) for a, b in pairwise(needed)
     ):
-        evidence = f"{' and '.join(claim.targets)} were made under different configs."
-        return {"claim": claim.name, "verdict": NOT_RUN, "evidence": evidence}
+        return Ruling(NOT_RUN, f"{' and '.join(claim.targets)} were made under different configs.")
     seeds = [[(each.settings, each.summaries(seed)) for each in needed] for seed in needed[0].steps_by_seed]
-    return dict(zip(("claim", "verdict", "evidence"), (claim.name, *judge(claim, seeds)), strict=True))
+    return judge(claim, seeds)
 
 
 def corpus_behind(products: list[Product]) -> str:
@@ -72,11 +70,17 @@ class Judgement:
 
 
 def opinion(claim: Claim, everything: dict[str, Product], computed: dict[str, Product]) -> Opinion:
-    row, needed = verdict(claim, computed), [everything[target] for target in claim.targets]
-    is_provisional = row["verdict"] != NOT_RUN and len(needed[0].seeds) == 1
-    return Opinion(
-        claim.targets, row | {"corpus": corpus_behind(needed), "provisional": str(is_provisional).lower()}
-    )
+    verdict, evidence, open_because = ruling(claim, computed)
+    needed = [everything[target] for target in claim.targets]
+    row = {
+        "claim": claim.name,
+        "verdict": verdict,
+        "evidence": evidence,
+        "corpus": corpus_behind(needed),
+        "provisional": str(verdict != NOT_RUN and len(needed[0].seeds) == 1).lower(),
+        "open_because": open_because,
+    }
+    return Opinion(claim.targets, row)
 
 
 def judgements(everything: dict[str, Product], computed: dict[str, Product]) -> list[Judgement]:

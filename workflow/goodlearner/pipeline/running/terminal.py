@@ -193,6 +193,8 @@ class Terminal(logging.Handler):
 
     def show(self, products: list[Product], report_files: list[str]) -> None:
         self.close()
+        products = [each for each in products if each.shown.exists()]  # `--until` may stop short of them
+        report_files = [each for each in report_files if Path(each).exists()]
         tables = [product.shown for product in products if product.shown.suffix == ".md"]
         for table in tables if len(tables) <= MOST_TABLES_SHOWN else []:
             text = table.read_text(encoding="utf-8").partition(f"\n{WARNING}")[0]  # those follow below

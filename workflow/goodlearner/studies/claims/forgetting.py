@@ -11,6 +11,7 @@ from goodlearner.core.descriptions.models import UNSTABLE
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Sample, average, exactly, mean_of, sample_of
 from goodlearner.metrics.scored_text import Scored
+from goodlearner.report.labels import label
 from goodlearner.report.published import published_values
 from goodlearner.studies import consolidation, multilingual, pretraining
 from goodlearner.studies.base import Summaries
@@ -29,8 +30,10 @@ SOLVED = 95  # percent
 PLAIN_ROWS = {row: 8 + (row - 11) // 4 for row in range(11, 23)}  # for each EWC row of the thesis's tables
 
 
-def no_worse(ewc: Sample, lm: Sample) -> Condition:
-    return Condition("EWC minus the LM loss, in % of BLEU", percent_of(ewc - lm, lm), above=-MARGIN)
+def no_worse(ewc: Sample, lm: Sample, metric: str = "bleu") -> Condition:
+    return Condition(
+        f"EWC minus the LM loss, in % of {label(metric)}", percent_of(ewc - lm, lm), above=-MARGIN
+    )
 
 
 def time_an_update(model: Json, name: str) -> Sample:
@@ -50,19 +53,23 @@ def on_the_edge(best: float, grid: Sequence[float], of: str) -> Tally:
     )
 
 
-def ewc_replaces_the_lm_loss(settings: pretraining.Settings, summaries: Summaries) -> Iterator[Finding]:
-    strengths, bleu, time = pretraining.chosen(settings, summaries), {}, {}
+def ewc_replaces_the_lm_loss(
+    settings: pretraining.Settings, summaries: Summaries, metric: str = "bleu"
+) -> Iterator[Finding]:
+    strengths, score, time = pretraining.chosen(settings, summaries), {}, {}
     for name in pretraining.REGULARIZERS:
         system = name, "target", settings.depth
-        bleu[name] = sample_of(Scored.of(summaries[system, strengths[system], "test"]), "bleu")
+        score[name] = sample_of(Scored.of(summaries[system, strengths[system], "test"]), metric)
         time[name] = time_an_update(summaries[system, strengths[system], "model"], name)
     yield Baseline(
         "the model without pretraining", Scored.of(summaries[pretraining.BASELINE, 0.0, "test"]).score("bleu")
     )
     # If the LM loss protects nothing, then doing as well shows nothing about EWC.
-    gain = percent_of(bleu["lm"] - bleu["unregularized"], bleu["unregularized"])
-    yield Condition("the LM loss minus no regulariser, in % of BLEU", gain, above=0, is_premise=True)
-    yield no_worse(bleu["ewc"], bleu["lm"])
+    gain = percent_of(score["lm"] - score["unregularized"], score["unregularized"])
+    yield Condition(
+        f"the LM loss minus no regulariser, in % of {label(metric)}", gain, above=0, is_premise=True
+    )
+    yield no_worse(score["ewc"], score["lm"], metric)
     yield Condition(
         "time an update that EWC saves, in %", percent_of(time["lm"] - time["ewc"], time["lm"]), above=0
     )
@@ -72,7 +79,8 @@ def ewc_replaces_the_lm_loss(settings: pretraining.Settings, summaries: Summarie
 
 def published_pretraining() -> Iterator[Condition]:
     bleu = published_values("table_5_1")
-    yield no_worse(*(exactly(bleu[name, "target", "best"]) for name in ("ewc", "lm")))
+    ewc, lm = (exactly(bleu[name, "target", "best"]) for name in ("ewc", "lm"))
+    yield no_worse(ewc, lm)
 
 
 def only_easy_increments(settings: consolidation.Settings, summaries: Summaries) -> Iterator[Finding]:
@@ -99,12 +107,12 @@ def only_easy_increments(settings: consolidation.Settings, summaries: Summaries)
     yield on_the_edge(strength, settings.grids["reverse"], "for reverse")
 
 
-def trade_off(gains: Mapping[bool, list[Sample]]) -> Iterator[Condition]:
+def trade_off(gains: Mapping[bool, list[Sample]], metric: str = "bleu") -> Iterator[Condition]:
     """`gains` over plain fine-tuning are by whether the language is an old one."""
     yield Condition(
-        "EWC minus plain fine-tuning on the old languages, in BLEU", average(gains[True]), above=0
+        f"EWC minus plain fine-tuning on the old languages, in {label(metric)}", average(gains[True]), above=0
     )
-    yield Condition("on the new ones", average(gains[False]), below=0)
+    yield Condition(f"on the new ones, in {label(metric)}", average(gains[False]), below=0)
 
 
 def published_trade_off() -> Iterator[Condition]:
@@ -117,7 +125,11 @@ def published_trade_off() -> Iterator[Condition]:
 
 
 def old_against_new(
-    settings: multilingual.Settings, from_pivot: Summaries, _: multilingual.Settings, into_pivot: Summaries
+    settings: multilingual.Settings,
+    from_pivot: Summaries,
+    _: multilingual.Settings,
+    into_pivot: Summaries,
+    metric: str = "bleu",
 ) -> Iterator[Condition | Baseline]:
     """At the last checkpoint, because the chosen one can hide forgetting."""
     gains = defaultdict(list)
@@ -129,19 +141,19 @@ def old_against_new(
             parent = next(iter(system.model.parents), None)
             for corpus in system.tested_on if parent or system.name == direction.arrow("high") else []:
                 test, is_old = direction.test_name(corpus), corpus in settings.high
-                bleu = sample_of(
-                    Scored.of(summaries["translations", number], test, "last"), "bleu", corpus.name
+                score = sample_of(
+                    Scored.of(summaries["translations", number], test, "last"), metric, corpus.name
                 )
                 if parent and parent.consolidation:
-                    gains[is_old].append(bleu - plain[system.model.train, test])
+                    gains[is_old].append(score - plain[system.model.train, test])
                     continue
-                plain[system.model.train, test] = bleu
+                plain[system.model.train, test] = score
                 if is_old != bool(parent):
                     baselines[
                         f"{'the high-resource model' if is_old else 'plain fine-tuning'} on {test}"
-                    ].append(bleu[0])
+                    ].append(score[0])
         yield from (Baseline(name, float(np.mean(scores))) for name, scores in baselines.items())
-    yield from trade_off(gains)
+    yield from trade_off(gains, metric)
 
 
 CLAIMS = [
@@ -152,6 +164,7 @@ CLAIMS = [
         ewc_replaces_the_lm_loss,
         published_pretraining,
         "EWC protects a pretrained decoder as well as a language-model loss does, and in less time.",
+        has_chrf=True,
     ),
     Claim(
         "RQ2.2",
@@ -167,5 +180,6 @@ CLAIMS = [
         old_against_new,
         published_trade_off,
         "EWC keeps more of the old languages than plain fine-tuning does, and learns less of the new ones.",
+        has_chrf=True,
     ),
 ]

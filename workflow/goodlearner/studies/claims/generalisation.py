@@ -10,6 +10,7 @@ from goodlearner.core.descriptions.data import SIDES
 from goodlearner.data.select.copied_names import holds
 from goodlearner.metrics.bootstrap import Sample, average, exactly, highest, resampled, sample_of
 from goodlearner.metrics.scored_text import Scored
+from goodlearner.report.labels import label
 from goodlearner.report.published import published_values
 from goodlearner.studies import entities, length, similarity
 from goodlearner.studies.base import Summaries
@@ -19,8 +20,11 @@ from goodlearner.studies.loading import load_config
 LEAST_COPIED = 50  # percent; a model that copies no short name has no skill to lose
 
 
-def leads(bleu: Mapping[tuple[int, int], Sample], bins: list[int], judged: list[int]) -> Iterator[Condition]:
-    """`bleu` is by the upper bounds of the training bin and the test bin."""
+def leads(
+    scores: Mapping[tuple[int, int], Sample], settings: length.Settings, metric: str = "bleu"
+) -> Iterator[Condition]:
+    """`scores` are by the upper bounds of the training bin and the test bin."""
+    bins, judged = settings.bins, settings.judged
     for word, sign in [("shorter", 1), ("longer", -1)]:
         far = (
             pair
@@ -28,44 +32,46 @@ def leads(bleu: Mapping[tuple[int, int], Sample], bins: list[int], judged: list[
             if sign * (bins.index(pair[1]) - bins.index(pair[0])) >= 2
         )
         deficits = some(
-            (bleu[model, test] - bleu[test, test] for model, test in far), "training bins two apart"
+            (scores[model, test] - scores[test, test] for model, test in far), "training bins two apart"
         )
         yield Condition(
-            f"smallest BLEU lead over a model two or more bins {word}", -highest(deficits), above=0
+            f"smallest {label(metric)} lead over a model two or more bins {word}", -highest(deficits), above=0
         )
 
 
-def length_is_a_domain(settings: length.Settings, summaries: Summaries) -> Iterator[Condition | Baseline]:
+def length_is_a_domain(
+    settings: length.Settings, summaries: Summaries, metric: str = "bleu"
+) -> Iterator[Condition | Baseline]:
     yield Baseline("the model of all lengths", Scored.of(summaries[length.FULL]).score("bleu"))
-    bleu = {
+    scores = {
         (model.high, test.high): sample_of(
-            Scored.of(summaries[model.name]).in_bin("target", test), "bleu", test.name
+            Scored.of(summaries[model.name]).in_bin("target", test), metric, test.name
         )
         for model, test in product(settings.trained, repeat=2)
     }
-    yield from leads(bleu, settings.bins, settings.judged)
+    yield from leads(scores, settings, metric)
 
 
 def published_leads() -> Iterator[Condition]:
     settings = cast(length.Settings, load_config({"preset": "thesis"}).sections["length"])
     bleu = {(model, test): exactly(value) for (model, test), value in published_values("figure_4_4").items()}
-    return leads(bleu, settings.bins, settings.judged)
+    return leads(bleu, settings)
 
 
 def similar_pairs_are_not_exploited(
-    settings: similarity.Settings, summaries: Summaries
+    settings: similarity.Settings, summaries: Summaries, metric: str = "bleu"
 ) -> Iterator[Condition | Baseline]:
-    def bleu(method: str, sizes: list[int]) -> Sample:
+    def score(method: str, sizes: list[int]) -> Sample:
         keys = some(
             (key for key in product([method], SIDES, sizes) if key in summaries), f"`{method}` removal"
         )
-        return average(sample_of(Scored.of(summaries[key]), "bleu") for key in keys)
+        return average(sample_of(Scored.of(summaries[key]), metric) for key in keys)
 
-    whole = bleu("tfidf", [0])
+    whole = score("tfidf", [0])
     yield Baseline("the model of the whole corpus", whole[0])
     for method in ("tfidf", "lm"):
-        effect = bleu(method, settings.removed) - bleu(method + similarity.CONTROL, settings.removed)
-        name = f"{method} minus a random removal of the same lengths, in % of the baseline's BLEU"
+        effect = score(method, settings.removed) - score(method + similarity.CONTROL, settings.removed)
+        name = f"{method} minus a random removal of the same lengths, in % of the baseline's {label(metric)}"
         yield Condition(name, percent_of(effect, whole), above=-MARGIN)
 
 
@@ -108,6 +114,7 @@ CLAIMS = [
         length_is_a_domain,
         published_leads,
         "A model translates best at the lengths that it was trained on.",
+        has_chrf=True,
     ),
     Claim(
         "RQ1.2",
@@ -115,6 +122,7 @@ CLAIMS = [
         ("figure_4_12",),
         similar_pairs_are_not_exploited,
         sentence="Removing the pairs most like the test domain costs no more than removing random ones.",
+        has_chrf=True,
     ),
     Claim(
         "RQ1.3",

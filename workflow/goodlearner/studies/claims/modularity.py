@@ -8,6 +8,7 @@ from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Sample, average, exactly, highest, sample_of
 from goodlearner.metrics.mask_samples import selection_of, task_entropies
 from goodlearner.metrics.scored_text import Scored
+from goodlearner.report.labels import label
 from goodlearner.report.published import published_values
 from goodlearner.studies import modular_translation as modular
 from goodlearner.studies.base import Summaries
@@ -38,8 +39,8 @@ def task_information(evaluation: Json) -> Iterator[Sample]:
     return (percent_of(information, task) for task, information in task_entropies(evaluation))
 
 
-def bleu(summaries: Summaries, variant: Variant, budget: float | None = None) -> Sample:
-    return sample_of(Scored.joined(summaries[variant, budget]), "bleu", variant.setting)
+def score(metric: str, summaries: Summaries, variant: Variant, budget: float | None = None) -> Sample:
+    return sample_of(Scored.joined(summaries[variant, budget]), metric, variant.setting)
 
 
 def plain_models(summaries: Summaries) -> Iterator[Baseline]:
@@ -64,11 +65,7 @@ def hard_samples_suit_better(_: object, summaries: Summaries) -> Iterator[Condit
         yield Condition("the same, with those tested soft", gap, above=0)
 
 
-def costs_little(gated: Sample, plain: Sample) -> Condition:
-    return Condition("modular minus plain, in % of BLEU", percent_of(gated - plain, plain), above=-MARGIN)
-
-
-def pruning_is_cheap(_: object, summaries: Summaries) -> Iterator[Condition | Baseline]:
+def pruning_is_cheap(_: object, summaries: Summaries, metric: str = "bleu") -> Iterator[Condition | Baseline]:
     """Only under `full` is every module one that can be switched off."""
     pruned = some(
         (variant for variant, budget in summaries if budget == BUDGET and variant.blocks == "full"),
@@ -77,8 +74,10 @@ def pruning_is_cheap(_: object, summaries: Summaries) -> Iterator[Condition | Ba
     yield from plain_models(summaries)
     active = highest(active_share(summaries[variant, BUDGET]) for variant in pruned)
     yield Condition("active modules in the fullest model, in %", active, below=MOST_ACTIVE, is_share=True)
-    plain = average(bleu(summaries, Variant(variant.setting)) for variant in pruned)
-    yield costs_little(average(bleu(summaries, variant, BUDGET) for variant in pruned), plain)
+    plain = average(score(metric, summaries, Variant(variant.setting)) for variant in pruned)
+    gated = average(score(metric, summaries, variant, BUDGET) for variant in pruned)
+    effect = f"modular minus plain, in % of {label(metric)}"
+    yield Condition(effect, percent_of(gated - plain, plain), above=-MARGIN)
 
 
 def no_specialisation(
@@ -98,31 +97,32 @@ def no_specialisation(
         )
 
 
-def about_equal(attention: Sample, ffn: Sample) -> Condition:
+def about_equal(attention: Sample, ffn: Sample, metric: str = "bleu") -> Condition:
     effect = percent_of(attention - ffn, (attention + ffn) / 2)
-    return Condition("attn minus ffn, in % of BLEU", effect, above=-MARGIN, below=MARGIN)
+    return Condition(f"attn minus ffn, in % of {label(metric)}", effect, above=-MARGIN, below=MARGIN)
 
 
-def neither_block_type_wins(_: object, summaries: Summaries) -> Iterator[Condition | Baseline]:
+def neither_block_type_wins(
+    _: object, summaries: Summaries, metric: str = "bleu"
+) -> Iterator[Condition | Baseline]:
     def of(blocks: str) -> Sample:
         return average(
             some(
-                (bleu(summaries, *key) for key in summaries if key[0].blocks == blocks), f"`{blocks}` models"
+                (score(metric, summaries, *key) for key in summaries if key[0].blocks == blocks),
+                f"`{blocks}` models",
             )
         )
 
     yield from plain_models(summaries)
-    yield about_equal(of("attn"), of("ffn"))
+    yield about_equal(of("attn"), of("ffn"), metric)
 
 
 def published_block_types() -> Iterator[Condition]:
     scores = [(row, value) for table in TABLES for (row, _), value in published_values(table).items()]
-    yield about_equal(
-        *(
-            average(exactly(value) for row, value in scores if row in rows)
-            for rows in (ATTENTION_ROWS, FFN_ROWS)
-        )
+    attention, ffn = (
+        average(exactly(value) for row, value in scores if row in rows) for rows in (ATTENTION_ROWS, FFN_ROWS)
     )
+    yield about_equal(attention, ffn)
 
 
 CLAIMS = [
@@ -139,6 +139,7 @@ CLAIMS = [
         ("figure_6_7",),
         pruning_is_cheap,
         sentence="A translation model can switch off half of its modules at almost no cost.",
+        has_chrf=True,
     ),
     Claim(
         "RQ3.3",
@@ -154,5 +155,6 @@ CLAIMS = [
         neither_block_type_wins,
         published_block_types,
         "Switching attention heads works as well as switching feed-forward modules.",
+        has_chrf=True,
     ),
 ]

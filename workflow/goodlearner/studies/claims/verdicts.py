@@ -1,18 +1,19 @@
 """What a claim is made of, and how its verdict follows."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, cast
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
 from goodlearner.metrics.bootstrap import Sample, interval, over_seeds
+from goodlearner.metrics.standings import Standing
 from goodlearner.studies.base import Summaries
 
 Verdict = Literal["supported", "contradicted", "inconclusive", "not run"]
 LEAST_BLEU = 5
 MARGIN = 5  # percent of BLEU, within which two systems count as equal
-POWER = 1 + 0.84 / 1.96  # times half an interval is the effect that it shows four times in five
+TOO_WEAK, TOO_FEW, TOO_NEAR = "models too weak", "too few seeds", "too near its limit for this test set"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Condition:
     below: float = np.inf
     is_premise: bool = False  # failing it leaves the claim open
     is_share: bool = False  # in percent, so its interval is shown only from 0 to 100
+    by_seed: Sequence[Sample] = ()
 
     @property
     def verdict(self) -> Verdict:
@@ -38,20 +40,27 @@ class Condition:
         )
 
     @property
+    def leans_right(self) -> bool:
+        return bool(self.above < self.sample[0] < self.below)
+
+    @property
+    def seeds_needed(self) -> float:
+        """To part its interval from the nearer limit."""
+        limit = min(self.above, self.below, key=lambda each: abs(each - self.sample[0]))
+        return Standing(self.by_seed, rivals=1).seeds_to_tell_from(limit) or np.inf
+
+    @property
     def needed(self) -> str:
         limits = [("over", self.above), ("under", self.below)]
         return " and ".join(f"{word} {limit:g}" for word, limit in limits if np.isfinite(limit))
 
     @property
-    def detectable(self) -> float:
-        """How far from its limit the true effect must be for a run like this to show it."""
-        low, high = interval(self.sample)
-        return POWER * (high - low) / 2
+    def measured(self) -> str:
+        low, high = np.clip(interval(self.sample), 0, 100) if self.is_share else interval(self.sample)
+        return f"{self.effect}: {self.sample[0]:z.1f} [{low:z.1f}, {high:z.1f}]"
 
     def __str__(self) -> str:
-        low, high = np.clip(interval(self.sample), 0, 100) if self.is_share else interval(self.sample)
-        measured = f"{self.effect}: {self.sample[0]:.1f} [{low:.1f}, {high:.1f}], needs {self.needed}"
-        return f"{measured} (the run could have seen a margin of {self.detectable:.1f})"
+        return f"{self.measured}, needs {self.needed}"
 
 
 @dataclass(frozen=True)
@@ -63,6 +72,15 @@ class Baseline:
     unit: str = "BLEU"
     least: float = LEAST_BLEU
 
+    @property
+    def is_weak(self) -> bool:
+        return self.score < self.least
+
+    def __str__(self) -> str:
+        if self.is_weak:
+            return f"{self.system} has only {self.score:.2f} {self.unit}, under the {self.least:g} needed"
+        return f"{self.system} has {self.score:.1f} {self.unit}"
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -72,8 +90,12 @@ class Tally:
     count: int
     total: int
 
+    def __str__(self) -> str:
+        return self.text.format(self.count, self.total) if self.count else ""
+
 
 Finding = Condition | Baseline | Tally
+Seeds = Sequence[Sequence[tuple[Any, Summaries]]]  # for each, the settings and summaries of each target
 
 
 class Untestable(Exception):
@@ -89,6 +111,13 @@ class Claim:
     test: Callable[..., Iterable[Finding]]
     published: Callable[[], Iterable[Condition]] | None = None  # the same test, of the thesis's own values
     sentence: str = ""  # the claim, for someone who has not read the thesis
+    has_chrf: bool = False  # its test takes a `metric`, and chrF is shown beside BLEU
+
+
+class Ruling(NamedTuple):
+    verdict: Verdict
+    evidence: str
+    open_because: str = ""
 
 
 def percent_of(difference: Sample, whole: Sample) -> Sample:
@@ -101,32 +130,48 @@ def some(values: Iterable[Any], lacking: str) -> list[Any]:
     return found
 
 
-def judge(claim: Claim, seeds: Sequence[Sequence[tuple[Any, Summaries]]]) -> tuple[Verdict, str]:
-    """The verdict and its evidence."""
-    try:
-        findings = [list(claim.test(*(part for target in seed for part in target))) for seed in seeds]
-    except Untestable as reason:
-        return "not run", str(reason)
-    conditions, notes, is_weak = [], [], False
+def over_all_seeds(claim: Claim, seeds: Seeds, **options: str) -> Iterator[Finding]:
+    findings = [list(claim.test(*(part for target in seed for part in target), **options)) for seed in seeds]
     for alike in zip(*findings, strict=True):
         first, each_seed = alike[0], cast(Any, alike)
         if isinstance(first, Condition):
-            conditions.append(replace(first, sample=over_seeds([each.sample for each in each_seed])))
+            samples = [each.sample for each in each_seed]
+            yield replace(first, sample=over_seeds(samples), by_seed=samples)
         elif isinstance(first, Tally):
-            count, total = np.sum([(each.count, each.total) for each in each_seed], axis=0)
-            if count:
-                notes.append(first.text.format(count, total))
-        elif (score := np.mean([each.score for each in each_seed])) < first.least:
-            notes.append(
-                f"{first.system} has only {score:.2f} {first.unit}, under the {first.least:g} needed"
-            )
-            is_weak = True
+            yield Tally(first.text, *np.sum([(each.count, each.total) for each in each_seed], axis=0))
         else:
-            notes.append(f"{first.system} has {score:.1f} {first.unit}")
-    verdicts, evidence = {each.verdict for each in conditions}, "; ".join([*map(str, conditions), *notes])
-    if not is_weak and "contradicted" in verdicts:
-        return "contradicted", evidence
-    return "supported" if not is_weak and verdicts == {"supported"} else "inconclusive", evidence
+            yield replace(first, score=np.mean([each.score for each in each_seed]))
+
+
+def what_would_decide(conditions: list[Condition]) -> str:
+    """If the effects stay as they are. One condition can contradict a claim, but support takes all."""
+    if len(conditions[0].by_seed) == 1:
+        return TOO_FEW
+    if against := [each.seeds_needed for each in conditions if not each.leans_right and not each.is_premise]:
+        seeds = min(against)
+    elif not all(each.leans_right for each in conditions):
+        return TOO_WEAK
+    else:
+        seeds = max(each.seeds_needed for each in conditions if each.verdict != "supported")
+    return f"{TOO_FEW}: about {seeds} would do" if np.isfinite(seeds) else TOO_NEAR
+
+
+def judge(claim: Claim, seeds: Seeds) -> Ruling:
+    try:
+        findings = list(over_all_seeds(claim, seeds))
+    except Untestable as reason:
+        return Ruling("not run", str(reason))
+    conditions = [each for each in findings if isinstance(each, Condition)]
+    by_chrf = over_all_seeds(claim, seeds, metric="chrf") if claim.has_chrf else ()
+    asides = (each.measured for each in by_chrf if isinstance(each, Condition) and "chrF" in each.effect)
+    notes = (str(each) for each in findings if not isinstance(each, Condition))
+    evidence = "; ".join(filter(None, [*map(str, conditions), *asides, *notes]))
+    verdicts = {each.verdict for each in conditions}
+    if any(isinstance(each, Baseline) and each.is_weak for each in findings):
+        return Ruling("inconclusive", evidence, TOO_WEAK)
+    if "contradicted" in verdicts or verdicts == {"supported"}:
+        return Ruling("contradicted" if "contradicted" in verdicts else "supported", evidence)
+    return Ruling("inconclusive", evidence, what_would_decide(conditions))
 
 
 def on_published_values(claim: Claim) -> str:

@@ -22,7 +22,7 @@ from goodlearner.studies import length as translation
 from goodlearner.studies import second_opinion
 from goodlearner.studies import strings as edits
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target, training_seconds
-from goodlearner.studies.string_tasks import exact_matches, model_of
+from goodlearner.studies.string_tasks import Task, exact_matches, model_of
 
 Remedy = Literal["none", "anchored", "joined_and_cut", "steered", "split", "combined"]
 TRANSLATION, ALL = "translation", "all"
@@ -34,6 +34,7 @@ class Settings(Section):
     ablated: list[AnchoredPart] = list(get_args(AnchoredPart))
     string_recipe_changes: Json = {}
     joint_updates: PositiveInt | None = None
+    other_edits: Grid[Task] = ["rotate", "interleave"]
     string_bins: Bounds
     strings_a_length: PositiveInt = 1  # ten times as many of those that are quick to test
     other_corpora: list[Parallel] = []
@@ -79,8 +80,8 @@ def remedied(plain: Evaluation, remedy: str, settings: Settings) -> Evaluation:
     )
 
 
-def at_every_length(ids: Encoded, settings: Settings) -> Text:
-    """Inside the training bin, the strings are the study's own test sample, which no model is trained on."""
+def at_every_length(ids: Encoded, settings: Settings, seed: int) -> Text:
+    """Each seed draws its own strings, except in the training bin, which has the study's own test sample."""
     corpus, trained, longest = ids.corpus, edits.train_bin(settings.strings), settings.string_bins[-1]
     assert isinstance(corpus, Cleaned)
     sample = cast(Strings, corpus.train[0])
@@ -91,7 +92,7 @@ def at_every_length(ids: Encoded, settings: Settings) -> Text:
         (max(near, trained.high), longest, few),
     ]
     outside = (
-        replace(sample, low=low, high=high, sizes=(count,), sample=0, each_length=True)
+        replace(sample, low=low, high=high, sizes=(count,), sample=0, each_length=True, seed=seed)
         for low, high, count in ranges
         if low < high
     )
@@ -105,7 +106,7 @@ def string_systems(settings: Settings, seed: int) -> Iterator[tuple[str, Evaluat
     strings, corpora = settings.strings, edits.corpora(settings.strings)
     for task, own in ({task: {task: ids} for task, ids in corpora.items()} | {ALL: corpora}).items():
         recipe = lasting(strings.recipe, strings.joint_updates) if task == ALL else strings.recipe
-        tests = {name: at_every_length(ids, settings) for name, ids in own.items()}
+        tests = {name: at_every_length(ids, settings, seed) for name, ids in own.items()}
         tested = exact_matches(model_of([*own.values()], recipe, seed), tests, settings.string_bins[-1])
         # An output that is longer than its string by this much is wrong already.
         longest = max(settings.string_bins[-1], strings.train_bin)
@@ -146,6 +147,18 @@ def ablation(settings: Settings, seed: int) -> Steps:
         for task, plain in plain_systems(settings, seed)
         for remedy in remedies
         if task in (ALL, TRANSLATION)
+    }
+
+
+def on_other_edits(settings: Settings, seed: int) -> Steps:
+    """Neither anchor is their alignment. They are harder, so each gets the updates of a joint model."""
+    recipe = lasting(settings.strings.recipe, settings.strings.joint_updates)
+    strings = settings.strings.model_copy(update={"tasks": settings.other_edits, "recipe": recipe})
+    return {
+        (remedy, task): remedied(plain, remedy, settings)
+        for task, plain in string_systems(settings.model_copy(update={"strings": strings}), seed)
+        for remedy in ("none", "anchored")
+        if task != ALL
     }
 
 
@@ -234,6 +247,15 @@ STUDY = Study(
             by_test_bin,
             partial(view, 3),
             intervals=INTERVALS,
+        ),
+        Target(
+            "other_edits",
+            "anchored positions on edits that they were not made for",
+            on_other_edits,
+            by_test_bin,
+            partial(view, 2),
+            intervals=INTERVALS,
+            group="remedies",
         ),
         Target(
             "second_length_remedies",

@@ -1,7 +1,8 @@
 """Beyond the thesis: what makes a model copy names that it has never seen?"""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal, get_args
 
 from pydantic import InstanceOf
@@ -12,16 +13,19 @@ from goodlearner.core.descriptions.data import Substituted, Text
 from goodlearner.core.descriptions.models import Evaluation, Model, Recipe
 from goodlearner.core.files import read_lines
 from goodlearner.core.locations import ROOT
-from goodlearner.data.select.copied_names import holds
+from goodlearner.data.select.copied_names import is_in_a_translation
 from goodlearner.engine.methods.builtin import our_methods
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
+from goodlearner.metrics.scores import sentence_statistics
 from goodlearner.report.views import Lines
 from goodlearner.studies import entities as names
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 
-Remedy = Literal["none", "subword_dropout", "made_up_names", "copying", "whole_names", "combined"]
+Part = Literal["copying", "made_up_names", "whole_names", "anchored"]  # of the combination
+Remedy = Literal["none", "subword_dropout", Part, "combined", "source"]
 METRICS = ("bleu", "chrf")
+KINDS = ("random", "real")  # of name
 
 
 class Settings(Section):
@@ -37,18 +41,23 @@ def real_names() -> tuple[str, ...]:
     return tuple(name for line in lines if not line.startswith("#") for name in line.split())
 
 
-def recipe_for(remedy: str, settings: Settings) -> Recipe:
+def parts_of(remedy: str) -> set[str]:
+    name, _, left_out = remedy.partition("_without_")
+    return {*get_args(Part)} - {left_out} if name == "combined" else {name}
+
+
+def recipe_for(parts: set[str], settings: Settings) -> Recipe:
     recipe, transform = settings.entities.recipe, our_methods().transform
     added = []
-    if remedy == "subword_dropout":
+    if "subword_dropout" in parts:
         added.append(transform("subword_dropout", rate=settings.dropout_rate))
-    if remedy in ("made_up_names", "combined"):
+    if "made_up_names" in parts:
         added.append(transform("made_up_names", share=settings.name_share))
     return replace(
         recipe,
         transforms=(*recipe.transforms, *added),
-        copying=recipe.copying or remedy in ("copying", "combined"),
-        positions="anchored" if remedy == "combined" else recipe.positions,
+        copying=recipe.copying or "copying" in parts,
+        positions="anchored" if "anchored" in parts else recipe.positions,
     )
 
 
@@ -60,7 +69,7 @@ def test_sets(settings: names.Settings) -> dict[str, Substituted]:
     }
 
 
-def grid(settings: Settings, seed: int) -> Steps:
+def tested(remedies: Iterable[str], settings: Settings, seed: int) -> Steps:
     base = settings.entities
     ids, named = names.training_ids(base), test_sets(base)
     tests = [(kind, Text.of(Encoded.of(corpus, *ids.vocabularies), "test")) for kind, corpus in named.items()]
@@ -68,32 +77,43 @@ def grid(settings: Settings, seed: int) -> Steps:
     train, valid = Text.of(ids, "train"), Text.of(ids, "valid", base.valid_size)
     steps: dict[Any, Any] = {
         remedy: Evaluation(
-            Model((train,), (valid,), recipe_for(remedy, settings), seed),
+            Model((train,), (valid,), recipe_for(parts_of(remedy), settings), seed),
             tuple(tests),
-            replace(base.decoding, whole_names=remedy in ("whole_names", "combined")),
+            replace(base.decoding, whole_names="whole_names" in parts_of(remedy)),
             METRICS,
         )
-        for remedy in settings.remedies
+        for remedy in remedies
     }
     return steps | named
 
 
+def grid(settings: Settings, seed: int) -> Steps:
+    return tested(settings.remedies, settings, seed)
+
+
+def outputs_of(remedy: str, test: str, settings: Settings, summaries: Summaries) -> Scored:
+    """The control `source` answers each sentence with itself."""
+    scored = Scored.of(summaries[remedy], test)
+    if remedy != "source":
+        return scored
+    corpus, sources = settings.entities.corpus, scored["source"]
+    language = corpus.spoken(corpus.languages[1])
+    scores = {each: sentence_statistics(each, sources, scored["target"], language).rows for each in METRICS}
+    return Scored(scored.columns | scores | {"output": sources})
+
+
 def with_hits(scored: Scored, wanted: list[str]) -> Scored:
-    hits = [[holds(output, name), 1] for output, name in zip(scored["output"], wanted, strict=True)]
+    cases = zip(wanted, scored["output"], scored["source"], scored["target"], strict=True)
+    hits = [[is_in_a_translation(*case), 1] for case in cases]
     return Scored(scored.columns | {"accuracy": hits, "letters": list(map(len, wanted))})
 
 
 def by_name_length(settings: Settings, summaries: Summaries) -> Rows:
     """The scores on the ordinary test set show what a remedy costs, and are the same for every length."""
-    for remedy in settings.remedies:
-        general = {
-            f"general_{name}": each
-            for name, each in estimates(Scored.of(summaries[remedy], "general"), METRICS).items()
-        }
-        random, real = (
-            with_hits(Scored.of(summaries[remedy], kind), summaries[kind]["names"])
-            for kind in ("random", "real")
-        )
+    for remedy in (key for key in summaries if key not in KINDS):
+        outputs = partial(outputs_of, remedy, settings=settings, summaries=summaries)
+        general = {f"general_{name}": each for name, each in estimates(outputs("general"), METRICS).items()}
+        random, real = (with_hits(outputs(kind), summaries[kind]["names"]) for kind in KINDS)
         for letters in settings.entities.name_lengths:
             group, real_group = (each.where("letters", letters.__eq__) for each in (random, real))
             values = {"copy_accuracy": estimates(group, ["accuracy"])["accuracy"]} | estimates(group, METRICS)
@@ -102,12 +122,14 @@ def by_name_length(settings: Settings, summaries: Summaries) -> Rows:
             yield {"remedy": remedy, "name_length": letters}, values | general | {"sentences": len(group)}
 
 
+ABLATED = ["combined", *(f"combined_without_{part}" for part in get_args(Part))]
 VIEW = Lines(
     x="name_length",
     metrics=("copy_accuracy", "real_copy_accuracy", "general_bleu"),
     hue=("remedy",),
     wrap=3,
-    colours={remedy: place for place, remedy in enumerate(get_args(Remedy)[1:])},
+    colours={remedy: place for place, remedy in enumerate(get_args(Remedy)[1:])}
+    | {remedy: place for place, remedy in enumerate(ABLATED[1:], 1)},
     labels={"name_length": "Letters in the name", "copy_accuracy": "Random names copied (%)"},
 )
 INTERVALS = ("copy_accuracy", "real_copy_accuracy", *METRICS, "general_bleu", "general_chrf")
@@ -122,7 +144,16 @@ STUDY = Study(
             VIEW,
             intervals=INTERVALS,
             group="remedies",
-        )
+        ),
+        Target(
+            "name_ablation",
+            "the combined remedy for names without each of its parts",
+            partial(tested, ABLATED),
+            by_name_length,
+            VIEW,
+            intervals=INTERVALS,
+            group="remedies",
+        ),
     ],
     builds_on="entities",
 )
