@@ -11,3 +11,5 @@
 - {claims: [RQ3.2, RQ3.4], targets: [figure_6_7], seeds: 7}
 - {claims: [RQ3.2, RQ3.4], targets: [second_figure_6_7], seeds: 7}
 - {claims: [RQ3.3], targets: [figure_6_6, figure_6_11], seeds: 3}
+- {targets: [table_4_1], seeds: 3, config: {preset: thesis}}
+- {targets: [baseline], seeds: 3, file: examples/transformer_tiny.yaml}
