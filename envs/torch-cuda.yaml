@@ -10,3 +10,4 @@ dependencies:
       - sacremoses==0.2.0
       - sentencepiece==0.2.3
       - subword-nmt==0.3.8
+      - tensorboard>=2.20,<3

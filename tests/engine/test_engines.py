@@ -7,10 +7,12 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from goodlearner.core.descriptions.corpora import Cleaned, Encoded, Subwords
 from goodlearner.core.descriptions.data import Text
@@ -258,3 +260,16 @@ def test_the_checkup_finds_a_sound_machine_sound_and_notices_a_wrong_kernel(work
     )
     monkeypatch.setattr(checkup, "fused_attention", lambda *given: checkup.attend(*given[:3], None))
     assert checkup.attention_error(workspace) > checkup.TOLERANCES["attention"]
+
+
+def test_tensorboard_reads_the_curve_once_although_the_training_was_resumed(workspace):
+    workspace = replace(workspace, setting="../dropout 0.1")
+    made(PLAIN, workspace)
+    half_done(PLAIN, workspace)
+    curve = made(PLAIN, workspace)["curve"]
+    (folder,) = Path(workspace.results, "curves").iterdir()
+    assert folder.name == f"letters · .. dropout 0.1 · seed 1 · {PLAIN.digest}"
+    events = EventAccumulator(str(folder)).Reload()
+    shown = {each.step: each.value for each in events.Scalars("validation/loss")}
+    assert shown == pytest.approx({point["update"]: point["loss"] for point in curve})
+    assert len(events.Scalars("validation/loss")) == 3 and events.Scalars("training/loss")[-1].step == 24

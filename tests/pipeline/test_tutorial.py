@@ -49,6 +49,13 @@ def test_a_swept_key_is_a_column_and_the_data_is_shared(folder):
     assert len(list(folder.glob("results/dropout/data/mine-ids-*"))) == 1
 
 
+def test_each_curve_is_named_by_its_data_its_setting_and_its_seed(folder):
+    names = {
+        path.parent.name.rpartition(" · ")[0] for path in folder.glob("results/dropout/curves/*/events*")
+    }
+    assert len(names) == 16 and "mine · dropout 0.2 · seed 2" in names
+
+
 def test_a_difference_is_that_of_the_two_settings_and_lies_in_its_interval(folder):
     def values(name, rate, metric):
         rows = read_csv(folder / f"results/dropout/{name}.csv")

@@ -32,6 +32,7 @@ class Workspace:
     compiles: bool = False  # a GPU may compile the updates that it replays
     shares_steps: bool = False  # with the other names beside `results`
     graphs: bool = False  # a GPU may replay updates
+    setting: str = ""  # the swept values of the job's model, in words
 
     def folder(self, step: Step) -> Path:
         return Path(self.results, step.folder)

@@ -1,5 +1,6 @@
 """A target under a `sweep`: the same target for each combination, in one table or figure."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -62,6 +63,17 @@ class Swept(Product):
 
     def shown_keys(self, point: Point) -> Point:
         return {key: point[key] for key in self.varied}
+
+    @property
+    def settings_by_step(self) -> dict[str, str]:
+        """The swept values in words, for the steps that only one combination needs."""
+        found = defaultdict(list)
+        for point, own in self.members:
+            if self.varied and self.is_shown(point):
+                name = self.name_of(point)
+                for folder in own.lineage:
+                    found[folder].append(name)
+        return {folder: settings[0] for folder, settings in found.items() if len(settings) == 1}
 
     @property
     def settings(self) -> Section:

@@ -13,9 +13,10 @@ from goodlearner.core.files import short_hash
 from goodlearner.core.locations import cache
 from goodlearner.environments import built_once
 
-# The versions that decide token ids and scores, as in pyproject.toml.
 NEEDED = {
     "numpy": "numpy",
+    "tensorboard": "tensorboard>=2.20,<3",
+    # These decide token ids and scores, and have the versions of pyproject.toml.
     "sacrebleu": "sacrebleu==2.6.0",
     "sacremoses": "sacremoses==0.2.0",
     "sentencepiece": "sentencepiece==0.2.3",

@@ -24,6 +24,7 @@ from goodlearner.engine.methods.vetting import vet_scheme
 from goodlearner.engine.provenance import provenance
 from goodlearner.engine.speed.acceleration import fastest_way, set_precision, update_by
 from goodlearner.engine.speed.replays import can_be_replayed
+from goodlearner.engine.training.curves import Curves
 from goodlearner.engine.training.inheritance import start_from
 from goodlearner.engine.training.progress import Progress, last_update
 from goodlearner.engine.training.sampler import BatchSampler
@@ -72,6 +73,7 @@ class Training:
         self.kept = self.progress.worth_keeping(self.recipe)
         self.way: Way = team.from_leader(lambda: self.way_for(model, workspace))
         self.step = update_by(self.way, self.updater, self.recipe, team.size)
+        self.curves = Curves(model, workspace, self.progress.updates) if team.leads else None
         self.saved_at = time.monotonic()
 
     def way_for(self, model: Model, workspace: Workspace) -> Way:
@@ -114,8 +116,10 @@ class Training:
 
     def settle(self, started: float, processor_started: float | None = None) -> None:
         """Adds the losses and the time of the updates since `started` to the progress."""
-        for loss in torch.stack(self.losses).tolist():
+        for loss in (losses := torch.stack(self.losses).tolist()):
             self.progress.recent_loss += loss
+        if self.curves:
+            self.curves.add_loss(self.progress.updates, sum(losses) / len(losses))
         self.losses.clear()
         self.progress.seconds += time.monotonic() - started
         self.progress.processor_seconds += time.process_time() - (processor_started or time.process_time())
@@ -133,6 +137,8 @@ class Training:
         point["training_loss"] = progress.recent_loss / since
         progress.curve.append(point | self.team.from_leader(lambda: self.validation(self.network)))
         progress.recent_loss = 0.0
+        if self.curves:
+            self.curves.add_validation(progress.curve[-1])
 
     def record(self, validated: bool) -> None:
         if validated:
@@ -176,6 +182,8 @@ class Training:
                 if self.team.leads:
                     self.record(validated=is_due)
                 started, processor_started = time.monotonic(), time.process_time()
+        if self.curves:
+            self.curves.close()
 
     def tidy_up(self) -> None:
         """Only the chosen checkpoint can be a parent, so only it needs the optimiser's state."""

@@ -21,6 +21,7 @@ from goodlearner.pipeline.planning.costs import Costs, assumed_cost
 from goodlearner.pipeline.planning.schedule import Scheduler, Task, leaders_of
 from goodlearner.pipeline.products import all_steps, groups, named_products, products
 from goodlearner.pipeline.saved import saved_runs
+from goodlearner.pipeline.swept import Swept
 from goodlearner.pipeline.targets import Product
 from goodlearner.runtime.gpus import resolved_device
 from goodlearner.studies.loading import Config
@@ -208,9 +209,14 @@ class Plan:
             raise UserError(f"no target of this config needs {self.results}/{folder}")
         return self.steps[folder]
 
+    @cached_property
+    def swept_settings(self) -> dict[str, str]:
+        swept = (each for each in self.products.values() if isinstance(each, Swept))
+        return {folder: setting for each in swept for folder, setting in each.settings_by_step.items()}
+
     def job(self, folder: str) -> str:
         step = self.step(folder)
-        return self.workspace_for(step).job(step)
+        return replace(self.workspace_for(step), setting=self.swept_settings.get(folder, "")).job(step)
 
     def threads(self, folder: str) -> int:
         return self.config.general.threads * self.workspace_for(self.step(folder)).gpus
