@@ -12,7 +12,9 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from goodlearner.config.completion import keys_of
+from goodlearner.config.corpora import CorpusEntry
 from goodlearner.config.general import PRESETS, General
+from goodlearner.core.descriptions.corpora import SPLITS
 from goodlearner.core.files import Json
 from goodlearner.core.locations import ROOT
 from goodlearner.pipeline.products import products
@@ -24,15 +26,15 @@ from goodlearner.studies.systems import Entry
 WORDS = yaml.safe_load((ROOT / "docs/reference.yaml").read_bytes())
 STUDIES = our_registry().studies
 SCALARS = {bool: "boolean", int: "integer", float: "number"}
-PART_HEADINGS = {"Entry": "Each of the `systems`"}
+PART_HEADINGS = {"Entry": "Each of the `systems`", "CorpusEntry": "Each of the `corpora`"}
 TARGETS_HEADING = "## All targets\n"
 KEYS_INTRODUCTION = """\
 # Config keys
 
-This page is generated from the code by `docs/build_reference.py`. [Configuration](configuration.md) says
-where to put the keys. Where no default is shown, the value comes from the [preset](presets.md), or the
-meaning says what it is. A key that ends in `_updates` replaces the recipe's `updates` and `epochs` for the
-models that it names.
+This page is generated from the code by `docs/build_reference.py`.
+[Configuration](commands.md#configuration) says where to put the keys. Where no default is shown, the value
+comes from the [preset](cluster.md#presets), or the meaning says what it is. A key that ends in `_updates`
+replaces the recipe's `updates` and `epochs` for the models that it names.
 """
 
 
@@ -83,7 +85,8 @@ def part_kinds() -> dict[str, tuple[str, type]]:
         for key, (kind, _) in keys_of(owner).items()
         if keys_of(kind)
     }
-    return {name: (found | {"Entry": ("systems", Entry)})[name] for name in WORDS["parts"]}
+    named = {"Entry": ("systems", Entry), "CorpusEntry": ("corpora", CorpusEntry)}
+    return {name: (found | named)[name] for name in WORDS["parts"]}
 
 
 def schema() -> Json:
@@ -97,6 +100,8 @@ def schema() -> Json:
             "type": ["object", "array"],
         }
     parts["Recipe"]["properties"]["positions"]["type"] = ["string", "object"]
+    for split in SPLITS:
+        parts["CorpusEntry"]["properties"][split] = {"description": WORDS["parts"]["CorpusEntry"][split]}
     studies["length"]["properties"]["bins"]["type"] = ["array", "object"]
     top = object_of(described(General, WORDS["general"]))["properties"]
     top["preset"]["enum"] = sorted(path.stem for path in PRESETS.glob("*.yaml"))

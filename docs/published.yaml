@@ -13,3 +13,5 @@
 - {claims: [RQ3.3], targets: [figure_6_6, figure_6_11], seeds: 3}
 - {targets: [table_4_1], seeds: 3, config: {preset: thesis}}
 - {targets: [baseline], seeds: 3, file: examples/transformer_tiny.yaml}
+# The rest of the gallery. RQ1.3, RQ2.2 and RQ2.3 get their runs once their set-ups are tuned.
+- {targets: [all, second_opinion], seeds: 3}

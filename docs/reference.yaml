@@ -10,16 +10,16 @@ general:
   gpu: How GPUs are used.
   cluster: What jobs ask SLURM for.
   seeds: Every model is trained once for each of these, from 0 to 400. The corpora's splits do not change with the seed.
-  sweep: A list of values for each key to vary, which is written with dots.
-  style: How figures and tables look. `acl` is one column of a paper wide, and `acl-wide` two.
-  labels: Your own words for keys, metrics and values in figures and tables.
-  order: For a key, the values that come first in figures and tables.
-  text_edition: With 1, files are read and tokenised as in formats 1 and 2, whose saved configs mean that.
-  group_near_duplicates: Whether sentences that nearly repeat each other are kept in the same split.
-  corpora: Your own corpora, by name. The page on corpora lists the keys of each.
+  sweep: A list of values for each key to vary, which is written with dots. It may have 100 combinations. Keys that name no other model, such as `device`, `name` and `style`, cannot be swept.
+  style: How figures and tables look. `acl` is one column of a paper wide (7.7 cm), and `acl-wide` two (16 cm). Their figures have no title, 7 to 8 point type and embedded fonts, and can be read in greyscale. A table that is too wide for a column takes both.
+  labels: "Your own words for keys, metrics and values in figures and tables, but not in the CSVs: `{bleu: sacreBLEU, full: Whole corpus, train_bin.5: Short}`."
+  order: "For a key, the values that come first in figures and tables: `{train_bin: [full, 30]}`."
+  text_edition: With 1, files are read and tokenised as in formats 1 and 2, whose saved configs mean that. It knows only plain and TSV files, takes language codes as they are written, keeps test sentences in training, and lets Moses normalise quotes and dashes.
+  group_near_duplicates: Whether sentences that nearly repeat each other are kept in the same split. Without it only equal ones are, as the saved configs of formats 1 and 2 mean.
+  corpora: Your own corpora, by name.
   downloads: A local file, a folder or a mirror in place of a built-in download.
   environments: Ready environments in place of those that would be built. `torch` is any Python with PyTorch. `kenlm` is a folder with `bin/lmplz` and `bin/query`. The others are folders with `bin/python` and the packages of their `envs/*.yaml`.
-  systems: Outside translators for the target `probes`, by name.
+  systems: Outside translators for the target `probes`, by name. The saved config holds no command's text, so give it again to rerun from there.
 
 parts: # by their classes' names
   Gpu:
@@ -46,7 +46,7 @@ parts: # by their classes' names
     scale_embedding: Whether embeddings are multiplied by the square root of the width.
     positions: "How the model learns where a token stands: `sinusoidal`, `learned`, `rotary`, `alibi`, `none`, `offset`, `anchored`, or a plug-in's scheme, perhaps with options: `{name: {option: value}}`."
     max_offset: Under `offset` positions, each training sentence starts at a random position up to this one.
-    anchored_without: Parts of anchored positions to leave out.
+    anchored_without: Parts of anchored positions to leave out. Under `diagonal`, cross-attention prefers the source place that corresponds to the output's, and under `far_end` some heads measure from the source's end, as reversing needs. `remaining` tells the decoder how much of the source is left. Under `window` it sees only its last three tokens, so it cannot count its output. `label` keeps a task's label or a language tag equally near to every token.
     copying: Whether the model can point at a source token and copy it. It needs one vocabulary for both languages.
     dropout: The dropout rate on embeddings and on each block's output.
     label_smoothing: The share of each target's probability that is spread over all symbols.
@@ -79,7 +79,7 @@ parts: # by their classes' names
     split: Whether a source that is longer than nine in ten of those in training is translated in pieces.
     whole_names: Whether a hypothesis that has begun an unknown name of its source must finish it.
   Subwords:
-    method: How text becomes ids. The page on corpora compares the methods.
+    method: How text becomes ids. `lossless` is SentencePiece's BPE with bytes for unseen characters, so every sentence comes back exactly. The thesis's `bpe` loses unseen characters and unusual spaces, and the run warns if that costs a perfect model 1 BLEU. `sentencepiece` gives unigram pieces, as in section 5.2. It loses unseen characters, and `words` unseen words.
     size: The number of merges, or of pieces for `sentencepiece`.
     moses: Whether Moses tokenises the text first.
   Sizes:
@@ -97,6 +97,26 @@ parts: # by their classes' names
     joint: The updates of the models that learn several languages from the start.
     low: The updates of the models that learn only low-resource languages.
     fine_tuning: The updates spent on fine-tuning.
+  CorpusEntry:
+    languages: Two [codes](corpora.md#languages), the source's first, or one for monolingual text.
+    train: "One file with both languages, or a line-aligned file for each. It can also be a list of sources, which are joined. Each is a mapping with `files`, and perhaps its own values for the keys from `encoding` to `members`, an `id_pattern` that a table's first column must match, or a `layout`: `segments` (SGML), `tagged` (IWSLT's training files), `wikipedia` (a dump) or `catalogues` (gettext files in wheels). `resources/corpora.yaml` has an example of each."
+    valid: The same for validation. By default it is taken from `train`.
+    test: "The same for testing. It may list further references: `[test.en, refA.cs, refB.cs]`."
+    holdout: The same for the sample of the test domain that the similarity study ranks training pairs against.
+    shares: "The part of `train` that a missing split takes, such as `{test: 0.1, holdout: 0}`. By default it is 5%, up to about 2,000 pairs."
+    family: Corpora with the same family are split together, so a sentence that one holds out is trained on in none.
+    portion: A range of the training pairs to keep, by their hash. `[0, 0.2]` keeps about a fifth.
+    max_characters: The longest sentence.
+    lowercase_tokens: Whether all text, also the references, is lower-cased and tokenised by Moses, as older papers score it. Its models then expect such text.
+    encoding: The encoding of its text files.
+    format: The [format](corpora.md#formats) of a file whose ending does not say it.
+    columns: The columns or fields in the order of `languages`, by name or by number from 1. Further ones of a test source are further references.
+    header: Whether the first row is a header. Naming the columns implies it.
+    skip_rows: The number of rows to pass over at the top.
+    delimiter: The character between cells.
+    quoted: Whether quote marks enclose cells, as in CSV.
+    sheet: The sheet of a workbook.
+    members: The file of each language in a zip.
   Entry:
     system: "`hf:NAME_OR_FOLDER`, `cmd:COMMAND` or `files:FOLDER`. It may also stand alone, in place of this mapping."
     prompt: The text that the system gets, with `{text}` where each input goes.
@@ -129,14 +149,14 @@ studies:
     copy_first_updates: "`slides_composition` first trains for so many updates on copying alone. Without that, copying and flipping cancel, and a small model stays at chance."
   length:
     about: Section 4.1 does the same for translation.
-    bins: "The upper bounds of the bins, in subwords. `{quantiles: 5}` chooses five bins of equal size."
+    bins: "The upper bounds of the bins, in subwords. `{quantiles: 5}` chooses five bins of equal size. The bins name the models, so even `-n` and `plan` then prepare the corpus; for over two million pairs, first run `corpus_overview` without `quantiles`."
     train_bins: The bins that get a model. By default all do.
     sparse_bins: Bins with too little data to count in a verdict.
     concatenation_bin: Figure 4.9 joins the pairs of every bin of at most half this length into this bin. By default it is the last.
     gap_bins: The two bins that the model of Figures 4.10 and 4.11 is trained on. By default they are the second and the last, or of three bins the first and the last.
     example_bins: The three models of Figure 4.7. By default they are the first, the middle and the last.
     end_bin: The model of Figure 4.8. By default it is the middle one.
-    systems: Files with other systems' translations of the test set, by name.
+    systems: Files with other systems' translations of `results/<name>/corpora/<corpus>/test.<source language>`, by name. Each adds a line to Figures 4.4 and 4.5.
     full_updates: The updates of the model that is trained on all lengths.
   similarity:
     about: Section 4.2 removes the training pairs that are most like a held-out sample of the test domain.
@@ -174,7 +194,7 @@ studies:
     high: The corpora that are learned first.
     low: The corpora that are added by fine-tuning.
     updates: The updates of some kinds of model, in place of the recipe's.
-    strength: The strength of EWC for the mean Fisher values (`sent`), and for those divided by their maximum (`max`).
+    strength: The strength of EWC for the mean Fisher values (`sent`), and for those divided by their maximum (`max`). For corpora of your own, try a few values and compare the validation scores.
     fisher_size: The Fisher values come from at most so many validation pairs of each corpus.
     comet: The model for `comet` and for `comet_qe`, as a Hugging Face name or a `.ckpt` file. `null` leaves one out.
   modular_strings:
@@ -287,7 +307,7 @@ targets: # the key columns, the metrics, and perhaps a remark
   slides_length: *edits
   slides_forgetting: [trained_on tested_on, accuracy]
   slides_composition: [flags task trained, accuracy]
-  corpus_overview: [split side, pairs minimum lower_quartile median upper_quartile maximum bin_N beyond_last_bin near_duplicates ceiling_bleu]
+  corpus_overview: [split side, pairs minimum lower_quartile median upper_quartile maximum bin_N beyond_last_bin near_duplicates ceiling_bleu, "Lengths are in subwords. `near_duplicates` is the percentage of test sentences with one in training, and `ceiling_bleu` the BLEU of the references after the trip to ids and back."]
   positions: [positions task test_bin, accuracy bleu chrf ter length_ratio sentences capped]
   probes: [system probe level, length_ratio bleu chrf copy_accuracy kept safe_words size_ratio empty endless untranslated repeated foreign looping unfinished without_digits count, "It writes `probes.html` too."]
   length_remedies: &remedies [remedy task test_bin, accuracy bleu chrf length_ratio sentences]

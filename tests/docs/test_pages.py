@@ -1,10 +1,13 @@
 """The manual agrees with the files that it quotes and links."""
 
 import csv
+import importlib
 import re
 
 import pytest
 
+from goodlearner.core.descriptions.revisions import REVISIONS
+from goodlearner.core.errors import UserError
 from goodlearner.core.locations import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -27,16 +30,25 @@ def test_the_example_is_shown_as_it_is():
     assert (ROOT / "examples/own_corpus.yaml").read_text() in (ROOT / "docs/corpora.md").read_text()
 
 
-def test_the_readme_has_the_verdicts_of_the_gallery():
-    rows = list(csv.DictReader((ROOT / "docs/gallery/claims.csv").read_text().splitlines()))
-    table = re.findall(r"^\| (RQ\S+) .*?\| (\w*) ?\| (\w*) ?\|", (ROOT / "README.md").read_text(), re.M)
-    stated = {
-        (claim, is_second): verdict
-        for claim, *verdicts in table
-        for is_second, verdict in enumerate(verdicts)
-        if verdict
-    }
-    measured = {(row["claim"], row["corpus"] == "multi30k"): row["verdict"] for row in rows}
-    assert stated.keys() == measured.keys()
-    assert all(verdict in ("withheld", measured[key]) for key, verdict in stated.items())
-    assert not any(row["provisional"] == "true" for row in rows)
+@pytest.fixture
+def findings(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs")
+    module = importlib.import_module("build_findings")
+    return lambda: module.pages(module.Gallery(ROOT / "docs"))
+
+
+def test_the_published_numbers_are_those_of_their_files(findings):
+    for path, text in findings().items():
+        assert path.read_text() == text, "run docs/build_findings.py"
+
+
+def test_a_number_of_an_older_revision_is_not_quoted(findings, monkeypatch):
+    monkeypatch.setitem(REVISIONS, "Model", REVISIONS["Model"] + 1)
+    with pytest.raises(UserError, match="which is out of date"):
+        findings()
+
+
+def test_the_readme_has_the_published_verdicts():
+    rows = csv.DictReader((ROOT / "docs/gallery/claims.csv").read_text().splitlines())
+    stated = re.findall(r"\((RQ[\d.]+), (\w+)\)", (ROOT / "README.md").read_text())
+    assert stated and {*stated} <= {(row["claim"], row["verdict"]) for row in rows}

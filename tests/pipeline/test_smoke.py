@@ -14,7 +14,7 @@ from openpyxl import load_workbook
 from goodlearner.core.locations import ROOT
 from goodlearner.core.workspace import Workspace
 from goodlearner.metrics.scored_text import Scored
-from goodlearner.pipeline.products import groups, products
+from goodlearner.pipeline.products import products
 from goodlearner.studies.loading import load_config
 from making import GOODLEARNER, goodlearner, read_csv, run
 
@@ -214,27 +214,27 @@ def test_strings_of_each_length_count_together_in_a_doubt(folder):
     assert 'id="length_remedies"' in page and "rests on only 1 " not in page
 
 
-def test_the_gallery_has_every_target_and_the_files_that_it_links(folder, tmp_path):
-    command = [sys.executable, ROOT / "docs/build_gallery.py", "results/smoke", "--docs", tmp_path]
-    subprocess.run(command, cwd=folder, check=True)
-    page = (tmp_path / "gallery.md").read_text()
-    shown = re.findall(r"^`./run (\w+)", page, re.M)
-    assert [name for name in shown if "second" not in name] == groups(products(load_config({})))["all"]
-    assert set(re.findall(r"\(gallery/(.+?)\)", page)) == {path.name for path in tmp_path.glob("gallery/*")}
-
-
-def test_the_gallery_takes_a_runs_verdicts_and_keeps_those_on_other_corpora(folder, tmp_path):
-    ours = read_csv(folder / "results/smoke/claims.csv")[0]
-    (tmp_path / "gallery").mkdir()
-    (tmp_path / "gallery/claims.csv").write_text(
-        "claim,verdict,evidence,corpus,provisional\n"
-        f"RQ1.1,supported,replaced,{ours['corpus']},false\nRQ1.1,contradicted,kept,elsewhere,false\n"
+def publish(folder, docs, **keys):
+    config = {"preset": "smoke", "name": "laptop", "seeds": [1]} | keys
+    runs = [{"targets": ["figure_4_4"], "claims": ["RQ1.1"]}, {"targets": ["table_4_1", "figure_4_3"]}]
+    (docs / "published.yaml").write_text(
+        yaml.safe_dump([run | {"seeds": 1, "config": config} for run in runs])
     )
-    command = [sys.executable, ROOT / "docs/build_gallery.py", "results/smoke", "--docs", tmp_path]
-    subprocess.run(command, cwd=folder, check=True)
-    first, second = read_csv(tmp_path / "gallery/claims.csv")[:2]
-    assert first == ours and second["evidence"] == "kept"
-    assert "On elsewhere, it is **contradicted**:\n\n- kept" in (tmp_path / "gallery.md").read_text()
+    command = [sys.executable, ROOT / "docs/publish.py", "--docs", docs]
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def test_one_command_publishes_what_is_out_of_date(folder, tmp_path):
+    shutil.copytree(folder / "results/smoke", tmp_path / "results/laptop")
+    assert "Training" not in publish(tmp_path, tmp_path)
+    page, findings = ((tmp_path / name).read_text() for name in ("gallery.md", "measurements.md"))
+    assert re.findall(r"^`./run (\w+)", page, re.M) == ["table_4_1", "figure_4_3", "figure_4_4"]
+    table = "results/laptop/tables/table_4_1.csv"
+    assert read_csv(tmp_path / "gallery/table_4_1.csv") == read_csv(tmp_path / table)
+    assert "**inconclusive** (models too weak)" in findings and "older than the code" not in page
+    assert publish(tmp_path, tmp_path) == ""
+    again = publish(tmp_path, tmp_path, strings={"recipe": {"updates": 4}})
+    assert "Table 4.1" in again and "Figure 4.4" not in again
 
 
 def test_replot_needs_only_the_summaries(folder, tmp_path):

@@ -87,6 +87,7 @@ pretraining: # A.4
   depth: 3
   depths: [1, 2, 3, 4, 5, 6]
   lambdas: [0.002, 0.02, 0.2, 2]
+  lm_weights: [0.1, 0.3, 1, 3]
   decoding: {beam: 8, length_penalty: 1.0, max_length: 200}
 
 consolidation: # A.5

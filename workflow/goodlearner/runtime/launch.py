@@ -41,7 +41,7 @@ def prefix_of(name: str, workspace: Workspace) -> Path:
 def overlay_variables(step: Step, workspace: Workspace) -> dict[str, str]:
     if step.environment != "fairseq":
         return {}
-    is_users = workspace.engine == "torch" and "torch" in workspace.environments
+    is_users = workspace.engine in workspace.environments
     wanted = filter(
         None,
         [

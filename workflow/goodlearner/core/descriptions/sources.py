@@ -74,7 +74,7 @@ class Strings(Description):
 
 @dataclass(frozen=True)
 class Table(Description):
-    """One file in any of `FORMATS`. docs/corpora.md explains each field."""
+    """One file in any of `FORMATS`. docs/keys.md explains each field."""
 
     file: File
     format: str

@@ -1,0 +1,86 @@
+"""The runs of published.yaml, and what docs/gallery/ holds of them."""
+
+import csv
+import gzip
+import json
+import shlex
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import yaml
+
+from goodlearner.config.reading import from_file, overlaid
+from goodlearner.core.files import Json, read_json, short_hash
+from goodlearner.core.locations import ROOT
+from goodlearner.pipeline.products import named_products, products
+from goodlearner.pipeline.targets import Product
+from goodlearner.studies.loading import load_config
+
+FIRST_SEED = 11
+
+
+@dataclass
+class Run:
+    targets: list[str]
+    seeds: int
+    claims: list[str] = field(default_factory=list)  # that it judges
+    config: Json = field(default_factory=dict)
+    file: str | None = None
+
+    @property
+    def keys(self) -> Json:
+        return {"seeds": list(range(FIRST_SEED, FIRST_SEED + self.seeds))} | self.config
+
+    def arguments(self, *files: str) -> list[str]:
+        entries = (
+            f"{key}={value if isinstance(value, str) else json.dumps(value, separators=(',', ':'))}"
+            for key, value in self.keys.items()
+        )
+        return [*(["--configfile", *files] if files else []), "--config", *entries]
+
+    def command(self, target: str) -> str:
+        return shlex.join(["./run", target, *self.arguments(*filter(None, [self.file]))])
+
+    @cached_property
+    def products(self) -> dict[str, Product]:
+        return products(load_config(overlaid(from_file(ROOT / self.file) if self.file else {}, self.keys)))
+
+
+def name_of(product: Product) -> str:
+    folder = product.config.results.name
+    return product.target.name if folder == "laptop" else f"{folder}-{product.target.name}"
+
+
+def steps_of(product: Product) -> str:
+    """It changes with any setting, seed or revision behind the product."""
+    return short_hash(sorted(product.steps))
+
+
+class Gallery:
+    def __init__(self, docs: Path) -> None:
+        self.docs, self.folder = docs, docs / "gallery"
+        self.runs = [Run(**run) for run in yaml.safe_load((docs / "published.yaml").read_bytes())]
+        self.index = self.folder / "entries.json"
+        self.entries: Json = read_json(self.index) if self.index.exists() else {}
+
+    @cached_property
+    def listed(self) -> dict[str, tuple[Run, Product]]:
+        """Each belongs to the first run that asks for it."""
+        found: dict[str, tuple[Run, Product]] = {}
+        for run in self.runs:
+            for product in named_products(run.products, run.targets):
+                found.setdefault(name_of(product), (run, product))
+        return dict(sorted(found.items(), key=lambda each: each[1][1].target.reading_order))
+
+    def is_current(self, name: str) -> bool:
+        return name in self.entries and self.entries[name]["steps"] == steps_of(self.listed[name][1])
+
+    def rows(self, file: str) -> list[Json]:
+        path = self.folder / file
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", newline="") as text:
+            return list(csv.DictReader(text))
+
+    @property
+    def verdicts(self) -> list[Json]:
+        return self.rows("claims.csv") if (self.folder / "claims.csv").exists() else []
