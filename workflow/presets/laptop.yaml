@@ -101,8 +101,8 @@ pretraining: &pretraining
 
 consolidation:
   lambdas:
-    copy: [100, 10000, 1000000, 100000000]
-    reverse: [10000, 100000, 1000000, 10000000, 100000000]
+    copy: &half_decades [1.0e+4, 3.0e+4, 1.0e+5, 3.0e+5, 1.0e+6, 3.0e+6, 1.0e+7, 3.0e+7, 1.0e+8]
+    reverse: *half_decades
   max_length: 12
   sizes: {train: 6000, valid: 300, test: 1000}
   recipe:
