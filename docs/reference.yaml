@@ -248,7 +248,7 @@ studies:
     about: This study probes the `systems`, and our own models of `length`.
     corpus: The corpus whose test set is used. By default it is that of `length`.
     ours: Our models to probe, by their training bin or as `full`. By default that is `full` if there are no `systems`, and else none.
-    only: The probes to run.
+    only: The probes to run, which may be those of `plugins`.
     limit: At most so many test sentences are used.
   second_opinion:
     about: Six claims are judged again on a second corpus, by default Multi30k.

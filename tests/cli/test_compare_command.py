@@ -68,6 +68,11 @@ def test_changed_outputs_cannot_pass_without_a_reference(compare):
     assert compare(SOUND, SOUND, *gate)[0] == 0
 
 
+def test_without_a_margin_a_system_is_still_the_same_as_itself(compare):
+    status, said = compare(CUTS, CUTS, *GATE, "--only", "joined", "--margin", 0)
+    assert status == 0 and "Verdict: the same within the margin." in said
+
+
 def test_a_few_lines_cannot_pass(compare):
     assert compare(SOUND, SOUND, *GATE, "--limit", 2)[0] == 4
 

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import phrasebook
+from goodlearner.core.locations import ROOT
 from making import GOODLEARNER, invoked, read_csv, run, write
 
 LINES = phrasebook.sentences(96, "en")
@@ -259,7 +260,8 @@ def test_splitting_wins_back_what_a_system_cuts_and_streams(folder):
         assert process.communicate(b"\r\nshort")[0] == b"\nshort\n" and not process.returncode
 
 
-def test_the_target_runs_a_command_afresh_and_never_writes_it_down(folder):
+@pytest.fixture
+def settings(folder):
     for language in ("en", "de"):
         write(
             folder / f"train.{language}",
@@ -268,7 +270,18 @@ def test_the_target_runs_a_command_afresh_and_never_writes_it_down(folder):
     corpus = (
         "{languages: [en, de], train: [train.en, train.de], test: [test.en, test.de], shares: {valid: 0}}"
     )
-    settings = ["preset: smoke", f"corpora: {{mine: {corpus}}}", "probes: {corpus: mine, only: [joined]}"]
+    return ["preset: smoke", f"corpora: {{mine: {corpus}}}"]
+
+
+def test_the_target_runs_a_plugins_probe(folder, settings):
+    own = f"plugins: [{ROOT / 'examples/own_probe.py'}]", "probes: {corpus: mine, only: [emphasis]}"
+    write(folder / "mine.yaml", [*settings, *own, f"systems: [{SOUND} | tr -d '*']"])
+    assert "It keeps only 0% of bold words" in run(folder, "probes", "--configfile", "mine.yaml")
+    assert "Markdown" in (folder / "results/smoke/probes.html").read_text()
+
+
+def test_the_target_runs_a_command_afresh_and_never_writes_it_down(folder, settings):
+    settings += ["probes: {corpus: mine, only: [joined]}"]
     write(folder / "mine.yaml", [*settings, f"systems: ['cmd:KEY={SECRET} sh mine.sh']"])
     write(folder / "mine.sh", [SOUND.removeprefix("cmd:")])
     assert "Verdict: passed" in run(folder, "probes", "--configfile", "mine.yaml")

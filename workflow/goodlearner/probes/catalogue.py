@@ -1,6 +1,6 @@
 """The probes that can be asked for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from goodlearner.core.errors import UserError
@@ -13,6 +13,7 @@ from goodlearner.probes.kinds.numbers import Numbers
 from goodlearner.probes.kinds.similarity import Similarity
 from goodlearner.probes.kinds.translation import Translation
 from goodlearner.probes.material import Material
+from goodlearner.registry import Entry
 from goodlearner.runtime.plugins import Plugin, installed_plugins, with_plugins
 
 TRANSLATION = "translation"
@@ -34,7 +35,11 @@ PROBES: Kinds = {
 def with_added_probes(files: Iterable[Path]) -> Kinds:
     """Ours, and those of the installed plug-ins and of these."""
     plugins = [*installed_plugins(), *(Plugin.of_file(str(path)) for path in files)]
-    added = {name: entry.make() for name, entry in with_plugins(our_methods(), plugins).probes.items()}
+    return beside_ours(with_plugins(our_methods(), plugins).probes)
+
+
+def beside_ours(entries: Mapping[str, Entry]) -> Kinds:
+    added = {name: entry.make() for name, entry in entries.items()}
     for name, kind in added.items():
         if name in PROBES:
             raise UserError(f"the name `{name}` is taken twice for a probe. Rename it in your plug-in.")

@@ -7,7 +7,7 @@ from typing import Literal
 
 from goodlearner import __version__
 from goodlearner.core.files import Json
-from goodlearner.probes.catalogue import PROBES, Kinds
+from goodlearner.probes.catalogue import Kinds
 from goodlearner.probes.examination import SPLIT
 from goodlearner.report.page import Exhibit, write_html
 from goodlearner.report.pivot import pivot
@@ -101,7 +101,7 @@ def plots(outcomes: dict[str, Json], kinds: Kinds) -> Iterator[Exhibit]:
             yield Exhibit(kind.title, png=Path(scratch, "plot.png").read_bytes())
 
 
-def write_probes_page(path: Path, outcomes: dict[str, Json], kinds: Kinds = PROBES) -> None:
+def write_probes_page(path: Path, outcomes: dict[str, Json], kinds: Kinds) -> None:
     write_html(
         path,
         TEMPLATE,

@@ -8,7 +8,8 @@ from goodlearner.core.descriptions.systems import Probing
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.texts import read_text
-from goodlearner.probes.catalogue import probes_for
+from goodlearner.engine.methods.builtin import stored_registry
+from goodlearner.probes.catalogue import beside_ours, probes_for
 from goodlearner.probes.examination import Examination
 from goodlearner.probes.kinds.similarity import highest_cosines
 from goodlearner.probes.material import Material
@@ -30,4 +31,5 @@ def run(step: Probing, workspace: Workspace) -> Json:
     # A volatile step is cleared at every run, so its answers are kept with those of `goodlearner probe`.
     kept_in = Path(workspace.results).parent / FOLDER if step.is_volatile else workspace.folder(step)
     memory = Memory(translator_for(step.name, step.system, workspace), kept_in)
-    return Examination(memory, material, probes_for(step.probes, material)).run()
+    added = {name: stored_registry(Path(workspace.results), code).probes[name] for name, code in step.added}
+    return Examination(memory, material, probes_for(step.probes, material, beside_ours(added))).run()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 
 class View:
@@ -91,7 +91,7 @@ class Histograms(Panels):
 
 @dataclass(frozen=True)
 class Page(View):
-    """A page of its own beside the report. `write` takes the first seed's summaries, and the files' stem."""
+    """A page of its own. `write` takes the settings, the first seed's summaries, and the files' stem."""
 
     folder, endings = "", (".csv", ".md", ".html")
-    write: Callable[[dict, Path], None]
+    write: Callable[[Any, dict, Path], None]

@@ -1,21 +1,23 @@
 """`goodlearner probe` as a target: the config's `systems`, beside our own model of all lengths."""
 
 from pathlib import Path
-from typing import Literal, get_args
 
-from pydantic import InstanceOf, PositiveInt, model_validator
+from pydantic import InstanceOf, PositiveInt, PrivateAttr, ValidationInfo, model_validator
 
 from goodlearner.config.corpora import Parallel
+from goodlearner.config.methods import registry_in
 from goodlearner.config.section import Grid, Section, Seeds
 from goodlearner.core.descriptions.models import Decoding
 from goodlearner.core.descriptions.systems import Ours, Probing, System
+from goodlearner.core.errors import nearest
+from goodlearner.registry import Entry
 from goodlearner.report.views import Page
 from goodlearner.studies import length as translation
 from goodlearner.studies import systems as outside
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 
 NO_CAP = 10_000
-ProbeName = Literal["length", "joined", "fragments", "names", "similarity", "numbers", "markup", "characters"]
+OURS = ["length", "joined", "fragments", "names", "similarity", "numbers", "markup", "characters"]
 
 
 class Settings(Section):
@@ -23,9 +25,18 @@ class Settings(Section):
     systems: InstanceOf[outside.Settings]
     corpus: Parallel | None = None
     ours: list[str] | None = None
-    only: Grid[ProbeName] = list(get_args(ProbeName))
+    only: Grid[str] = OURS
     limit: PositiveInt | None = 200
     seeds: Seeds = [1]
+    _added: dict[str, Entry] = PrivateAttr()
+
+    @model_validator(mode="after")
+    def probes_exist(self, info: ValidationInfo) -> "Settings":
+        added = registry_in(info).probes
+        for name in {*self.only} - {*OURS, *added}:
+            raise ValueError(f"`only` has no probe `{name}`. {nearest(name, [*OURS, *added])}")
+        self._added = {name: added[name] for name in self.only if name in added}
+        return self
 
     @model_validator(mode="after")
     def models_exist(self) -> "Settings":
@@ -33,6 +44,11 @@ class Settings(Section):
         if not set(self.ours or []) <= set(known):
             raise ValueError(f"`ours` must be among {known}")
         return self
+
+    @property
+    def added(self) -> dict[str, Entry]:
+        """Those of `only` that are a plug-in's."""
+        return self._added
 
     @property
     def our_models(self) -> list[str]:
@@ -66,6 +82,7 @@ def probed(settings: Settings, seed: int) -> Steps:
             settings.limit,
             seed,
             name,
+            tuple((probe, entry.code) for probe, entry in settings.added.items()),
         )
         for name, (system, version) in systems.items()
         # What an outside system was trained on is unknown.
@@ -79,11 +96,12 @@ def levels(settings: Settings, summaries: Summaries) -> Rows:
             yield {"system": name, "probe": row["probe"], "level": row["level"]}, row["values"]
 
 
-def write(summaries: Summaries, stem: Path) -> None:
+def write(settings: Settings, summaries: Summaries, stem: Path) -> None:
+    from goodlearner.probes.catalogue import beside_ours
     from goodlearner.probes.page import summary_text, write_probes_page
 
     stem.with_suffix(".md").write_text(summary_text(summaries), encoding="utf-8")
-    write_probes_page(stem.with_suffix(".html"), summaries)
+    write_probes_page(stem.with_suffix(".html"), summaries, beside_ours(settings.added))
 
 
 STUDY = Study(

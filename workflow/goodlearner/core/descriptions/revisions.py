@@ -76,6 +76,7 @@ UNSTATED: dict[str, dict[str, Any]] = {
     "Substituted": {"real_names": ()},
     "Gating": {"start_temperature": 100.0, "final_temperature": 0.1, "ffn_modules": 8, "depth": 0},
     "HeadSubsets": {"draws": 10},
+    "Probing": {"added": ()},
     "Recipe": {
         "pre_norm": False,
         "scale_embedding": True,

@@ -98,6 +98,7 @@ class Probing(Step):
     limit: int | None
     seed: int
     name: str = unhashed("")
+    added: tuple[tuple[str, str], ...] = ()  # the probes that are a plug-in's, each with its hash
 
     @property
     def is_volatile(self) -> bool:

@@ -1,11 +1,13 @@
 """Our own methods enter a registry as those of a plug-in do. This needs no PyTorch."""
 
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, get_args
 
 from goodlearner.core.descriptions.models import Positions, Recipe
 from goodlearner.engine.methods import augmentation, protections
 from goodlearner.registry import Registry
+from goodlearner.runtime.plugins import Plugin, with_plugins
 
 
 def scheme(name: str, recipe: Recipe) -> Any:
@@ -23,3 +25,9 @@ def our_methods() -> Registry:
     for regularizer in (protections.l2, protections.synaptic_intelligence, protections.distillation):
         registry.add_regularizer(regularizer.__name__, regularizer)
     return registry
+
+
+@cache
+def stored_registry(results: Path, code: str) -> Registry:
+    """A job knows a plug-in by the hash in its description."""
+    return with_plugins(our_methods(), [Plugin.stored(results, code)] if code else [])

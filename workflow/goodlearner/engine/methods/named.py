@@ -1,7 +1,7 @@
 """Turns the methods that a model's description names into the objects that take part in its training."""
 
 import json
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from goodlearner.core.descriptions.data import SIDES
@@ -9,7 +9,7 @@ from goodlearner.core.descriptions.models import Model, Recipe
 from goodlearner.core.descriptions.routing import HeadSubsets, Routing
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.lengths import label_tokens
-from goodlearner.engine.methods.builtin import our_methods
+from goodlearner.engine.methods.builtin import stored_registry
 from goodlearner.engine.methods.transforms import Transforms
 from goodlearner.engine.methods.vetting import require_hooks
 from goodlearner.engine.spelling import Speller
@@ -17,16 +17,8 @@ from goodlearner.nn.regularizers import Regularizer
 from goodlearner.nn.routing.head_subsets import Assignments, SubsetTransformer
 from goodlearner.nn.schemes import SCHEMES
 from goodlearner.nn.transformer import Transformer
-from goodlearner.registry import Registry
-from goodlearner.runtime.plugins import Plugin, with_plugins
 
 ASSIGNMENTS = "assignments"
-
-
-@cache
-def stored_registry(results: Path, code: str) -> Registry:
-    """A job knows a plug-in by the hash in its description."""
-    return with_plugins(our_methods(), [Plugin.stored(results, code)] if code else [])
 
 
 def install_scheme(recipe: Recipe, workspace: Workspace) -> None:

@@ -45,7 +45,7 @@ def write_files(product: Product, folder: Path, notes: list[str]) -> None:
     if isinstance(view, Table | Examples):
         write_tables(product, pivot(rows, view, look), stem, caption, notes)
     elif isinstance(view, Page):
-        view.write(product.summaries(product.seeds[0]), stem)
+        view.write(product.settings, product.summaries(product.seeds[0]), stem)
     else:
         from goodlearner.report.figures import draw  # slow to import
 
