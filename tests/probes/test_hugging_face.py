@@ -6,8 +6,9 @@ import shutil
 
 import pytest
 
+import phrasebook
 from goodlearner.core.locations import ROOT
-from making import goodlearner, write
+from making import goodlearner, invoked, write
 from outside import beside_transformers
 
 FAMILIES = ["marian", "m2m", "nllb", "mbart50", "mbart", "t5", "chat"]
@@ -59,6 +60,14 @@ def test_translate_takes_a_folder_and_says_when_the_models_own_limit_cuts(found,
     output = goodlearner(folder, "translate", "hf:nllb", "--languages", "fra", "de_DE", stdin=lines)
     assert output.splitlines()[:4] == [" ".join(each.split()) for each in found["nllb"]["direct"]]
     assert "1 of 5 inputs were longer than the model takes" in output
+
+
+def test_a_model_that_cannot_teach_itself_is_refused_after_a_few_lines(found, folder):
+    write(folder / "text.en", phrasebook.sentences(300, "en"))
+    options = ["--languages", "en", "de", "--source", "text.en", "--out", "refused"]
+    status, said = invoked(folder, "cure", "hf:chat", *options)
+    assert status == 1 and "give a `--reference`" in said and not [*folder.glob("*refused*")]
+    assert {*re.findall(r"translating (\d+) inputs", said)} == {"48"}
 
 
 def test_a_models_own_code_is_not_run(found, folder):

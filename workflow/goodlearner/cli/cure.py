@@ -16,7 +16,7 @@ from goodlearner.core.files import Json, read_json, short_hash, write_json
 from goodlearner.core.translator import SystemFault
 from goodlearner.core.workspace import Workspace
 from goodlearner.cure.diagnosis import diagnosis_of
-from goodlearner.cure.lessons import SENTENCES, Lessons
+from goodlearner.cure.lessons import Lessons
 from goodlearner.cure.texts import Pair, first, fit_to_teach, learned_and_held_out
 from goodlearner.cure.workshop import STAGES, Workshop, workshop_for
 from goodlearner.probes.catalogue import TRANSLATION
@@ -102,41 +102,49 @@ class Cure:
         return Worker(self.parent.name, step, self.parent.workspace)
 
     def own_pairs(self, material: Material, target: str | None = None) -> list[Pair]:
+        """None if few are fit to teach, because those that look fit are then nonsense too."""
         examination = self.examination(material, target)
-        examination.ask(material.sources, f" into {target}, to keep that" if target else " to learn from")
-        return fit_to_teach(material.sources, examination.memory.known, examination.material.languages[1])
+        for lines in (material.sources[:DIAGNOSED], material.sources):  # a model that loops is slow
+            examination.ask(lines, f" into {target}, to keep that" if target else " to learn from")
+            pairs = fit_to_teach(lines, examination.memory.known, examination.material.languages[1])
+            if len(pairs) < len(lines) / 3:
+                return []
+        return pairs
 
-    def taught_pairs(self, learned: Material, seconds_a_word: float) -> list[Pair]:
+    def taught_pairs(self, learned: Material, count: int) -> list[Pair]:
+        """All the references, or else the model's translations of the first `count` lines."""
         if learned.references:
             return list(zip(learned.sources, learned.references, strict=True))
-        seconds_a_line = seconds_a_word * sum(each.words for each in learned.singles) / len(learned.sources)
-        affordable = int(TEACHING * 60 * self.minutes / seconds_a_line)
-        taught = first(learned, min(MOST_TAUGHT, max(FEWEST_TAUGHT, affordable)))
-        if len(pairs := self.own_pairs(taught)) < max(SENTENCES, len(taught.sources) / 5):
+        if not (pairs := self.own_pairs(first(learned, count))):
             raise UserError(
-                f"only {len(pairs)} of the model's {len(taught.sources)} translations are fit to learn from. "
+                "under a third of the model's translations are fit to learn from. "
                 "Check `--languages` and `--prompt`, or give a `--reference`."
             )
         return pairs
 
     def kept_pairs(self, learned: Material) -> dict[str, list[Pair]]:
         """Without `--keep`, one other language is tried, and left out if the model cannot write it."""
-        own, material = {each.code for each in learned.languages}, first(learned, REPLAYED)
+        own = {each.code for each in learned.languages}
         usual, kept = next(code for code in USUALLY_KEPT if code not in own), {}
         for target in self.keep or [usual]:
             try:
-                pairs = self.own_pairs(material, target)
+                pairs = self.own_pairs(first(learned, REPLAYED), target)
             except SystemFault:
                 if self.keep:
                     raise
                 continue
-            if len(pairs) >= len(material.sources) / 4:
+            if pairs:
                 kept[target] = pairs
             elif self.keep:
                 raise UserError(
                     f"the model does not translate into `{target}`, so it has nothing there to keep"
                 )
         return kept
+
+    def taught_lines(self, learned: Material, seconds_a_word: float) -> int:
+        """As many as the model can translate in their share of the time."""
+        seconds_a_line = seconds_a_word * sum(each.words for each in learned.singles) / len(learned.sources)
+        return min(MOST_TAUGHT, max(FEWEST_TAUGHT, int(TEACHING * 60 * self.minutes / seconds_a_line)))
 
     def judged_lines(self, held_out: Material, seconds_a_word: float) -> int:
         """As many as both models can be probed on in their share of the time."""
@@ -149,7 +157,9 @@ class Cure:
     def prepared(self, learned: Material, held_out: Material) -> Json | None:
         """Writes the lessons, and gives the plan. There is none if nothing can be cured."""
         (method,) = self.worker().call("weigh", [""])
-        examination, before = self.examination(first(learned, DIAGNOSED)), time.monotonic()
+        before = time.monotonic()
+        self.taught_pairs(learned, DIAGNOSED)  # refuses a poor teacher before the long inputs
+        examination = self.examination(first(learned, DIAGNOSED))
         diagnosis = diagnosis_of(examination.measured(), self.testing.demanded)
         seconds_a_word = (time.monotonic() - before) / words_in(
             replace(self.testing, material=examination.material)
@@ -158,8 +168,8 @@ class Cure:
         if not diagnosis.curable:
             listed("Beyond this cure:", diagnosis.incurable)
             return None
-        pairs, kept = self.taught_pairs(learned, seconds_a_word), self.kept_pairs(learned)
-        lessons = Lessons(pairs, diagnosis, learned)
+        pairs = self.taught_pairs(learned, self.taught_lines(learned, seconds_a_word))
+        kept, lessons = self.kept_pairs(learned), Lessons(pairs, diagnosis, learned)
         write_json(
             self.workshop.lessons, {"batches": list(lessons.batches()), "kept": list(kept.values())}, None
         )
