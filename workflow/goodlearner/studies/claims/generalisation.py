@@ -113,7 +113,7 @@ CLAIMS = [
         ("figure_4_4",),
         length_is_a_domain,
         published_leads,
-        "A model translates best at the lengths that it was trained on.",
+        "A model that was trained on sentences of one length beats, at that length, those trained on others.",
         has_chrf=True,
     ),
     Claim(
