@@ -3,7 +3,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from goodlearner.report import tables
-from goodlearner.report.figures import draw, draw_lines, log_ticks
+from goodlearner.report.figures import draw, draw_lines, log_ticks, tick_labels
 from goodlearner.report.pivot import pivot
 from goodlearner.report.views import Examples, Lines, Table
 from making import read_csv
@@ -62,6 +62,10 @@ def test_systems_at_a_single_x_stand_side_by_side_over_one_tick(only):
     left, middle, right = (line.get_xdata()[0] for line in figure.axes[0].lines)
     assert left < middle == only < right
     assert list(figure.axes[0].get_xticks()) == [only]
+
+
+def test_a_grid_in_half_decades_has_short_labels():
+    assert tick_labels([0, 3e4, 1e5, 3e7, 1e8], room=55) == ["0", "3e4", "1e5", "3e7", "1e8"]
 
 
 @pytest.mark.parametrize(("lowest", "highest"), [(0.97, 1.02), (0.7, 1.7), (1.1, 4.9), (0.6, 4), (0.01, 90)])

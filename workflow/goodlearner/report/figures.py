@@ -27,6 +27,7 @@ from goodlearner.report.presentation import PLAIN, Presentation
 from goodlearner.report.views import Boxes, Heatmaps, Histograms, Lines, Panels, TradeOffs, View
 
 PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
+ROUND = re.compile(r"^(\d)((?:,?0){3,})$")
 
 
 def panels(
@@ -36,12 +37,10 @@ def panels(
 
 
 def tick_labels(xs: list[float], room: float) -> list[str]:
-    """Where `room` letters would not hold them, powers of ten are shortened, and then some are left out."""
+    """Where `room` letters would not hold them, round numbers are shortened, and then some are left out."""
     labels = [f"{x:,.10g}" for x in xs]
     if max(map(len, labels), default=0) * len(labels) > room or max(xs, default=0) >= 10**6:
-        labels = [
-            re.sub(r"^1((?:,?0){3,})$", lambda zeros: f"1e{zeros[1].count('0')}", each) for each in labels
-        ]
+        labels = [ROUND.sub(lambda found: f"{found[1]}e{found[2].count('0')}", each) for each in labels]
     every = max(1, math.ceil(max(map(len, labels), default=0) * len(labels) / room))
     return [each * (at % every == 0) for at, each in enumerate(labels)]
 
