@@ -170,7 +170,11 @@ second_opinion:
   length: {<<: *length, corpus: multi30k-de, bins: [10, 15, 20, 25, 35]}
   similarity: {<<: *similarity, corpus: multi30k-de, methods: [lm, tfidf], removed: [12000]}
   pretraining: {<<: *pretraining, corpus: multi30k-de-low, source_text: multi30k-en-mono, target_text: multi30k-de-mono}
-  multilingual: {<<: *multilingual, high: [multi30k-de, multi30k-fr], low: [multi30k-cs-low]}
+  multilingual:
+    <<: *multilingual
+    high: [multi30k-de, multi30k-fr]
+    low: [multi30k-cs-quarter] # `multi30k-cs-low` gives too weak a model for a verdict
+    updates: {joint: 2400, low: 1000, fine_tuning: 1000}
   modular_translation: {<<: *modular_translation, budgets: {tok: [0.5]}}
 
 length_remedies:
