@@ -7,6 +7,7 @@
 - {claims: [RQ1.2], targets: [figure_4_12], seeds: 7}
 - {claims: [RQ1.2], targets: [second_figure_4_12], seeds: 8}
 - {claims: [RQ2.1], targets: [second_table_5_1], seeds: 11}
+- {claims: [RQ2.2], targets: [figure_5_6], seeds: 4}
 - {claims: [RQ2.3], targets: [second_table_5_3, second_table_5_4], seeds: 3}
 - {claims: [RQ3.1], targets: [figure_6_3], seeds: 3}
 - {claims: [RQ3.2, RQ3.4], targets: [figure_6_7], seeds: 7}
@@ -14,5 +15,5 @@
 - {claims: [RQ3.3], targets: [figure_6_6, figure_6_11], seeds: 3}
 - {targets: [table_4_1], seeds: 3, config: {preset: thesis}}
 - {targets: [baseline], seeds: 3, file: examples/transformer_tiny.yaml}
-# The rest of the gallery. RQ1.3 and RQ2.2 get their runs once their set-ups are tuned.
+# The rest of the gallery. RQ1.3 gets its run once its set-up is tuned.
 - {targets: [all, second_opinion], seeds: 3}
