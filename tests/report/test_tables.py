@@ -68,6 +68,11 @@ def test_a_grid_in_half_decades_has_short_labels():
     assert tick_labels([0, 3e4, 1e5, 3e7, 1e8], room=55) == ["0", "3e4", "1e5", "3e7", "1e8"]
 
 
+def test_a_long_grid_in_half_decades_is_labelled_at_its_decades():
+    grid = [0, 1e4, 3e4, 1e5, 3e5, 1e6, 3e6, 1e7]
+    assert tick_labels(grid, room=55) == ["0", "1e4", "", "1e5", "", "1e6", "", "1e7"]
+
+
 @pytest.mark.parametrize(("lowest", "highest"), [(0.97, 1.02), (0.7, 1.7), (1.1, 4.9), (0.6, 4), (0.01, 90)])
 def test_a_logarithmic_axis_has_at_least_two_ticks(lowest, highest):
     ticks = log_ticks(lowest, highest).tick_values(lowest, highest)

@@ -28,6 +28,8 @@ from goodlearner.report.views import Boxes, Heatmaps, Histograms, Lines, Panels,
 
 PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
 ROUND = re.compile(r"^(\d)((?:,?0){3,})$")
+DECADE = re.compile(r"[0.]*1?[0,]*")  # a power of ten, or zero
+ENOUGH_DECADES = 5  # to read an axis by them alone
 
 
 def panels(
@@ -39,6 +41,8 @@ def panels(
 def tick_labels(xs: list[float], room: float) -> list[str]:
     """Where `room` letters would not hold them, round numbers are shortened, and then some are left out."""
     labels = [f"{x:,.10g}" for x in xs]
+    if len(decades := [*filter(DECADE.fullmatch, labels)]) >= ENOUGH_DECADES:
+        labels = [each * (each in decades) for each in labels]
     if max(map(len, labels), default=0) * len(labels) > room or max(xs, default=0) >= 10**6:
         labels = [ROUND.sub(lambda found: f"{found[1]}e{found[2].count('0')}", each) for each in labels]
     every = max(1, math.ceil(max(map(len, labels), default=0) * len(labels) / room))
