@@ -71,6 +71,8 @@ def test_a_grid_in_half_decades_has_short_labels():
 def test_a_long_grid_in_half_decades_is_labelled_at_its_decades():
     grid = [0, 1e4, 3e4, 1e5, 3e5, 1e6, 3e6, 1e7]
     assert tick_labels(grid, room=55) == ["0", "1e4", "", "1e5", "", "1e6", "", "1e7"]
+    small = [0, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1]
+    assert tick_labels(small, room=42) == ["0", "0.0001", "", "0.001", "", "0.01", "", "0.1"]
 
 
 @pytest.mark.parametrize(("lowest", "highest"), [(0.97, 1.02), (0.7, 1.7), (1.1, 4.9), (0.6, 4), (0.01, 90)])

@@ -39,14 +39,19 @@ def panels(
 
 
 def tick_labels(xs: list[float], room: float) -> list[str]:
-    """Where `room` letters would not hold them, round numbers are shortened, and then some are left out."""
-    labels = [f"{x:,.10g}" for x in xs]
-    if len(decades := [*filter(DECADE.fullmatch, labels)]) >= ENOUGH_DECADES:
-        labels = [each * (each in decades) for each in labels]
-    if max(map(len, labels), default=0) * len(labels) > room or max(xs, default=0) >= 10**6:
-        labels = [ROUND.sub(lambda found: f"{found[1]}e{found[2].count('0')}", each) for each in labels]
-    every = max(1, math.ceil(max(map(len, labels), default=0) * len(labels) / room))
-    return [each * (at % every == 0) for at, each in enumerate(labels)]
+    """A grid of many decades is labelled only at those.
+
+    Where `room` letters would not hold the labels, round numbers are shortened, and then some are left out.
+    """
+    labels = {x: f"{x:,.10g}" for x in xs}
+    if len(decades := {x: each for x, each in labels.items() if DECADE.fullmatch(each)}) >= ENOUGH_DECADES:
+        labels = decades
+    texts = list(labels.values())
+    if max(map(len, texts), default=0) * len(texts) > room or max(xs, default=0) >= 10**6:
+        texts = [ROUND.sub(lambda found: f"{found[1]}e{found[2].count('0')}", each) for each in texts]
+    every = max(1, math.ceil(max(map(len, texts), default=0) * len(texts) / room))
+    shown = dict(list(zip(labels, texts, strict=True))[::every])
+    return [shown.get(x, "") for x in xs]
 
 
 def log_ticks(lowest: float, highest: float) -> Locator:
