@@ -12,7 +12,7 @@ from goodlearner.engine.updaters import Updater
 from goodlearner.nn.forgetting.held import Held
 
 LIMIT = 2
-CLIPPED_LIMIT = 500  # docs/deviations.md has the trial behind it
+CLIPPED_LIMIT = 500  # the task then gets under 1% of a step
 
 
 def overshoot(updater: Updater, recipe: Recipe, length: int | None) -> tuple[float, float]:
