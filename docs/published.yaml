@@ -13,7 +13,7 @@
 - {claims: [RQ3.2, RQ3.4], targets: [figure_6_7], seeds: 7}
 - {claims: [RQ3.2, RQ3.4], targets: [second_figure_6_7], seeds: 7}
 - {claims: [RQ3.3], targets: [figure_6_6, figure_6_11], seeds: 3}
-- {targets: [table_4_1], seeds: 3, config: {preset: thesis}}
+- {targets: [table_4_1], seeds: 1, config: {preset: thesis, strings: {joint: false}}}
 - {targets: [baseline], seeds: 3, file: examples/transformer_tiny.yaml}
 # The rest of the gallery. RQ1.3 gets its run once its set-up is tuned.
 - {targets: [all, second_opinion], seeds: 3}

@@ -146,6 +146,7 @@ studies:
     tasks: The string edits. `slides_forgetting` and the chain of `forgetting_remedies` learn them in this order.
     bins: The upper bounds of the test bins, in letters.
     train_bin: The upper bound of the bin that is trained on.
+    joint: Whether Table 4.1 and the talk's tables have the row `all`. Under `thesis` it costs as much as the other six together.
     copy_first_updates: "`slides_composition` first trains for so many updates on copying alone. Without that, copying and flipping cancel, and a small model stays at chance."
   length:
     about: Section 4.1 does the same for translation.

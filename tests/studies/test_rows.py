@@ -27,6 +27,15 @@ def test_string_bins_count_letters_without_the_label():
     ]
 
 
+@pytest.mark.parametrize("steps", [strings.each_task, strings.in_turn])
+def test_the_joint_row_can_be_left_out(steps):
+    whole = steps(THESIS["strings"], 1)
+    del whole["all"]
+    assert (
+        steps(load_config({"preset": "thesis", "strings": {"joint": False}}).sections["strings"], 1) == whole
+    )
+
+
 def test_an_ended_hypothesis_counts_as_zero():
     scored = Scored({"output": ["a", "a b"], "end_probabilities": [[0.0, 0.8], [0.2, 0.1, 0.6]]})
     curve = [

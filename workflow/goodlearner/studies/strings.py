@@ -29,6 +29,7 @@ class Settings(Section):
     train_bin: PositiveInt
     sizes: Sizes
     recipe: Recipe
+    joint: bool = True
     joint_updates: PositiveInt | None = None
     copy_first_updates: PositiveInt | None = None
 
@@ -61,10 +62,10 @@ def tested(model: Model, tasks: dict[str, Encoded], settings: Settings) -> Evalu
     )
 
 
-def joint(settings: Settings, seed: int) -> Evaluation:
+def joint(settings: Settings, seed: int) -> dict[str, Evaluation]:
     tasks = corpora(settings)
     model = model_of([*tasks.values()], lasting(settings.recipe, settings.joint_updates), seed)
-    return tested(model, tasks, settings)
+    return {"all": tested(model, tasks, settings)} if settings.joint else {}
 
 
 def each_task(settings: Settings, seed: int) -> Steps:
@@ -72,7 +73,7 @@ def each_task(settings: Settings, seed: int) -> Steps:
         task: tested(model_of([ids], settings.recipe, seed), {task: ids}, settings)
         for task, ids in corpora(settings).items()
     }
-    return single | {"all": joint(settings, seed)}
+    return single | joint(settings, seed)
 
 
 def with_one_head(settings: Settings, seed: int) -> Steps:
@@ -86,7 +87,7 @@ def in_turn(settings: Settings, seed: int) -> Steps:
     for task, ids in tasks.items():
         model = model_of([ids], recipe, seed, *parents)
         stages[task], parents = tested(model, tasks, settings), [Parent(model)]
-    return stages | {"all": joint(settings, seed)}
+    return stages | joint(settings, seed)
 
 
 def composed(settings: Settings, seed: int) -> Steps:
