@@ -63,7 +63,7 @@ parts: # by their classes' names
     accumulate: The batches in an update.
     max_length: Training pairs with more subwords than this are dropped and counted.
     regularizers: Methods that add to the loss, each with its options. Ours are `l2`, `synaptic_intelligence` and `distillation`.
-    transforms: Methods that change each batch, each with its options. Ours are `joined_and_cut`, `subword_dropout` and `made_up_names`.
+    transforms: Methods that change each batch, each with its options. Ours are `joined_and_cut`, `subword_dropout`, `made_up_names`, and `short_names`, whose names have at most `most_subwords`.
     updates: Training ends after so many updates, unless another limit comes first. `null` removes a preset's limit.
     epochs: Training ends after so many passes over the data.
     patience: Training ends after so many validations without a better score.
@@ -175,6 +175,7 @@ studies:
     name_lengths: The lengths of the random names, in letters.
     thresholds: For each of these, a model is trained only on pairs whose words have at most so many subwords.
     controls: Whether each threshold also gets a model that is trained on as many random pairs.
+    made_up_share: In Figures 4.17 and 4.18, this share of the training pairs gets a made-up name, which is shortened to fit the model's threshold. A small corpus has too few names to teach copying.
   pretraining:
     about: Section 5.2 starts a low-resource translation model from language models.
     source_text: The monolingual corpus of the source language.

@@ -14,7 +14,12 @@ from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.subwords import Joiner
 from goodlearner.data.texts import write_text
 from goodlearner.engine.lengths import short_sources
-from goodlearner.engine.methods.augmentation import joined_and_cut, made_up_names, subword_dropout
+from goodlearner.engine.methods.augmentation import (
+    joined_and_cut,
+    made_up_names,
+    short_names,
+    subword_dropout,
+)
 from goodlearner.engine.methods.pairs import Setting
 from goodlearner.engine.spelling import Speller
 from goodlearner.job import perform
@@ -71,6 +76,14 @@ def test_a_made_up_name_is_new_and_stands_on_both_sides(speller):
     for (source, target), line in zip(pairs, LINES, strict=True):
         (name,) = set(source) - set(line.split())
         assert source == target and name.istitle() and name.isalpha()
+
+
+def test_short_names_are_cut_to_their_limit(speller):
+    def sizes(transform, **options):
+        pairs, _ = transformed(transform, speller, share=1, **options)
+        return {len(speller.encode(word)) for source, _ in pairs for word in source if word not in WORDS}
+
+    assert max(sizes(short_names, most_subwords=4)) == 4 < max(sizes(made_up_names))
 
 
 def test_a_long_source_is_cut_between_words_and_each_piece_keeps_the_label(speller):

@@ -85,7 +85,7 @@ def examples(folder):
 
     watched = using("regularizers", "synaptic_intelligence", model)
     child = replace(model, parents=(models.Parent(watched),))
-    transformed = ("joined_and_cut", "subword_dropout", "made_up_names")
+    transformed = ("joined_and_cut", "subword_dropout", "made_up_names", "short_names")
     protected = ("l2", "synaptic_intelligence", "distillation")
     return {
         **{f"Model.{name}": [using("transforms", name, spelled)] for name in transformed},

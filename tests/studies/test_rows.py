@@ -50,6 +50,16 @@ def test_quartiles_come_from_the_histogram():
     assert list(values.values()) == [1, 2, 4, 4, 7, 8]
 
 
+def test_only_models_without_a_threshold_see_long_made_up_names():
+    steps = entities.trained(LAPTOP["entities"], 1)
+    limits = [
+        [dict(each.options).get("most_subwords") for each in steps["source", key].model.recipe.transforms]
+        for key in (3, "3_control", "baseline")
+    ]
+    assert limits == [[3], [None], [None]]
+    assert not entities.trained(THESIS["entities"], 1)["source", 3].model.recipe.transforms
+
+
 def test_copy_accuracy_by_characters_and_by_subwords():
     outputs, names = ["je tu Ab.", "je tu Cde", "Xyz", "Uvw je tu"], ["Ab", "Cd", "Xyz", "Uvw"]
     summary = evaluation(output=outputs, bleu=sentence_statistics("bleu", outputs, outputs, "cs").rows)

@@ -71,6 +71,7 @@ entities:
   name_lengths: [2, 4, 6, 8, 10, 12]
   thresholds: [3, 4, 6]
   controls: true
+  made_up_share: 0.8 # the corpus's own names are too few to teach these models to copy
   recipe: {<<: *muon, max_length: 40, updates: 2000, validate_every: 2000}
   valid_size: 300
   decoding: *longer

@@ -47,6 +47,7 @@ entities:
   name_lengths: [3, 6]
   thresholds: [5]
   controls: true
+  made_up_share: 0.5
   recipe: *tiny
   valid_size: 20
   decoding: *decoding

@@ -27,6 +27,7 @@ UNSTATED_KEYS: Json = {
     "entities.split": "test",
     "entities.held_out": 0,
     "entities.controls": False,
+    "entities.made_up_share": 0,
     "modular_translation.updates": {},
     "heads.stacks": ["encoder", "decoder", "both"],
     "judgements.seeds": [1],

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import NonNegativeInt, PositiveInt, model_validator
 
 from goodlearner.config.corpora import Parallel, Pretrained
-from goodlearner.config.section import Bounds, Language, Section
+from goodlearner.config.section import Bounds, Language, Section, Share
 from goodlearner.core.descriptions.corpora import Corpus, Encoded, Subwords, Vocabulary
 from goodlearner.core.descriptions.data import (
     SIDES,
@@ -22,6 +22,7 @@ from goodlearner.core.descriptions.data import (
 )
 from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, Recipe
 from goodlearner.data.select.copied_names import holds
+from goodlearner.engine.methods.builtin import our_methods
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Lines
@@ -44,6 +45,7 @@ class Settings(Section):
     name_lengths: Bounds
     thresholds: Bounds
     controls: bool = False
+    made_up_share: Share = 0
     recipe: Recipe
     valid_size: PositiveInt | None = None
     decoding: Decoding
@@ -117,12 +119,26 @@ def general_test(settings: Settings) -> Text:
     return Text.of(training_ids(settings), settings.split, GENERAL_SENTENCES)
 
 
+def recipe_for(text: Text, settings: Settings) -> Recipe:
+    """Made-up names obey a threshold as the corpus's own words do."""
+    recipe, share, transform = settings.recipe, settings.made_up_share, our_methods().transform
+    if not share:
+        return recipe
+    if isinstance(text.keep, ShortWords):
+        names = transform("short_names", share=share, most_subwords=text.keep.threshold)
+    else:
+        names = transform("made_up_names", share=share)
+    return replace(recipe, transforms=(*recipe.transforms, names))
+
+
 def trained(settings: Settings, seed: int) -> Steps:
     ids = training_ids(settings)
     valid = Text.of(ids, "valid", settings.valid_size)
     tests = (("test", Text.of(Encoded.of(substituted(settings), *ids.vocabularies), "test")),)
     evaluations: dict[Any, Evaluation] = {
-        key: Evaluation(Model((text,), (valid,), settings.recipe, seed), tests, settings.decoding, ("bleu",))
+        key: Evaluation(
+            Model((text,), (valid,), recipe_for(text, settings), seed), tests, settings.decoding, ("bleu",)
+        )
         for key, text in (thresholded(settings) | controls(settings, seed)).items()
     }
     if settings.controls:  # how good the baseline is when no random name is in its way
@@ -179,9 +195,13 @@ BY_NAME = Lines(x="name_length", metrics=("bleu",), hue=("threshold",), columns=
 def coloured(view: Lines, settings: Settings) -> Lines:
     """A control has the colour of its threshold."""
     thresholds = enumerate(settings.thresholds)
-    return replace(
-        view, colours={name: at for at, each in thresholds for name in (str(each), control_of(each))}
+    colours = {name: at for at, each in thresholds for name in (str(each), control_of(each))}
+    added = (
+        f"\n(made-up names in {settings.made_up_share:.0%}\nof the training pairs)"
+        if settings.made_up_share
+        else ""
     )
+    return replace(view, colours=colours, labels=view.labels | {"threshold": LABELS["threshold"] + added})
 
 
 STUDY = Study(

@@ -31,6 +31,7 @@ REVISIONS = {
     "Model.joined_and_cut": 1,
     "Model.subword_dropout": 1,
     "Model.made_up_names": 1,
+    "Model.short_names": 1,
     "Model.l2": 1,
     "Model.synaptic_intelligence": 1,
     "Model.distillation": 1,

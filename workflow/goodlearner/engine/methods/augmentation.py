@@ -1,6 +1,7 @@
 """Our batch transforms. They need neither PyTorch nor pydantic, so both processes can load them."""
 
 from itertools import chain
+from math import inf
 from typing import TYPE_CHECKING
 
 from goodlearner.core.errors import UserError
@@ -74,7 +75,7 @@ def subword_dropout(pairs: list["Pair"], setting: "Setting", rate: float = 0.1) 
     ]
 
 
-def made_up_name(setting: "Setting") -> str:
+def made_up_name(setting: "Setting", most_subwords: float) -> str:
     """From the vocabulary's own syllables. No test draws its names this way."""
     syllables, letters = (
         setting.spellers[0].syllables,
@@ -82,12 +83,14 @@ def made_up_name(setting: "Setting") -> str:
     )
     if not syllables:
         raise UserError("`made_up_names` needs a vocabulary with Latin letters")
-    return "".join(syllables[at] for at in setting.random.integers(len(syllables), size=letters))[
-        :letters
-    ].capitalize()
+    drawn = "".join(syllables[at] for at in setting.random.integers(len(syllables), size=letters))
+    name = drawn[:letters].capitalize()
+    while name[1:] and any(len(each.encode(name)) > most_subwords for each in setting.spellers):
+        name = name[:-1]
+    return name
 
 
-def with_name(pair: "Pair", setting: "Setting") -> "Pair":
+def with_name(pair: "Pair", setting: "Setting", most_subwords: float) -> "Pair":
     """In place of a word that both sides have, or else at the start or the end of both."""
     label, sides = pair[0][: setting.label], (pair[0][setting.label :], pair[1])
     words = [speller.split(side) for speller, side in zip(setting.spellers, sides, strict=True)]
@@ -98,7 +101,7 @@ def with_name(pair: "Pair", setting: "Setting") -> "Pair":
     shared = [
         word for word in texts[0] if word.isalpha() and texts[0].count(word) == texts[1].count(word) == 1
     ]
-    name, choice = made_up_name(setting), int(setting.random.integers(len(shared) or 2))
+    name, choice = made_up_name(setting, most_subwords), int(setting.random.integers(len(shared) or 2))
     for speller, own, text in zip(setting.spellers, words, texts, strict=True):
         at = text.index(shared[choice]) if shared else choice * len(own)
         own[at : at + bool(shared)] = [list(speller.encode(name))]
@@ -108,4 +111,14 @@ def with_name(pair: "Pair", setting: "Setting") -> "Pair":
 def made_up_names(pairs: list["Pair"], setting: "Setting", share: float = 0.5) -> list["Pair"]:
     """Puts one made-up name into both sides of a `share` of the pairs."""
     check_share("made_up_names.share", share)
-    return [with_name(pair, setting) if setting.random.random() < share else pair for pair in pairs]
+    return short_names(pairs, setting, share, inf)
+
+
+def short_names(
+    pairs: list["Pair"], setting: "Setting", share: float = 0.5, most_subwords: float = 4
+) -> list["Pair"]:
+    """As `made_up_names`, but a name loses its last letters until it has few enough subwords."""
+    check_share("short_names.share", share)
+    return [
+        with_name(pair, setting, most_subwords) if setting.random.random() < share else pair for pair in pairs
+    ]

@@ -5,7 +5,13 @@ from pathlib import Path
 from typing import Any, get_args
 
 from goodlearner.core.descriptions.models import Positions, Recipe
-from goodlearner.engine.methods import augmentation, protections
+from goodlearner.engine.methods import protections
+from goodlearner.engine.methods.augmentation import (
+    joined_and_cut,
+    made_up_names,
+    short_names,
+    subword_dropout,
+)
 from goodlearner.registry import Registry
 from goodlearner.runtime.plugins import Plugin, with_plugins
 
@@ -20,7 +26,7 @@ def our_methods() -> Registry:
     registry = Registry()
     for name in (*get_args(Positions), "anchored"):
         registry.add_positions(name, partial(scheme, name))
-    for transform in (augmentation.joined_and_cut, augmentation.subword_dropout, augmentation.made_up_names):
+    for transform in (joined_and_cut, subword_dropout, made_up_names, short_names):
         registry.add_transform(transform.__name__, transform)
     for regularizer in (protections.l2, protections.synaptic_intelligence, protections.distillation):
         registry.add_regularizer(regularizer.__name__, regularizer)
