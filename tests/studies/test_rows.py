@@ -54,9 +54,9 @@ def test_only_models_without_a_threshold_see_long_made_up_names():
     steps = entities.trained(LAPTOP["entities"], 1)
     limits = [
         [dict(each.options).get("most_subwords") for each in steps["source", key].model.recipe.transforms]
-        for key in (3, "3_control", "baseline")
+        for key in (4, "4_control", "baseline")
     ]
-    assert limits == [[3], [None], [None]]
+    assert limits == [[4], [None], [None]]
     assert not entities.trained(THESIS["entities"], 1)["source", 3].model.recipe.transforms
 
 

@@ -69,7 +69,7 @@ entities:
   held_out: 90
   context_words: [2, 7]
   name_lengths: [2, 4, 6, 8, 10, 12]
-  thresholds: [3, 4, 6]
+  thresholds: [4, 6] # 3 leaves too few pairs for its control to learn copying
   controls: true
   made_up_share: 0.8 # the corpus's own names are too few to teach these models to copy
   recipe: {<<: *muon, max_length: 40, updates: 2000, validate_every: 2000}
