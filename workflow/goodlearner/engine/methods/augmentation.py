@@ -119,6 +119,8 @@ def short_names(
 ) -> list["Pair"]:
     """As `made_up_names`, but a name loses its last letters until it has few enough subwords."""
     check_share("short_names.share", share)
+    if most_subwords < 1:
+        raise UserError("`short_names.most_subwords` must be at least 1")
     return [
         with_name(pair, setting, most_subwords) if setting.random.random() < share else pair for pair in pairs
     ]
