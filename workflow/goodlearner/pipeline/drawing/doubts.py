@@ -1,6 +1,7 @@
 """Why a table's numbers should not be taken at face value. All of it follows from summaries."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import log
 from typing import Any
 
@@ -125,7 +126,8 @@ def data_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
         step = product.lineage[folder]
         yield from summary.get("warnings", [])
         if isinstance(step, Census):
-            yield from census_doubts(step, summary, product.config.workspace)
+            key = f"{product.study}.{step.setting}" if product.target.part else step.setting
+            yield from census_doubts(replace(step, setting=key), summary, product.config.workspace)
         if isinstance(step, Cleaned) and summary["test_sentences_in_train"]:
             yield overlap_doubt(step, summary)
         if isinstance(step, Cleaned) and not step.spoken_as:
