@@ -26,9 +26,12 @@ def pages(gallery: Gallery) -> dict[Path, str]:
         return gallery.rows(gallery.entries[name]["csv"])
 
     def values(name: str, metric: str, **keys: object) -> list[float]:
-        """One for each seed."""
+        """One for each seed, and for each value of a key that is not given."""
         wanted = {"metric": metric} | {key: str(each) for key, each in keys.items()}
         return [float(row["value"]) for row in rows(name) if wanted.items() <= row.items()]
+
+    def value(name: str, metric: str, **keys: object) -> str:
+        return number(mean(values(name, metric, **keys)), metric)
 
     def table(name: str) -> str:
         """Without its caption."""
@@ -50,7 +53,7 @@ def pages(gallery: Gallery) -> dict[Path, str]:
         "gallery": gallery,
         "published": published_values,
         "table": table,
-        "value": lambda name, metric, **keys: number(mean(values(name, metric, **keys)), metric),
+        "value": value,
         "values": values,
     }
     return {
