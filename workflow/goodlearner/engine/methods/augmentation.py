@@ -90,7 +90,7 @@ def made_up_name(setting: "Setting", most_subwords: float) -> str:
     return name
 
 
-def with_name(pair: "Pair", setting: "Setting", most_subwords: float) -> "Pair":
+def with_name(pair: "Pair", setting: "Setting", most_subwords: float = inf) -> "Pair":
     """In place of a word that both sides have, or else at the start or the end of both."""
     label, sides = pair[0][: setting.label], (pair[0][setting.label :], pair[1])
     words = [speller.split(side) for speller, side in zip(setting.spellers, sides, strict=True)]
