@@ -24,6 +24,7 @@ UNSTATED_KEYS: Json = {
     "style": "default",
     "text_edition": 1,
     "group_near_duplicates": False,
+    "strings.joint": True,
     "entities.split": "test",
     "entities.held_out": 0,
     "entities.controls": False,
