@@ -10,7 +10,6 @@ from published import Gallery
 from goodlearner.core.errors import UserError, without_traceback
 from goodlearner.core.files import Json
 from goodlearner.report.labels import number
-from goodlearner.report.published import published_values
 from goodlearner.studies.claims import CLAIMS
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -25,13 +24,11 @@ def pages(gallery: Gallery) -> dict[Path, str]:
             raise UserError(f"a page quotes `{name}`, which is out of date. Run docs/publish.py {name}")
         return gallery.rows(gallery.entries[name]["csv"])
 
-    def values(name: str, metric: str, **keys: object) -> list[float]:
-        """One for each seed, and for each value of a key that is not given."""
-        wanted = {"metric": metric} | {key: str(each) for key, each in keys.items()}
-        return [float(row["value"]) for row in rows(name) if wanted.items() <= row.items()]
-
     def value(name: str, metric: str, **keys: object) -> str:
-        return number(mean(values(name, metric, **keys)), metric)
+        """The mean over the seeds, and over any key that is not given."""
+        wanted = {"metric": metric} | {key: str(each) for key, each in keys.items()}
+        values = [float(row["value"]) for row in rows(name) if wanted.items() <= row.items()]
+        return number(mean(values), metric)
 
     def table(name: str) -> str:
         """Without its caption."""
@@ -51,10 +48,8 @@ def pages(gallery: Gallery) -> dict[Path, str]:
         "claims": CLAIMS,
         "current": current,
         "gallery": gallery,
-        "published": published_values,
         "table": table,
         "value": value,
-        "values": values,
     }
     return {
         gallery.docs / Path(name).stem: environment.get_template(name).render(content)
