@@ -35,6 +35,7 @@ class Target:
     intervals: tuple[str, ...] = ()  # the metrics that get one; `rows` gives their values as `Estimate`s
     group: str = ""  # a further one
     part: str = ""  # the key of the study's section that holds its settings, if not the whole section
+    nested_in: str = ""  # the study whose section holds its copies of `length`, `multilingual` and so on
     shows_unstable: bool = False  # whether `rows` copes with a model that was given up
     label: str = ""  # in place of the heading that follows from its name
 

@@ -15,7 +15,7 @@ from goodlearner.studies import pretraining as section_5_2
 from goodlearner.studies import similarity as section_4_2
 from goodlearner.studies.base import Steps, Study, Target
 
-PREFIX = "second_"
+NAME, PREFIX = "second_opinion", "second_"
 
 
 class Settings(Section):
@@ -50,10 +50,8 @@ def fine_tuned(from_pivot: bool, settings: section_5_3.Settings, seed: int) -> S
 
 def again(study: Study, part: str, name: str, **changes: Any) -> Target:
     first = study.target(name)
-    label = f"Second opinion on {first.heading}"
-    return replace(
-        first, name=PREFIX + name, label=label, part=part, in_groups=False, group="second_opinion", **changes
-    )
+    named = replace(first, name=PREFIX + name, label=f"Second opinion on {first.heading}")
+    return replace(named, part=part, nested_in=NAME, in_groups=False, group=NAME, **changes)
 
 
 STUDY = Study(
@@ -67,5 +65,5 @@ STUDY = Study(
         again(chapter_6.STUDY, "modular_translation", "figure_6_7"),
     ],
     # Multi30k is too small for larger models.
-    defaults=lambda name: {} if "second_opinion" in preset(name) else preset("laptop")["second_opinion"],
+    defaults=lambda name: {} if NAME in preset(name) else preset("laptop")[NAME],
 )

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from math import log
-from typing import Any
 
+from goodlearner.config.section import Section
 from goodlearner.core.descriptions.corpora import Cleaned
 from goodlearner.core.descriptions.data import Census
 from goodlearner.core.descriptions.languages import standard
@@ -17,23 +17,50 @@ from goodlearner.data.select.census import TINY_TEST, census_doubts
 from goodlearner.pipeline.targets import Product
 
 DIVERGED_ABOVE = 2  # times the loss of guessing, or the lowest loss so far
+STRING_CHANGES = ("string_recipe_changes", "chain_recipe_changes")
+
+
+def in_full(product: Product, key: str) -> str:
+    return ".".join(filter(None, [product.target.nested_in, key]))
+
+
+def sections_of(product: Product) -> dict[str, Section]:
+    """Those that its settings may come from: its own, and then all that it builds on."""
+    config, target = product.config, product.target
+    available = dict(config.sections[target.nested_in]) if target.nested_in else config.sections
+
+    def with_foundations(name: str) -> list[str]:
+        below = config.registry.studies[name].foundations
+        return [name, *(each for other in below for each in with_foundations(other))]
+
+    return {
+        name: available[name] for name in with_foundations(target.part or product.study) if name in available
+    }
 
 
 def key_for(product: Product, name: str, model: Model) -> str:
     """The key `name` of the section that `model` has its recipe from."""
 
-    def fits(settings: Any) -> bool:
+    def fits(settings: Section) -> bool:
         recipe = getattr(settings, "recipe", None)
         return bool(recipe) and all(
             getattr(recipe, each) == getattr(model.recipe, each) for each in ("width", "learning_rate")
         )
 
-    if product.target.part:
-        return f"{product.study}.{product.target.part}.{name}"
-    sections = [product.study, *product.config.registry.studies[product.study].foundations]
-    having = [each for each in sections if hasattr(product.config.sections[each], name.partition(".")[0])]
-    fitting = [each for each in having if fits(product.config.sections[each])]
-    return f"{(fitting or having or sections)[0]}.{name}"
+    sections = sections_of(product)
+    having = [each for each in sections if name.partition(".")[0] in dict(sections[each])]
+    fitting = [each for each in having if fits(sections[each])]
+    return in_full(product, f"{(fitting or having or [*sections])[0]}.{name}")
+
+
+def recipe_key(product: Product, name: str, model: Model) -> str:
+    """A study's changes to the recipe that it borrows have the last word."""
+    keys = ["recipe_changes", *(STRING_CHANGES if edits_strings(model) else [])]
+    for section, settings in sections_of(product).items():
+        for key in keys:
+            if getattr(settings, key, {}).get(name) == getattr(model.recipe, name):
+                return in_full(product, f"{section}.{key}.{name}")
+    return key_for(product, f"recipe.{name}", model)
 
 
 def edits_strings(step: Step) -> bool:
@@ -68,13 +95,13 @@ def training_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[st
         loss = summaries[diverged[0].folder]["curve"][-1]["training_loss"]
         yield (
             f"training diverged in {len(diverged)} of {len(models)} models: {diverged[0].folder} ends with a "
-            f"loss of {loss:.3g}. Lower `{key_for(product, 'recipe.learning_rate', diverged[0])}`."
+            f"loss of {loss:.3g}. Lower `{recipe_key(product, 'learning_rate', diverged[0])}`."
         )
     if shortened:
         most = max(summaries[model.folder]["pairs"]["too_long"] for model in shortened)
         yield (
             f"{len(shortened)} of {len(models)} models left out up to {most} long training pairs. To keep "
-            f"them, raise `{key_for(product, 'recipe.max_length', shortened[0])}` and `batch_tokens`."
+            f"them, raise `{recipe_key(product, 'max_length', shortened[0])}` and `batch_tokens`."
         )
 
 
@@ -126,8 +153,8 @@ def data_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
         step = product.lineage[folder]
         yield from summary.get("warnings", [])
         if isinstance(step, Census):
-            key = f"{product.study}.{step.setting}" if product.target.part else step.setting
-            yield from census_doubts(replace(step, setting=key), summary, product.config.workspace)
+            named = replace(step, setting=in_full(product, step.setting))
+            yield from census_doubts(named, summary, product.config.workspace)
         if isinstance(step, Cleaned) and summary["test_sentences_in_train"]:
             yield overlap_doubt(step, summary)
         if isinstance(step, Cleaned) and not step.spoken_as:

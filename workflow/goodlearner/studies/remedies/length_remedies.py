@@ -265,7 +265,8 @@ STUDY = Study(
             second_view,
             in_groups=False,
             intervals=INTERVALS,
-            group="second_opinion",
+            group=second_opinion.NAME,
+            nested_in=second_opinion.NAME,
         ),
         Target(
             "length_costs",
