@@ -1,14 +1,11 @@
 """Fills in the pages of docs/templates/ from the files in docs/gallery/."""
 
-from functools import cache
 from pathlib import Path
-from statistics import mean
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from published import Gallery
 
-from goodlearner.core.errors import UserError, without_traceback
-from goodlearner.core.files import Json
+from goodlearner.core.errors import without_traceback
 from goodlearner.report.labels import number
 from goodlearner.studies.claims import CLAIMS
 
@@ -16,19 +13,8 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 
 def pages(gallery: Gallery) -> dict[Path, str]:
-    current = {name for name in gallery.listed if gallery.is_current(name)}
-
-    @cache
-    def rows(name: str) -> list[Json]:
-        if name not in current:
-            raise UserError(f"a page quotes `{name}`, which is out of date. Run docs/publish.py {name}")
-        return gallery.rows(gallery.entries[name]["csv"])
-
     def value(name: str, metric: str, **keys: object) -> str:
-        """The mean over the seeds, and over any key that is not given."""
-        wanted = {"metric": metric} | {key: str(each) for key, each in keys.items()}
-        values = [float(row["value"]) for row in rows(name) if wanted.items() <= row.items()]
-        return number(mean(values), metric)
+        return number(gallery.mean(name, metric, **keys), metric)
 
     def table(name: str) -> str:
         """Without its caption."""
@@ -37,7 +23,7 @@ def pages(gallery: Gallery) -> dict[Path, str]:
 
     for row in gallery.verdicts:
         for name in row["targets"].split():
-            rows(name)
+            gallery.current_rows(name)
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         undefined=StrictUndefined,
@@ -46,7 +32,7 @@ def pages(gallery: Gallery) -> dict[Path, str]:
     )
     content = {
         "claims": CLAIMS,
-        "current": current,
+        "current": {name for name in gallery.listed if gallery.is_current(name)},
         "gallery": gallery,
         "table": table,
         "value": value,

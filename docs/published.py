@@ -7,10 +7,12 @@ import shlex
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 
 import yaml
 
 from goodlearner.config.reading import from_file, overlaid
+from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json, read_json, short_hash
 from goodlearner.core.locations import ROOT
 from goodlearner.pipeline.products import named_products, products
@@ -80,6 +82,16 @@ class Gallery:
         path = self.folder / file
         with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", newline="") as text:
             return list(csv.DictReader(text))
+
+    def current_rows(self, name: str) -> list[Json]:
+        if not self.is_current(name):
+            raise UserError(f"a page quotes `{name}`, which is out of date. Run docs/publish.py {name}")
+        return self.rows(self.entries[name]["csv"])
+
+    def mean(self, name: str, metric: str, **keys: object) -> float:
+        """Over the seeds, and over any key that is not given."""
+        wanted = {"metric": metric} | {key: str(each) for key, each in keys.items()}
+        return fmean(float(row["value"]) for row in self.current_rows(name) if wanted.items() <= row.items())
 
     @property
     def verdicts(self) -> list[Json]:

@@ -1,0 +1,49 @@
+"""What docs/measurements.md concludes in words still follows from the published CSVs."""
+
+import importlib
+from functools import partial
+
+import pytest
+
+from goodlearner.core.locations import ROOT
+
+GERMAN, TURKISH, MULTI30K = (
+    {"name": "length_remedies", "task": "translation", "test_bin": 30},
+    {"name": "length_remedies", "task": "translation software-tr", "test_bin": 30},
+    {"name": "second_length_remedies", "test_bin": 35},
+)
+
+
+@pytest.fixture(scope="module")
+def gallery():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(ROOT / "docs")
+        return importlib.import_module("published").Gallery(ROOT / "docs")
+
+
+def gain(gallery, remedy, **keys):
+    return gallery.mean(remedy=remedy, **keys) - gallery.mean(remedy="none", **keys)
+
+
+def test_anchored_positions_cure_only_the_edits_that_they_were_made_for(gallery):
+    anchored = partial(gallery.mean, metric="accuracy", remedy="anchored")
+    assert anchored("length_remedies", task="all", test_bin=250) > 99
+    assert anchored("other_edits", test_bin=20) < 5
+
+
+def test_anchored_positions_narrow_the_fault_of_length_only_on_software(gallery):
+    narrowed = partial(gain, gallery, "anchored", metric="length_ratio")
+    assert min(narrowed(**GERMAN), narrowed(**TURKISH)) > 0.1 > abs(narrowed(**MULTI30K))
+
+
+def test_the_combination_gains_on_long_sentences_and_loses_on_short_turkish_ones(gallery):
+    for corpus in (GERMAN, TURKISH, MULTI30K):
+        assert gallery.mean(metric="length_ratio", remedy="combined", **corpus) == pytest.approx(1, abs=0.1)
+        assert gain(gallery, "combined", metric="chrf", **corpus) > 0
+    assert gain(gallery, "combined", metric="chrf", **TURKISH | {"test_bin": 10}) < 0
+
+
+def test_the_lower_threshold_gives_most_of_the_lead_in_copying(gallery):
+    copied = partial(gallery.mean, "figure_4_17", "copy_accuracy", unit="characters")
+    leads = [copied(threshold=f"{each}_control") - copied(threshold=each) for each in (4, 6)]
+    assert leads[0] > 2 * leads[1]
