@@ -47,3 +47,9 @@ def test_the_lower_threshold_gives_most_of_the_lead_in_copying(gallery):
     copied = partial(gallery.mean, "figure_4_17", "copy_accuracy", unit="characters")
     leads = [copied(threshold=f"{each}_control") - copied(threshold=each) for each in (4, 6)]
     assert leads[0] > 2 * leads[1]
+
+
+def test_a_pretrained_decoder_does_as_well_without_a_regulariser(gallery):
+    bleu = partial(gallery.mean, "second_table_5_1", "bleu", checkpoint="best")
+    for system in ("ewc", "unregularized"):
+        assert bleu(system=system) == pytest.approx(bleu(system="lm"), rel=0.05)
