@@ -53,3 +53,8 @@ def test_a_pretrained_decoder_does_as_well_without_a_regulariser(gallery):
     bleu = partial(gallery.mean, "second_table_5_1", "bleu", checkpoint="best")
     for system in ("ewc", "unregularized"):
         assert bleu(system=system) == pytest.approx(bleu(system="lm"), rel=0.05)
+
+
+@pytest.mark.parametrize("name", ["figure_4_12", "second_figure_4_12"])
+def test_removing_by_tfidf_costs_more_than_its_control(gallery, name):
+    assert gallery.mean(name, "bleu", method="tfidf") < gallery.mean(name, "bleu", method="tfidf_control")
