@@ -58,3 +58,17 @@ def test_a_pretrained_decoder_does_as_well_without_a_regulariser(gallery):
 @pytest.mark.parametrize("name", ["figure_4_12", "second_figure_4_12"])
 def test_removing_by_tfidf_costs_more_than_its_control(gallery, name):
     assert gallery.mean(name, "bleu", method="tfidf") < gallery.mean(name, "bleu", method="tfidf_control")
+
+
+def test_each_part_of_the_cure_for_names_helps_alone(gallery):
+    copied = partial(gallery.mean, "name_remedies", "copy_accuracy")
+    alone = {part: copied(remedy=part) for part in ("whole_names", "anchored", "copying", "made_up_names")}
+    assert max(copied(remedy="none"), copied(remedy="subword_dropout")) < 5 < min(alone.values())
+    assert max(alone, key=alone.get) == "made_up_names"
+    assert copied(remedy="combined") == pytest.approx(80, abs=5)
+    assert sum(copied(remedy="anchored", seed=seed) < 10 for seed in (11, 12, 13)) == 1
+
+
+def test_a_copy_of_the_source_beats_the_plain_model_only_by_bleu(gallery):
+    lead = partial(gain, gallery, "source", name="name_remedies")
+    assert lead(metric="general_bleu") > 0 > lead(metric="general_chrf")
