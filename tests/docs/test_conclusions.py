@@ -72,3 +72,11 @@ def test_each_part_of_the_cure_for_names_helps_alone(gallery):
 def test_a_copy_of_the_source_beats_the_plain_model_only_by_bleu(gallery):
     lead = partial(gain, gallery, "source", name="name_remedies")
     assert lead(metric="general_bleu") > 0 > lead(metric="general_chrf")
+
+
+def test_the_cure_for_names_needs_every_part_and_anchored_positions_most(gallery):
+    copied = partial(gallery.mean, "name_ablation", "copy_accuracy")
+    others = [
+        copied(remedy=f"combined_without_{part}") for part in ("whole_names", "copying", "made_up_names")
+    ]
+    assert copied(remedy="combined_without_anchored") < min(others) <= max(others) < copied(remedy="combined")
