@@ -65,6 +65,7 @@ class Gallery:
         self.runs = [Run(**run) for run in yaml.safe_load((docs / "published.yaml").read_bytes())]
         self.index = self.folder / "entries.json"
         self.entries: Json = read_json(self.index) if self.index.exists() else {}
+        self.quoted: dict[str, list[Json]] = {}  # a page takes many numbers from one file
 
     @cached_property
     def listed(self) -> dict[str, tuple[Run, Product]]:
@@ -84,9 +85,11 @@ class Gallery:
             return list(csv.DictReader(text))
 
     def current_rows(self, name: str) -> list[Json]:
-        if not self.is_current(name):
-            raise UserError(f"a page quotes `{name}`, which is out of date. Run docs/publish.py {name}")
-        return self.rows(self.entries[name]["csv"])
+        if name not in self.quoted:
+            if not self.is_current(name):
+                raise UserError(f"a page quotes `{name}`, which is out of date. Run docs/publish.py {name}")
+            self.quoted[name] = self.rows(self.entries[name]["csv"])
+        return self.quoted[name]
 
     def mean(self, name: str, metric: str, **keys: object) -> float:
         """Over the seeds, and over any key that is not given."""
