@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import log
 
-from goodlearner.config.section import Section
 from goodlearner.core.descriptions.corpora import Cleaned
 from goodlearner.core.descriptions.data import Census
 from goodlearner.core.descriptions.languages import standard
@@ -14,53 +13,10 @@ from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.files import Json
 from goodlearner.data.clean.cleaning import overlap_doubt
 from goodlearner.data.select.census import TINY_TEST, census_doubts
+from goodlearner.pipeline.drawing.keys import in_full, key_behind, recipe_key
 from goodlearner.pipeline.targets import Product
 
 DIVERGED_ABOVE = 2  # times the loss of guessing, or the lowest loss so far
-STRING_CHANGES = ("string_recipe_changes", "chain_recipe_changes")
-
-
-def in_full(product: Product, key: str) -> str:
-    return ".".join(filter(None, [product.target.nested_in, key]))
-
-
-def sections_of(product: Product) -> dict[str, Section]:
-    """Those that its settings may come from: its own, and then all that it builds on."""
-    config, target = product.config, product.target
-    available = dict(config.sections[target.nested_in]) if target.nested_in else config.sections
-
-    def with_foundations(name: str) -> list[str]:
-        below = config.registry.studies[name].foundations
-        return [name, *(each for other in below for each in with_foundations(other))]
-
-    return {
-        name: available[name] for name in with_foundations(target.part or product.study) if name in available
-    }
-
-
-def key_for(product: Product, name: str, model: Model) -> str:
-    """The key `name` of the section that `model` has its recipe from."""
-
-    def fits(settings: Section) -> bool:
-        recipe = getattr(settings, "recipe", None)
-        return bool(recipe) and all(
-            getattr(recipe, each) == getattr(model.recipe, each) for each in ("width", "learning_rate")
-        )
-
-    sections = sections_of(product)
-    having = [each for each in sections if name.partition(".")[0] in dict(sections[each])]
-    fitting = [each for each in having if fits(sections[each])]
-    return in_full(product, f"{(fitting or having or [*sections])[0]}.{name}")
-
-
-def recipe_key(product: Product, name: str, model: Model) -> str:
-    """A study's changes to the recipe that it borrows have the last word."""
-    keys = ["recipe_changes", *(STRING_CHANGES if edits_strings(model) else [])]
-    for section, settings in sections_of(product).items():
-        for key in keys:
-            if getattr(settings, key, {}).get(name) == getattr(model.recipe, name):
-                return in_full(product, f"{section}.{key}.{name}")
-    return key_for(product, f"recipe.{name}", model)
 
 
 def edits_strings(step: Step) -> bool:
@@ -95,13 +51,13 @@ def training_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[st
         loss = summaries[diverged[0].folder]["curve"][-1]["training_loss"]
         yield (
             f"training diverged in {len(diverged)} of {len(models)} models: {diverged[0].folder} ends with a "
-            f"loss of {loss:.3g}. Lower `{recipe_key(product, 'learning_rate', diverged[0])}`."
+            f"loss of {loss:.3g}. Lower `{recipe_key(product, diverged[0], 'learning_rate')}`."
         )
     if shortened:
         most = max(summaries[model.folder]["pairs"]["too_long"] for model in shortened)
         yield (
             f"{len(shortened)} of {len(models)} models left out up to {most} long training pairs. To keep "
-            f"them, raise `{recipe_key(product, 'max_length', shortened[0])}` and `batch_tokens`."
+            f"them, raise `{recipe_key(product, shortened[0], 'max_length')}` and `batch_tokens`."
         )
 
 
@@ -116,7 +72,8 @@ def decoding_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[st
         lengths = (length for test in tests for length in test["target_length"])
         too_long = max(too_long, sum(length > step.decoding.max_length for length in lengths))
     if capped or too_long:
-        cap, key = tested[0].decoding.max_length, key_for(product, "decoding.max_length", tested[0].model)
+        cap = tested[0].decoding.max_length
+        key = key_behind(product, tested[0], ["decoding.max_length"], cap)
         effects = [f"cut off {capped} of {outputs} outputs"] if capped else []
         if too_long:
             effects.append(f"is below the length of {too_long} references")
@@ -128,18 +85,21 @@ def strings_in(sample: Strings) -> int:
 
 
 def size_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
+    samples: dict[Strings, Evaluation] = {}
+    sentences = []
     for step in scored_steps(product, summaries):
         if edits_strings(step):
-            samples = (each for _, text in step.tests for each in text.corpus.parts(Strings))
-            smallest = min(samples, key=strings_in)
-            key = key_for(product, "strings_a_length" if smallest.each_length else "sizes.test", step.model)
-            fewest, advice = strings_in(smallest), f"strings. Raise `{key}`."
+            samples |= {each: step for _, text in step.tests for each in text.corpus.parts(Strings)}
         else:
             tests = summaries[step.folder]["checkpoints"]["chosen"].values()
-            fewest = min(len(test["sentences"]["output"]) for test in tests)
-            advice = "sentences. Raise `test_size`, or give the corpus a larger `test` split."
-        if fewest < TINY_TEST:
-            yield f"a score rests on only {fewest} {advice}"
+            sentences += [len(test["sentences"]["output"]) for test in tests]
+    if samples and strings_in(smallest := min(samples, key=strings_in)) < TINY_TEST:
+        name = "strings_a_length" if smallest.each_length else "sizes.test"
+        key = key_behind(product, samples[smallest], [name], smallest.sizes[0])
+        yield f"a score rests on only {strings_in(smallest)} strings. Raise `{key}`."
+    if sentences and min(sentences) < TINY_TEST:
+        advice = "Raise `test_size`, or give the corpus a larger `test` split."
+        yield f"a score rests on only {min(sentences)} sentences. {advice}"
 
 
 def first_edition_doubts(corpus: Cleaned) -> Iterator[str]:

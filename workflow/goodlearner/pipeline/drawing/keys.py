@@ -1,0 +1,63 @@
+"""The config key that a warning tells the user to change.
+
+Studies borrow each other's settings, and a step does not record which keys made it. So each key is tried out.
+"""
+
+from dataclasses import replace
+
+from goodlearner.config.section import Section
+from goodlearner.config.sweeps import points_of
+from goodlearner.core.descriptions.models import Model
+from goodlearner.core.descriptions.steps import Step
+from goodlearner.core.errors import UserError
+from goodlearner.pipeline.targets import Product
+from goodlearner.studies.loading import checked_config
+
+
+def in_full(product: Product, key: str) -> str:
+    return ".".join(filter(None, [product.target.nested_in, key]))
+
+
+def sections_of(product: Product) -> dict[str, Section]:
+    """Those that its settings may come from: its own, and then all that it builds on."""
+    config, target = product.config, product.target
+    available = dict(config.sections[target.nested_in]) if target.nested_in else config.sections
+
+    def with_foundations(name: str) -> list[str]:
+        below = config.registry.studies[name].foundations
+        return [name, *(each for other in below for each in with_foundations(other))]
+
+    return {
+        name: available[name] for name in with_foundations(target.part or product.study) if name in available
+    }
+
+
+def changes(product: Product, step: Step, key: str, value: float) -> bool:
+    config, sweep = product.config, product.config.general.sweep
+    [(_, values)] = points_of({key: [value]}, config.values)
+    known_files = config.library.remembered | config.library.checksums
+    try:
+        tried = checked_config(values | {"sweep": sweep}, known_files, config.registry)
+        other = replace(product, config=replace(tried, revisions=config.revisions), described={})
+        return key in sweep or step.folder not in other.lineage
+    except UserError:  # the value is past a limit, which says nothing of the key
+        return False
+
+
+def key_behind(product: Product, step: Step, names: list[str], value: float) -> str:
+    """Of the sections' keys with these `names`, the first that changes `step`, which now has `value`."""
+    keys = [
+        in_full(product, f"{section}.{name}")
+        for section, settings in sections_of(product).items()
+        for name in names
+        if hasattr(settings, name.partition(".")[0])
+    ]
+    *doubtful, last = keys or names
+    return next((key for key in doubtful if changes(product, step, key, value + 1)), last)
+
+
+def recipe_key(product: Product, model: Model, name: str) -> str:
+    """A study's changes to the recipe that it borrows have the last word."""
+    own = (key for settings in sections_of(product).values() for key, _ in settings)
+    holders = [*dict.fromkeys(key for key in own if key.endswith("recipe_changes")), "recipe"]
+    return key_behind(product, model, [f"{key}.{name}" for key in holders], getattr(model.recipe, name))
