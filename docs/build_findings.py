@@ -9,8 +9,6 @@ from goodlearner.core.errors import without_traceback
 from goodlearner.report.labels import number
 from goodlearner.studies.claims import CLAIMS
 
-TEMPLATES = Path(__file__).with_name("templates")
-
 
 def pages(gallery: Gallery) -> dict[Path, str]:
     def value(name: str, metric: str, **keys: object) -> str:
@@ -25,7 +23,7 @@ def pages(gallery: Gallery) -> dict[Path, str]:
         for name in row["targets"].split():
             gallery.current_rows(name)
     environment = Environment(
-        loader=FileSystemLoader(TEMPLATES),
+        loader=FileSystemLoader(gallery.docs / "templates"),
         undefined=StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
@@ -39,7 +37,7 @@ def pages(gallery: Gallery) -> dict[Path, str]:
     }
     return {
         gallery.docs / Path(name).stem: environment.get_template(name).render(content)
-        for name in environment.list_templates()
+        for name in environment.list_templates(filter_func=lambda name: name.endswith(".md.jinja"))
     }
 
 

@@ -43,6 +43,19 @@ def test_the_combination_gains_on_long_sentences_and_loses_on_short_turkish_ones
     assert gain(gallery, "combined", metric="chrf", **TURKISH | {"test_bin": 10}) < 0
 
 
+def test_a_longer_model_beats_the_shortest_by_chrf_on_multi30k(gallery):
+    chrf = partial(gallery.mean, "second_figure_4_4", "chrf", test_bin=10)
+    assert chrf(train_bin=20) > chrf(train_bin=10)
+
+
+@pytest.mark.parametrize("blocks", ["attn", "full"])
+def test_soft_samples_lose_only_when_they_are_tested_hard(gallery, blocks):
+    scored = partial(gallery.mean, "figure_6_3", blocks=blocks, budget=0.5)
+    hard = scored("accuracy", sampling="hard")
+    assert scored("accuracy", sampling="soft") < hard - 50
+    assert scored("soft_test_accuracy", sampling="soft") == pytest.approx(hard, abs=2)
+
+
 def test_the_lower_threshold_gives_most_of_the_lead_in_copying(gallery):
     copied = partial(gallery.mean, "figure_4_17", "copy_accuracy", unit="characters")
     leads = [copied(threshold=f"{each}_control") - copied(threshold=each) for each in (4, 6)]

@@ -226,6 +226,8 @@ def publish(folder, docs, **keys):
 
 def test_one_command_publishes_what_is_out_of_date(folder, tmp_path):
     shutil.copytree(folder / "results/smoke", tmp_path / "results/laptop")
+    templates = shutil.copytree(ROOT / "docs/templates", tmp_path / "templates")
+    (templates / "measurements.md.jinja").write_text('{% include "parts/verdicts.jinja" %}')
     assert "Training" not in publish(tmp_path, tmp_path)
     page, findings = ((tmp_path / name).read_text() for name in ("gallery.md", "measurements.md"))
     assert re.findall(r"^`./run (\w+)", page, re.M) == ["table_4_1", "figure_4_3", "figure_4_4"]
