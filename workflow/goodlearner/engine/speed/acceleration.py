@@ -1,4 +1,4 @@
-"""How a GPU makes a model's updates: in which precision, and in which way."""
+"""How a model's updates are made: in which precision, and in which way."""
 
 import json
 import os
@@ -21,6 +21,7 @@ from goodlearner.core.locations import JOB
 from goodlearner.core.locks import holding
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.provenance import hardware
+from goodlearner.engine.speed import wide_vectors
 from goodlearner.engine.speed.compiling import compile_parts
 from goodlearner.engine.speed.replays import Replays
 from goodlearner.engine.updaters import Updater
@@ -48,7 +49,11 @@ def update_by(
 ) -> Callable[[list[Json]], tuple[Tensor, int]]:
     if way == "compiled":
         compile_parts(updater)
-    return updater.step if way == "plain" else Replays(updater, recipe, processes).step
+    if way != "plain":
+        return Replays(updater, recipe, processes).step
+    if next(updater.network.parameters()).is_cpu and wide_vectors.is_worthwhile(recipe.width):
+        return wide_vectors.through_onednn()(updater.step)
+    return updater.step
 
 
 def in_own_process(trial: Trial, workspace: Workspace) -> Json:

@@ -1,0 +1,36 @@
+"""Matrix products at the full speed of AMD's Zen 5, where MKL uses only half of each 512-bit vector."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import torch
+
+ZEN_5 = r"cpu family\s*: 26\b"
+LEAST_WIDTH = 96  # oneDNN compiles a kernel for each shape of batch, which narrower models do not earn back
+
+
+@contextmanager
+def through_onednn() -> Iterator[None]:
+    """PyTorch takes oneDNN only if it may round to bf16, which oneDNN does only on Intel's matrix units."""
+    before = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("medium")
+    try:
+        yield
+    finally:
+        torch.set_float32_matmul_precision(before)
+
+
+def onednn_rounds() -> bool:
+    needs_21_bits = torch.full((256, 256), 1 + 2**-20)
+    with through_onednn():
+        return not torch.equal(needs_21_bits @ torch.eye(256), needs_21_bits)
+
+
+@cache
+def is_worthwhile(width: int) -> bool:
+    description = Path("/proc/cpuinfo")
+    is_zen_5 = description.exists() and re.search(ZEN_5, description.read_text())
+    return bool(is_zen_5) and width >= LEAST_WIDTH and not onednn_rounds()
