@@ -1,6 +1,5 @@
-"""Matrix products at the full speed of AMD's Zen 5, where MKL uses only half of each 512-bit vector."""
+"""Matrix products at the full speed of AMD's processors, on which MKL uses only half of a 512-bit vector."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-ZEN_5 = r"cpu family\s*: 26\b"
+SLIGHTED_BY_MKL = {"AuthenticAMD", "avx512f"}
 LEAST_WIDTH = 96  # oneDNN compiles a kernel for each shape of batch, which narrower models do not earn back
 
 
@@ -32,5 +31,5 @@ def onednn_rounds() -> bool:
 @cache
 def is_worthwhile(width: int) -> bool:
     description = Path("/proc/cpuinfo")
-    is_zen_5 = description.exists() and re.search(ZEN_5, description.read_text())
-    return bool(is_zen_5) and width >= LEAST_WIDTH and not onednn_rounds()
+    is_slighted = description.exists() and SLIGHTED_BY_MKL.issubset(description.read_text().split())
+    return is_slighted and width >= LEAST_WIDTH and not onednn_rounds()
