@@ -7,6 +7,7 @@ from published import Gallery
 
 from goodlearner.core.errors import without_traceback
 from goodlearner.report.labels import number
+from goodlearner.report.published import published_values
 from goodlearner.studies.claims import CLAIMS
 
 
@@ -32,6 +33,7 @@ def pages(gallery: Gallery) -> dict[Path, str]:
         "claims": CLAIMS,
         "current": {name for name in gallery.listed if gallery.is_current(name)},
         "gallery": gallery,
+        "published": published_values,
         "table": table,
         "value": value,
     }

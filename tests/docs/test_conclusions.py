@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 
 from goodlearner.core.locations import ROOT
+from goodlearner.report.published import published_values
 
 GERMAN, TURKISH, MULTI30K = (
     {"name": "length_remedies", "task": "translation", "test_bin": 30},
@@ -93,3 +94,12 @@ def test_the_cure_for_names_needs_every_part_and_anchored_positions_most(gallery
         copied(remedy=f"combined_without_{part}") for part in ("whole_names", "copying", "made_up_names")
     ]
     assert copied(remedy="combined_without_anchored") < min(others) <= max(others) < copied(remedy="combined")
+
+
+def test_table_4_1_at_full_size_departs_from_the_thesis_in_three_cells(gallery):
+    thesis = published_values("table_4_1", "accuracy")
+    rows = gallery.current_rows("thesis-table_4_1")
+    ours = {(row["task"], int(row["test_bin"])): float(row["value"]) for row in rows}
+    apart = {cell for cell in ours if abs(ours[cell] - thesis[cell]) > 15}
+    assert apart == {("push", 10), ("unshift", 10), ("reverse", 15)}
+    assert {ours[task, bin] for task, bin in ours if bin == 20} == {0}
