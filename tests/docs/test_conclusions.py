@@ -103,3 +103,11 @@ def test_table_4_1_at_full_size_departs_from_the_thesis_in_three_cells(gallery):
     apart = {cell for cell in ours if abs(ours[cell] - thesis[cell]) > 15}
     assert apart == {("push", 10), ("unshift", 10), ("reverse", 15)}
     assert {ours[task, bin] for task, bin in ours if bin == 20} == {0}
+
+
+@pytest.mark.parametrize("task", ["push", "unshift"])
+def test_seeds_lie_far_apart_on_short_strings(gallery, task):
+    scores = [
+        gallery.mean("table_4_1", "accuracy", task=task, test_bin=10, seed=seed) for seed in (11, 12, 13)
+    ]
+    assert max(scores) - min(scores) > 40

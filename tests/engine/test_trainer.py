@@ -91,9 +91,10 @@ def test_the_nearer_limit_ends_training():
 
 
 @pytest.mark.parametrize("routing", [None, Controllers("full", "seq", "hard", 0.5, Gating(1.0, 1e-3))])
-def test_an_update_reads_no_value_from_the_device(routing, tmp_path):
+def test_an_update_reads_no_value_from_the_device(routing, tmp_path, request):
     """The meta device takes a GPU's code paths but holds no values, so any wait for one is an error."""
     trainer = new_trainer(recipe(dropout=0.1), JOINT, 1, "cpu", str(tmp_path), routing)
+    request.addfinalizer(import_module("fairseq.logging.metrics").reset)  # its global sums become meta too
     trainer.get_model().to("meta")
     batch = {name: value.to("meta") if torch.is_tensor(value) else value for name, value in sample().items()}
     with mock.patch("torch.optim.AdamW.step") as step:  # its fused kernel is not built for that device
