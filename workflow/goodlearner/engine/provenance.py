@@ -18,11 +18,15 @@ from goodlearner.core.workspace import Workspace
 PACKAGES = ["fairseq", "torch", "numpy", "sacrebleu", "sacremoses", "subword-nmt", "sentencepiece"]
 
 
+def processor_description() -> str:
+    path = Path("/proc/cpuinfo")
+    return path.read_text() if path.exists() else ""
+
+
 def hardware(device: str) -> str:
     if device == "cuda":
         return torch.cuda.get_device_name()
-    description = Path("/proc/cpuinfo")
-    found = description.exists() and re.search(r"model name\s*: (.*)", description.read_text())
+    found = re.search(r"model name\s*: (.*)", processor_description())
     return found[1] if found else platform.machine()
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
 
 import torch
+
+from goodlearner.engine.provenance import processor_description
 
 SLIGHTED_BY_MKL = {"AuthenticAMD", "avx512f"}
 LEAST_WIDTH = 96  # oneDNN compiles a kernel for each shape of batch, which narrower models do not earn back
@@ -30,6 +31,5 @@ def onednn_rounds() -> bool:
 
 @cache
 def is_worthwhile(width: int) -> bool:
-    description = Path("/proc/cpuinfo")
-    is_slighted = description.exists() and SLIGHTED_BY_MKL.issubset(description.read_text().split())
+    is_slighted = SLIGHTED_BY_MKL.issubset(processor_description().split())
     return is_slighted and width >= LEAST_WIDTH and not onednn_rounds()
