@@ -8,14 +8,17 @@ and with the others. The second is harder, since their mistakes have nothing in 
 """
 
 import argparse
+import csv
 import random
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from itertools import permutations
 from pathlib import Path
+from typing import get_args
 
 from goodlearner.probes.catalogue import PROBES, TRANSLATION, probes_for
-from goodlearner.probes.comparing.comparison import Comparison
+from goodlearner.probes.comparing.comparison import Comparison, Verdict
 from goodlearner.probes.examination import Examination, Measured
 from goodlearner.probes.reading import lines_of, read_material
 from goodlearner.probes.systems.memory import Memory
@@ -69,15 +72,24 @@ def main() -> None:
     human = Human(material, outputs, outputs, outputs)
 
     equal = [with_mistakes(human, USUAL_RATE, seed) for seed in range(options.systems)]
-    print("Equally good:", dict(Counter(compared(*pair).verdict for pair in permutations(equal, 2))))
     rate = rate_for_the_loss(human)
     worse = [with_mistakes(human, rate, seed) for seed in range(options.systems)]
-    print(f"The loss is {mean_chrf(equal) - mean_chrf(worse):.2f} chrF.")
-    print(
-        "Against itself:", dict(Counter(compared(*pair).verdict for pair in zip(equal, worse, strict=True)))
-    )
+    loss = mean_chrf(equal) - mean_chrf(worse)
     others = permutations(range(options.systems), 2)
-    print("Against others:", dict(Counter(compared(equal[old], worse[new]).verdict for old, new in others)))
+    cases = [
+        ("equally good", 0, list(permutations(equal, 2))),
+        ("against itself", loss, list(zip(equal, worse, strict=True))),
+        (
+            "against others",
+            loss,
+            [(equal[old], worse[new]) for old, new in others],
+        ),
+    ]
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    table.writerow(["case", "chrf_lost", "pairs", *get_args(Verdict)])
+    for case, lost, pairs in cases:
+        verdicts = Counter(compared(*pair).verdict for pair in pairs)
+        table.writerow([case, f"{lost:.2f}", len(pairs), *(verdicts[each] for each in get_args(Verdict))])
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """How well a tagger picks the sentences with one unchanged name, against the gold entities of PUD.
 
 The folder holds pud.en, pud.cs, pud.ids (each line's sent_id first) and Universal NER's
-en_pud-ud-test.iob2. Run it in the tagger's environment; docs/measurements.md has the command.
+en_pud-ud-test.iob2. `docs/publish.py tagger` runs it in the tagger's environment.
 """
 
 import argparse
+import csv
 import re
+import sys
 from pathlib import Path
 
 from goodlearner.core.files import read_lines
@@ -43,11 +45,13 @@ def main() -> None:
         {pair["line"]: pair["name"] for pair in pairs_with_a_name(zip(english, czech, strict=True), 0, tag)}
         for tag in (by_sentence.__getitem__, load_tagger(arguments.tagger))
     )
-    for what, hits in [("sentence", gold.keys() & found.keys()), ("and name", gold.items() & found.items())]:
-        precision, recall = len(hits) / len(found), len(hits) / len(gold)
-        print(
-            f"{what}: {len(gold)} gold, {len(found)} picked, precision {precision:.1%}, recall {recall:.1%}"
-        )
+    counts = {
+        "gold": len(gold),
+        "picked": len(found),
+        "same_pair": len(gold.keys() & found.keys()),
+        "same_name": len(gold.items() & found.items()),
+    }
+    csv.writer(sys.stdout, lineterminator="\n").writerows([counts.keys(), counts.values()])
 
 
 if __name__ == "__main__":

@@ -8,8 +8,10 @@ inputs that the probes make. Each system is probed on blocks of 200 lines, with 
 """
 
 import argparse
+import csv
 import random
 import re
+import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -29,7 +31,6 @@ from goodlearner.probes.reading import lines_of
 from goodlearner.probes.systems.measures import WORD, size, word_count
 from goodlearner.probes.systems.memory import Memory
 from goodlearner.probes.systems.splitting import joined
-from goodlearner.report.tables import aligned
 
 LINES = 200
 
@@ -222,10 +223,10 @@ def main() -> None:
                 counts[title][outcome] += 1
                 counts["all faults"][outcome] += bool(fault)
                 if outcome not in ("findings" if fault else "passed", "void"):
-                    print(f"{name}, {title}: {outcome}.", *reasons, flush=True)
+                    print(f"{name}, {title}: {outcome}.", *reasons, file=sys.stderr)
     outcomes = ["findings", "too little evidence", "passed"]
-    rows = [[title, *(str(each[outcome]) for outcome in outcomes)] for title, each in counts.items()]
-    print("\n" + aligned([["System", *map(str.capitalize, outcomes)], *rows]))
+    rows = [[title, *(each[outcome] for outcome in outcomes)] for title, each in counts.items()]
+    csv.writer(sys.stdout, lineterminator="\n").writerows([["system", *outcomes], *rows])
 
 
 if __name__ == "__main__":

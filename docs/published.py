@@ -1,4 +1,4 @@
-"""The runs of published.yaml, and what docs/gallery/ holds of them."""
+"""The runs and benchmarks of published.yaml, and what docs/gallery/ holds of them."""
 
 import csv
 import gzip
@@ -12,8 +12,9 @@ from statistics import fmean
 import yaml
 
 from goodlearner.config.reading import from_file, overlaid
+from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.errors import UserError
-from goodlearner.core.files import Json, read_json, short_hash
+from goodlearner.core.files import Json, read_json, short_hash, write_json
 from goodlearner.core.locations import ROOT
 from goodlearner.pipeline.products import named_products, products
 from goodlearner.pipeline.targets import Product
@@ -49,6 +50,18 @@ class Run:
         return products(load_config(overlaid(from_file(ROOT / self.file) if self.file else {}, self.keys)))
 
 
+@dataclass
+class Benchmark:
+    command: str
+    revisions: list[str]
+    environment: str | None = None  # of envs/
+    page: str | None = None  # that it writes, to be kept too
+
+    @property
+    def origin(self) -> Json:
+        return {"command": self.command, "revisions": {name: REVISIONS[name] for name in self.revisions}}
+
+
 def name_of(product: Product) -> str:
     folder = product.config.results.name
     return product.target.name if folder == "laptop" else f"{folder}-{product.target.name}"
@@ -62,7 +75,9 @@ def steps_of(product: Product) -> str:
 class Gallery:
     def __init__(self, docs: Path) -> None:
         self.docs, self.folder = docs, docs / "gallery"
-        self.runs = [Run(**run) for run in yaml.safe_load((docs / "published.yaml").read_bytes())]
+        published = yaml.safe_load((docs / "published.yaml").read_bytes())
+        self.runs = [Run(**run) for run in published["runs"]]
+        self.benchmarks = {name: Benchmark(**each) for name, each in published["benchmarks"].items()}
         self.index = self.folder / "entries.json"
         self.entries: Json = read_json(self.index) if self.index.exists() else {}
         self.quoted: dict[str, list[Json]] = {}  # a page takes many numbers from one file
@@ -76,8 +91,19 @@ class Gallery:
                 found.setdefault(name_of(product), (run, product))
         return dict(sorted(found.items(), key=lambda each: each[1][1].target.reading_order))
 
+    @property
+    def names(self) -> list[str]:
+        return [*self.listed, *self.benchmarks]
+
     def is_current(self, name: str) -> bool:
-        return name in self.entries and self.entries[name]["steps"] == steps_of(self.listed[name][1])
+        if name not in self.entries:
+            return False
+        if name in self.benchmarks:
+            return self.benchmarks[name].origin.items() <= self.entries[name].items()
+        return self.entries[name]["steps"] == steps_of(self.listed[name][1])
+
+    def save(self) -> None:
+        write_json(self.index, dict(sorted(self.entries.items())))
 
     def rows(self, file: str) -> list[Json]:
         path = self.folder / file
@@ -91,10 +117,13 @@ class Gallery:
             self.quoted[name] = self.rows(self.entries[name]["csv"])
         return self.quoted[name]
 
+    def column(self, name: str, column: str, **keys: object) -> list[float]:
+        wanted = {key: str(each) for key, each in keys.items()}
+        return [float(row[column]) for row in self.current_rows(name) if wanted.items() <= row.items()]
+
     def mean(self, name: str, metric: str, **keys: object) -> float:
         """Over the seeds, and over any key that is not given."""
-        wanted = {"metric": metric} | {key: str(each) for key, each in keys.items()}
-        return fmean(float(row["value"]) for row in self.current_rows(name) if wanted.items() <= row.items())
+        return fmean(self.column(name, "value", metric=metric, **keys))
 
     @property
     def verdicts(self) -> list[Json]:

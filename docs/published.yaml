@@ -1,20 +1,79 @@
-# The runs behind the published tables, figures and verdicts. docs/publish.py makes them.
-#
+# What docs/publish.py makes for the manual.
+
 # Seeds count from 11, because those below are for tuning. A claim's number of seeds is fixed before it is run:
 # enough to show, four times in five, an effect of the size and spread that the tuning seeds had.
-- {claims: [RQ1.1], targets: [figure_4_4], seeds: 12}
-- {claims: [RQ1.1], targets: [second_figure_4_4], seeds: 9}
-- {claims: [RQ1.2], targets: [figure_4_12], seeds: 7}
-- {claims: [RQ1.2], targets: [second_figure_4_12], seeds: 8}
-- {claims: [RQ1.3], targets: [figure_4_17], seeds: 3}
-- {claims: [RQ2.1], targets: [second_table_5_1], seeds: 11}
-- {claims: [RQ2.2], targets: [figure_5_6], seeds: 4}
-- {claims: [RQ2.3], targets: [second_table_5_3, second_table_5_4], seeds: 3}
-- {claims: [RQ3.1], targets: [figure_6_3], seeds: 3}
-- {claims: [RQ3.2, RQ3.4], targets: [figure_6_7], seeds: 7}
-- {claims: [RQ3.2, RQ3.4], targets: [second_figure_6_7], seeds: 7}
-- {claims: [RQ3.3], targets: [figure_6_6, figure_6_11], seeds: 3}
-- {targets: [table_4_1], seeds: 1, config: {preset: thesis, strings: {joint: false}}}
-- {targets: [baseline], seeds: 3, file: examples/transformer_tiny.yaml}
-# The rest of the gallery.
-- {targets: [all, second_opinion], seeds: 3}
+runs:
+  - {claims: [RQ1.1], targets: [figure_4_4], seeds: 12}
+  - {claims: [RQ1.1], targets: [second_figure_4_4], seeds: 9}
+  - {claims: [RQ1.2], targets: [figure_4_12], seeds: 7}
+  - {claims: [RQ1.2], targets: [second_figure_4_12], seeds: 8}
+  - {claims: [RQ1.3], targets: [figure_4_17], seeds: 3}
+  - {claims: [RQ2.1], targets: [second_table_5_1], seeds: 11}
+  - {claims: [RQ2.2], targets: [figure_5_6], seeds: 4}
+  - {claims: [RQ2.3], targets: [second_table_5_3, second_table_5_4], seeds: 3}
+  - {claims: [RQ3.1], targets: [figure_6_3], seeds: 3}
+  - {claims: [RQ3.2, RQ3.4], targets: [figure_6_7], seeds: 7}
+  - {claims: [RQ3.2, RQ3.4], targets: [second_figure_6_7], seeds: 7}
+  - {claims: [RQ3.3], targets: [figure_6_6, figure_6_11], seeds: 3}
+  - {targets: [table_4_1], seeds: 1, config: {preset: thesis, strings: {joint: false}}}
+  - {targets: [baseline], seeds: 3, file: examples/transformer_tiny.yaml}
+  # The rest of the gallery.
+  - {targets: [all, second_opinion], seeds: 3}
+
+# A command prints a CSV, and is run again when it changes or one of its `revisions` is raised.
+# $DATA is the folder that you give with --data. It holds these, each in plain text:
+#   multi30k  multi30k/dataset at a3d2e0d (Elliott et al., 2016 and 2017)
+#   ntrex     MicrosoftTranslator/NTREX at 8561f6a (Federmann et al., 2022)
+#   pud       UD Czech-PUD and Universal NER's English-PUD (Mayhew et al., 2024), as benchmarks/tagger.py says
+#   wmt22     wmt-conference/wmt22-news-systems at 20240a2 (Kocmi et al., 2022)
+benchmarks:
+  zoo_ntrex:
+    revisions: [Probing]
+    command: |
+      text="$DATA/ntrex/newstest2019"
+      python benchmarks/zoo.py en="$text-src.eng.txt" cs="$text-ref.ces.txt" de="$text-ref.deu.txt" \
+        eu="$text-ref.eus.txt" te="$text-ref.tel.txt" zh="$text-ref.zho-CN.txt"
+  zoo_wmt22:
+    revisions: [Probing]
+    command: |
+      text="$DATA/wmt22/generaltest2022.en-cs"
+      python benchmarks/zoo.py en="$text.src.en" cs="$text.ref.B.cs" --other cs="$text.hyp.CUNI-Transformer.cs"
+  zoo_multi30k:
+    revisions: [Probing]
+    command: |
+      text="$DATA/multi30k/test_2016_flickr"
+      python benchmarks/zoo.py en="$text.en" fr="$text.fr"
+  zoo_pud:
+    revisions: [Probing]
+    command: python benchmarks/zoo.py en="$DATA/pud/pud.en" cs="$DATA/pud/pud.cs"
+  alarms:
+    revisions: [Probing]
+    command: |
+      text="$DATA/wmt22/generaltest2022.en-cs"
+      python benchmarks/alarms.py en="$text.src.en" cs="$text.ref.B.cs" cs="$text.hyp.CUNI-Transformer.cs" --systems 50
+  tagger:
+    revisions: [Entities]
+    environment: tagger
+    command: python benchmarks/tagger.py "$DATA/pud"
+  finetuning:
+    revisions: [Fisher, Model.replay]
+    environment: transformers-cpu
+    command: |
+      folder=results/finetuning && mkdir -p $folder
+      for side in en de; do
+        cp -f "$DATA/multi30k/train.$side" $folder && cp -f "$DATA/multi30k/test_2016_flickr.$side" $folder/test.$side
+      done
+      echo seed,method,old_chrf,old_loss,new_chrf,new_loss
+      for seed in 11 12 13; do
+        python examples/finetune_t5.py $folder --seed $seed | sed -E "1d; s/ {2,}/,/g; s/^/$seed,/"
+      done
+  probes:
+    revisions: [Model, Probing]
+    page: results/probe/probes.html
+    command: |
+      goodlearner run figure_4_4 >&2
+      paste results/laptop/corpora/software-de-long/test.{en,de} | grep -P '^(\S+ ){5,}\S+\.\t' > results/pairs.tsv
+      cut -f1 results/pairs.tsv > results/test.en && cut -f2 results/pairs.tsv > results/test.de
+      goodlearner probe hf:google-t5/t5-small software-de-long-c260 \
+        --languages en de --source results/test.en --reference results/test.de --limit 96 >&2
+      cat results/probe/probes.csv
