@@ -3,6 +3,7 @@
 The text is made up, with CzEng's sentence length and a vocabulary that grows as that of real text does.
 """
 
+import csv
 import os
 import subprocess
 import sys
@@ -36,7 +37,7 @@ def sentence(generator: np.random.Generator) -> str:
 
 def measured(step: Step, workspace: Workspace, *arguments: str) -> tuple[float, float]:
     """CPU seconds, and the peak of memory in MB."""
-    job = subprocess.Popen([sys.executable, "-P", JOB, workspace.job(step), *arguments])
+    job = subprocess.Popen([sys.executable, "-P", JOB, workspace.job(step), *arguments], stdout=sys.stderr)
     _, status, usage = os.wait4(job.pid, 0)
     assert status == 0
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
@@ -52,6 +53,8 @@ def main(pairs: int, folder: Path) -> None:
         Encoded.alone(corpus.corpus("large"), Subwords("bpe", 30_000, True)),
         Workspace(str(folder)),
     )
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    table.writerow(["step", "pairs", "jobs", "seconds", "memory_mb", "disk_mb"])
     for step in (ids.corpus, ids.tokens, ids.vocabularies[0], ids):
         workspace.folder(step).mkdir(parents=True)
         count = shards(step)
@@ -62,9 +65,10 @@ def main(pairs: int, folder: Path) -> None:
         ]
         seconds, memory = zip(*jobs, measured(step, workspace), strict=True)
         disk = sum(path.stat().st_size for path in workspace.folder(step).iterdir()) / 1e6
-        print(f"{step.slug}: {len(seconds)} job(s) in {sum(seconds):.0f} s", end=", ")
-        print(f"at most {max(memory):.0f} MB of memory, {disk:.0f} MB on disk", flush=True)
-    print(f"{workspace.summary(ids.tokens)['distinct_words']} distinct words")
+        table.writerow(
+            [type(step).__name__, pairs, len(seconds), *map(round, [sum(seconds), max(memory), disk])]
+        )
+    print(f"{workspace.summary(ids.tokens)['distinct_words']} distinct words", file=sys.stderr)
 
 
 if __name__ == "__main__":

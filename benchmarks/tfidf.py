@@ -21,4 +21,5 @@ if __name__ == "__main__":
     started = time.process_time()
     scores = tfidf_similarity(sentences(HOLDOUT, 0), sentences(TRAINING, 1))
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"{len(scores)} sentences in {time.process_time() - started:.0f} s, peak {megabytes:.0f} MB")
+    print("ranked,against,seconds,memory_mb")
+    print(f"{len(scores)},{HOLDOUT},{time.process_time() - started:.0f},{megabytes:.0f}")

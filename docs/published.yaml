@@ -77,3 +77,9 @@ benchmarks:
       goodlearner probe hf:google-t5/t5-small software-de-long-c260 \
         --languages en de --source results/test.en --reference results/test.de --limit 96 >&2
       cat results/probe/probes.csv
+  scaling:
+    revisions: [Cleaned, Tokenized, Vocabulary, Encoded]
+    command: python benchmarks/scaling.py 2000000
+  tfidf:
+    revisions: [Ranking]
+    command: python benchmarks/tfidf.py

@@ -1,11 +1,9 @@
 """What a model records about how it was made, beside its settings and seed."""
 
 import platform
-import re
 from contextlib import suppress
 from datetime import datetime, timezone
 from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 
 import torch
 
@@ -13,21 +11,14 @@ from goodlearner import __version__
 from goodlearner.core.descriptions.corpora import Cleaned
 from goodlearner.core.descriptions.models import Model
 from goodlearner.core.files import Json
+from goodlearner.core.processor import processor_name
 from goodlearner.core.workspace import Workspace
 
 PACKAGES = ["fairseq", "torch", "numpy", "sacrebleu", "sacremoses", "subword-nmt", "sentencepiece"]
 
 
-def processor_description() -> str:
-    path = Path("/proc/cpuinfo")
-    return path.read_text() if path.exists() else ""
-
-
 def hardware(device: str) -> str:
-    if device == "cuda":
-        return torch.cuda.get_device_name()
-    found = re.search(r"model name\s*: (.*)", processor_description())
-    return found[1] if found else platform.machine()
+    return torch.cuda.get_device_name() if device == "cuda" else processor_name()
 
 
 def installed_versions(engine: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ from functools import cache
 
 import torch
 
-from goodlearner.engine.provenance import processor_description
+from goodlearner.core.processor import processor_description
 
 SLIGHTED_BY_MKL = {"AuthenticAMD", "avx512f"}
 LEAST_WIDTH = 96  # oneDNN compiles a kernel for each shape of batch, which narrower models do not earn back
