@@ -65,9 +65,8 @@ def main(pairs: int, folder: Path) -> None:
         ]
         seconds, memory = zip(*jobs, measured(step, workspace), strict=True)
         disk = sum(path.stat().st_size for path in workspace.folder(step).iterdir()) / 1e6
-        table.writerow(
-            [type(step).__name__, pairs, len(seconds), *map(round, [sum(seconds), max(memory), disk])]
-        )
+        costs = map(round, [sum(seconds), max(memory), disk])
+        table.writerow([type(step).__name__, pairs, len(seconds), *costs])
     print(f"{workspace.summary(ids.tokens)['distinct_words']} distinct words", file=sys.stderr)
 
 

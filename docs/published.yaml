@@ -51,6 +51,11 @@ benchmarks:
     command: |
       text="$DATA/wmt22/generaltest2022.en-cs"
       python benchmarks/alarms.py en="$text.src.en" cs="$text.ref.B.cs" cs="$text.hyp.CUNI-Transformer.cs" --systems 50
+  wmt22:
+    revisions: [Evaluation]
+    command: |
+      text="$DATA/wmt22/generaltest2022.en-cs"
+      python benchmarks/scores.py "$text.hyp.CUNI-Transformer.cs" "$text.ref.B.cs" cs
   tagger:
     revisions: [Entities]
     environment: tagger
