@@ -1,6 +1,7 @@
 """Fills in the pages of docs/templates/ from the files in docs/gallery/."""
 
 from pathlib import Path
+from statistics import fmean
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from published import Gallery
@@ -14,6 +15,10 @@ from goodlearner.studies.claims import CLAIMS
 def pages(gallery: Gallery) -> dict[Path, str]:
     def value(name: str, metric: str, **keys: object) -> str:
         return number(gallery.mean(name, metric, **keys), metric)
+
+    def cell(name: str, column: str, **keys: object) -> float:
+        """Of a benchmark, which has a column for each measure."""
+        return fmean(gallery.column(name, column, **keys))
 
     def table(name: str) -> str:
         """Without its caption."""
@@ -29,9 +34,11 @@ def pages(gallery: Gallery) -> dict[Path, str]:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.filters["percent"] = "{:.1%}".format
     content = {
+        "cell": cell,
         "claims": CLAIMS,
-        "current": {name for name in gallery.listed if gallery.is_current(name)},
+        "current": {name for name in gallery.names if gallery.is_current(name)},
         "gallery": gallery,
         "published": published_values,
         "table": table,

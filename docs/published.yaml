@@ -16,7 +16,7 @@ runs:
   - {claims: [RQ3.2, RQ3.4], targets: [second_figure_6_7], seeds: 7}
   - {claims: [RQ3.3], targets: [figure_6_6, figure_6_11], seeds: 3}
   - {targets: [table_4_1], seeds: 1, config: {preset: thesis, strings: {joint: false}}}
-  - {targets: [baseline], seeds: 3, file: examples/transformer_tiny.yaml}
+  - {targets: [baseline], seeds: 2, file: examples/transformer_tiny.yaml}
   # The rest of the gallery.
   - {targets: [all, second_opinion], seeds: 3}
 

@@ -111,3 +111,21 @@ def test_seeds_lie_far_apart_on_short_strings(gallery, task):
         gallery.mean("table_4_1", "accuracy", task=task, test_bin=10, seed=seed) for seed in (11, 12, 13)
     ]
     assert max(scores) - min(scores) > 40
+
+
+def test_compare_passes_no_worse_system_and_seldom_calls_unrelated_ones_the_same(gallery):
+    equal, *worse = gallery.current_rows("alarms")
+    assert int(equal["the same within the margin"]) < int(equal["pairs"]) / 10
+    for row in worse:
+        assert (row["better"], row["the same within the margin"]) == ("0", "0")
+        assert float(row["chrf_lost"]) == pytest.approx(2, abs=0.1)
+
+
+def test_only_replay_keeps_the_old_task_of_t5(gallery):
+    old = partial(gallery.column, "finetuning", "old_chrf")
+    before = old(method="before")[0]
+    assert max(old(method="EWC")) < 0.5 * before < 0.9 * before < min(old(method="replay"))
+
+
+def test_our_scores_of_a_wmt22_output_are_the_official_ones(gallery):
+    assert (gallery.mean("wmt22", "bleu"), gallery.mean("wmt22", "chrf")) == (37.697873, 62.075177)

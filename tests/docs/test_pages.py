@@ -52,3 +52,9 @@ def test_the_readme_has_the_published_verdicts():
     rows = csv.DictReader((ROOT / "docs/gallery/claims.csv").read_text().splitlines())
     stated = re.findall(r"\((RQ[\d.]+), (\w+)\)", (ROOT / "README.md").read_text())
     assert stated and {*stated} <= {(row["claim"], row["verdict"]) for row in rows}
+
+
+def test_the_readme_quotes_the_published_probes():
+    quoted = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1].splitlines()
+    page = (ROOT / "docs/gallery/probes.html").read_text()
+    assert "".join(f"<li>{line.removeprefix('- ')}</li>" for line in quoted) in page
