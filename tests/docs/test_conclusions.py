@@ -129,3 +129,8 @@ def test_only_replay_keeps_the_old_task_of_t5(gallery):
 
 def test_our_scores_of_a_wmt22_output_are_the_official_ones(gallery):
     assert (gallery.mean("wmt22", "bleu"), gallery.mean("wmt22", "chrf")) == (37.697873, 62.075177)
+
+
+def test_transformer_tiny_comes_within_one_bleu_of_the_literature(gallery):
+    scores = gallery.column("transformer-tiny-baseline", "value", metric="bleu")
+    assert scores == pytest.approx([41, 41], abs=1)
