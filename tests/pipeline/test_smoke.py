@@ -217,9 +217,8 @@ def test_strings_of_each_length_count_together_in_a_doubt(folder):
 def publish(folder, docs, **keys):
     config = {"preset": "smoke", "name": "laptop", "seeds": [1]} | keys
     runs = [{"targets": ["figure_4_4"], "claims": ["RQ1.1"]}, {"targets": ["table_4_1", "figure_4_3"]}]
-    (docs / "published.yaml").write_text(
-        yaml.safe_dump([run | {"seeds": 1, "config": config} for run in runs])
-    )
+    runs = [run | {"seeds": 1, "config": config} for run in runs]
+    (docs / "published.yaml").write_text(yaml.safe_dump({"runs": runs, "benchmarks": {}}))
     command = [sys.executable, ROOT / "docs/publish.py", "--docs", docs]
     return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
 
@@ -228,6 +227,7 @@ def test_one_command_publishes_what_is_out_of_date(folder, tmp_path):
     shutil.copytree(folder / "results/smoke", tmp_path / "results/laptop")
     templates = shutil.copytree(ROOT / "docs/templates", tmp_path / "templates")
     (templates / "measurements.md.jinja").write_text('{% include "parts/verdicts.jinja" %}')
+    (templates / "performance.md.jinja").unlink()
     assert "Training" not in publish(tmp_path, tmp_path)
     page, findings = ((tmp_path / name).read_text() for name in ("gallery.md", "measurements.md"))
     assert re.findall(r"^`./run (\w+)", page, re.M) == ["table_4_1", "figure_4_3", "figure_4_4"]
