@@ -79,11 +79,7 @@ def main() -> None:
     cases = [
         ("equally good", 0, list(permutations(equal, 2))),
         ("against itself", loss, list(zip(equal, worse, strict=True))),
-        (
-            "against others",
-            loss,
-            [(equal[old], worse[new]) for old, new in others],
-        ),
+        ("against others", loss, [(equal[old], worse[new]) for old, new in others]),
     ]
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(["case", "chrf_lost", "pairs", *get_args(Verdict)])
