@@ -27,14 +27,14 @@ def pages(gallery: Gallery) -> dict[Path, str]:
 
     for row in gallery.verdicts:
         for name in row["targets"].split():
-            gallery.current_rows(name)
+            gallery.quoted_rows(name)
     environment = Environment(
         loader=FileSystemLoader(gallery.docs / "templates"),
         undefined=StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["percent"] = "{:.1%}".format
+    environment.filters |= {"percent": "{:.1%}".format, "format_code": "`{}`".format}
     content = {
         "cell": cell,
         "claims": CLAIMS,

@@ -102,7 +102,7 @@ def schema() -> Json:
     parts["Recipe"]["properties"]["positions"]["type"] = ["string", "object"]
     for split in SPLITS:
         parts["CorpusEntry"]["properties"][split] = {"description": WORDS["parts"]["CorpusEntry"][split]}
-    studies["length"]["properties"]["bins"]["type"] = ["array", "object"]
+    studies["length"]["properties"]["bins"]["type"] = ["array", "object", "string"]
     top = object_of(described(General, WORDS["general"]))["properties"]
     top["preset"]["enum"] = sorted(path.stem for path in PRESETS.glob("*.yaml"))
     top |= {

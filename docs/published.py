@@ -78,6 +78,7 @@ class Gallery:
         published = yaml.safe_load((docs / "published.yaml").read_bytes())
         self.runs = [Run(**run) for run in published["runs"]]
         self.benchmarks = {name: Benchmark(**each) for name, each in published["benchmarks"].items()}
+        self.awaiting_remake: list[str] = published.get("awaiting_remake", [])
         self.index = self.folder / "entries.json"
         self.entries: Json = read_json(self.index) if self.index.exists() else {}
         self.quoted: dict[str, list[Json]] = {}  # a page takes many numbers from one file
@@ -110,16 +111,17 @@ class Gallery:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", newline="") as text:
             return list(csv.DictReader(text))
 
-    def current_rows(self, name: str) -> list[Json]:
+    def quoted_rows(self, name: str) -> list[Json]:
+        """Return an entry's rows for a page. It must be current, unless the pages say that it is not."""
         if name not in self.quoted:
-            if not self.is_current(name):
+            if not (self.is_current(name) or name in self.awaiting_remake):
                 raise UserError(f"a page quotes `{name}`, which is out of date. Run docs/publish.py {name}")
             self.quoted[name] = self.rows(self.entries[name]["csv"])
         return self.quoted[name]
 
     def column(self, name: str, column: str, **keys: object) -> list[float]:
         wanted = {key: str(each) for key, each in keys.items()}
-        return [float(row[column]) for row in self.current_rows(name) if wanted.items() <= row.items()]
+        return [float(row[column]) for row in self.quoted_rows(name) if wanted.items() <= row.items()]
 
     def mean(self, name: str, metric: str, **keys: object) -> float:
         """Over the seeds, and over any key that is not given."""

@@ -20,6 +20,13 @@ runs:
   # The rest of the gallery.
   - {targets: [all, second_opinion], seeds: 3}
 
+# The pages quote these although they are older than the code, and say so. To quote any other such entry is an error.
+awaiting_remake: [
+  figure_4_4, second_figure_4_4, figure_4_12, second_figure_4_12, figure_4_17, second_table_5_1, second_table_5_3,
+  second_table_5_4, figure_6_7, second_figure_6_7, figure_6_11, length_remedies, second_length_remedies, name_remedies,
+  name_ablation, transformer-tiny-baseline,
+]
+
 # A command prints a CSV, and is run again when it changes or one of its `revisions` is raised.
 # $DATA is the folder that you give with --data. It holds these, each in plain text:
 #   multi30k  multi30k/dataset at a3d2e0d (Elliott et al., 2016 and 2017)
@@ -79,7 +86,7 @@ benchmarks:
       goodlearner run figure_4_4 >&2
       paste results/laptop/corpora/software-de-long/test.{en,de} | grep -P '^(\S+ ){5,}\S+\.\t' > results/pairs.tsv
       cut -f1 results/pairs.tsv > results/test.en && cut -f2 results/pairs.tsv > results/test.de
-      goodlearner probe hf:google-t5/t5-small software-de-long-c260 \
+      goodlearner probe hf:google-t5/t5-small software-de-long \
         --languages en de --source results/test.en --reference results/test.de --limit 96 >&2
       cat results/probe/probes.csv
   scaling:

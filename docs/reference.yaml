@@ -17,7 +17,7 @@ general:
   text_edition: With 1, files are read and tokenised as in formats 1 and 2, whose saved configs mean that. It knows only plain and TSV files, takes language codes as they are written, keeps test sentences in training, and lets Moses normalise quotes and dashes.
   group_near_duplicates: Whether sentences that nearly repeat each other are kept in the same split. Without it only equal ones are, as the saved configs of formats 1 and 2 mean.
   corpora: Your own corpora, by name.
-  downloads: A local file, a folder or a mirror in place of a built-in download.
+  downloads: A local file, a folder or a mirror in place of a built-in download. A key in an address is not saved, so give the address again if a saved config must download.
   environments: Ready environments in place of those that would be built. `torch` is any Python with PyTorch. `kenlm` is a folder with `bin/lmplz` and `bin/query`. The others are folders with `bin/python` and the packages of their `envs/*.yaml`.
   systems: Outside translators for the target `probes`, by name. The saved config holds no command's text, so give it again to rerun from there.
 
@@ -25,7 +25,7 @@ parts: # by their classes' names
   Gpu:
     per_model: The GPUs of one node that train one model, each on a part of every batch and with `threads` cores of its own. EM models and small models take one.
     small_models: So many models of width 128 or less share a GPU, each with a core of its own. Set 1 if the times of Figure 5.3 matter.
-    bf16: Whether training uses mixed precision on Ampere and later cards, also in Muon's orthogonalisation. Weights, validation and testing stay in 32 bits.
+    bf16: Whether training uses mixed precision on Ampere and later cards, also in Muon's orthogonalisation. Weights, validation and testing stay in 32 bits. With `false`, the models have other hashes.
     graphs: Whether updates may be [replayed as CUDA graphs](cluster.md#gpus), where a trial finds that right and faster.
     compile: Whether the replayed updates of a long training may also be compiled, on the same terms.
   Cluster:
@@ -59,7 +59,8 @@ parts: # by their classes' names
     decay_share: Under the linear schedule, the rate stays at its peak and then falls to zero over this share of the updates.
     weight_decay: The weight decay of Adam or SGD.
     clip_norm: The largest norm of a gradient. With 0, nothing is clipped.
-    batch_tokens: The tokens in a batch, with padding.
+    batch_tokens: The tokens in a batch.
+    batch_by: What `batch_tokens` counts. `padded` is fairseq's rule, which limits the longer side with its padding. `target` fills each batch with that many real target tokens, so that models of short and of long sentences see equally many in equal updates.
     accumulate: The batches in an update.
     max_length: Training pairs with more subwords than this are dropped and counted.
     regularizers: Methods that add to the loss, each with its options. Ours are `l2`, `synaptic_intelligence` and `distillation`.
@@ -74,7 +75,7 @@ parts: # by their classes' names
   Decoding:
     beam: The width of the beam.
     length_penalty: A hypothesis's log-probability is divided by its length to this power.
-    max_length: A constant cap on the output, in subwords.
+    max_length: A cap on the output, in subwords. By default it lies a quarter above the longest reference of the test split, and so is the same for all models that are tested there.
     steering: How strongly the search is led towards the length that the source and the training set suggest.
     split: Whether a source that is longer than nine in ten of those in training is translated in pieces.
     whole_names: Whether a hypothesis that has begun an unknown name of its source must finish it.
@@ -150,7 +151,7 @@ studies:
     copy_first_updates: "`slides_composition` first trains for so many updates on copying alone. Without that, copying and flipping cancel, and a small model stays at chance."
   length:
     about: Section 4.1 does the same for translation.
-    bins: "The upper bounds of the bins, in subwords. `{quantiles: 5}` chooses five bins of equal size. The bins name the models, so even `-n` and `plan` then prepare the corpus; for over two million pairs, first run `corpus_overview` without `quantiles`."
+    bins: "The upper bounds of the bins, in subwords. `auto` chooses [round ones from the corpus](corpora.md#bins-and-the-cap-on-outputs), and is the default for any corpus but the preset's own, except under the `thesis` presets. `{quantiles: 5}` chooses five bins of equal size."
     train_bins: The bins that get a model. By default all do.
     sparse_bins: Bins with too little data to count in a verdict.
     concatenation_bin: Figure 4.9 joins the pairs of every bin of at most half this length into this bin. By default it is the last.
@@ -263,7 +264,7 @@ studies:
 targets: # the key columns, the metrics, and perhaps a remark
   table_4_1: &edits [task test_bin, accuracy]
   baseline: [corpus, bleu chrf length_ratio, It ignores the bins.]
-  table_4_2: [side bin, pairs tokens, The tokens are the subwords of both sides.]
+  table_4_2: [side bin, pairs tokens beyond_last_bin, "The tokens are the subwords of both sides. The last bin also counts the longer pairs, which lie in none."]
   figure_4_3: [task, input expected output]
   figure_4_4: [&bins train_bin test_bin, &scores bleu chrf ter length_ratio sentences capped, "`full` is trained on all lengths, and `capped` counts the outputs that reached the cap."]
   figure_4_5: [*bins, *scores]

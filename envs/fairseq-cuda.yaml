@@ -6,6 +6,7 @@ dependencies:
   - fairseq 0.12.3.*
   - pytorch 2.10.* cpu*
   - c-compiler # for Triton
+  - libstdcxx # loaded before PyPI's PyTorch can load the system's older one
   - sacrebleu 2.6.0.*
   - pip
   - pip:

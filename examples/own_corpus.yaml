@@ -7,6 +7,5 @@ corpora:
     test: [data/test_2016_flickr.en, data/test_2016_flickr.cs]
 length:
   corpus: captions
-  bins: [10, 14, 18, 26]
 similarity: {corpus: captions}
 entities: {corpus: captions}

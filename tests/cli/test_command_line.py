@@ -1,10 +1,12 @@
+import os
 import random
 import re
+from pathlib import Path
 
 import pytest
 import yaml
 
-from goodlearner.cli.app import require_writable
+from goodlearner.cli.preflight import prepare_for_snakemake
 from goodlearner.core.errors import UserError
 from making import goodlearner, read_csv, run, write
 
@@ -31,9 +33,11 @@ def test_a_damaged_record_of_the_folder_is_named(tmp_path):
 
 
 def test_a_read_only_folder_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr("os.access", lambda path, mode: path != tmp_path)
+    monkeypatch.setattr(
+        "os.access", lambda path, mode: Path(path).exists() and (mode == os.F_OK or path != tmp_path)
+    )
     with pytest.raises(UserError, match=f"{tmp_path} is read-only"):
-        require_writable(["all", "-d", str(tmp_path)])
+        prepare_for_snakemake(["all", "-d", str(tmp_path)])
 
 
 def test_the_thesis_is_planned_without_a_login_but_not_started(tmp_path, monkeypatch):

@@ -1,83 +1,68 @@
 """An exported model gives our translations in stock fairseq and in CTranslate2."""
 
-import json
 import os
 import re
 import subprocess
 
 import pytest
-import sentencepiece
+import yaml
 
 from goodlearner.environments import environment
 from goodlearner.runtime.overlays import FOR_CTRANSLATE2, overlay_for
 from making import goodlearner, run, write
 
-RECIPE = "{width: 32, updates: 150, validate_every: 150, dropout: 0, pre_norm: true}"
-CONFIG = [
-    "--config",
-    "preset=smoke",
-    f"length={{recipe: {RECIPE}, bins: [20], decoding: {{max_length: 200}}}}",
-]
-MODEL, LINES = (
-    "django-target-20",
-    ["Enter a valid date.", "Delete", "Change password", "This field is required."],
-)
+# Moses parts these in ways that its own detokeniser cannot undo.
+PAIRS = {
+    "It goes 30 km/h and/or stops.": "Es fährt 30 km/h und/oder „hält“.",
+    "A well-known café [A&B].": "Ein 1:1-Café (A&B).",
+    "Stop here.": "Halte hier.",
+}
+SUBWORDS = {
+    "fairseq": {"method": "lossless", "size": 40},
+    "ctranslate2": {"method": "bpe", "size": 40, "moses": True},
+}
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    run(folder := tmp_path_factory.mktemp("export"), "figure_4_8", *CONFIG)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def expected(folder):
-    lines = goodlearner(folder, "translate", MODEL, stdin="\n".join(LINES).encode()).splitlines()
-    assert len(set(lines)) > 1
-    return lines
-
-
-def as_its_readme_says(folder, toolkit):
-    """The commands, and the function that joins subwords."""
-    goodlearner(folder, "export", MODEL, "--to", toolkit, toolkit)
-    source, target = (
-        sentencepiece.SentencePieceProcessor(str(next((folder / toolkit).glob(f"{side}.*.model"))))
-        for side in ("source", "target")
+def trained(folder, subwords):
+    files = {
+        split: write(folder / f"{split}.tsv", map("\t".join, 20 * [*PAIRS.items()]))
+        for split in ("train", "test")
+    }
+    write(folder / "test.tsv", ["Go there.\tGeh dorthin."])
+    corpus = {"languages": ["en", "de"], "header": False, "valid": files["test"], "shares": {"holdout": 0}}
+    recipe = {"width": 32, "updates": 150, "validate_every": 150, "dropout": 0, "pre_norm": True}
+    length = {"corpus": "mine", "subwords": subwords, "recipe": recipe}
+    write(
+        folder / "config.yaml",
+        [yaml.safe_dump({"preset": "smoke", "corpora": {"mine": corpus | files}, "length": length})],
     )
-    write(folder / toolkit / "test.source", map(" ".join, source.encode(LINES, out_type=str)))
-    return "\n".join(
-        re.findall(r"^    (.*)", (folder / toolkit / "README.md").read_text(), re.M)
-    ), target.decode
+    run(folder, "baseline")
 
 
-def printed(command, folder, overlay=""):
-    variables = os.environ | {"PATH": f"{environment('fairseq-cpu')}/bin:/bin", "PYTHONPATH": str(overlay)}
-    return subprocess.run(
-        command, cwd=folder, env=variables, stdout=subprocess.PIPE, text=True, check=True
-    ).stdout
+@pytest.mark.parametrize("toolkit", SUBWORDS)
+def test_its_readme_gives_our_translations_without_goodlearner(toolkit, tmp_path):
+    trained(tmp_path, SUBWORDS[toolkit])
+    ours = goodlearner(tmp_path, "translate", "mine", stdin="\n".join(PAIRS).encode())
+    assert ours.splitlines() == list(PAIRS.values())
+    goodlearner(tmp_path, "export", "mine", "--to", toolkit, "out")
+    write(tmp_path / "out/input.txt", PAIRS)
+    commands = "\n".join(re.findall(r"^    (.*)", (tmp_path / "out/README.md").read_text(), re.M))
+    prefix = environment("fairseq-cpu")
+    variables = {
+        "PATH": f"{prefix}/bin:/bin:/usr/bin",
+        "PYTHONPATH": str(overlay_for(prefix, FOR_CTRANSLATE2)),
+    }
+    subprocess.run(["sh", "-ec", commands], cwd=tmp_path / "out", env=os.environ | variables, check=True)
+    assert (tmp_path / "out/output.txt").read_text() == ours
 
 
-def test_stock_fairseq(folder, expected):
-    commands, join = as_its_readme_says(folder, "fairseq")
-    found = re.findall(r"^H-(\d)\t\S+\t(.*)", printed(["sh", "-ec", commands], folder / "fairseq"), re.M)
-    assert [join(subwords.split()) for _, subwords in sorted(found)] == expected
-
-
-def test_ctranslate2(folder, expected):
-    code, join = as_its_readme_says(folder, "ctranslate2")
-    code += "\nimport json; print(json.dumps([each.hypotheses[0] for each in results]))"
-    overlay = overlay_for(environment("fairseq-cpu"), FOR_CTRANSLATE2)
-    assert (
-        list(map(join, json.loads(printed(["python", "-c", code], folder / "ctranslate2", overlay))))
-        == expected
-    )
-
-
-def test_what_they_cannot_express_is_refused_and_no_folder_is_overwritten(folder):
+def test_what_they_cannot_express_is_refused_and_no_folder_is_overwritten(tmp_path):
     anchored = "length={recipe: {positions: anchored}, bins: [10]}"
-    run(folder, "figure_4_8", "--config", "preset=smoke", anchored)
-    refusal = goodlearner(folder, "export", "django-target-10", "--to", "fairseq", "new", succeeds=False)
-    assert "`anchored` positions act inside attention" in refusal and not (folder / "new").exists()
-    assert "is in the way" in goodlearner(
-        folder, "export", MODEL, "--to", "fairseq", "results", succeeds=False
+    run(tmp_path, "figure_4_8", "--config", "preset=smoke", anchored)
+    refusal = goodlearner(tmp_path, "export", "django-target-10", "--to", "fairseq", "new", succeeds=False)
+    assert "`anchored` positions act inside attention" in refusal and not (tmp_path / "new").exists()
+    run(tmp_path, "figure_4_8", "--config", "preset=smoke", "length={bins: [20]}")
+    refusal = goodlearner(
+        tmp_path, "export", "django-target-20", "--to", "fairseq", "results", succeeds=False
     )
+    assert "is in the way" in refusal

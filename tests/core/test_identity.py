@@ -6,6 +6,7 @@ from unittest import mock
 
 import pytest
 
+from goodlearner.config.general import General, Gpu
 from goodlearner.core.descriptions.models import Model
 from goodlearner.core.descriptions.steps import KINDS, lineage, pack, unpack
 from goodlearner.core.errors import UserError
@@ -52,11 +53,48 @@ def test_every_step_survives_the_passage_to_its_job():
     for folder, step in steps(preset="thesis").items():
         sent = json.dumps(pack(step))
         assert unpack(json.loads(sent)).folder == folder
-        assert len(sent) < 100_000, "Linux takes 128 KiB in one argument"
 
 
 def test_circumstances_and_decoding_rename_no_model():
     assert models(name="other", device="cuda", threads=4, length={"decoding": {"beam": 2}}) == models()
+
+
+def test_every_general_key_that_changes_a_model_is_in_its_hash():
+    """The others say where a run happens, or only draw other random numbers, as another machine would."""
+    hashed = {
+        "preset",
+        "seeds",
+        "sweep",
+        "plugins",
+        "text_edition",
+        "group_near_duplicates",
+        "corpora",
+        "downloads",
+    }
+    circumstances = {
+        "name",
+        "caveat",
+        "style",
+        "labels",
+        "order",
+        "device",
+        "engine",
+        "threads",
+        "environments",
+    }
+    assert set(General.model_fields) == hashed | circumstances | {"gpu", "cluster"}
+    assert set(Gpu.model_fields) == {"bf16", "per_model", "small_models", "graphs", "compile"}
+    for target in ("figure_4_4", "table_5_3"):
+        assert models(target, gpu={"bf16": False}).isdisjoint(models(target))
+
+
+def test_a_run_that_left_the_precision_out_of_its_hashes_still_finds_its_models():
+    config = load_config({"gpu": {"bf16": False}}, revisions={"Model": 1})
+    assert all(
+        each.precision == "auto"
+        for each in products(config)["figure_4_4"].lineage.values()
+        if isinstance(each, Model)
+    )
 
 
 def test_a_setting_renames_only_the_models_it_touches():

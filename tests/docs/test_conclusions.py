@@ -98,7 +98,7 @@ def test_the_cure_for_names_needs_every_part_and_anchored_positions_most(gallery
 
 def test_table_4_1_at_full_size_departs_from_the_thesis_in_three_cells(gallery):
     thesis = published_values("table_4_1", "accuracy")
-    rows = gallery.current_rows("thesis-table_4_1")
+    rows = gallery.quoted_rows("thesis-table_4_1")
     ours = {(row["task"], int(row["test_bin"])): float(row["value"]) for row in rows}
     apart = {cell for cell in ours if abs(ours[cell] - thesis[cell]) > 15}
     assert apart == {("push", 10), ("unshift", 10), ("reverse", 15)}
@@ -114,7 +114,7 @@ def test_seeds_lie_far_apart_on_short_strings(gallery, task):
 
 
 def test_compare_passes_no_worse_system_and_seldom_calls_unrelated_ones_the_same(gallery):
-    equal, *worse = gallery.current_rows("alarms")
+    equal, *worse = gallery.quoted_rows("alarms")
     assert int(equal["the same within the margin"]) < int(equal["pairs"]) / 10
     for row in worse:
         assert (row["better"], row["the same within the margin"]) == ("0", "0")

@@ -1,6 +1,7 @@
 import errno
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 import torch
@@ -54,3 +55,14 @@ def test_a_gpu_job_never_takes_cudnns_attention(monkeypatch):
     torch.backends.cuda.enable_cudnn_sdp(True)
     require_gpu()
     assert not torch.backends.cuda.cudnn_sdp_enabled()
+
+
+def test_a_checkpoint_holds_only_cpu_tensors_and_keeps_tied_ones_together(saved):
+    weight = torch.ones(3, device="cuda" if torch.cuda.is_available() else "cpu")
+    with mock.patch.object(torch.Tensor, "cpu", lambda tensor: tensor.to("cpu") + 1):  # which marks a copy
+        saved.save(
+            3, {"model": {"encoder": weight, "decoder": weight.detach()}, "optimizer": [{"mean": 2 * weight}]}
+        )
+    state = torch.load(saved.path(3), weights_only=True)
+    assert state["model"]["encoder"].data_ptr() == state["model"]["decoder"].data_ptr()
+    assert state["model"]["encoder"].tolist() == 3 * [2] and state["optimizer"][0]["mean"].tolist() == 3 * [3]

@@ -1,6 +1,7 @@
 """Whole trainings. They use a GPU if there is one, and need only PyTorch, NumPy and sacrebleu."""
 
 import importlib.util
+import os
 import random
 import re
 import shutil
@@ -29,13 +30,13 @@ from goodlearner.core.descriptions.models import (
 )
 from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
 from goodlearner.core.descriptions.steps import lineage
-from goodlearner.core.descriptions.workloads import Checkup, Workload
+from goodlearner.core.descriptions.workloads import Checkup, Trial, Workload
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import write_json
 from goodlearner.core.locations import JOB
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.texts import write_text
-from goodlearner.engine.speed import checkup
+from goodlearner.engine.speed import checkup, choosing
 from goodlearner.engine.training import train
 from goodlearner.engine.training.sampler import weighted_rows
 from goodlearner.engine.training.team import Team
@@ -43,6 +44,7 @@ from goodlearner.engine.training.train import Training
 from goodlearner.engine.updaters import TorchUpdater
 from goodlearner.job import perform
 from goodlearner.metrics.scored_text import Scored
+from goodlearner.runtime.fallback import with_fallback
 from networks import recipe
 from properties import given, st
 from tape import stand_in_for_a_gpu
@@ -247,6 +249,38 @@ def test_a_whole_training_in_the_replayed_way_says_so_and_has_the_same_losses(ki
     replayed = made(model, replace(workspace, graphs=True))
     assert (plain["way"], replayed["way"]) == ("plain", "replayed")
     assert losses(replayed) == pytest.approx(losses(plain), rel=1e-3)
+
+
+@pytest.mark.skipif(DEVICE == "cuda", reason="only a CPU is sure to fail at recording a graph")
+def test_a_fast_path_that_fails_after_its_trial_gives_way_to_the_plain_one(workspace, monkeypatch, capfd):
+    """The whole job runs, from a trial's remembered success and a checkpoint."""
+    monkeypatch.setenv("GOODLEARNER_CACHE", f"{workspace.results}/cache")
+    model = replace(PLAIN, recipe=replace(ADAM, updates=120, validate_every=8, accumulate=1))
+    undisturbed = made(model, workspace)
+    half_done(model, workspace)
+    path = choosing.record_path(Trial(Workload.of(model), "replayed"), workspace)
+    path.parent.mkdir()
+    write_json(path, {"seconds": {"plain": 2, "replayed": 1}})
+    command = [sys.executable, "-I", JOB, replace(workspace, graphs=True).job(model)]
+    assert with_fallback(lambda: subprocess.call([*command, "--inside"]), workspace.folder(model)) == 0
+    resumed, printed = workspace.summary(model), capfd.readouterr()
+    assert "goes on in the plain way" in printed.err and printed.out.count("resuming after update 8") == 2
+    assert resumed["way"] == "plain" and losses(resumed)[-1] == pytest.approx(
+        losses(undisturbed)[-1], rel=1e-4
+    )
+
+
+def test_a_dead_helper_ends_the_others_at_once():
+    code = (
+        "import subprocess, time; from goodlearner.engine.training import team\n"
+        "helpers = [subprocess.Popen(each) for each in (['sleep', '99'], ['sh', '-c', 'kill -9 $$'])]\n"
+        "with team.watching(lambda: team.failed_helper(helpers), helpers): time.sleep(99)"
+    )
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    answer = subprocess.run(
+        [sys.executable, "-c", code], env=variables, capture_output=True, text=True, timeout=60
+    )
+    assert answer.returncode and "GPU 2 was ended by signal 9" in answer.stderr
 
 
 def test_the_checkup_finds_a_sound_machine_sound_and_notices_a_wrong_kernel(workspace, monkeypatch):

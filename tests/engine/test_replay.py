@@ -1,17 +1,20 @@
 """Replayed updates against plain ones: on a GPU if there is one, and else on a tape."""
 
+import os
 from dataclasses import replace
 from unittest import mock
 
 import pytest
 import torch
 
+from goodlearner.continual import Ewc
 from goodlearner.core.descriptions.models import Method
 from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
 from goodlearner.core.descriptions.workloads import Hold, Trial, Workload
+from goodlearner.core.errors import ExitStatus
 from goodlearner.core.workspace import Workspace
-from goodlearner.engine.speed import acceleration, replays, trial
-from goodlearner.engine.speed.acceleration import fastest_way
+from goodlearner.engine.speed import acceleration, choosing, replays, trial
+from goodlearner.engine.speed.choosing import fastest_way
 from goodlearner.engine.speed.replays import Replays, can_be_replayed
 from goodlearner.engine.speed.shapes import common_shape, with_common_shape
 from goodlearner.engine.speed.stand_ins import made_up_sample, made_up_update, new_updater
@@ -146,7 +149,7 @@ def test_one_compilation_without_a_break_serves_all_shapes(kind, parts, monkeypa
 @pytest.mark.parametrize("way", ["replayed", "compiled"])
 @pytest.mark.parametrize("kind", ["sinusoidal", "sgd with ewc", "modular by token"])
 def test_each_way_passes_its_trial_in_bf16(kind, way):
-    outcome = acceleration.in_own_process(Trial(WORKLOADS[kind], way), replace(HERE, bf16=True))
+    outcome = choosing.in_own_process(Trial(WORKLOADS[kind], way), replace(HERE, bf16=True))
     assert set(outcome.get("seconds", ())) == {"plain", way}, outcome
 
 
@@ -193,7 +196,7 @@ def trials(monkeypatch):
     }
     tried = []
     monkeypatch.setattr(
-        acceleration, "in_own_process", lambda each, _: tried.append(each.way) or outcomes[each.way]
+        choosing, "in_own_process", lambda each, _: tried.append(each.way) or outcomes[each.way]
     )
     return outcomes, tried
 
@@ -212,6 +215,34 @@ def test_a_way_that_disagrees_or_is_slower_is_not_taken(trials, capsys):
     assert fastest_way(PLAIN, 10**6, FAST) == "replayed" and "its loss differs" in capsys.readouterr().err
     trials[0]["replayed"]["seconds"]["replayed"] = 0.04
     assert fastest_way(WORKLOADS["muon"], 100, FAST) == "plain"
+
+
+def test_a_failure_is_forgotten_once_the_environment_is_repaired(trials, monkeypatch, tmp_path):
+    (packages := tmp_path / "site-packages").mkdir()
+    monkeypatch.setattr("site.getsitepackages", lambda: [packages])
+    sound, trials[0]["replayed"] = trials[0]["replayed"], {"fault": "a library is missing"}
+    assert fastest_way(PLAIN, 100, FAST) == "plain"
+    trials[0]["replayed"] = sound
+    assert fastest_way(PLAIN, 100, FAST) == "plain"
+    os.utime(packages, (0, 0))
+    assert fastest_way(PLAIN, 100, FAST) == "replayed"
+
+
+def test_a_card_that_takes_one_process_has_its_trial_in_that_process(monkeypatch):
+    monkeypatch.setattr(
+        "subprocess.run", lambda *given, **options: mock.Mock(returncode=ExitStatus.DEVICE_BUSY)
+    )
+    assert set(choosing.in_own_process(Trial(PLAIN, "replayed"), HERE)["seconds"]) == {"plain", "replayed"}
+
+
+def test_a_trial_compares_lengths_that_are_a_multiple_of_8_and_those_that_are_not():
+    padded = (with_common_shape(made_up_sample(PLAIN, shape), 100) for shape in trial.COMPARED_SHAPES)
+    assert {each["target"].size(1) % 8 == 0 for each in padded} == {False, True}
+
+
+def test_fisher_values_are_on_the_device_before_the_first_penalty():
+    network = torch.nn.Linear(2, 2, device="meta")
+    assert all(each.is_meta for each in Ewc(network, {"weight": torch.ones(2, 2)}).buffers())
 
 
 @pytest.mark.skipif(DEVICE == "cuda", reason="there it succeeds")

@@ -78,6 +78,11 @@ def examples(folder):
         write(folder / "outputs", [target.replace("má", "měl") for _, target in PAIRS[1::7]])
     )
     grouped = own_corpus(train=write(folder / "all.tsv", map("\t".join, PAIRS)), shares={"test": 0.3})
+    units = (
+        f"<trans-unit><source>{one}</source><target>{other}</target></trans-unit>" for one, other in PAIRS
+    )
+    body = "".join(units).replace("&", "&amp;").replace(" has ", "<ph>&lt;br/&gt;</ph>has ")
+    localised = own_corpus(train=write(folder / "all.xlf", [f"<xliff>{body}</xliff>"]), shares={"test": 0.3})
     spelled = models.Model(*((Text.of(lossless, split),) for split in ("train", "valid")), RECIPE, 1)
 
     def using(kind, name, base):
@@ -91,6 +96,11 @@ def examples(folder):
         **{f"Model.{name}": [using("transforms", name, spelled)] for name in transformed},
         **{f"Model.{name}": [using("regularizers", name, child)] for name in protected},
         "Model.anchored": [replace(model, recipe=replace(RECIPE, positions="anchored"))],
+        "Model.target_batches": [replace(model, recipe=replace(RECIPE, batch_by="target"))],
+        "Model.fp32": [replace(model, precision="fp32")],
+        "Evaluation.cap": [replace(evaluation, decoding=models.Decoding(2))],
+        "Cleaned.localisation": [localised],
+        "Partition.localisation": [localised.partition],
         "Model.copying": [replace(model, recipe=replace(RECIPE, copying=True))],
         "Model.replay": [
             replace(model, parents=(models.Parent(model, rehearsal=models.Rehearsal((train,), 0.2)),))

@@ -12,7 +12,7 @@ from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.files import read_lines, short_hash, write_lines
 from goodlearner.data.encode.subwords import read_symbols
 from goodlearner.data.scoring import scored_text
-from goodlearner.data.select.selection import plain_text, selected_lines, sentences_of
+from goodlearner.data.select.selection import output_cap, plain_text, selected_lines, sentences_of
 from goodlearner.pipeline.drawing.render import render
 from goodlearner.pipeline.planning.plan import Plan, Request
 from goodlearner.pipeline.running import upkeep
@@ -64,11 +64,12 @@ class Pipeline:
     def evaluate(self, evaluation, workspace):
         generator, scores = random.Random(self.weights(evaluation.model, workspace)), {}
         for name, text in evaluation.tests:
-            references, cap = plain_text(text, "target", workspace), evaluation.decoding.max_length
+            references = plain_text(text, "target", workspace)
+            cap = evaluation.decoding.max_length or output_cap(text, workspace)
             outputs = [
                 " ".join(line.split()[:cap]) if generator.random() < 0.5 else "a" for line in references
             ]
-            scores[name] = scored_text(outputs, text, evaluation.metrics, workspace)
+            scores[name] = scored_text(outputs, text, evaluation.metrics, workspace) | {"cap": cap}
             scores[name]["sentences"]["capped"] = [len(output.split()) == cap for output in outputs]
         return {"checkpoints": {"chosen": scores}}
 

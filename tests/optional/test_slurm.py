@@ -33,7 +33,9 @@ def submit(folder, target, config, beside="true"):
         answer = subprocess.run([*NAMESPACES, *cluster, *command], cwd=folder, capture_output=True, text=True)
         lines = Path(home, "jobs").read_text().splitlines()
     assert "Traceback" not in answer.stderr, answer.stderr
-    return answer, [dict(word.partition("=")[::2] for word in line.split()) for line in lines]
+    return answer, [
+        dict(word.partition("=")[::2] for word in line.split()) for line in lines if "JobId" in line
+    ]
 
 
 def test_training_carries_on_past_the_time_limit(tmp_path):
@@ -71,6 +73,22 @@ def test_a_large_corpus_is_prepared_in_shards(tmp_path):
     assert sum("rule_shard" in job["Comment"] for job in jobs) == 4
     kept = json.loads((tmp_path / "results/smoke/corpora/mine/stats.json").read_text())["train"]["kept"]
     assert float(read_csv(tmp_path / "results/smoke/tables/table_4_2.csv")[0]["value"]) == kept
+
+
+def test_a_refused_submission_waits_and_shows_slurms_own_message(tmp_path):
+    reopen = "until [ -e results/smoke/format.json ]; do sleep 1; done; sleep 30; "
+    reopen += "scontrol update Partition=closed State=UP"
+    beside = f"scontrol create Partition=closed Nodes=ALL State=DRAIN; {reopen}"
+    answer, jobs = submit(tmp_path, "figure_5_5", ONE_MODEL | {"cluster": {"partition": "closed"}}, beside)
+    assert answer.returncode == 0, answer.stderr
+    assert "will wait and try again: sbatch: error" in answer.stderr and "Failed" not in answer.stderr
+    assert [job["JobState"] for job in jobs] == ["COMPLETED"]
+
+
+def test_a_refusal_that_cannot_pass_ends_the_run(tmp_path):
+    answer, jobs = submit(tmp_path, "figure_5_5", ONE_MODEL | {"cluster": {"partition": "nowhere"}})
+    assert answer.returncode != 0 and not jobs and answer.stderr.count("Failed: ") == 1
+    assert "Error: SLURM refused the job 6 times: sbatch: error: invalid partition" in answer.stderr
 
 
 def test_a_preempted_job_is_submitted_again(tmp_path):

@@ -1,5 +1,7 @@
-"""What is asked of a cluster or of a workstation's GPUs. tests/optional has the trials with a real SLURM."""
+"""What is asked of a cluster. tests/optional has the trials with a real SLURM."""
 
+import os
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -19,10 +21,10 @@ from goodlearner.pipeline.planning.sizes import shards
 from goodlearner.pipeline.products import all_steps, products
 from goodlearner.pipeline.running import together
 from goodlearner.pipeline.running.cluster import Cluster, gpu_request
-from goodlearner.pipeline.running.retries import Retries
+from goodlearner.pipeline.running.retries import Retries, exit_status_of
 from goodlearner.pipeline.running.slurm import JobStates
 from goodlearner.pipeline.running.steering import Steering
-from goodlearner.runtime import gpus
+from goodlearner.pipeline.running.submissions import Refusals
 from goodlearner.runtime.hub import fetched_mark
 from goodlearner.runtime.launch import prepare
 from goodlearner.studies.loading import load_config
@@ -50,7 +52,7 @@ def request(each, attempt=1):
 
 
 def test_only_training_decoding_and_neural_scoring_ask_for_a_gpu():
-    requests = [(type(each).__name__, request(each)) for each in PLAN.steps.values()]
+    requests = [(type(each).__name__, request(each)) for each in PLAN.every_step.values()]
     assert {kind for kind, asked in requests if "gpu" in asked} == {
         "Model",
         "Evaluation",
@@ -142,10 +144,10 @@ def test_small_models_share_a_job_and_its_gpu_but_never_with_a_parent():
 
 
 def test_a_model_that_fails_takes_no_other_of_its_bundle_with_it(tmp_path, monkeypatch):
-    """A crash is tried again. A fault that names itself is not."""
+    """A crash is tried again. A fault of the user's is not."""
     (job := tmp_path / "job.py").write_text(
         "import sys\nprint(sys.argv[1], file=open(sys.argv[0] + '.calls', 'a'))\n"
-        "sys.exit({'crashes': 9, 'refuses': 'Error: no'}.get(sys.argv[1]))"
+        "sys.exit({'crashes': 9, 'refuses': 65}.get(sys.argv[1]))"
     )
     monkeypatch.setattr(together, "JOB", job)
     jobs = {str(tmp_path / name): name for name in ("crashes", "refuses", "works", "also")}
@@ -153,13 +155,13 @@ def test_a_model_that_fails_takes_no_other_of_its_bundle_with_it(tmp_path, monke
     together.run_together(tmp_path, 2)
     calls = sorted((tmp_path / "job.py.calls").read_text().split())
     assert calls == ["also", "crashes", "crashes", "refuses", "works"]
-    assert (tmp_path / "refuses/log.txt").read_text() == "Error: no\n"
 
 
 def test_an_environment_for_another_driver_has_another_folder(monkeypatch):
-    before = [specified(name)[1] for name in ("torch-cuda", "torch-cpu")]
+    before = [specified(name)[1] for name in ("torch-cuda", "torch-cpu", "fairseq-cuda")]
     monkeypatch.setenv("CONDA_OVERRIDE_CUDA", "13.0")
-    assert specified("torch-cuda")[1] != before[0] and specified("torch-cpu")[1] == before[1]
+    after = [specified(name)[1] for name in ("torch-cuda", "torch-cpu", "fairseq-cuda")]
+    assert after[0] != before[0] and after[1:] == before[1:]
 
 
 def test_every_download_has_a_checksum_or_a_fixed_version():
@@ -178,7 +180,7 @@ def test_no_training_is_without_a_bound(preset):
 def test_a_fetched_hub_model_is_loaded_offline_but_fetching_stays_online(tmp_path, monkeypatch):
     monkeypatch.setenv("GOODLEARNER_CACHE", str(tmp_path))
     monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
-    comet = next(each for each in PLAN.steps.values() if each.environment == "comet")
+    comet = next(each for each in PLAN.every_step.values() if each.environment == "comet")
     workspace = Workspace("results", scheduled=True, environments={"comet": str(tmp_path)})
     assert "HF_HUB_OFFLINE" not in prepare(comet, workspace)[1]
     fetched_mark(comet).touch()
@@ -204,7 +206,7 @@ def test_czeng_is_sharded_and_queued_but_strings_are_neither():
     for name, count in [("czeng", 64), ("strings-copy", 1)]:
         for kind in ("tokens", "ids"):
             each = step(f"data/{name}-{kind}")
-            assert (shards(each), each.folder in queued) == (count, count > 1)
+            assert (shards(each), bool(re.fullmatch("|".join(queued), each.folder))) == (count, count > 1)
 
 
 def test_a_job_is_retried_while_it_gets_further(tmp_path):
@@ -214,6 +216,43 @@ def test_a_job_is_retried_while_it_gets_further(tmp_path):
         (tmp_path / f"checkpoints/{update}.pt").touch()
         assert not retries.is_hopeless(log)
     assert [retries.is_hopeless(log) for _ in range(4)] == [False, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("status", "is_final"), [(65, True), (66, True), (74, False), (1, False), (137, False)]
+)
+def test_a_failure_is_classified_by_its_exit_status_and_not_by_its_log(status, is_final, tmp_path):
+    (log := tmp_path / "log.txt").write_text("Error: [Errno 116] Stale file handle\n")
+    (tmp_path / "log.txt.status").write_text(f"{status}\n")
+    assert Retries().is_hopeless(log) == is_final
+
+
+def test_the_status_of_an_earlier_attempt_does_not_count(tmp_path):
+    (status := tmp_path / "log.txt.status").write_text("65\n")
+    os.utime(status, (0, 0))
+    log = tmp_path / "log.txt"
+    assert exit_status_of(log) is None
+    log.write_text("update 3 of 9\n")
+    assert exit_status_of(log) is None
+
+
+def pauses_after_refusals(queue, log, most=40):
+    pauses = []
+    refusals = Refusals(lambda: queue, lambda: sum(pauses))
+    while len(pauses) < most and (pause := refusals.pause_after(log, "QOSMaxSubmitJobPerUserLimit")):
+        pauses.append(pause)
+    return pauses
+
+
+def test_a_refused_job_waits_for_as_long_as_other_jobs_can_make_room(tmp_path, capsys):
+    assert pauses_after_refusals("occupied", tmp_path / "log.txt") == [5, 10, 20, 40, 80] + 35 * [120]
+    assert capsys.readouterr().err.count("QOSMaxSubmitJobPerUserLimit") == 1
+
+
+@pytest.mark.parametrize(("queue", "seconds"), [("empty", 155), ("unanswered", 3635)])
+def test_a_refusal_that_cannot_pass_ends_with_slurms_own_message(queue, seconds, tmp_path):
+    assert sum(pauses_after_refusals(queue, log := tmp_path / "log.txt")) == seconds
+    assert "QOSMaxSubmitJobPerUserLimit" in log.read_text() and Retries().is_hopeless(log)
 
 
 def test_costs_follow_finished_models_of_the_same_size(tmp_path):
@@ -227,31 +266,3 @@ def test_costs_follow_finished_models_of_the_same_size(tmp_path):
     costs, other = Costs([done], workspace), step("models/czeng-target-10")
     assert isinstance(other, Model) and costs.of(other) == assumed_cost(other, "cpu")
     assert (costs.of(waiting).updates, costs.of(waiting).seconds) == (12_000, 3000)
-
-
-@pytest.fixture
-def claim(tmp_path, monkeypatch):
-    monkeypatch.setenv("GOODLEARNER_CACHE", str(tmp_path))
-    held = []
-
-    def claim(wanted=1, share=1):
-        held.append(gpus.try_claim(["0", "1"], wanted, share))
-        return "".join(held[-1])
-
-    yield claim
-    gpus.release([lock for each in held for locks in each.values() for lock in locks])
-
-
-def test_a_large_model_has_a_gpu_to_itself(claim):
-    assert [claim(), claim(wanted=2), claim(share=2), claim(), claim(share=2), claim(share=2)] == [
-        "0",
-        "",
-        "1",
-        "",
-        "1",
-        "",
-    ]
-
-
-def test_small_models_spread_out_before_they_share(claim):
-    assert [claim(share=2) for _ in range(5)] == ["0", "1", "0", "1", ""]

@@ -42,6 +42,6 @@ def test_a_sweep_does_not_hide_the_key(swept):
 
 
 def test_the_cap_on_outputs_is_traced_to_its_study():
-    product, test = last_test("figure_6_7")
+    product, test = last_test("figure_6_7", multilingual={"decoding": {"max_length": 9}})
     key = key_behind(product, test, ["decoding.max_length"], test.decoding.max_length)
     assert key == "multilingual.decoding.max_length"

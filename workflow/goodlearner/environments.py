@@ -13,12 +13,14 @@ import yaml
 
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json, short_hash
-from goodlearner.core.locations import ROOT, cache
+from goodlearner.core.locations import ROOT, cache, require_writable
 from goodlearner.core.locks import holding
 
 CUDA_DRIVER = "12.9"  # its builds also run on any other driver for CUDA 12, and on newer ones
 COMPLETE = ".complete"
 FAIRSEQ_MACHINES = ("x86_64", "AMD64")
+# Python runs the imports in a .pth file whenever it starts.
+LOAD_OWN_LIBSTDCXX = "import ctypes, sys; ctypes.CDLL(sys.base_prefix + '/lib/libstdc++.so.6')\n"
 
 
 def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
@@ -26,6 +28,7 @@ def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
     # Environments hold their own absolute path, so they are built in place and marked when whole.
     marker = folder / COMPLETE
     if not marker.exists():
+        require_writable(folder.parent)
         with holding(Path(f"{folder}.lock")):
             if not marker.exists():
                 shutil.rmtree(folder, ignore_errors=True)
@@ -42,7 +45,8 @@ def cuda_driver() -> str:
 
 def specified(name: str) -> tuple[Json, Path]:
     specification = yaml.safe_load((ROOT / "envs" / f"{name}.yaml").read_bytes())
-    identity = [specification, cuda_driver()] if name.endswith("-cuda") else specification
+    depends_on_driver = name.endswith("-cuda") and not has_pypi_torch(specification)
+    identity = [specification, cuda_driver()] if depends_on_driver else specification
     return specification, cache("envs") / f"{name}-{short_hash(identity)}"
 
 
@@ -65,6 +69,20 @@ def pip_packages(specification: Json) -> list[str]:
     return [package for entry in entries if isinstance(entry, dict) for package in entry["pip"]]
 
 
+def has_pypi_torch(specification: Json) -> bool:
+    """Whether PyTorch comes from PyPI, whose build is the same for every driver."""
+    return any(package.startswith("torch==") for package in pip_packages(specification))
+
+
+def prefer_own_libstdcxx(prefix: Path) -> None:
+    """Makes the environment's Python load conda's C++ library first.
+
+    PyPI's PyTorch would load the system's, which can be too old for conda's other packages.
+    """
+    (packages,) = {path.resolve() for path in prefix.glob("lib/python3.*/site-packages")}
+    (packages / "own-libstdcxx.pth").write_text(LOAD_OWN_LIBSTDCXX)
+
+
 async def solved(specification: Json) -> list[Any]:
     """The conda packages to install."""
     import rattler  # too slow to import for every job
@@ -77,7 +95,7 @@ async def solved(specification: Json) -> list[Any]:
         gateway=rattler.Gateway(cache_dir=cache("repodata")),
         virtual_packages=rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides(cuda=cuda)),
     )
-    if any(package.startswith("torch==") for package in pip_packages(specification)):
+    if has_pypi_torch(specification):
         return [each for each in records if each.name.normalized not in ("pytorch", "libtorch")]
     return records
 
@@ -98,12 +116,16 @@ def install(specification: Json, prefix: Path) -> None:
     try:
         asyncio.run(solve_and_link())
         if pip:
-            subprocess.run([prefix / "bin/python", "-I", "-m", "pip", "install", "-qq", *pip], check=True)
+            # conda-forge's fairseq runs on newer packages than its own metadata names.
+            install_quietly = ["-I", "-m", "pip", "install", "-qq", "--no-warn-conflicts"]
+            subprocess.run([prefix / "bin/python", *install_quietly, *pip], check=True)
     except Exception as error:  # rattler's errors share no base class
         raise UserError(
             f"could not build the environment {prefix.name}: {error}\n"
             "It needs conda-forge and PyPI. Without them, name a ready one under `environments:`."
         ) from error
+    if has_pypi_torch(specification):
+        prefer_own_libstdcxx(prefix)
 
 
 def activated(prefix: Path) -> dict[str, str]:

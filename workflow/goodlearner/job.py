@@ -8,7 +8,6 @@ import argparse
 import gc
 import importlib
 import importlib.util
-import json
 import os
 import subprocess
 import sys
@@ -26,15 +25,17 @@ if __name__ == "__main__":
     sys.modules["goodlearner"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["goodlearner"])
 
+from goodlearner.core.arguments import as_argument, json_argument
 from goodlearner.core.descriptions import corpora, data, models, systems, workloads
 from goodlearner.core.descriptions.steps import Step, unpack
-from goodlearner.core.errors import UserError, exit_status, log_text, named_fault, warned
+from goodlearner.core.errors import ExitStatus, UserError, exit_status, log_text, named_fault, warned
 from goodlearner.core.files import read_json
 from goodlearner.core.locks import holding
 from goodlearner.core.store.lifecycle import AFRESH, FOLLOWERS, Lifecycle
 from goodlearner.core.store.records import RECORD, Records
 from goodlearner.core.workspace import HELPER, OVERLAYS, Workspace
 from goodlearner.runtime import warm
+from goodlearner.runtime.fallback import with_fallback
 
 # The module whose `run(step, workspace)` makes each kind of step. Most load in only one environment.
 WORKERS: dict[type[Step], str] = {
@@ -129,19 +130,32 @@ def work(step: Step, workspace: Workspace, options: argparse.Namespace) -> None:
 # Launching it
 
 
-def move_into_environment(step: Step, workspace: Workspace, call: str | None, must_return: bool) -> int:
+def command_in_environment(
+    step: Step, workspace: Workspace, call: str | None
+) -> tuple[list[str], dict[str, str]]:
+    """Return the command that starts this file in the step's environment, and its process variables."""
     from goodlearner.runtime.launch import prepare
 
     python, variables = prepare(step, workspace, fetches=call == "prefetch")
-    command, arguments = [python, "-I", "-X", "utf8", __file__], [*sys.argv[1:], "--inside"]
-    # The processes of a model on several GPUs start each other with this same command.
-    if step.environment == "fairseq" and workspace.gpus == 1 and not call:
-        status = warm.run_warm([*command, "--engine", workspace.engine], arguments, variables)
-        if status is not None:
-            return status
-    if must_return:
-        return subprocess.call([*command, *arguments], env=variables, close_fds=False)
-    return os.execve(python, [*command, *arguments], variables)
+    return [python, "-I", "-X", "utf8", __file__], variables
+
+
+def run_inside(step: Step, workspace: Workspace, must_return: bool) -> int:
+    """Make the step in its environment. Unless it `must_return`, that may take this process's place."""
+    command, variables = command_in_environment(step, workspace, None)
+    arguments = [*sys.argv[1:], "--inside"]
+
+    def attempt() -> int:
+        # The processes of a model on several GPUs start each other with this same command.
+        if step.environment == "fairseq" and workspace.gpus == 1:
+            status = warm.run_warm([*command, "--engine", workspace.engine], arguments, variables)
+            if status is not None:
+                return status
+        if must_return or workspace.graphs:
+            return subprocess.call([*command, *arguments], env=variables, close_fds=False)
+        return os.execve(command[0], [*command, *arguments], variables)
+
+    return with_fallback(attempt, workspace.folder(step))
 
 
 def launch(step: Step, workspace: Workspace) -> int:
@@ -151,12 +165,14 @@ def launch(step: Step, workspace: Workspace) -> int:
     with work_on(step, workspace) as lifecycle:  # before an environment is built or a GPU is claimed
         is_needed = lifecycle is not None
     with warm.workers() if followers else nullcontext():
-        if is_needed and (status := move_into_environment(step, workspace, None, bool(followers))):
+        if is_needed and (status := run_inside(step, workspace, must_return=bool(followers))):
             return status
-        commands = (
-            [sys.executable, "-P", __file__, job, "--threads", str(workspace.threads)] for job in followers
-        )
-        return max(map(abs, map(subprocess.call, commands)), default=0)
+        threads = ["--threads", str(workspace.threads)]
+        statuses = [
+            subprocess.call([sys.executable, "-P", __file__, as_argument(job), *threads]) for job in followers
+        ]
+    # The job is worth another attempt if any of its failures is.
+    return min(filter(None, statuses), key=lambda status: status == ExitStatus.USER_ERROR, default=0)
 
 
 def confirm(step: Step, workspace: Workspace, log: Path) -> None:
@@ -167,7 +183,7 @@ def confirm(step: Step, workspace: Workspace, log: Path) -> None:
 
 def parsed() -> tuple[Step, Workspace, argparse.Namespace]:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("description", type=json.loads)
+    parser.add_argument("description", type=json_argument)
     parser.add_argument("--threads", type=int, default=1, help="for all of its processes")
     parser.add_argument("--shard", type=int, nargs=2, metavar=("INDEX", "COUNT"), help="do only a part")
     parser.add_argument("--call", help="another function of the step's worker, which leaves no summary")
@@ -186,7 +202,8 @@ def main() -> int:
     elif options.inside or not step.environment:
         work(step, workspace, options)
     elif options.call:
-        return move_into_environment(step, workspace, options.call, must_return=False)
+        command, variables = command_in_environment(step, workspace, options.call)
+        os.execve(command[0], [*command, *sys.argv[1:], "--inside"], variables)
     else:
         return launch(step, workspace)
     return 0

@@ -1,6 +1,12 @@
 # Small models that show the thesis's effects on two CPU cores. The recipes were tuned on validation data.
 caveat: small models, not the thesis's
 
+# These replace the values below in a section that reads another corpus, or has other subwords.
+for_other_corpora:
+  length: {bins: auto}
+  second_opinion.length: {bins: auto}
+  entities: {recipe: {max_length: 1024}}
+
 strings:
   tasks: [copy, push, pop, shift, unshift, reverse]
   bins: [10, 15, 20]
@@ -27,29 +33,32 @@ length: &length
   corpus: software-de-long
   subwords: &subwords {method: lossless, size: 2000}
   bins: [5, 10, 15, 20, 30]
-  recipe: &muon
-    <<: &adam # for the studies of EWC, which the thesis ran with Adam, and chapter 6, which shares their models
-      width: 96
-      ffn_width: 192
-      heads: 4
-      layers: 1
-      pre_norm: true
-      dropout: 0.1
-      label_smoothing: 0.1
-      learning_rate: 6.0e-3
-      warmup: 150
-      batch_tokens: 768
-      updates: 900
-      validate_every: 300
-    optimizer: muon
-    schedule: linear
-    learning_rate: 1.0e-2
-    warmup: 50
-    dropout: 0
-    label_smoothing: 0
+  recipe:
+    <<: &muon
+      <<: &adam # for the studies of EWC, which the thesis ran with Adam, and chapter 6, which shares their models
+        width: 96
+        ffn_width: 192
+        heads: 4
+        layers: 1
+        pre_norm: true
+        dropout: 0.1
+        label_smoothing: 0.1
+        learning_rate: 6.0e-3
+        warmup: 150
+        batch_tokens: 768
+        updates: 900
+        validate_every: 300
+      optimizer: muon
+      schedule: linear
+      learning_rate: 1.0e-2
+      warmup: 50
+      dropout: 0
+      label_smoothing: 0
+    batch_by: target # so that equal updates give every bin's model equally many target tokens
+    batch_tokens: 640 # about what 768 hold without their padding
   full_updates: 2100
   valid_size: 300
-  decoding: &decoding {beam: 4, length_penalty: 0.6, max_length: 80}
+  decoding: &decoding {beam: 4, length_penalty: 0.6}
 
 similarity: &similarity
   corpus: software-de-long

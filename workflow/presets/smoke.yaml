@@ -1,6 +1,11 @@
 # A few updates on tiny data, to see that every rule runs.
 caveat: the numbers mean nothing
 
+# These replace the values below in a section that reads another corpus, or has other subwords.
+for_other_corpora:
+  length: {bins: auto}
+  second_opinion.length: {bins: auto}
+
 strings:
   tasks: [copy, reverse]
   bins: [10, 15, 20]
@@ -25,9 +30,9 @@ length: &length
   corpus: django
   subwords: &subwords {method: lossless, size: 500}
   bins: [5, 10, 20]
-  recipe: *tiny
+  recipe: {<<: *tiny, batch_by: target}
   valid_size: 20
-  decoding: &decoding {beam: 2, max_length: 12}
+  decoding: &decoding {beam: 2}
 
 similarity: &similarity
   corpus: django

@@ -42,7 +42,7 @@ length: # A.2
       batch_tokens: 4096
     patience: 10
     updates: 600000 # an epoch of all of CzEng has 243,000
-  decoding: &decoding {beam: 4, length_penalty: 0.6, max_length: 200}
+  decoding: &decoding {beam: 4, length_penalty: 0.6}
 
 similarity: # A.3
   corpus: czeng-news
@@ -88,7 +88,7 @@ pretraining: # A.4
   depths: [1, 2, 3, 4, 5, 6]
   lambdas: [0.002, 0.02, 0.2, 2]
   lm_weights: [0.1, 0.3, 1, 3]
-  decoding: {beam: 8, length_penalty: 1.0, max_length: 200}
+  decoding: {beam: 8, length_penalty: 1.0}
 
 consolidation: # A.5
   lambdas:

@@ -3,6 +3,11 @@
 based_on: thesis-open
 caveat: mid-sized models on open corpora, not the thesis's
 
+# These replace the values below in a section that reads another corpus, or has other subwords.
+for_other_corpora:
+  length: {bins: auto}
+  second_opinion.length: {bins: auto}
+
 strings:
   recipe: &strings {dropout: 0.1, learning_rate: 2.0e-3, warmup: 400, epochs: null, updates: 4000, validate_every: 1000}
   joint_updates: 8000
@@ -37,9 +42,10 @@ length: &length
     learning_rate: 2.0e-3
     muon_rate: 0.005
     warmup: 300
+    batch_by: target # so that equal updates give every bin's model equally many target tokens
   full_updates: 20000
   valid_size: 1000
-  decoding: &decoding {beam: 4, length_penalty: 0.6, max_length: 200}
+  decoding: &decoding {beam: 4, length_penalty: 0.6}
 
 similarity: &similarity
   subwords: *subwords

@@ -1,7 +1,5 @@
 # The rules that only a cluster needs.
 
-import re
-
 
 rule prepare_large:
     """Any step on a corpus that is too large for the login node."""
@@ -13,7 +11,7 @@ rule prepare_large:
     log:
         RESULTS + "/{step}/{summary}.log",
     wildcard_constraints:
-        step="|".join(map(re.escape, cluster.large_steps)) or "-",
+        step="|".join(cluster.large_steps) or "-",
         summary=r"\w+\.json",
     resources:
         **cluster.resources,
@@ -55,7 +53,7 @@ rule train_together:
     message:
         "Training {params.models} small models in one job"
     shell:
-        "{PYTHON:q} -P -m goodlearner.pipeline.running.together {params.folder:q} {threads} > {log:q} 2>&1"
+        "{PYTHON:q} -P -m goodlearner.pipeline.running.together {params.folder:q} {threads}" + LOGGED
 
 
 rule collect:
@@ -73,7 +71,7 @@ rule collect:
     message:
         "{params.task}"
     shell:
-        "{PYTHON:q} -P {JOB:q} {params.job:q} --made-in {params.maker_log:q} > {log:q} 2>&1"
+        "{PYTHON:q} -P {JOB:q} {params.job:q} --made-in {params.maker_log:q}" + LOGGED
 
 
 ruleorder: collect > train > translate > estimate_fisher
@@ -90,4 +88,4 @@ rule fetch:
     message:
         "Fetching downloads and environments"
     shell:
-        "{PYTHON:q} -P -m goodlearner.pipeline.running.prefetch {params.config:q} {params.device} > {log:q} 2>&1"
+        "{PYTHON:q} -P -m goodlearner.pipeline.running.prefetch {params.config:q} {params.device}" + LOGGED

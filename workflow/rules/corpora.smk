@@ -106,10 +106,10 @@ rule shard:
     message:
         "Preparing shard {wildcards.index} of {wildcards.step}"
     shell:
-        "{PYTHON:q} -P {JOB:q} {params.job:q} --shard {wildcards.index} {wildcards.shards} > {log:q} 2>&1"
+        "{PYTHON:q} -P {JOB:q} {params.job:q} --shard {wildcards.index} {wildcards.shards}" + LOGGED
 
 
-for name, corpus in plan.corpora.items():
+for name, corpus in corpora.items():
 
     rule:
         name:
@@ -127,4 +127,5 @@ for name, corpus in plan.corpora.items():
         message:
             f"Copying corpora/{name}"
         shell:
-            "{PYTHON:q} -P -m goodlearner.pipeline.running.publish {params.origin:q} {params.destination:q} > {log:q} 2>&1"
+            "{PYTHON:q} -P -m goodlearner.pipeline.running.publish {params.origin:q} {params.destination:q}"
+            + LOGGED

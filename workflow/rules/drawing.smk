@@ -20,7 +20,8 @@ for name, product in plan.products.items():
         message:
             f"Drawing {name}"
         shell:
-            "{PYTHON:q} -P -m goodlearner.pipeline.drawing.draw target {params.name:q} {params.config:q} > {log:q} 2>&1"
+            "{PYTHON:q} -P -m goodlearner.pipeline.drawing.draw target {params.name:q} {params.config:q}"
+            + LOGGED
 
 
 # Without outputs, it runs whenever it is asked for. It waits only for the targets asked for with it.
@@ -35,7 +36,7 @@ rule report:
     message:
         "Writing the report"
     shell:
-        "{PYTHON:q} -P -m goodlearner.pipeline.drawing.draw report {params.config:q} > {log:q} 2>&1"
+        "{PYTHON:q} -P -m goodlearner.pipeline.drawing.draw report {params.config:q}" + LOGGED
 
 
 use rule report as update_report with:

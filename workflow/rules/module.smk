@@ -4,16 +4,16 @@
 import json
 import sys
 
-from goodlearner.config.arguments import layered, without_commands
+from goodlearner.config.arguments import layered, without_secrets
 from goodlearner.config.reading import overlaid
 from goodlearner.core.errors import without_traceback
 from goodlearner.pipeline.planning.plan import Plan, Request
-from goodlearner.pipeline.planning.quantiles import configured
 from goodlearner.pipeline.running.steering import Steering
+from goodlearner.studies.loading import load_config
 
 with without_traceback():
-    given = without_commands(json.loads(json.dumps(config, default=str)))
-    settings = configured(overlaid(layered([], [], own=False), given))
+    given = without_secrets(json.loads(json.dumps(config, default=str)))
+    settings = load_config(overlaid(layered([], [], own=False), given))
     plan = Plan(settings, lambda: Request([]))
 steering = Steering(plan)
 ENTRIES = [f"{key}={json.dumps(value)}" for key, value in settings.stated.items()]

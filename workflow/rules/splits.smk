@@ -74,11 +74,19 @@ rule survey:
 
 
 rule await_data:
-    """Training waits for this, so that every fault in the data shows first."""
+    """Training waits for this, so that every fault in the data shows first. It says what each model will see."""
     input:
         lambda wildcards: steering.data_checks,
     output:
-        temp(touch(RESULTS + "/.data-ready-{checks}")),
+        temp(touch(RESULTS + "/.data-ready-{run}")),
+    log:
+        RESULTS + "/logs/briefings/{run}.txt",
     localrule: True
+    params:
+        run=lambda wildcards, output: as_argument(steering.briefing),
+        config=lambda wildcards, output: CONFIG,
     message:
         "The data is ready"
+    shell:
+        "{PYTHON:q} -P -m goodlearner.pipeline.drawing.draw briefing {params.run:q} {params.config:q}"
+        + LOGGED

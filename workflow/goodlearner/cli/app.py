@@ -1,6 +1,5 @@
 """The `goodlearner` command. Each subcommand imports what it needs, so that the others start quickly."""
 
-import argparse
 import gc
 import os
 import sys
@@ -10,22 +9,14 @@ from typing import Annotated, Literal
 import typer
 
 from goodlearner.cli import translators
+from goodlearner.cli.preflight import prepare_for_snakemake
 from goodlearner.core.errors import UserError, without_traceback
 from goodlearner.core.locations import ROOT
 
-app = typer.Typer(add_completion=False, no_args_is_help=True)
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_show_locals=False)
 PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
 SLURM_PROFILE = "profiles/slurm"
 COLLECTED_AFTER = 100_000  # new objects; at the usual 700, a third of the start goes into looking for garbage
-
-
-def require_writable(arguments: list[str]) -> None:
-    """Snakemake writes to the working folder before it reads the workflow."""
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--directory", "-d", type=Path, default=Path())
-    folder = parser.parse_known_args(arguments)[0].directory.absolute() / ".snakemake"
-    if not os.access(existing := next(each for each in [folder, *folder.parents] if each.exists()), os.W_OK):
-        raise UserError(f"{existing} is read-only. Run in another folder, or name one with --directory.")
 
 
 @app.callback()
@@ -44,7 +35,7 @@ def run(context: typer.Context) -> None:
     profile = SLURM_PROFILE if Path(SLURM_PROFILE).exists() else str(ROOT / SLURM_PROFILE)
     arguments = [profile if argument == SLURM_PROFILE else argument for argument in context.args]
     with without_traceback():
-        require_writable(arguments)
+        prepare_for_snakemake(arguments)
     sys.argv = ["snakemake", "--snakefile", str(ROOT / "Snakefile"), *arguments]
     gc.set_threshold(COLLECTED_AFTER)
     from snakemake.cli import main
@@ -80,16 +71,13 @@ def replot(context: typer.Context) -> None:
     """
     from goodlearner.config.arguments import overrides, parse
     from goodlearner.pipeline.drawing import replot
-    from goodlearner.pipeline.planning.quantiles import without_quantiles
     from goodlearner.studies.loading import load_config
 
     options = parse(context.args, "replot")
     with without_traceback():
         values = overrides(options) if options.config or options.configfile else None
         os.chdir(options.directory)
-        replot.replot(
-            [load_config(without_quantiles(values))] if values else replot.configs_here(), options.targets
-        )
+        replot.replot([load_config(values)] if values else replot.configs_here(), options.targets)
 
 
 @app.command(context_settings=PASS_THROUGH)
@@ -100,14 +88,13 @@ def doctor(context: typer.Context) -> None:
     """
     from goodlearner.cli.doctor import doctor
     from goodlearner.config.arguments import overrides, parse
-    from goodlearner.pipeline.planning.quantiles import without_quantiles
     from goodlearner.studies.loading import load_config
 
     options = parse(context.args, "doctor")
     with without_traceback():
         values = overrides(options)
         os.chdir(options.directory)
-        doctor(load_config(without_quantiles(values)))
+        doctor(load_config(values))
 
 
 @app.command("list", context_settings=PASS_THROUGH)
@@ -118,7 +105,7 @@ def list_(context: typer.Context) -> None:
     """
     from goodlearner.cli.listing import models_text, targets_text
     from goodlearner.config.arguments import overrides, parse
-    from goodlearner.pipeline.planning.quantiles import without_work
+    from goodlearner.studies.loading import load_config
 
     options = parse(context.args, "list")
     with without_traceback():
@@ -126,7 +113,7 @@ def list_(context: typer.Context) -> None:
         if unknown := set(kinds) - {"targets", "models"}:
             raise UserError(f"`list` takes `targets` or `models`, not `{min(unknown)}`")
         os.chdir(options.directory)
-        config = without_work(values)
+        config = load_config(values)
         folders = (
             [config.results] if options.config or options.configfile else sorted(Path("results").glob("*/"))
         )
@@ -138,7 +125,11 @@ def list_(context: typer.Context) -> None:
 
 @app.command(context_settings=PASS_THROUGH)
 def clean(
-    context: typer.Context, yes: Annotated[bool, typer.Option("--yes", help="Remove them.")] = False
+    context: typer.Context,
+    yes: Annotated[bool, typer.Option("--yes", help="Remove them.")] = False,
+    unfinished: Annotated[
+        bool, typer.Option("--unfinished", help="Also give up the earlier runs that never finished.")
+    ] = False,
 ) -> None:
     """List the models and data that no saved config needs. It removes them only with --yes.
 
@@ -146,7 +137,7 @@ def clean(
     """
     from goodlearner.cli.clean import clean
     from goodlearner.config.arguments import overrides, parse
-    from goodlearner.pipeline.planning.quantiles import without_work
+    from goodlearner.studies.loading import load_config
 
     options = parse(context.args, "clean")
     with without_traceback():
@@ -154,7 +145,8 @@ def clean(
             raise UserError("`clean` takes no targets. To name a folder, give `--config name=NAME`.")
         values = overrides(options) if options.config or options.configfile else None
         os.chdir(options.directory)
-        clean([without_work(values).results] if values else sorted(Path("results").glob("*/")), yes)
+        folders = [load_config(values).results] if values else sorted(Path("results").glob("*/"))
+        clean(folders, yes, keeps_unfinished=not unfinished)
 
 
 @app.command()

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from goodlearner.core.descriptions.models import Decoding
 from goodlearner.core.descriptions.sources import Strings
-from goodlearner.core.descriptions.systems import Ours, System
+from goodlearner.core.descriptions.systems import Ours, System, is_outside
 from goodlearner.core.errors import UserError
 from goodlearner.core.secrets import default_labels
 from goodlearner.core.translator import Translator
 from goodlearner.core.workspace import Workspace
-from goodlearner.probes.systems.naming import Options, is_outside, kind_of, outside_system
+from goodlearner.probes.systems.naming import Options, kind_of, outside_system
 from goodlearner.probes.systems.ours import check_usable, described, direction, model_folder, workspace_for
 from goodlearner.probes.systems.translators import translator_for
 from goodlearner.runtime.gpus import resolved_device

@@ -10,19 +10,46 @@ from pathlib import Path
 
 from goodlearner.core.errors import UserError
 from goodlearner.core.locks import try_lock
+from goodlearner.core.store.records import Records
 from goodlearner.core.workspace import RUNNING
 from goodlearner.pipeline.planning.prices import size
 from goodlearner.pipeline.products import products
 from goodlearner.pipeline.remembered import remembered_products
 from goodlearner.pipeline.saved import saved_runs
+from goodlearner.pipeline.targets import Product
 
 STEP = re.compile(r".+-[0-9a-f]{10}")
 
 
-def needed_in(results: Path) -> set[str]:
-    """All that the latest config describes, and each target under the config that last made it."""
+def is_finished(product: Product) -> bool:
+    records = Records(product.config.workspace)
+    return all(map(records.is_finished, product.steps.values()))
+
+
+def kept_products(results: Path, keeps_unfinished: bool) -> Iterator[Product]:
+    """Yield every target of the latest config, and the targets that the earlier ones are still saved for.
+
+    A finished target gives way once a later run has finished it too. An unfinished one never does.
+    """
+    finished_later: set[str] = set()
+    for age, run in enumerate(saved_runs(results)):
+        for name, product in products(run.loaded(results)).items():
+            # A run without targets asked for steps by their paths.
+            is_asked_for = run.asked_for(name) or not run.targets
+            if age == 0:
+                yield product
+            if is_asked_for and is_finished(product):
+                if name not in finished_later:
+                    yield product
+                finished_later.add(name)
+            elif is_asked_for and keeps_unfinished:
+                yield product
+
+
+def needed_in(results: Path, keeps_unfinished: bool) -> set[str]:
+    """Return the folders of the steps that the saved configs need."""
     latest = saved_runs(results)[0].loaded(results)
-    wanted = [*products(latest).values(), *remembered_products(results, None, None).values()]
+    wanted = [*kept_products(results, keeps_unfinished), *remembered_products(results, None, None).values()]
     corpora = [
         latest.library.corpus(name) for name in latest.general.corpora if name in latest.library.described
     ]
@@ -65,12 +92,12 @@ def remove(folder: Path) -> bool:
     return True
 
 
-def clean(folders: list[Path], removes: bool) -> None:
+def clean(folders: list[Path], removes: bool, keeps_unfinished: bool = True) -> None:
     with ExitStack() as locks:
         found: list[Path] = []
         for results in (results for results in folders if saved_runs(results)):
             if hold(results / RUNNING, locks):
-                needed = needed_in(results)
+                needed = needed_in(results, keeps_unfinished)
                 found += [
                     each for home in ("data", "models") for each in unneeded(results / home, results, needed)
                 ]
@@ -82,7 +109,7 @@ def clean(folders: list[Path], removes: bool) -> None:
             print("Nothing to remove: the saved configs need every step.")
         elif not removes:
             print(f"No saved config needs these {len(found)} folders.")
-            print(f"`goodlearner clean --yes` would free {size(freed_by(found))}.")
+            print(f"With --yes, this command would free {size(freed_by(found))}.")
         else:
             freed, busy = freed_by(found), [folder for folder in found if not remove(folder)]
             print(f"Removed {len(found) - len(busy)} folders, and freed {size(freed - freed_by(busy))}.")

@@ -17,6 +17,7 @@ from goodlearner.environments import cached_prefix
 from goodlearner.pipeline.planning.costs import operations
 from goodlearner.pipeline.planning.plan import workspace_of
 from goodlearner.pipeline.products import all_steps, products
+from goodlearner.runtime.gpus import await_turn
 from goodlearner.runtime.launch import build_for, prefix_of
 from goodlearner.runtime.requirements import check_engine
 from goodlearner.runtime.speeds import Speed, record_speed
@@ -71,6 +72,7 @@ def doctor(config: Config) -> None:
     step = checkup_for(config, workspace.device)
     for plugin in config.plugins:  # a job loads them from the results folder
         plugin.store(config.results)
+    await_turn(workspace)
     command = [sys.executable, "-P", str(JOB), workspace.job(step), "--call", "check"]
     answer = subprocess.run(
         [*command, "--threads", str(config.general.threads)], capture_output=True, text=True

@@ -9,7 +9,7 @@ from goodlearner.core.errors import UserError
 from goodlearner.pipeline.planning.budget import Budget
 from goodlearner.pipeline.planning.plan import Plan, Request
 from goodlearner.pipeline.planning.prices import Overview
-from goodlearner.pipeline.planning.quantiles import configured
+from goodlearner.studies.loading import load_config
 
 
 def bytes_in(text: str) -> int:
@@ -30,7 +30,7 @@ def plan_text(arguments: list[str], hours: float | None, disk: str | None, lists
         Request(options.targets or ["all"], on_cluster=bool(options.profile)),
     )
     os.chdir(options.directory)
-    plan = Plan(configured(values), lambda: request)
+    plan = Plan(load_config(values), lambda: request)
     if not (hours or most_bytes):
         return Overview(plan).text(lists_models)
     if not plan.checked_request():

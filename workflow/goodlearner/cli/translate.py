@@ -3,6 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from goodlearner.core.descriptions.languages import Language, standard
 from goodlearner.core.descriptions.systems import Ours, System
@@ -13,6 +14,8 @@ from goodlearner.core.workspace import Workspace
 from goodlearner.probes.systems.processes import OurTranslator
 from goodlearner.probes.systems.splitting import joined, pieces_of
 from goodlearner.probes.systems.translators import translator_for
+
+STAGES_A_GPU = 16  # of a pipe, which would never end if one of them waited for another's card
 
 Languages = tuple[Language | None, Language | None]
 
@@ -58,6 +61,7 @@ def translate(
     name: str, system: System, workspace: Workspace, codes: tuple[str, ...], most: int | None, patience: float
 ) -> None:
     source, target = (standard(code) if code else None for code in codes)
+    workspace = replace(workspace, gpu_share=STAGES_A_GPU)
     if isinstance(system, Ours):
         source, target = system.direction.spoken("source"), system.direction.spoken("target")
     # Unbuffered, because a thread that waits on the buffer's lock would abort the interpreter's exit.

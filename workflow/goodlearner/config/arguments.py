@@ -1,16 +1,20 @@
 """Targets and config from a command line, read as a run reads them."""
 
 import argparse
+import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from goodlearner.config.reading import read_overrides
+from goodlearner.config.reading import from_argument, from_file, read_overrides
+from goodlearner.core.descriptions.systems import is_outside
 from goodlearner.core.files import Json
 from goodlearner.core.locations import ROOT
 from goodlearner.core.secrets import default_labels, sealed
 
 NESTED = "GOODLEARNER_NESTED"  # inside another workflow, whose config.yaml is not ours
+MAY_HOLD_SECRETS = ("systems", "downloads", "sweep")  # config keys
 
 
 def parse(arguments: list[str], command: str) -> argparse.Namespace:
@@ -23,20 +27,37 @@ def parse(arguments: list[str], command: str) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def without_commands(values: Json) -> Json:
-    """They may hold a key, and a config is passed to every job and saved with the results."""
-    systems = values.get("systems")
-    if isinstance(systems, list):
-        names = [str(each.get("system", "") if isinstance(each, dict) else each) for each in systems]
-        values = values | {"systems": dict(zip(default_labels(names), systems, strict=True))}
-    return values | {key: sealed(values[key]) for key in ("systems", "sweep") if key in values}
+def system_labels(systems: list[Any]) -> list[str]:
+    """An entry that names no kind of system may be a command without its `cmd:`, so it gets a number."""
+    names = [str(each.get("system", "") if isinstance(each, dict) else each) for each in systems]
+    return default_labels([name if is_outside(name) else str(number) for number, name in enumerate(names, 1)])
+
+
+def without_secrets(values: Json) -> Json:
+    """Seal a config's commands and addresses, because it goes to every job and is saved with the results."""
+    if isinstance(systems := values.get("systems"), list):
+        values = values | {"systems": dict(zip(system_labels(systems), systems, strict=True))}
+    return values | {key: sealed(values[key]) for key in MAY_HOLD_SECRETS if key in values}
+
+
+def sealed_entry(entry: str) -> str:
+    """Return a `--config` entry that means the same to this process and its jobs, and that can be logged."""
+    ((key, value),) = from_argument(entry).items()
+    if key not in MAY_HOLD_SECRETS or sealed(value) == value:
+        return entry
+    return f"{key}={json.dumps(sealed(value), ensure_ascii=False)}"
+
+
+def holds_secrets(config_file: Path) -> bool:
+    values = from_file(config_file)
+    return any(sealed(values[key]) != values[key] for key in MAY_HOLD_SECRETS if key in values)
 
 
 def layered(files: Iterable[Path], entries: Iterable[str], directory: str = ".", own: bool = True) -> Json:
     """The project's config.yaml, the working folder's `own`, `--configfile` and `--config`, in turn."""
     local = Path(directory, "config.yaml")
     local_files = [local] if own and local.exists() and NESTED not in os.environ else []
-    return without_commands(read_overrides([ROOT / "config.yaml", *local_files, *files], entries))
+    return without_secrets(read_overrides([ROOT / "config.yaml", *local_files, *files], entries))
 
 
 def overrides(options: argparse.Namespace) -> Json:

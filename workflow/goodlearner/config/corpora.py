@@ -23,6 +23,7 @@ from goodlearner.core.descriptions.sources import Catalogues, File, Source
 from goodlearner.core.errors import nearest
 from goodlearner.core.files import Json
 from goodlearner.core.locations import ROOT
+from goodlearner.core.secrets import ADDRESS
 from goodlearner.core.storage import local_file
 from goodlearner.registry import Registry
 
@@ -124,7 +125,11 @@ class Library:
         entry = self.downloads[name]
         if name in self.replacements or entry.collection not in self.replacements:
             return self.replacements.get(name)
-        whole = f"{self.replacements[str(entry.collection)].rstrip('/')}/{str(entry.url).rpartition('/')[2]}"
+        folder, name = self.replacements[str(entry.collection)], str(entry.url).rpartition("/")[2]
+        if address := ADDRESS.fullmatch(folder):
+            host, path, query = address.groups()
+            return f"{host}{path.rstrip('/')}/{name}{query}"
+        whole = f"{folder.rstrip('/')}/{name}"
         unpacked = whole.removesuffix(".gz")
         return unpacked if unpacked in self.remembered or Path(unpacked).expanduser().is_file() else whole
 
@@ -140,7 +145,7 @@ class Library:
         details |= {"name": name, "checksum": entry.checksum, "lines": entry.lines}
         # `text_edition: 1` took any file in its place, and named the results after that file.
         pinned = details["text_checksum"] = entry.text_checksum if self.edition > 1 else None
-        if replacement and not re.match("https?://", replacement):
+        if replacement and not ADDRESS.fullmatch(replacement):
             file = self.own_file(replacement, **details)
             return replace(file, identity=pinned or file.identity)
         url, advice = replacement or entry.url, "" if replacement else entry.advice

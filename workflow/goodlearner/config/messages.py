@@ -6,7 +6,9 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ValidationError
 
+from goodlearner.config.arguments import MAY_HOLD_SECRETS
 from goodlearner.core.errors import nearest
+from goodlearner.core.secrets import default_labels
 
 UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
 QUOTE_IT = " YAML reads a bare no, yes, on or off as a truth value: quote it."
@@ -30,7 +32,9 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
     problems = [problem for problem in problems if problem["type"] in UNKNOWN_KEY] or problems
     lines = {}
     for problem in problems:
-        path, value = problem["loc"], problem["input"]
+        # Unquoted, a command with a colon in it becomes a key of a mapping.
+        path = [default_labels([part])[0] if isinstance(part, str) else part for part in problem["loc"]]
+        value = problem["input"]
         key, message = ".".join(map(str, path)), problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "string_pattern_mismatch":
             message = "needs a short name without spaces or slashes"
@@ -38,6 +42,8 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
             lines[key] = f"unknown config key `{key}`. {nearest(str(path[-1]), keys_at(model, path[:-1]))}"
         elif problem["type"] in ("value_error", "missing"):
             lines[message if problem["type"] == "value_error" else key] = f"config key `{key}`: {message}"
+        elif path and path[0] in MAY_HOLD_SECRETS:
+            lines[key] = f"config key `{key}`: {message}"
         else:
             hint = QUOTE_IT if isinstance(value, bool) else ""
             lines[key] = f"config key `{key}`: {message}, not {value!r:.60}.{hint}"

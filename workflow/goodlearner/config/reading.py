@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,34 @@ TAG = "tag:yaml.org,2002:"
 PLAIN_NUMBER = re.compile(r"\d+(\.\d*)?")
 
 
+MOST_VALUES, DEEPEST = 100_000, 50  # once its aliases are expanded; a saved config has about 2,000 values
+
+
+def check_size(document: yaml.Node) -> None:
+    """Refuse a document whose nested aliases would take gigabytes, or would never end."""
+    pending, values = [(document, 0)], 0
+    while pending:
+        node, depth = pending.pop()
+        if depth > DEEPEST:
+            raise ValueError(f"it is nested more than {DEEPEST} deep")
+        if isinstance(node, yaml.CollectionNode):
+            inside = chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value
+            pending += [(each, depth + 1) for each in inside]
+            values += len(node.value)
+        if values > MOST_VALUES:
+            raise ValueError(f"with its aliases expanded, it has over {MOST_VALUES:,} values")
+
+
 class FileLoader(yaml.SafeLoader):
+    def get_single_node(self) -> yaml.Node | None:
+        try:
+            document = super().get_single_node()
+        except RecursionError:
+            raise ValueError(f"it is nested more than {DEEPEST} deep") from None
+        if document:
+            check_size(document)
+        return document
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
         lines: dict[str, int] = {}
         for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode) and key.value != "<<"):
@@ -54,11 +82,29 @@ def overlaid(base: Any, top: Any) -> Any:
     return base | {key: overlaid(base.get(key), value) for key, value in top.items()}
 
 
+def value_at(values: Any, path: str) -> Any:
+    """Return the value of a key that is written with dots, or None if it is not there."""
+    for key in path.split("."):
+        values = values.get(key) if isinstance(values, dict) else None
+    return values
+
+
+def nested(path: str, value: Any) -> Any:
+    """Return the mapping in which a key that is written with dots has `value`."""
+    for key in reversed(path.split(".")):
+        value = {key: value}
+    return value
+
+
 def from_file(path: Path) -> Json:
     try:
         text = path.read_text(encoding="utf-8-sig")
         # JSON is YAML but for its tabs, which it allows only as white space.
         values = yaml.load(text.replace("\t", " ") if path.suffix == ".json" else text, FileLoader) or {}
+    except yaml.MarkedYAMLError as error:  # its own message quotes the line, which may hold a key
+        where = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        problem = ", ".join(filter(None, [error.context, error.problem]))
+        raise UserError(f"could not read the config {path}{where}: {problem}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise UserError(f"could not read the config {path}: {error}") from None
     if not isinstance(values, dict):
@@ -74,7 +120,8 @@ def from_file(path: Path) -> Json:
 def from_argument(entry: str) -> Json:
     key, equals, text = entry.partition("=")
     if not equals:
-        raise UserError(f"`--config` takes KEY=VALUE, not `{entry}`. Put targets before it.")
+        given = f", not `{entry}`" if re.fullmatch(r"[\w./-]+", entry) else ""  # anything else may hold a key
+        raise UserError(f"`--config` takes KEY=VALUE{given}. Put targets before it.")
     try:
         return {key: yaml.load(text, ArgumentLoader)}
     except yaml.YAMLError:

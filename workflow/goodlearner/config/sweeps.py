@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from goodlearner.config.reading import overlaid
+from goodlearner.config.reading import nested, overlaid
 from goodlearner.config.section import MOST_VALUES
 from goodlearner.core.files import Json
 
@@ -38,9 +38,7 @@ def points_of(sweep: dict[str, list[Any]], values: Json) -> Iterator[tuple[dict[
     for combination in product(*sweep.values()) if sweep else ():
         changed: Json = values | {"sweep": {}}
         for key, value in zip(sweep, combination, strict=True):
-            for part in reversed(key.split(".")):
-                value = {part: value}
-            changed = overlaid(changed, value)
+            changed = overlaid(changed, nested(key, value))
         yield dict(zip(sweep, map(cell_of, combination), strict=True)), changed
 
 

@@ -33,6 +33,8 @@ class Quadratic(Method):
                 raise ValueError(
                     f"{name} has the shape {tuple(old[name].shape)}, but its importance {tuple(values.shape)}"
                 )
+        # Moving them later, inside a compiled penalty, would compile it again while a CUDA graph is recorded.
+        stiffness = {name: values.to(old[name].device) for name, values in stiffness.items()}
         self.old, self.stiffness, self.strength = Tensors(old), Tensors(stiffness), strength
 
     def get_extra_state(self) -> dict[str, float]:

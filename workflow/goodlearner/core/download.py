@@ -15,7 +15,10 @@ from xopen import xopen
 from goodlearner import __version__
 from goodlearner.core.descriptions.sources import File
 from goodlearner.core.errors import DAMAGED_ARCHIVE, UserError
+from goodlearner.core.locations import require_writable
 from goodlearner.core.locks import holding
+from goodlearner.core.redaction import redacted
+from goodlearner.core.secrets import unsealed
 from goodlearner.core.storage import checksum, location
 
 RETRIES = 2
@@ -91,7 +94,7 @@ def download(file: File, destination: Path) -> None:
         headers = {"Accept-Encoding": "identity", "User-Agent": user_agent()}
         stream = pooch.HTTPDownloader(chunk_size=2**20, timeout=60, auth=credentials(file), headers=headers)
         try:
-            stream(url, partial, owner)
+            stream(unsealed(url), partial, owner)
         except requests.HTTPError as error:
             if file.login and error.response is not None and error.response.status_code in (401, 403):
                 raise UserError(
@@ -110,9 +113,9 @@ def download(file: File, destination: Path) -> None:
         store.fetch(name, downloader=checked)
     except (ValueError, requests.RequestException) as error:
         raise UserError(
-            f"could not download {file.url}: {error}\n"
+            f"could not download {file.url}: {redacted(str(error))}\n"
             f"Give a local file or a mirror as `downloads: {{{file.name}: ...}}` in the config."
-        ) from error
+        ) from None
 
 
 def download_package(file: File, destination: Path) -> None:
@@ -156,6 +159,7 @@ def fetch(file: File) -> Path:
     elif not path.exists():
         if problem := obstacle(file):
             raise UserError(problem)
+        require_writable(path.parent)
         with holding(Path(f"{path}.lock")):
             if not path.exists():
                 download_into_place(file, path)

@@ -10,10 +10,14 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from difflib import get_close_matches
+from enum import IntEnum
 from pathlib import Path
+
+from goodlearner.core.redaction import redacted
 
 ERROR = "Error: "
 WARNING = "Warning: "
+NOTE = "Note: "  # something to know, which needs no mending
 INTERRUPTED = "Interrupted."
 OUTCOME = "Outcome: "  # what the job turned out to be, where the plan could not know
 # Faults of a file's bytes, unlike those of the disk or the network, which may pass.
@@ -23,8 +27,25 @@ DAMAGED_ARCHIVE = (OSError, *BROKEN_STREAM)
 warned: list[str] = []  # by this process; a step keeps its own in its summary
 
 
+class ExitStatus(IntEnum):
+    """Why a job ended, as the processes that may start it again need to know."""
+
+    CRASHED = 1
+    USER_ERROR = 65  # another attempt would end the same way
+    OUT_OF_GPU_MEMORY = 66  # likewise, unless other jobs shared the card
+    SYSTEM_ERROR = 74  # of the disk or the network, which may pass
+    DEVICE_BUSY = 75
+    INTERRUPTED = 130
+
+
 class UserError(Exception):
     """A fault that the user can mend. It is shown without a traceback."""
+
+    status = ExitStatus.USER_ERROR
+
+
+class OutOfGpuMemory(UserError):
+    status = ExitStatus.OUT_OF_GPU_MEMORY
 
 
 class DamagedFile(UserError):
@@ -47,28 +68,45 @@ def warn(message: str, lasting: bool = True) -> None:
     print(WARNING + message, file=sys.stderr, flush=True)
 
 
+def note(message: str) -> None:
+    print(NOTE + message, file=sys.stderr, flush=True)
+
+
+def print_error(error: Exception) -> None:
+    print(ERROR + redacted(str(error)), file=sys.stderr)
+
+
 @contextmanager
 def without_traceback() -> Iterator[None]:
     try:
         yield
     except (UserError, OSError) as error:
-        print(f"{ERROR}{error}", file=sys.stderr)
+        print_error(error)
         sys.exit(1)
     except KeyboardInterrupt:
         print(INTERRUPTED, file=sys.stderr)
-        sys.exit(130)
+        sys.exit(ExitStatus.INTERRUPTED)
 
 
 def exit_status(main: Callable[[], int]) -> int:
-    """For a process that ends with `os._exit`, which neither reports nor flushes anything."""
+    """Run a job, report how it failed, and return the status that it should end with.
+
+    It also flushes the output, so that the process can end with `os._exit`.
+    """
+    status: int
     try:
-        with without_traceback():
-            status = main()
+        status = main()
+    except (UserError, OSError) as error:
+        print_error(error)
+        status = error.status if isinstance(error, UserError) else ExitStatus.SYSTEM_ERROR
+    except KeyboardInterrupt:
+        print(INTERRUPTED, file=sys.stderr)
+        status = ExitStatus.INTERRUPTED
     except SystemExit as ending:
         status = int(ending.code or 0)
     except Exception:
-        traceback.print_exc()
-        status = 1
+        print(redacted(traceback.format_exc()), end="", file=sys.stderr)
+        status = ExitStatus.CRASHED
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()
@@ -76,7 +114,7 @@ def exit_status(main: Callable[[], int]) -> int:
 
 
 def named_fault(output: str) -> str:
-    """The message with which `without_traceback` ended a job, or nothing."""
+    """The message with which a job ended, or nothing."""
     _, found, message = f"\n{output}".rpartition(f"\n{ERROR}")
     return message.strip() if found else ""
 

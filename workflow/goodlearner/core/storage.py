@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from goodlearner.core.descriptions.sources import File
 from goodlearner.core.files import atomically, short_hash
-from goodlearner.core.locations import cache
+from goodlearner.core.locations import cache, writable_cache
 
 COMPRESSED, COMPRESSION = {".gz", ".tgz", ".bz2", ".xz", ".zip"}, 3
 BYTES_A_LINE = 100
@@ -25,7 +25,7 @@ def checksum(path: Path, algorithm: str = "sha256") -> str:
     """As `algorithm:hex`. It is remembered until the file changes, because corpora are large."""
     status = path.stat()
     state = [str(path), algorithm, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-    note = cache("checksums") / short_hash(state)
+    note = writable_cache("checksums") / short_hash(state)
     if not note.exists():
         digest = hashlib.new(algorithm)
         with path.open("rb") as file, atomically(note) as partial:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from goodlearner import FORMAT
+from goodlearner.core.arguments import as_argument
 from goodlearner.core.descriptions.steps import Step, pack
 from goodlearner.core.errors import DamagedFile, UserError
 from goodlearner.core.files import Json, read_json
@@ -49,7 +50,10 @@ class Workspace:
         return summary
 
     def job(self, step: Step) -> str:
-        """The argument that makes `job.py` run `step` here."""
+        """Return the argument that makes `job.py` run `step` here, in a child of this process."""
+        return as_argument(self.job_json(step))
+
+    def job_json(self, step: Step) -> str:
         circumstances = {key: value for key, value in vars(self).items() if key != "threads"}
         return json.dumps({"workspace": circumstances, "steps": pack(step)})
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import torch
+from torch.utils._pytree import tree_map_only
 
 from goodlearner import FORMAT
 from goodlearner.core.descriptions.models import UNSTABLE, Model
@@ -32,6 +33,20 @@ def patiently_read(path: Path) -> bytes:
             return path.read_bytes()
         time.sleep(pause)
     return path.read_bytes()
+
+
+def on_cpu(state: Json) -> Json:
+    """Return a state that loads on a machine without a GPU. Tied weights still share their memory."""
+    copies: dict[tuple, torch.Tensor] = {}
+
+    def copied(tensor: torch.Tensor) -> torch.Tensor:
+        key = tensor.device, tensor.data_ptr(), tensor.dtype, tensor.shape, tensor.stride()
+        if key not in copies:
+            copies[key] = tensor.cpu()
+        return copies[key]
+
+    moved: Json = tree_map_only(torch.Tensor, copied, state)
+    return moved
 
 
 def symbols_of(model: Model, workspace: Workspace) -> Symbols:
@@ -59,7 +74,7 @@ class Checkpoints:
         self.folder.mkdir(exist_ok=True)
         # Through a Python file, so that a full disk is an OSError.
         with atomically(self.path(update)) as partial, partial.open("wb") as file:
-            torch.save(state | {"format": FORMAT}, file)
+            torch.save(on_cpu(state) | {"format": FORMAT}, file)
 
     def load(self, update: int) -> Json:
         advice = f"Delete {self.workspace.folder(self.model)} to train the model again."

@@ -1,6 +1,5 @@
 """The small part in which the engines differ: how pairs are batched, and how a batch moves the weights."""
 
-from collections.abc import Iterator
 from typing import Protocol
 
 import numpy as np
@@ -11,6 +10,7 @@ from torch import Tensor, nn
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.descriptions.routing import Routing
 from goodlearner.core.files import Json
+from goodlearner.engine.batching import padded_batches
 from goodlearner.nn.architectures import new_network, own_regularizers
 from goodlearner.nn.objective import Objective
 from goodlearner.nn.optimizers import (
@@ -25,7 +25,6 @@ from goodlearner.nn.regularizers import Batch
 from goodlearner.nn.transformer import Symbols, Transformer
 
 SEED_SPACING = 10**7  # each update is seeded with seed + update, as in fairseq
-BATCH_MULTIPLE = 8
 
 
 class Updater(Protocol):
@@ -94,22 +93,6 @@ def tokens_of(samples: list[Json]) -> int:
     return sum(int(sample.get("all_tokens") or sample["tokens"]) for sample in samples)
 
 
-def batch_ends(sizes: np.ndarray, max_tokens: int) -> Iterator[int]:
-    """Where fairseq's `batch_by_size` cuts: at multiples of 8 rows, where a batch has that many."""
-    start, least = 0, 1  # the rows left over from the last cut stay together
-    while start < len(sizes):
-        longest = np.maximum.accumulate(sizes[start : start + max_tokens // int(sizes[start]) + 1])
-        fitting = int((longest * np.arange(1, len(longest) + 1) <= max_tokens).sum())
-        taken = max(least, fitting if fitting < BATCH_MULTIPLE else fitting - fitting % BATCH_MULTIPLE)
-        yield start + taken
-        left = sizes[start + taken : start + fitting + 1]  # with the row that did not fit, if there is one
-        if fitting > taken and (start + fitting == len(sizes) or left.max() * len(left) > max_tokens):
-            yield start + fitting
-            start, least = start + fitting, 1
-        else:
-            start, least = start + taken, len(left)
-
-
 class TorchUpdater:
     """What fairseq's trainer does for our models, in plain PyTorch."""
 
@@ -133,7 +116,7 @@ class TorchUpdater:
 
     @staticmethod
     def batches(rows: np.ndarray, sizes: np.ndarray, max_tokens: int) -> list[np.ndarray]:
-        return np.split(rows, list(batch_ends(sizes, max_tokens))[:-1])
+        return padded_batches(rows, sizes, max_tokens)
 
     def follow(self, rate: Rate) -> None:
         self.rate = rate

@@ -40,6 +40,7 @@ def beam_search(
     guides: Sequence[Guide] = (),
 ) -> list[list[int]]:
     """The best hypothesis for each sentence, of 1 to `max_length` tokens, without its end token."""
+    assert decoding.max_length, "the caller settles the cap"
     beam, device = decoding.beam, source.device
     contexts = [model.encode(source, heads) for model in models]
     best = source.new_full((len(source), decoding.max_length), PAD)

@@ -27,16 +27,19 @@ def products(config: Config) -> dict[str, Product]:
     return {each.target.name: each for each in sorted(found, key=lambda each: each.target.reading_order)}
 
 
-def all_steps(chosen: Iterable[Product]) -> dict[str, Step]:
-    """Refuses a config with far too many, before it has described them all."""
-    chosen = list(chosen)
+def check_step_count(chosen: Iterable[Product]) -> None:
+    """Refuse targets with far too many steps, before they have all been described."""
     counts: dict[int, set[str]] = defaultdict(set)
     for product in chosen:
         counts[len(product.seeds)] |= {step.folder for step in product.steps_for(product.seeds[0]).values()}
         if sum(seeds * len(folders) for seeds, folders in counts.items()) > MOST_STEPS:
             raise UserError(
-                f"the config describes over {MOST_STEPS:,} steps. Give fewer `seeds`, or smaller grids."
+                f"the targets need over {MOST_STEPS:,} steps. Give fewer `seeds`, or smaller grids."
             )
+
+
+def all_steps(chosen: Iterable[Product]) -> dict[str, Step]:
+    check_step_count(chosen := list(chosen))
     return lineage(step for product in chosen for step in product.steps.values())
 
 

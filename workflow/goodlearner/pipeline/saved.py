@@ -30,8 +30,10 @@ class Run:
         """It needs none of the user's files and environments, which a copy of the scores lacks."""
         fixed = {"preset": self.config.get("preset", "laptop"), "name": results.name, "environments": {}}
         plugins = tuple(Plugin.stored(results, code) for code in self.plugins)
-        config = load_config(overlaid(self.config, overrides or {}) | fixed, self.files, plugins)
-        return replace(config, revisions=self.revisions, stated=None)
+        config = load_config(
+            overlaid(self.config, overrides or {}) | fixed, self.files, plugins, self.revisions
+        )
+        return replace(config, stated=None)
 
     def asked_for(self, target: str) -> bool:
         return self.targets is None or target in self.targets

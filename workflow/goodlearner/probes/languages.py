@@ -20,7 +20,8 @@ NEIGHBOURS = [
     {"zh", "yue", "wuu"},
     {"ar", "ary", "arz"},
 ]
-NOT_LANGUAGE = regex.compile(r"<[^<>]*>|\{[^{}]*\}|\S*[/@%_]\S*|[^\p{L}\p{M}'’]+")
+# Markup, addresses and signs. Without the bound, one very long word would take quadratic time.
+NOT_LANGUAGE = regex.compile(r"<[^<>]*>|\{[^{}]*\}|\S{0,200}[/@%_]\S*|[^\p{L}\p{M}'’]+")
 
 
 @cache

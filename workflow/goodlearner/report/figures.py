@@ -171,6 +171,9 @@ def mark_unstable(axes: Axes, panel: pd.DataFrame, plot: Plot) -> pd.Series:
 
 
 def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines, look: Presentation = PLAIN) -> None:
+    bounds = sorted(frame[view.x].unique()) if view.evenly else []
+    if len(bounds) > 1:
+        frame = frame.assign(**{view.x: frame[view.x].map(bounds.index)})
     plot = Plot(figure, frame, view, look)
     dashes = dict(zip(values_of(frame, view.dashes), style.VARIANTS, strict=False))
     for axes, panel, metric in plot.canvas.panels(plot.frame, view.metrics):
@@ -186,7 +189,10 @@ def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines, look: Presentat
             axes.set_xmargin(0.5)
         for line, own in zip(lines, looks, strict=True):
             draw_line(axes, line, view, metric, own)
-        scale_axes(axes, view, metric, pd.concat([shown, panel[unstable]]), 14 * plot.canvas.panel_inches[0])
+        room = 14 * plot.canvas.panel_inches[0]
+        scale_axes(axes, view, metric, pd.concat([shown, panel[unstable]]), room)
+        if len(bounds) > 1:
+            axes.set_xticks(range(len(bounds)), tick_labels(bounds, room))
         if metric in style.RANGES and frame[metric].max() < style.RANGES[metric][1] * style.FLOOR:
             axes.set_ylim(*(style.FLOOR * end for end in style.RANGES[metric]))
     for variant, own in dashes.items() if view.dashes else ():

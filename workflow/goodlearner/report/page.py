@@ -42,5 +42,10 @@ def write_html(path: Path, template: Path, **content: Any) -> None:
 
 
 def write_page(path: Path, **content: Any) -> None:
-    defaults: dict[str, Any] = {"withheld": {}, "warnings": defaultdict(list), "judgements": []}
+    defaults: dict[str, Any] = {
+        "withheld": {},
+        "warnings": defaultdict(list),
+        "notes": defaultdict(list),
+        "judgements": [],
+    }
     write_html(path, TEMPLATE, **defaults | content, is_numeric=is_numeric)

@@ -50,6 +50,7 @@ class Lines(Panels):
     colours: dict[str, int] = field(default_factory=dict)  # places in the palette; by default, in turn
     x_metric: bool = False  # `x` names a metric, such as a time, and not a key
     log_x: bool = False
+    evenly: bool = False  # the values of `x` are upper bounds of bins, which stand equally far apart
     markers: bool = True
     joined: bool = True  # or else a scatter plot
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from goodlearner.core.descriptions.models import Export
 from goodlearner.core.descriptions.sources import File
 from goodlearner.core.descriptions.steps import Step
-from goodlearner.core.locations import cache
+from goodlearner.core.locations import cache, writable_cache
 from goodlearner.core.workspace import OVERLAYS, Workspace
 from goodlearner.environments import activated, environment
+from goodlearner.runtime.cards import require_supported_cards
 from goodlearner.runtime.gpus import claim_gpus
 from goodlearner.runtime.hub import offline_variables
 from goodlearner.runtime.overlays import FOR_CTRANSLATE2, NEEDED, for_scoring, overlay_for, python_in
@@ -30,12 +31,21 @@ def build_for(name: str, workspace: Workspace) -> str:
     return BUILDS.get((name, workspace.device), name)
 
 
+def own_build(name: str, workspace: Workspace) -> str | None:
+    """Return the name in envs/ of a step's environment, or None if the user has a ready one."""
+    name = (
+        workspace.engine if name == "fairseq" else name
+    )  # the engine's steps name "fairseq", whichever it is
+    return None if name in workspace.environments else build_for(name, workspace)
+
+
 def prefix_of(name: str, workspace: Workspace) -> Path:
-    """Ready for use. The steps of the engine name "fairseq", whichever it is."""
-    name = workspace.engine if name == "fairseq" else name
-    if name in workspace.environments:
-        return Path(workspace.environments[name])
-    return environment(build_for(name, workspace))
+    """Return the folder of a step's environment, ready for use."""
+    if not (build := own_build(name, workspace)):
+        return Path(workspace.environments[workspace.engine if name == "fairseq" else name])
+    if not workspace.scheduled or "SLURM_JOB_ID" in os.environ:  # a login node's cards are not the jobs'
+        require_supported_cards(build)
+    return environment(build)
 
 
 def overlay_variables(step: Step, workspace: Workspace) -> dict[str, str]:
@@ -74,5 +84,5 @@ def prepare(step: Step, workspace: Workspace, fetches: bool = False) -> tuple[st
         variables["CUDA_VISIBLE_DEVICES"] = ",".join(claim_gpus(workspace.gpus, workspace.gpu_share))
     # Asking for a GPU must not start CUDA, which would not survive a warm worker's fork.
     variables["PYTORCH_NVML_BASED_CUDA_CHECK"] = "1"
-    variables.setdefault("TORCHINDUCTOR_CACHE_DIR", str(cache("compiled")))
+    variables.setdefault("TORCHINDUCTOR_CACHE_DIR", str(writable_cache("compiled")))
     return str(python_in(prefix)), variables

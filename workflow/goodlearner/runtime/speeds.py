@@ -6,7 +6,7 @@ from pathlib import Path
 
 from goodlearner.core.descriptions.workloads import Workload
 from goodlearner.core.files import read_json, write_json
-from goodlearner.core.locations import cache
+from goodlearner.core.locations import writable_cache
 
 # A batch's fixed seconds, and its floating-point operations a second.
 ASSUMED = {"cpu": (0.015, 35e9), "cuda": (0.03, 50e12)}
@@ -20,7 +20,7 @@ class Speed:
 
 
 def record_speed(device: str, speed: Speed) -> None:
-    write_json(cache("speeds") / f"{device}.json", vars(speed))
+    write_json(writable_cache("speeds") / f"{device}.json", vars(speed))
 
 
 @functools.cache
@@ -29,11 +29,11 @@ def speed_in(path: Path) -> Speed | None:
 
 
 def speed_of(device: str) -> Speed:
-    return speed_in(cache("speeds") / f"{device}.json") or Speed(*ASSUMED[device])
+    return speed_in(writable_cache("speeds") / f"{device}.json") or Speed(*ASSUMED[device])
 
 
 def trials_of(workload: Workload) -> Path:
-    return cache("speeds") / workload.digest
+    return writable_cache("speeds") / workload.digest
 
 
 def tried_seconds(workload: Workload) -> float | None:

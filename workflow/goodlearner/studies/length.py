@@ -1,18 +1,20 @@
 """Section 4.1.1: translation models overfit to the lengths that they were trained on."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import PositiveInt, model_validator
+from pydantic import ModelWrapValidatorHandler, PositiveInt, PrivateAttr, model_validator
 
 from goodlearner.config.corpora import NamedFile, Parallel
-from goodlearner.config.section import Bounds, Few, Section, bins_up_to, lasting
+from goodlearner.config.section import MOST_VALUES, Bounds, Few, Section, bins_up_to, lasting
 from goodlearner.core.descriptions.corpora import Encoded, Subwords
-from goodlearner.core.descriptions.data import SIDES, Bin, Census, Concatenated, InBins, Side, Text
+from goodlearner.core.descriptions.data import SIDES, Bin, Census, Concatenated, InBins, Overview, Side, Text
 from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, OutsideEvaluation, Recipe
+from goodlearner.core.files import Json
+from goodlearner.data.select.length_bins import USUAL_BINS, equal_bins, round_bins
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.style import REFERENCE_SYSTEMS
@@ -24,6 +26,36 @@ CENSUS = ("census",)  # no string, so that it cannot be a system's name
 QUANTILES = {"minimum": 0.0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "maximum": 1.0}
 EXAMPLES = 3
 INTERVALS = ("bleu", "chrf", "length_ratio")
+AUTO = "auto"
+NAMED_BINS = ("train_bins", "sparse_bins", "concatenation_bin", "gap_bins", "example_bins", "end_bin")
+
+
+@dataclass(frozen=True)
+class BinChoice:
+    """Bins that are to follow from the corpus: round ones, or a number of `quantiles`."""
+
+    quantiles: int | None = None
+
+    @classmethod
+    def of(cls, bins: Any) -> "BinChoice | None":
+        """Read the config's `bins`. A list of bounds leaves no choice."""
+        if not isinstance(bins, dict | str):
+            return None
+        if bins == AUTO:
+            return cls()
+        count = str(bins.get("quantiles")) if isinstance(bins, dict) and len(bins) == 1 else ""
+        if not (count.isdecimal() and 0 < int(count) <= MOST_VALUES):
+            raise ValueError(
+                f"`bins` needs a list, `auto`, or `{{quantiles: N}}` with N from 1 to {MOST_VALUES}"
+            )
+        return cls(int(count))
+
+    @property
+    def placeholders(self) -> list[int]:
+        return [10 * number for number in range(1, (self.quantiles or USUAL_BINS) + 1)]
+
+    def bounds(self, surveys: list[Json]) -> list[int]:
+        return equal_bins(surveys[0], self.quantiles) if self.quantiles else round_bins(surveys)
 
 
 class Settings(Section):
@@ -43,6 +75,26 @@ class Settings(Section):
     full_updates: PositiveInt | None = None
     valid_size: PositiveInt | None = None
     decoding: Decoding
+    _bin_choice: BinChoice | None = PrivateAttr(None)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def with_placeholders(cls, given: Any, check: ModelWrapValidatorHandler["Settings"]) -> "Settings":
+        """Until the corpus has been surveyed, made-up bounds let a run be planned and priced."""
+        if not (isinstance(given, dict) and (choice := BinChoice.of(given.get("bins")))):
+            return check(given)
+        settings = check(given | dict.fromkeys(NAMED_BINS) | {"bins": choice.placeholders})
+        settings._bin_choice = choice
+        return settings
+
+    @property
+    def bin_choice(self) -> BinChoice | None:
+        """How the bins are still to be chosen, if `bins` holds only placeholders."""
+        return self._bin_choice
+
+    @property
+    def survey(self) -> Overview:
+        return Overview(Encoded.alone(self.corpus, self.subwords))
 
     @model_validator(mode="after")
     def names_fit(self) -> "Settings":
@@ -154,8 +206,10 @@ def bin_sizes(settings: Settings, summaries: Summaries) -> Rows:
     for side in SIDES:
         for bin in settings.trained:
             counted = summaries[side]["texts"][f"train {bin.name}"]
-            tokens = sum(counted[each]["tokens"] for each in SIDES)
-            yield {"side": side, "bin": bin.high}, {"pairs": counted["pairs"], "tokens": tokens}
+            values = {"pairs": counted["pairs"], "tokens": sum(counted[each]["tokens"] for each in SIDES)}
+            if bin == settings.trained[-1] and "longer" in counted:
+                values["beyond_last_bin"] = counted["longer"]
+            yield {"side": side, "bin": bin.high}, values
 
 
 def target_lengths(settings: Settings, summaries: Summaries) -> Rows:
@@ -246,7 +300,14 @@ def colours(settings: Settings) -> dict[str, int]:
 def quality_lines(side: Side, settings: Settings) -> Lines:
     labels = {"test_bin": f"Test bin ({side} subwords)"}
     metrics = ("bleu", "length_ratio")
-    return Lines(x="test_bin", metrics=metrics, hue=("train_bin",), colours=colours(settings), labels=labels)
+    return Lines(
+        x="test_bin",
+        metrics=metrics,
+        hue=("train_bin",),
+        colours=colours(settings),
+        labels=labels,
+        evenly=True,
+    )
 
 
 def end_lines(settings: Settings) -> Lines:

@@ -1,7 +1,7 @@
 """The user's config, laid over a preset and checked."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +10,7 @@ from pydantic import (
     create_model,
 )
 
+from goodlearner.config.arguments import MAY_HOLD_SECRETS
 from goodlearner.config.completion import (
     FIRST_STUDIES,
     Filler,
@@ -21,15 +22,20 @@ from goodlearner.config.completion import (
 from goodlearner.config.corpora import Library
 from goodlearner.config.general import General, preset
 from goodlearner.config.messages import explain, truths_taken_as_numbers
-from goodlearner.config.reading import overlaid
+from goodlearner.config.reading import nested, overlaid
 from goodlearner.config.section import Section
 from goodlearner.config.sweeps import points_of
+from goodlearner.core.descriptions.data import Overview
+from goodlearner.core.descriptions.steps import as_made_under
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json
+from goodlearner.core.store.records import Records
 from goodlearner.core.workspace import Workspace
 from goodlearner.registry import Registry
 from goodlearner.runtime.plugins import Plugin, installed_plugins, with_plugins
+from goodlearner.studies import length
 from goodlearner.studies.builtin import our_registry
+from goodlearner.studies.corpus_defaults import LENGTH_SECTIONS, fitted_preset
 
 Checked = TypeVar("Checked", bound=Section)
 
@@ -53,11 +59,33 @@ class Config:
             try:
                 config = checked_config(values, self.library.remembered, self.registry)
             except UserError as error:
-                where = ", ".join(f"{key} = {value}" for key, value in point.items())
+                where = ", ".join(
+                    key if key.startswith(MAY_HOLD_SECRETS) else f"{key} = {value}"
+                    for key, value in point.items()
+                )
                 raise UserError(f"in `sweep`, with {where}: {error}") from None
             self.library.checksums |= config.library.checksums
             found.append((point, replace(config, revisions=self.revisions, plugins=self.plugins)))
         return found
+
+    def length_settings(self, path: str) -> length.Settings:
+        """Return one of `LENGTH_SECTIONS`."""
+        study, *inside = path.split(".")
+        settings = reduce(getattr, inside, self.sections[study])
+        assert isinstance(settings, length.Settings)
+        return settings
+
+    @cached_property
+    def awaited_surveys(self) -> dict[str, list[Overview]]:
+        """For each section whose bins are placeholders, the steps whose summaries will decide them.
+
+        The combinations of a sweep are compared bin by bin, so they share their bins.
+        """
+        awaited = {}
+        for path in (path for path in LENGTH_SECTIONS if self.length_settings(path).bin_choice):
+            configs = [config for _, config in self.variants] or [self]
+            awaited[path] = list(dict.fromkeys(each.length_settings(path).survey for each in configs))
+        return awaited
 
     @property
     def results(self) -> Path:
@@ -111,7 +139,7 @@ def with_preset(overrides: Json, registry: Registry) -> Json:
         {name: study.defaults_under(chosen) for name, study in registry.studies.items()}, preset(chosen)
     )
     if not is_saved(overrides, registry):
-        merged: Json = overlaid(base, overrides)
+        merged: Json = overlaid(fitted_preset(base, overrides), overrides)
         return merged
     new_studies = {name: base[name] for name in registry.studies if name not in overrides}
     return {"preset": chosen} | stated_in_full(overrides, registry, released_default) | new_studies
@@ -124,9 +152,15 @@ def plugins_of(overrides: Json) -> tuple[Plugin, ...]:
 
 
 def load_config(
-    overrides: Json, remembered: Json | None = None, plugins: tuple[Plugin, ...] | None = None
+    overrides: Json,
+    remembered: Json | None = None,
+    plugins: tuple[Plugin, ...] | None = None,
+    revisions: dict[str, int] | None = None,
 ) -> Config:
-    """`plugins` take the place of those that are installed or named."""
+    """Lay the user's `overrides` over their preset, and check the result.
+
+    An earlier run is loaded with the checksums that it `remembered`, and its own `plugins` and `revisions`.
+    """
     plugins = plugins_of(overrides) if plugins is None else plugins
     registry = with_plugins(our_registry(), plugins)
     if taken := registry.studies.keys() & General.model_fields.keys():
@@ -134,7 +168,22 @@ def load_config(
             f"the name `{min(taken)}` is a general config key. Rename that study in your plug-in."
         )
     config = checked_config(with_preset(overrides, registry), remembered, registry)
-    return replace(config, stated=overrides, plugins=plugins)
+    return with_chosen_bins(replace(config, stated=overrides, plugins=plugins, revisions=revisions))
+
+
+def with_chosen_bins(config: Config) -> Config:
+    """Return the config with real bins in place of placeholders, where its results folder has the surveys."""
+    values, records = config.values, Records(config.workspace)
+    for path, surveys in config.awaited_surveys.items():
+        if config.revisions is not None:
+            surveys = [as_made_under(config.revisions, each, {}) for each in surveys]
+        if (choice := config.length_settings(path).bin_choice) and not any(map(records.fault, surveys)):
+            bounds = choice.bounds(list(map(config.workspace.summary, surveys)))
+            values = overlaid(values, nested(f"{path}.bins", bounds))
+    if values is config.values:
+        return config
+    chosen = checked_config(values, config.library.remembered, config.registry)
+    return replace(chosen, stated=config.stated, plugins=config.plugins, revisions=config.revisions)
 
 
 def checked_config(values: Json, remembered: Json | None, registry: Registry) -> Config:

@@ -1,13 +1,10 @@
 """A look at the corpus of the length study, before any training."""
 
-from collections.abc import Sequence
-
-import numpy as np
 from pydantic import InstanceOf
 
 from goodlearner.config.section import Section
-from goodlearner.core.descriptions.corpora import Encoded
-from goodlearner.core.descriptions.data import SIDES, Overview
+from goodlearner.core.descriptions.data import SIDES
+from goodlearner.data.select.length_bins import quantiles
 from goodlearner.report.views import Histograms, Table
 from goodlearner.studies import length as translation
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
@@ -19,15 +16,8 @@ class Settings(Section):
     length: InstanceOf[translation.Settings]
 
 
-def quantiles(counts: Sequence[int], shares: Sequence[float]) -> list[int]:
-    """From the number of sentences of each length."""
-    lengths = np.flatnonzero(counts)
-    found = np.quantile(lengths, shares, weights=np.array(counts)[lengths], method="inverted_cdf")
-    return [int(length) for length in found]
-
-
 def overview(settings: Settings, seed: int) -> Steps:
-    return {"overview": Overview(Encoded.alone(settings.length.corpus, settings.length.subwords))}
+    return {"overview": settings.length.survey}
 
 
 def facts(settings: Settings, summaries: Summaries) -> Rows:

@@ -41,7 +41,7 @@ class Settings(Section):
     @model_validator(mode="after")
     def models_exist(self) -> "Settings":
         known = [translation.FULL, *(bin.name for bin in self.length.trained)]
-        if not set(self.ours or []) <= set(known):
+        if not self.length.bin_choice and not set(self.ours or []) <= set(known):
             raise ValueError(f"`ours` must be among {known}")
         return self
 

@@ -10,6 +10,11 @@ from goodlearner.core.descriptions.steps import Description, Step
 SPLITS = ("train", "valid", "test", "holdout")
 
 
+def reads_localisation_files(step: Step) -> bool:
+    """Whether a source is PO, XLIFF or TMX, or an archive that may hold one."""
+    return any(table.format in ("po", "xliff", "xml", "zip") for table in step.parts(Table))
+
+
 @dataclass(frozen=True)
 class Corpus(Step):
     """Plain text, for each split and language."""
@@ -51,6 +56,10 @@ class Partition(Step):
     def slug(self) -> str:
         return "near-duplicates"
 
+    @property
+    def methods(self) -> list[str]:
+        return ["Partition", *(["Partition.localisation"] if reads_localisation_files(self) else [])]
+
 
 @dataclass(frozen=True)
 class Cleaned(Corpus):
@@ -75,6 +84,8 @@ class Cleaned(Corpus):
             own.add("named_splits")
         if any(self.parts(Table)):
             own.add("tables")
+        if reads_localisation_files(self):
+            own.add("localisation")
         return ["Cleaned", *(f"Cleaned.{each}" for each in own)]
 
     @property

@@ -61,6 +61,7 @@ class Recipe(Description):
     weight_decay: float = within(ge=0, default=1e-4)
     clip_norm: float = within(ge=0, default=1.0)
     batch_tokens: int = within(gt=1)
+    batch_by: Literal["padded", "target"] = "padded"
     accumulate: int = within(gt=0, default=1)
     max_length: int = within(gt=0, default=1024)
     regularizers: tuple[Method, ...] = ()
@@ -97,7 +98,7 @@ class Recipe(Description):
 class Decoding(Description):
     beam: int = within(gt=0, le=1000)
     length_penalty: float = 0.6
-    max_length: int = within(gt=0, le=10_000, default=200)
+    max_length: int | None = within(gt=0, le=10_000, default=None)  # by default, above every reference
     steering: float = within(ge=0, default=0.0)  # towards the length that the source leads one to expect
     split: bool = False  # a source that is longer than most of those in training
     whole_names: bool = False  # an unknown name of the source, once begun, is finished
@@ -172,6 +173,7 @@ class Model(Step):
     seed: int
     parents: tuple[Parent, ...] = ()
     routing: Routing | None = None
+    precision: Literal["auto", "fp32"] = "auto"  # `auto` computes in bf16 where the hardware is made for it
 
     is_learned = True
 
@@ -187,6 +189,8 @@ class Model(Step):
             own.append(self.routing.method)
         uses = {
             "parents": parents,
+            "target_batches": recipe.batch_by == "target",
+            "fp32": self.precision == "fp32",
             "copying": recipe.copying,
             "ewc_under_sgd": recipe.optimizer == "sgd" and any(each.consolidation for each in parents),
             "ties": recipe.select_by != "loss" and (recipe.checkpoint == "best" or recipe.keep_best > 1),
@@ -249,7 +253,11 @@ class Evaluation(Step):
     @property
     def methods(self) -> list[str]:
         decoding = self.decoding
-        uses = {"lengths": decoding.steering or decoding.split, "whole_names": decoding.whole_names}
+        uses = {
+            "lengths": decoding.steering or decoding.split,
+            "whole_names": decoding.whole_names,
+            "cap": decoding.max_length is None,
+        }
         return ["Evaluation", *(f"Evaluation.{each}" for each in present(uses))]
 
     @property

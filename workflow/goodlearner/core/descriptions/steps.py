@@ -136,19 +136,26 @@ def lineage(steps: Iterable[Step]) -> dict[str, Step]:
     return found
 
 
-def as_made_under(revisions: Mapping[str, int], value: Any, done: dict[str, Step]) -> Any:
-    """`value`, with each step in it as code of other `revisions` named it. `done` saves repeating one."""
+def rewritten(value: Any, change: Callable[[Step], Step], done: dict[str, Step]) -> Any:
+    """Return `value` with `change` applied to each step in it, ancestors first. `done` is a cache."""
     if isinstance(value, tuple):
-        return tuple(as_made_under(revisions, item, done) for item in value)
+        return tuple(rewritten(item, change, done) for item in value)
     if not isinstance(value, Description):
         return value
     if isinstance(value, Step) and value.folder in done:
         return done[value.folder]
-    parts = {item.name: as_made_under(revisions, getattr(value, item.name), done) for item in fields(value)}
+    parts = {item.name: rewritten(getattr(value, item.name), change, done) for item in fields(value)}
     if not isinstance(value, Step):
         return replace(value, **parts)
-    done[value.folder] = replace(value, **parts | {"recorded_revision": value.revision_under(revisions)})
+    done[value.folder] = change(replace(value, **parts))
     return done[value.folder]
+
+
+def as_made_under(revisions: Mapping[str, int], value: Any, done: dict[str, Step]) -> Any:
+    """Return `value`, with each step in it as code of other `revisions` named it."""
+    return rewritten(
+        value, lambda step: replace(step, recorded_revision=step.revision_under(revisions)), done
+    )
 
 
 def pack(step: Step) -> Json:

@@ -82,6 +82,11 @@ class Exchange(Description):
 System = Ours | HuggingFace | Command | Exchange
 
 
+def is_outside(name: str) -> bool:
+    """Whether a user's name for a system means another than one of our models."""
+    return name.startswith(("hf:", "cmd:", "files:"))
+
+
 @dataclass(frozen=True)
 class Probing(Step):
     """The probes of one system, on a corpus's test split."""

@@ -14,7 +14,9 @@ from goodlearner.core.files import read_json, short_hash
 from goodlearner.core.storage import checksum
 from goodlearner.core.workspace import CHECKPOINTS
 
-BOOKKEEPING = re.compile(r"\..*|log(\.\d+)?\.txt|.*\.log|shard-\d+-of-\d+|record\.json|started\.json")
+BOOKKEEPING = re.compile(
+    r"\..*|log(\.\d+)?\.txt|.*\.(log|status)|shard-\d+-of-\d+|record\.json|started\.json"
+)
 # One holds times. The other holds its own path, and the dictionary beside it stands for it.
 UNCOUNTED = ("curve.csv", "sentencepiece.model")
 BLOCK_ENDING = re.compile(r"(\.\d{5})?\.gz$")

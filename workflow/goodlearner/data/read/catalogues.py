@@ -11,6 +11,7 @@ import polib
 from goodlearner.core.descriptions.sources import Catalogues, File
 from goodlearner.core.download import fetch
 from goodlearner.core.lines import tidy
+from goodlearner.data.read.po import plural_rule
 from goodlearner.data.sampling import position
 
 OTHER_FOLDERS = {"cs": ["cs_CZ"], "zh": ["zh_CN", "zh_Hans"]}
@@ -39,12 +40,13 @@ def translations_in(wheel: File, language: str) -> list[tuple[str, str]]:
 
 def translations(wheel: File, language: str) -> Iterator[tuple[str, str]]:
     for catalogue in catalogue_files(wheel, language):
+        singular = plural_rule(catalogue, language)(1)
         for entry in catalogue:
             if entry.obsolete or "fuzzy" in entry.flags:
                 continue
             default = PLONE_DEFAULT.search(entry.comment or "")  # Plone's ids are often mere keys
             english = tidy(default[1] if default else entry.msgid)
-            if english and (translation := tidy(entry.msgstr or entry.msgstr_plural.get(0, ""))):
+            if english and (translation := tidy(entry.msgstr or entry.msgstr_plural.get(singular, ""))):
                 yield english, translation
 
 

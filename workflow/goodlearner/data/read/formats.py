@@ -63,13 +63,13 @@ def file_rows(source: Table, languages: tuple[str, ...]) -> Iterator[Row]:
 
         return xml_rows(source.file, languages)
     if source.format == "xliff":
-        from goodlearner.data.read.localisation import xliff_rows
+        from goodlearner.data.read import xliff
 
-        return xliff_rows(source.file, languages)
+        return xliff.bilingual_rows(source.file, languages)
     if source.format == "po":
-        from goodlearner.data.read.localisation import po_rows
+        from goodlearner.data.read import po
 
-        return po_rows([source.file], languages)
+        return po.bilingual_rows(source.file, languages)
     if source.format in ("jsonl", "parquet"):
         from goodlearner.data.read.objects import object_rows
 
@@ -86,9 +86,13 @@ def rows_in(source: Source, languages: tuple[str, ...]) -> Iterator[Row]:
         case Table():
             return file_rows(source, languages)
         case Sides() if all(part.format == "po" for part in source.tables):
-            from goodlearner.data.read.localisation import po_rows
+            from goodlearner.data.read import po
 
-            return po_rows([part.file for part in source.tables], languages)
+            return po.joined_rows([part.file for part in source.tables], languages)
+        case Sides() if all(part.format == "xliff" for part in source.tables):
+            from goodlearner.data.read import xliff
+
+            return xliff.joined_rows([part.file for part in source.tables], languages)
         case Sides():
             each = [*languages, *languages[-1:] * len(source.tables)]
             sides = [

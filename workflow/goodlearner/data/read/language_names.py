@@ -1,5 +1,6 @@
 """Finds a language among the names of columns, files or XML attributes."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -8,6 +9,9 @@ import langcodes
 from goodlearner.core.descriptions.languages import standard
 
 LONGEST_NAME = 40
+POSIX_LOCALE = re.compile(
+    r"(?=.*[.@])(?P<language>[a-z]{2,3})(_(?P<territory>[A-Z]{2}))?(\.(?i:utf|iso|cp|euc|gb|koi|big)[\w-]*)?(@(?P<modifier>\w+))?"
+)
 
 
 @cache
@@ -19,9 +23,20 @@ def names_of(language: str) -> set[str]:
     return {known.display_name().casefold(), known.autonym().casefold()}
 
 
+@cache
+def language_tag(name: str) -> str:
+    """Spell a POSIX locale, such as `sr_RS.UTF-8@latin`, as a language tag. Any other name stays as it is."""
+    if not (found := POSIX_LOCALE.fullmatch(name)):
+        return name
+    from babel import Locale  # slow to load
+
+    scripts = {script.casefold(): code for code, script in Locale("en").scripts.items()}
+    return "-".join(filter(None, [found["language"], scripts.get(found["modifier"]), found["territory"]]))
+
+
 def likeness(name: str, language: str) -> int:
     """Higher for a closer match, and 0 for another language or another script."""
-    name = name.strip()
+    name = language_tag(name.strip())
     if name.casefold().replace("_", "-") == language.casefold().replace("_", "-"):
         return 3
     if not 0 < len(name) <= LONGEST_NAME or standard(language).is_private:

@@ -11,13 +11,12 @@ from defusedxml.ElementTree import iterparse
 from goodlearner.core.descriptions.sources import File
 from goodlearner.core.errors import UserError
 from goodlearner.core.lines import MAX_LINE_CHARACTERS, tidy
+from goodlearner.data.read.inline_codes import tag_of, text_of
 from goodlearner.data.read.language_names import places_of
 from goodlearner.data.read.opening import label, opened
 
 Row = tuple[str, ...]
 XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
-NATIVE_CODE = {"bpt", "ept", "it", "ph", "ut"}  # in TMX, these hold the original file's formatting
-LINE_BREAK = "lb"  # as the type of such a code
 DEEPEST = 100
 # XML forbids these, but word processors write them.
 CONTROL = re.compile(rb"&#(?:x0*(?:[0-8bcef]|1[0-9a-f])|0*(?:[0-8]|1[124-9]|2[0-9]|3[01]));", re.IGNORECASE)
@@ -38,10 +37,6 @@ class Watched:
         while UNFINISHED_REFERENCE.search(block[-10:]) and (more := self.stream.read(1)):
             block += more
         return CONTROL.sub(b" ", block)
-
-
-def tag_of(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
 
 
 def units(file: File, tags: tuple[str, ...]) -> Iterator[tuple[Element, dict[str, str]]]:
@@ -75,18 +70,6 @@ def units(file: File, tags: tuple[str, ...]) -> Iterator[tuple[Element, dict[str
 
 def children(element: Element, tag: str) -> list[Element]:
     return [each for each in element.iter() if tag_of(each) == tag]
-
-
-def text_of(element: Element) -> str:
-    if LINE_BREAK in (
-        element.get("type"),
-        element.get("ctype"),
-        element.get("subType", "").removeprefix("xlf:"),
-    ):
-        return " "
-    if tag_of(element) in NATIVE_CODE:
-        return ""
-    return (element.text or "") + "".join(text_of(each) + (each.tail or "") for each in element)
 
 
 def lacks(file: File, language: str, seen: set[str]) -> UserError:

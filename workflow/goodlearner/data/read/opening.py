@@ -41,6 +41,8 @@ def opened(file: File) -> Iterator[IO[bytes]]:
             is_compressed = file.member.endswith((".gz", ".bz2", ".xz"))
             yield stack.enter_context(xopen(member, "rb", threads=0)) if is_compressed else member
     except DAMAGED_ARCHIVE as error:
+        if isinstance(error, OSError) and error.errno:  # the disk's or the network's fault, which may pass
+            raise
         raise UserError(f"{label(file)} is cut off or damaged: {error}") from error
 
 

@@ -12,6 +12,7 @@ from goodlearner.data.encode.arrays import Sentences
 from goodlearner.data.select.selection import selected_lines, sentences_of
 
 TINY_TRAINING, TINY_TEST = 100, 20
+NOTABLY_MANY = 0.1  # the share of pairs beyond the last bin from which the bins miss the corpus
 LINES_AT_ONCE = 100_000
 
 
@@ -39,10 +40,10 @@ def beyond_the_bins(census: Census, summary: Json, split: str, workspace: Worksp
     keep, (text, _) = next(iter(binned.items()))
     if workspace.summary_path(text.ids).exists():
         total = workspace.summary(text.ids)[split][text.target]["sentences"]
-        if beyond := total - sum(pairs for _, pairs in binned.values()):
+        if (beyond := total - sum(pairs for _, pairs in binned.values())) > NOTABLY_MANY * total:
             yield (
                 f"{beyond} of {total} {split} pairs have a {keep.side} of over {last} subwords, and so are "
-                f"in no bin. Extend `{census.setting}` to include them."
+                f"in no bin. Extend `{census.setting}`, or set it to `auto`."
             )
 
 
@@ -73,6 +74,11 @@ def run(census: Census, workspace: Workspace) -> Json:
             if census.unigrams:
                 symbols = workspace.summary(text.vocabulary(side))["symbols"]
                 counted[name][side]["unigrams"] = unigram_counts(sentences, lines, symbols)
+        if isinstance(text.keep, InBins):
+            longest = max(bin.high for bin in text.keep.bins)
+            counted[name]["longer"] = int(
+                (sentences_of(text, text.keep.side, workspace).lengths > longest).sum()
+            )
         if len(lines) == 0:
             empty.append(f"{text.slug} ({text.split})")
     if empty:

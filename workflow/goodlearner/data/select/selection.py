@@ -1,6 +1,7 @@
 """Finds the lines that a text stands for. A subset is an array of line numbers, never a copy."""
 
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from goodlearner.data.encode.arrays import Sentences
 from goodlearner.data.texts import REFERENCES, blocks, read_text
 
 RANKED_LINES = "lines.npy"
+CAP_MARGIN = 1.25  # a good translation may be longer than its reference
 
 
 def sentences_of(text: Text, side: Side, workspace: Workspace) -> Sentences:
@@ -50,6 +52,15 @@ def selected_lines(text: Text, workspace: Workspace) -> np.ndarray:
     if text.limit and len(lines) > text.limit:
         return lines[np.arange(text.limit) * len(lines) // text.limit]
     return lines
+
+
+def output_cap(text: Text, workspace: Workspace) -> int:
+    """Return a length in subwords that lies well above every target of the text's whole split.
+
+    It follows from the split alone, so all models that are tested there have the same cap.
+    """
+    longest = int(sentences_of(text, "target", workspace).lengths.max())
+    return 10 * ceil(CAP_MARGIN * longest / 10)
 
 
 def plain_text(text: Text, side: Side, workspace: Workspace) -> list[str]:

@@ -11,7 +11,7 @@ from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import Checkpoints
 from goodlearner.engine.decoding.guidance import Guidance
 from goodlearner.engine.decoding.masking import imposed_heads, mask_counts
-from goodlearner.engine.decoding.translating import Translator
+from goodlearner.engine.decoding.translating import Translator, with_cap
 from goodlearner.nn.routing.head_subsets import SubsetTransformer
 from goodlearner.nn.routing.modular import ModularTransformer
 from goodlearner.nn.transformer import Transformer
@@ -19,15 +19,15 @@ from goodlearner.nn.transformer import Transformer
 
 def evaluate(networks: list[Transformer], text: Text, evaluation: Evaluation, workspace: Workspace) -> Json:
     translator = Translator.of(text, workspace, guidance=Guidance(evaluation.model, workspace))
-    network, heads = networks[0], None
+    network, heads, decoding = networks[0], None, with_cap(evaluation.decoding, text, workspace)
     if isinstance(network, SubsetTransformer) and evaluation.subset is not None:
         heads = imposed_heads(network, Pairs([text], workspace), evaluation, workspace)
     clock = time.process_time if workspace.device == "cpu" else time.monotonic
-    started, hypotheses = clock(), translator.search(networks, evaluation.decoding, heads)
+    started, hypotheses = clock(), translator.search(networks, decoding, heads)
     seconds = clock() - started
     scored = scored_text(translator.as_text(hypotheses), text, evaluation.metrics, workspace)
-    scored["seconds"] = seconds
-    scored["sentences"]["capped"] = [len(tokens) == evaluation.decoding.max_length for tokens in hypotheses]
+    scored["seconds"], scored["cap"] = seconds, decoding.max_length
+    scored["sentences"]["capped"] = [len(tokens) == decoding.max_length for tokens in hypotheses]
     if evaluation.end_probabilities:
         scored["sentences"]["end_probabilities"] = translator.end_probabilities(network, hypotheses)
     if isinstance(network, ModularTransformer) and not evaluation.soft_masks:

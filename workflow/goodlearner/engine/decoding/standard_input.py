@@ -1,5 +1,6 @@
 """One of our models as a system, which translates the lines that it is sent."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -46,7 +47,7 @@ class TextTranslator:
 
     def __call__(self, lines: list[str]) -> Iterator[tuple[int, Output]]:
         """As a system: only an output that runs away is capped, unless the decoding has a lower cap."""
-        inputs, most = list(map(self.ids_of, lines)), self.step.decoding.max_length
+        inputs, most = list(map(self.ids_of, lines)), self.step.decoding.max_length or sys.maxsize
         caps = [min(most, runaway_length(len(ids) + -len(ids) % LENGTH_STEP)) for ids in inputs]
         for cap, group in groupby(sorted(range(len(lines)), key=caps.__getitem__), caps.__getitem__):
             numbers = list(group)

@@ -1,6 +1,7 @@
 """From a text's source ids to plain translations, in the text's order."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
@@ -14,6 +15,7 @@ from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.arrays import Sentences
 from goodlearner.data.encode.subwords import Joiner
 from goodlearner.data.encode.words import splitter_for
+from goodlearner.data.select.selection import output_cap
 from goodlearner.engine.batches import Column, Pairs, Rows, by_length
 from goodlearner.engine.decoding.guidance import Guidance
 from goodlearner.engine.lengths import short_sources
@@ -24,6 +26,10 @@ from goodlearner.symbols import END, PAD
 
 BATCH_TOKENS = 8192
 BATCH_HYPOTHESES = 512
+
+
+def with_cap(decoding: Decoding, text: Text, workspace: Workspace) -> Decoding:
+    return replace(decoding, max_length=decoding.max_length or output_cap(text, workspace))
 
 
 class Translator:

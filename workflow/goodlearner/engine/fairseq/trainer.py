@@ -15,9 +15,10 @@ from torch import Tensor
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.descriptions.routing import Routing
 from goodlearner.core.files import Json
+from goodlearner.engine.batching import BATCH_MULTIPLE
 from goodlearner.engine.fairseq.adam import ADAM, as_option
 from goodlearner.engine.fairseq.parts import NAME
-from goodlearner.engine.updaters import BATCH_MULTIPLE, SEED_SPACING
+from goodlearner.engine.updaters import SEED_SPACING
 from goodlearner.nn.architectures import own_regularizers
 from goodlearner.nn.optimizers import Optimizer, Rate, hidden_matrices
 from goodlearner.nn.transformer import Symbols

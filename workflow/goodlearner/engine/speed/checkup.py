@@ -14,7 +14,8 @@ from goodlearner.core.descriptions.workloads import LEAST_SYMBOLS, Checkup, Work
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.provenance import hardware, installed_versions
-from goodlearner.engine.speed.acceleration import fastest_way, has_bf16, update_by
+from goodlearner.engine.speed.acceleration import has_bf16, update_by
+from goodlearner.engine.speed.choosing import fastest_way
 from goodlearner.engine.speed.stand_ins import LENGTHS, made_up_sample, made_up_update, new_updater, timed
 from goodlearner.engine.speed.trial import distance, joined
 from goodlearner.engine.updaters import as_batch

@@ -1,12 +1,14 @@
 """Whether a fast way makes the updates of the plain one. It runs in a process of its own, which may crash."""
 
 import json
+import sys
 from collections.abc import Iterable, Iterator
 
 import torch
 from torch import Tensor
 
 from goodlearner.core.descriptions.workloads import Trial, Workload
+from goodlearner.core.errors import ExitStatus, OutOfGpuMemory
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.speed.acceleration import update_by
@@ -25,6 +27,7 @@ from goodlearner.nn.devices import require_gpu
 # Relative, in 32 bits and in bf16. Adam makes a whole step of a gradient that is only rounding.
 TOLERANCES = {"loss": (1e-4, 1e-2), "gradient": (1e-3, 0.1), "step": (0.05, 0.35)}
 MEETINGS = 3  # a shape is run, then recorded, and then replayed with other sentences
+COMPARED_SHAPES = (0, 3)  # of `LENGTHS`; the second is padded to a multiple of 8, where attention differs
 SECONDS = 1.5
 Errors = Iterator[tuple[str, float]]
 
@@ -61,7 +64,9 @@ def outcome_of(step: Update, updater: Updater, samples: list[Json]) -> dict[str,
 
 def update_errors(plain: Updater, fast: Updater, step: Update, workload: Workload) -> Errors:
     """Both get the padded batches, so that they draw the same dropout, and start from the same weights."""
-    for number in (shape + meeting * len(LENGTHS) for meeting in range(MEETINGS) for shape in (0, 1)):
+    for number in (
+        shape + meeting * len(LENGTHS) for meeting in range(MEETINGS) for shape in COMPARED_SHAPES
+    ):
         samples = made_up_update(workload, number)
         fast.network.load_state_dict(plain.network.state_dict())
         found = outcome_of(step, fast, samples)
@@ -87,4 +92,11 @@ def tried(trial: Trial, workspace: Workspace) -> Json:
 def report(trial: Trial, workspace: Workspace) -> None:
     if workspace.device == "cuda":
         require_gpu()
-    print(json.dumps(tried(trial, workspace)))
+        try:
+            torch.zeros(1, device="cuda")
+        except RuntimeError:
+            sys.exit(ExitStatus.DEVICE_BUSY)
+    try:
+        print(json.dumps(tried(trial, workspace)))
+    except torch.cuda.OutOfMemoryError as error:
+        raise OutOfGpuMemory("the card has too little free memory") from error

@@ -22,7 +22,9 @@ REPLAYED = 0.25  # of a batch's tokens, before padding
 
 
 def values_of(fisher: Fisher, workspace: Workspace) -> Weights:
-    values: Weights = torch.load(workspace.folder(fisher) / VALUES, weights_only=True)
+    values: Weights = torch.load(
+        workspace.folder(fisher) / VALUES, map_location=workspace.device, weights_only=True
+    )
     return values
 
 

@@ -1,7 +1,7 @@
 """The batches of every update. They follow from the seed alone, so resuming needs no saved state."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
@@ -11,12 +11,10 @@ from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json
 from goodlearner.engine.batches import Pairs
+from goodlearner.engine.batching import Batcher, epoch_batches, fitting, padded_batches
 from goodlearner.engine.methods.transforms import Transforms
 from goodlearner.engine.training.team import Team
-from goodlearner.engine.updaters import TorchUpdater
 from goodlearner.symbols import PAD
-
-Batcher = Callable[[np.ndarray, np.ndarray, int], list[np.ndarray]]
 
 
 def weighted_rows(offsets: np.ndarray, weights: Sequence[float]) -> np.ndarray:
@@ -38,19 +36,18 @@ class BatchSampler:
         pairs: Pairs,
         recipe: Recipe,
         seed: int,
-        batcher: Batcher = TorchUpdater.batches,
+        batcher: Batcher = padded_batches,
         transforms: Transforms | None = None,
     ) -> None:
         self.pairs, self.seed, self.accumulate = pairs, seed, recipe.accumulate
         self.transforms = transforms
-        fits = pairs.sizes <= min(recipe.max_length, recipe.batch_tokens)
+        fits = fitting(pairs.sizes, recipe)
         self.too_long = int((~fits).sum())
         rows = np.random.default_rng(seed).permutation(weighted_rows(pairs.target.offsets, pairs.weights))
         if len(rows := rows[fits[rows]]) == 0:
             raise UserError("no training pair fits the recipe's `max_length` and `batch_tokens`")
-        for column in filter(None, [pairs.target, pairs.source]):  # as fairseq orders them
-            rows = rows[np.argsort(column.lengths[rows], kind="stable")]
-        self.batches = batcher(rows, pairs.sizes[rows].astype(np.int64), recipe.batch_tokens)
+        sources, targets = (pairs.source or pairs.target).lengths, pairs.target.lengths
+        self.batches = epoch_batches(rows, sources, targets, recipe, batcher)
         self.updates_per_epoch = math.ceil(len(self.batches) / self.accumulate)
 
     def sample(self, batch: np.ndarray, team: Team, draw: Sequence[int] = ()) -> Json:

@@ -4,19 +4,23 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import torch
 import torch.distributed as distributed
 
+from goodlearner.core.errors import ExitStatus
 from goodlearner.core.workspace import HELPER, Workspace
 from goodlearner.nn.devices import require_gpu
 
 LONGEST_WAIT = timedelta(hours=2)  # the helpers wait while the leader validates
+WATCH_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,38 @@ class Team:
 
 
 @contextmanager
+def watching(failure: Callable[[], int | None], helpers: list[subprocess.Popen]) -> Iterator[None]:
+    """End this process, and its `helpers`, as soon as `failure` gives an exit status.
+
+    Under NCCL a process would wait for a dead one until `LONGEST_WAIT` is over, and keep its card meanwhile.
+    """
+    is_over = threading.Event()
+
+    def watch() -> None:
+        while not is_over.wait(WATCH_SECONDS):
+            if status := failure():
+                for process in helpers:
+                    process.kill()
+                os._exit(status % 256)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()
+
+
+def failed_helper(helpers: list[subprocess.Popen]) -> int | None:
+    """Return the exit status of a helper that has failed. A killed one has left no message of its own."""
+    for rank, process in enumerate(helpers, 1):
+        if status := process.poll():
+            if status < 0:
+                print(f"the process on GPU {rank} was ended by signal {-status}", file=sys.stderr, flush=True)
+            return status
+    return None
+
+
+@contextmanager
 def teamed_up(workspace: Workspace) -> Iterator[Team]:
     """The leader starts this same job again for each helper. Only the leader outlives the block."""
     if workspace.device == "cuda":
@@ -49,10 +85,15 @@ def teamed_up(workspace: Workspace) -> Iterator[Team]:
         team = Team(int(rank), workspace.gpus)
         if team.leads:
             folder = stack.enter_context(tempfile.TemporaryDirectory())
+            helpers = []
             for helper in range(1, team.size):
                 variables = os.environ | {HELPER: f"{helper} {folder}"}
-                process = stack.enter_context(subprocess.Popen(sys.orig_argv, env=variables))
-                stack.callback(process.kill)
+                helpers.append(stack.enter_context(subprocess.Popen(sys.orig_argv, env=variables)))
+                stack.callback(helpers[-1].kill)
+            stack.enter_context(watching(partial(failed_helper, helpers), helpers))
+        else:
+            leader = os.getppid()
+            stack.enter_context(watching(lambda: None if os.getppid() == leader else ExitStatus.CRASHED, []))
         if workspace.device == "cuda":
             torch.cuda.set_device(team.rank)
         distributed.init_process_group(

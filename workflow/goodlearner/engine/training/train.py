@@ -3,7 +3,7 @@
 import csv
 import math
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import product
 
 import numpy as np
@@ -12,7 +12,7 @@ from torch import Tensor
 
 from goodlearner.core.descriptions.models import UNSTABLE, Model
 from goodlearner.core.descriptions.workloads import Way, Workload
-from goodlearner.core.errors import UserError
+from goodlearner.core.errors import OutOfGpuMemory, UserError
 from goodlearner.core.files import Json, atomically
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.batches import Pairs
@@ -22,7 +22,8 @@ from goodlearner.engine.lengths import length_model
 from goodlearner.engine.methods.named import ASSIGNMENTS, install_scheme, regularizers_of, transforms_of
 from goodlearner.engine.methods.vetting import vet_scheme
 from goodlearner.engine.provenance import provenance
-from goodlearner.engine.speed.acceleration import fastest_way, set_precision, update_by
+from goodlearner.engine.speed.acceleration import set_precision, update_by
+from goodlearner.engine.speed.choosing import fastest_way
 from goodlearner.engine.speed.replays import can_be_replayed
 from goodlearner.engine.training.curves import Curves
 from goodlearner.engine.training.inheritance import start_from
@@ -32,6 +33,7 @@ from goodlearner.engine.training.stability import instability
 from goodlearner.engine.training.team import Team, teamed_up
 from goodlearner.engine.training.validation import Validation
 from goodlearner.nn.optimizers import rate_schedule
+from goodlearner.runtime.fallback import mark_fast_path, may_take_fast_path
 
 REPORT_SECONDS = 2
 DIVERGED = "training diverged. Lower the recipe's `learning_rate`, or the strength of its penalty."
@@ -77,10 +79,14 @@ class Training:
         self.saved_at = time.monotonic()
 
     def way_for(self, model: Model, workspace: Workspace) -> Way:
-        if not workspace.graphs or not can_be_replayed(self.updater, next(self.schedule.after(0, Team()))[0]):
-            return "plain"
-        updates_left = (self.last_update or math.inf) - self.progress.updates
-        return fastest_way(Workload.of(model), updates_left, workspace)
+        way: Way = "plain"
+        is_allowed = workspace.graphs and may_take_fast_path(self.folder)
+        if is_allowed and can_be_replayed(self.updater, next(self.schedule.after(0, Team()))[0]):
+            mark_fast_path(self.folder, True)  # already, because a trial may have to run in this process
+            updates_left = (self.last_update or math.inf) - self.progress.updates
+            way = fastest_way(Workload.of(model), updates_left, workspace)
+        mark_fast_path(self.folder, way != "plain")
+        return way
 
     def restore(self, state: Json) -> None:
         self.network.load_state_dict(state["model"])
@@ -109,7 +115,9 @@ class Training:
         except FloatingPointError as error:
             raise UserError(DIVERGED) from error
         except torch.cuda.OutOfMemoryError as error:
-            raise UserError("a batch does not fit. Lower `batch_tokens` and raise `accumulate`.") from error
+            raise OutOfGpuMemory(
+                "a batch does not fit. Lower `batch_tokens` and raise `accumulate`."
+            ) from error
         self.progress.updates += 1
         self.progress.tokens += tokens
         self.losses.append(loss)
@@ -194,6 +202,8 @@ class Training:
 
 
 def run(model: Model, workspace: Workspace) -> Json:
+    if model.precision == "fp32":
+        workspace = replace(workspace, bf16=False)
     with teamed_up(workspace) as team:
         training = Training(model, workspace, team)
         training.run()

@@ -1,8 +1,9 @@
-"""Why a table's numbers should not be taken at face value. All of it follows from summaries."""
+"""The warnings and notes that stand under a table or a figure. All of them follow from summaries."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import log
+from operator import itemgetter
 
 from goodlearner.core.descriptions.corpora import Cleaned
 from goodlearner.core.descriptions.data import Census
@@ -12,7 +13,7 @@ from goodlearner.core.descriptions.sources import Strings
 from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.files import Json
 from goodlearner.data.clean.cleaning import overlap_doubt
-from goodlearner.data.select.census import TINY_TEST, census_doubts
+from goodlearner.data.select.census import NOTABLY_MANY, TINY_TEST, census_doubts
 from goodlearner.pipeline.drawing.keys import in_full, key_behind, recipe_key
 from goodlearner.pipeline.targets import Product
 
@@ -33,17 +34,16 @@ def has_diverged(summary: Json, symbols: int) -> bool:
     return bool(losses[-1] > DIVERGED_ABOVE * min(log(symbols) + 1, min(losses) + 0.5))
 
 
+def trained_models(product: Product, summaries: dict[str, Json]) -> list[Model]:
+    return [step for step in product.lineage.values() if isinstance(step, Model) and step.folder in summaries]
+
+
 def training_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
-    models = [
-        step for step in product.lineage.values() if isinstance(step, Model) and step.folder in summaries
-    ]
-    diverged, shortened = [], []
+    models, diverged = trained_models(product, summaries), []
     for model in models:
         vocabulary = summaries.get(model.train[0].vocabulary("target").folder, {"symbols": 2**16})
         if has_diverged(summaries[model.folder], vocabulary["symbols"]):
             diverged.append(model)
-        if summaries[model.folder]["pairs"]["too_long"]:
-            shortened.append(model)
     if unstable := [model for model in models if UNSTABLE in summaries[model.folder]]:
         first = summaries[unstable[0].folder][UNSTABLE]
         yield f"{len(unstable)} of {len(models)} models have no score. In the first, {first}"
@@ -53,31 +53,63 @@ def training_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[st
             f"training diverged in {len(diverged)} of {len(models)} models: {diverged[0].folder} ends with a "
             f"loss of {loss:.3g}. Lower `{recipe_key(product, diverged[0], 'learning_rate')}`."
         )
-    if shortened:
-        most = max(summaries[model.folder]["pairs"]["too_long"] for model in shortened)
+    yield from long_pairs(product, summaries, are_many=True)
+
+
+def translation_tests(product: Product, summaries: dict[str, Json]) -> Iterator[tuple[Evaluation, Json]]:
+    """Strings are left out: their cap is twice the longest, and an output that reaches it is wrong anyway."""
+    for step in scored_steps(product, summaries):
+        if not edits_strings(step):
+            yield from ((step, test) for test in summaries[step.folder]["checkpoints"]["chosen"].values())
+
+
+def low_cap_doubt(product: Product, tests: Iterable[tuple[Evaluation, Sequence[int]]]) -> Iterator[str]:
+    """Object to a cap that the config states. `tests` have the lengths of their references."""
+    counts = (
+        (sum(each > cap for each in lengths), step)
+        for step, lengths in tests
+        if (cap := step.decoding.max_length)
+    )
+    too_long, step = max(counts, key=itemgetter(0), default=(0, None))
+    if too_long and step and (cap := step.decoding.max_length):
+        key = key_behind(product, step, ["decoding.max_length"], cap)
         yield (
-            f"{len(shortened)} of {len(models)} models left out up to {most} long training pairs. To keep "
-            f"them, raise `{recipe_key(product, shortened[0], 'max_length')}` and `batch_tokens`."
+            f"the cap of {cap} subwords is below the length of {too_long} references. Raise `{key}`, or "
+            "set it to `null`."
         )
 
 
 def decoding_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
-    """Strings are left out: their cap is twice the longest, and an output that reaches it is wrong anyway."""
-    tested = [step for step in scored_steps(product, summaries) if not edits_strings(step)]
-    outputs = capped = too_long = 0
-    for step in tested:
-        tests = [each["sentences"] for each in summaries[step.folder]["checkpoints"]["chosen"].values()]
-        outputs += sum(len(test["capped"]) for test in tests)
-        capped += sum(sum(test["capped"]) for test in tests)
-        lengths = (length for test in tests for length in test["target_length"])
-        too_long = max(too_long, sum(length > step.decoding.max_length for length in lengths))
-    if capped or too_long:
-        cap = tested[0].decoding.max_length
-        key = key_behind(product, tested[0], ["decoding.max_length"], cap)
-        effects = [f"cut off {capped} of {outputs} outputs"] if capped else []
-        if too_long:
-            effects.append(f"is below the length of {too_long} references")
-        yield f"the cap of {cap} subwords {', and '.join(effects)}. Raise `{key}`."
+    tests = translation_tests(product, summaries)
+    return low_cap_doubt(product, ((step, test["sentences"]["target_length"]) for step, test in tests))
+
+
+def unended_outputs(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
+    tests = list(translation_tests(product, summaries))
+    flags = [flag for _, test in tests for flag in test["sentences"]["capped"]]
+    if any(flags):
+        limits = sorted({step.decoding.max_length or test["cap"] for step, test in tests})
+        limit = f"{limits[0]} to {limits[-1]}" if limits[1:] else limits[0]
+        counted = f"{sum(flags):,} of {len(flags):,} outputs"
+        yield f"{counted} never ended, and are scored as they stood at {limit} subwords."
+
+
+def long_pairs(product: Product, summaries: dict[str, Json], are_many: bool) -> Iterator[str]:
+    """Tell of the models that left out many long training pairs, or else of those that left out a few."""
+    models = trained_models(product, summaries)
+    pairs = {model: summaries[model.folder]["pairs"] for model in models}
+    shortened = [
+        model
+        for model, own in pairs.items()
+        if own["too_long"] and (own["too_long"] > NOTABLY_MANY * own["trained_on"]) == are_many
+    ]
+    if shortened:
+        most = max(pairs[model]["too_long"] for model in shortened)
+        told = f"{len(shortened)} of {len(models)} models left out up to {most} long training pairs."
+        if are_many:
+            key = recipe_key(product, shortened[0], "max_length")
+            told += f" To keep them, raise `{key}` and `batch_tokens`."
+        yield told
 
 
 def strings_in(sample: Strings) -> int:
@@ -121,12 +153,21 @@ def data_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
             yield from first_edition_doubts(step)
 
 
-def doubts(product: Product) -> list[str]:
+def summaries_behind(product: Product) -> dict[str, Json]:
     workspace = product.config.workspace
-    summaries = {
+    return {
         folder: workspace.summary(step)
         for folder, step in product.lineage.items()
         if workspace.summary_path(step).exists()
     }
+
+
+def doubts(product: Product, summaries: dict[str, Json]) -> list[str]:
+    """Return the reasons not to take the product's numbers at face value. The user can mend each."""
     kinds = (data_doubts, training_doubts, decoding_doubts, size_doubts)
     return list(dict.fromkeys(doubt for kind in kinds for doubt in kind(product, summaries)))
+
+
+def notes(product: Product, summaries: dict[str, Json]) -> list[str]:
+    """Return what belongs to the result, and needs no mending."""
+    return [*unended_outputs(product, summaries), *long_pairs(product, summaries, are_many=False)]

@@ -1,26 +1,36 @@
-"""Draws on a warm worker: `draw.py target NAME CONFIG` or `draw.py report CONFIG`. A config is JSON."""
+"""Runs on a warm worker the jobs that read the whole config, which is given as JSON.
 
-import json
+draw.py target NAME CONFIG
+draw.py report CONFIG
+draw.py briefing RUN CONFIG
+"""
+
 import os
 import sys
 from functools import partial
 
+from goodlearner.core.arguments import json_argument
 from goodlearner.core.errors import exit_status
 from goodlearner.runtime import warm
 
 
 def main() -> int:
     """Only the worker pays for these imports."""
+    from goodlearner.pipeline.drawing.briefing import brief
     from goodlearner.pipeline.drawing.render import render
     from goodlearner.pipeline.drawing.reporting import report
     from goodlearner.pipeline.products import products
     from goodlearner.studies.loading import load_config
 
-    config = load_config(json.loads(sys.argv[-1]))
-    if sys.argv[1] == "report":
-        report(config)
-    else:
-        render(products(config)[sys.argv[2]])
+    config = load_config(json_argument(sys.argv[-1]))
+    match sys.argv[1:-1]:
+        case ["target", name]:
+            render(products(config)[name])
+        case ["report"]:
+            report(config)
+        case ["briefing", argument]:
+            run, everything = json_argument(argument), products(config)
+            brief([everything[name] for name in run["targets"]], set(run["pending"]))
     return 0
 
 

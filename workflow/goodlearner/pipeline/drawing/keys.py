@@ -3,8 +3,11 @@
 Studies borrow each other's settings, and a step does not record which keys made it. So each key is tried out.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
+from goodlearner.config.reading import value_at
 from goodlearner.config.section import Section
 from goodlearner.config.sweeps import points_of
 from goodlearner.core.descriptions.models import Model
@@ -61,3 +64,22 @@ def recipe_key(product: Product, model: Model, name: str) -> str:
     own = (key for settings in sections_of(product).values() for key, _ in settings)
     holders = [*dict.fromkeys(key for key in own if key.endswith("recipe_changes")), "recipe"]
     return key_behind(product, model, [f"{key}.{name}" for key in holders], getattr(model.recipe, name))
+
+
+def keys_with(value: int, values: Any, path: str) -> Iterator[str]:
+    """Yield the keys under `path` that have this value."""
+    if isinstance(values, dict):
+        for name, inside in values.items():
+            yield from keys_with(value, inside, f"{path}.{name}")
+    elif str(values) == str(value):
+        yield path
+
+
+def updates_key(product: Product, model: Model, updates: int) -> str:
+    """Return the key that gave `model` its number of updates. A study may have several such keys."""
+    sections = [in_full(product, name) for name in sections_of(product)]
+    found = (
+        key for each in sections for key in keys_with(updates, value_at(product.config.values, each), each)
+    )
+    *doubtful, last = [key for key in found if "updates" in key] or [f"{sections[0]}.recipe.updates"]
+    return next((key for key in doubtful if changes(product, model, key, updates + 1)), last)

@@ -4,10 +4,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from goodlearner.core.errors import WARNING, UserError, warn
+from goodlearner.core.errors import NOTE, WARNING, UserError, warn
 from goodlearner.core.files import PARTIAL, write_json
 from goodlearner.core.store.records import Records
-from goodlearner.pipeline.drawing.doubts import doubts
+from goodlearner.pipeline.drawing.doubts import doubts, notes, summaries_behind
 from goodlearner.pipeline.targets import Product
 from goodlearner.report import judgements, tables
 from goodlearner.report.pivot import Grid, pivot
@@ -56,13 +56,14 @@ def render(product: Product, records: Records | None = None) -> None:
     """The files that are there stay until all the new ones are whole."""
     if obstacle := product.outdated(records or Records(product.config.workspace)):
         raise UserError(f"{product.target.name} is not drawn: {obstacle}. Run that target again.")
-    found = doubts(product)
-    stamp = {"read": product.evidence(), "doubts": found}
+    summaries = summaries_behind(product)
+    found, noted = doubts(product, summaries), notes(product, summaries)
+    stamp = {"read": product.evidence(), "doubts": found, "notes": noted}
     product.stamp.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=product.stamp.parents[1], prefix=PARTIAL) as scratch:
         for part in [product, *product.companions]:
             (folder := Path(scratch, part.view.folder)).mkdir(exist_ok=True)
-            write_files(part, folder, [WARNING + doubt for doubt in found])
+            write_files(part, folder, [*(WARNING + each for each in found), *(NOTE + each for each in noted)])
         for outdated in product.stamp.parent.iterdir():
             outdated.unlink()
         for file in map(Path, product.files):

@@ -118,6 +118,7 @@ def report(config: Config) -> None:
         warnings={
             name: [*contents.notes(each), *each.drawing()["doubts"]] for name, each in computed.items()
         },
+        notes={name: each.drawing()["notes"] for name, each in computed.items()},
         withheld=contents.withheld,
         lacking=[name for name in contents.everything if name not in {*computed, *contents.withheld}],
         records=records(list(computed.values()), config.workspace),

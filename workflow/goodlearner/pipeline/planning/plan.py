@@ -1,5 +1,6 @@
 """What a request needs: which steps, where each runs, and which of them share a job. It writes nothing."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,14 +13,15 @@ from goodlearner.core.descriptions.routing import HeadSubsets
 from goodlearner.core.descriptions.sources import File, Strings
 from goodlearner.core.descriptions.steps import Step, lineage
 from goodlearner.core.download import obstacle
-from goodlearner.core.errors import UserError
+from goodlearner.core.errors import UserError, note
 from goodlearner.core.files import read_json, short_hash
 from goodlearner.core.store.records import Records
 from goodlearner.core.workspace import BUNDLE, Workspace, check_format
 from goodlearner.pipeline.planning.bundles import bundles_of
 from goodlearner.pipeline.planning.costs import Costs, assumed_cost
 from goodlearner.pipeline.planning.schedule import Scheduler, Task, leaders_of
-from goodlearner.pipeline.products import all_steps, groups, named_products, products
+from goodlearner.pipeline.planning.surveys import surveyed, surveys_for
+from goodlearner.pipeline.products import all_steps, check_step_count, groups, named_products, products
 from goodlearner.pipeline.saved import saved_runs
 from goodlearner.pipeline.swept import Swept
 from goodlearner.pipeline.targets import Product
@@ -38,6 +40,7 @@ class Request:
     in_allocation: bool = False  # this Snakemake runs one job on a compute node
     forced_outputs: frozenset[str] = frozenset()  # a path, or a summary's name for all steps of that kind
     touches: bool = False
+    executes: bool = False  # unlike a dry run, a summary or a price
 
 
 def workspace_of(config: Config, on_cluster: bool = False) -> Workspace:
@@ -64,12 +67,30 @@ class Plan:
         self.results = str(self.config.results)
         self.products = products(self.config)
         self.groups = groups(self.products)
-        self.steps = all_steps(self.products.values())
-        known = {*self.config.general.corpora, *self.config.library.described}  # with the rest of a family
-        unused = known - self.named_corpora(self.steps.values()).keys()
-        self.steps |= lineage(map(self.own_corpus, sorted(unused)))
-        self.corpora = self.named_corpora(self.steps.values())
         check_format(config.results)
+
+    @cached_property
+    def outline(self) -> dict[str, Step]:
+        """Every target's steps for its first seed, and the config's corpora that no target uses."""
+        steps = lineage(
+            step for each in self.products.values() for step in each.steps_for(each.seeds[0]).values()
+        )
+        known = {*self.config.general.corpora, *self.config.library.described}  # with the rest of a family
+        unused = known - self.named_corpora(steps.values()).keys()
+        return steps | lineage(map(self.own_corpus, sorted(unused)))
+
+    @cached_property
+    def corpora(self) -> dict[str, Cleaned]:
+        return self.named_corpora(self.outline.values())
+
+    @cached_property
+    def every_step(self) -> dict[str, Step]:
+        return self.outline | all_steps(self.products.values())
+
+    @cached_property
+    def steps(self) -> dict[str, Step]:
+        """Those that the request needs, by their folders."""
+        return lineage(self.wanted)
 
     def own_corpus(self, name: str) -> Cleaned:
         try:
@@ -107,28 +128,42 @@ class Plan:
 
     def checked_request(self) -> list[Product]:
         """For the commands that take targets without Snakemake."""
-        return named_products(self.products, self.request.targets)
+        named_products(self.products, self.request.targets)  # which refuses an unknown one
+        return self.requested
 
     @cached_property
     def requested(self) -> list[Product]:
+        """The targets that were asked for. If their bins are still to be chosen, a real run does so here."""
         targets = [target.removeprefix("draw_") for target in self.request.targets]
+        surveys = surveys_for(self.config, named_products(self.products, targets, strict=False))
+        if surveys and self.request.executes:
+            self.config = surveyed(self.config, surveys, self.workspace)
+            self.products = products(self.config)
+        elif surveys:
+            note("the bins will follow from the corpus, once a run has read it. These are placeholders.")
         return named_products(self.products, targets, strict=False)
 
-    def asked_by_path(self, folder: str) -> bool:
-        return any(str(Path(target).parent) == f"{self.results}/{folder}" for target in self.request.targets)
+    @cached_property
+    def requested_folders(self) -> set[str]:
+        """Those inside the results folder whose files were asked for by their paths."""
+        folders = (str(Path(target).parent) for target in self.request.targets)
+        return {
+            each.removeprefix(f"{self.results}/") for each in folders if each.startswith(f"{self.results}/")
+        }
 
     @cached_property
     def requested_corpora(self) -> list[str]:
-        rules = self.request.targets
-        return [
-            name
-            for name in self.corpora
-            if self.asked_by_path(f"corpora/{name}") or f"show_corpus_{name}" in rules
-        ]
+        asked = (
+            re.fullmatch("(?:corpora/|show_corpus_)(.+)", each)
+            for each in [*self.requested_folders, *self.request.targets]
+        )
+        return sorted({found[1] for found in asked if found and found[1] in self.corpora})
 
     @cached_property
     def wanted(self) -> list[Step]:
-        by_path = (step for folder, step in self.steps.items() if self.asked_by_path(folder))
+        check_step_count(self.requested)
+        folders = sorted(each for each in self.requested_folders if each.startswith(("data/", "models/")))
+        by_path = (self.every_step[folder] for folder in folders if folder in self.every_step)
         corpora = (self.corpora[name] for name in self.requested_corpora)
         return [*(step for product in self.requested for step in product.steps.values()), *by_path, *corpora]
 
@@ -198,25 +233,28 @@ class Plan:
 
     @cached_property
     def costs(self) -> Costs:
-        models = (step for step in self.steps.values() if isinstance(step, Model))
+        others = self.outline if Path(self.results, "models").exists() else {}  # whose speed may be known
+        models = (step for step in (self.steps | others).values() if isinstance(step, Model))
         return Costs(filter(self.is_finished, models), self.workspace)
 
     def task(self, folder: str) -> Task:
         return self.tasks.get(folder) or Task(self.step(folder), "make")
 
     def step(self, folder: str) -> Step:
-        if folder not in self.steps:
+        if not (step := self.steps.get(folder) or self.outline.get(folder) or self.every_step.get(folder)):
             raise UserError(f"no target of this config needs {self.results}/{folder}")
-        return self.steps[folder]
+        return step
 
     @cached_property
     def swept_settings(self) -> dict[str, str]:
-        swept = (each for each in self.products.values() if isinstance(each, Swept))
+        shown = self.requested or self.products.values()  # a cluster's job asks only for its own step
+        swept = (each for each in shown if isinstance(each, Swept))
         return {folder: setting for each in swept for folder, setting in each.settings_by_step.items()}
 
     def job(self, folder: str) -> str:
+        """Return the description of a step's job, as JSON."""
         step = self.step(folder)
-        return replace(self.workspace_for(step), setting=self.swept_settings.get(folder, "")).job(step)
+        return replace(self.workspace_for(step), setting=self.swept_settings.get(folder, "")).job_json(step)
 
     def threads(self, folder: str) -> int:
         return self.config.general.threads * self.workspace_for(self.step(folder)).gpus

@@ -79,9 +79,15 @@ class Cluster:
 
     @property
     def large_steps(self) -> list[str]:
-        """The corpus steps that are too large for a login node."""
-        steps = (step for step in self.plan.steps.values() if not (step.environment or step.is_learned))
-        return [step.folder for step in steps if pairs_read(step) > self.settings.local_pairs]
+        """Patterns for the folders of the corpus steps that are too large for a login node.
+
+        They are needed before the request is known, so they leave open what a seed or a bin would change.
+        """
+        steps = (step for step in self.plan.outline.values() if not (step.environment or step.is_learned))
+        large = (
+            step.folder.rpartition("-")[0] for step in steps if pairs_read(step) > self.settings.local_pairs
+        )
+        return sorted({re.sub(r"\d+", r"\\d+", re.escape(name)) + "-[0-9a-f]+" for name in large})
 
     def seconds_of(self, step: Step, is_shard: bool) -> float:
         """With the steps that follow it in its job."""

@@ -5,17 +5,41 @@ It was tested on snakemake 9.27 and snakemake-executor-plugin-slurm 2.8, to whic
 
 import logging
 import os
+import re
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from goodlearner.config.arguments import holds_secrets, sealed_entry
+from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json
 
 
 def config_layers(workflow: Any) -> tuple[list[Path], list[str]]:
     """The files and the `--config` entries, unread: Snakemake drops a repeated key, and makes 1.10 1.1."""
     return workflow.config_settings.configfiles, workflow.config_settings.config_args
+
+
+def keep_secrets_from(workflow: Any) -> None:
+    """Snakemake logs its command line, writes `--config` into cluster jobs, and reports config files."""
+    entries = workflow.config_settings.config_args
+    for place, entry in enumerate(entries):
+        entries[place] = sealed_entry(entry)
+        sys.argv[:] = [argument.replace(entry, entries[place]) for argument in sys.argv]
+    workflow.configfiles[:] = [file for file in workflow.configfiles if not holds_secrets(Path(file))]
+
+
+def check_working_folder() -> None:
+    """Snakemake takes braces in an absolute path for a wildcard, and fails on one that is not valid."""
+    from snakemake.io import regex_from_filepattern
+
+    try:
+        re.compile(regex_from_filepattern(str(Path.cwd())))
+    except (re.error, ValueError):
+        raise UserError(f"Snakemake cannot work in {Path.cwd()}. Rename it, without the braces.") from None
 
 
 def is_module(workflow: Any) -> bool:
@@ -36,6 +60,7 @@ def asked_of(workflow: Any) -> Json:
         "in_allocation": is_remote,
         "forced_outputs": frozenset(forced),
         "touches": bool(workflow.executor_plugin and workflow.touch),
+        "executes": bool(workflow.executor_plugin) and not (workflow.dryrun or workflow.touch or is_remote),
     }
 
 
@@ -80,6 +105,33 @@ def correct_slurm_states(corrected: Callable[[list[str], dict[str, str] | None],
         return corrected(awaited, states), seconds or 0.0
 
     plugin.query_job_status, plugin.Executor.check_active_jobs = query_job_status, check_active_jobs
+
+
+def resubmit_refused_jobs(pause_after: Callable[[Path, str], float | None]) -> None:
+    """The SLURM plug-in takes a refusal by `sbatch` for a failed attempt, and the next one follows at once.
+
+    `pause_after` takes the job's log and the refusal. It gives the seconds to wait, or None to give up.
+    """
+    from snakemake_executor_plugin_slurm import Executor
+
+    report_error = Executor._report_job_error_threadsafe
+
+    def submit(executor: Any, job: Any) -> None:
+        with suppress(RuntimeError):  # the run has been stopped since
+            executor._submit_job(job)
+
+    def report_or_resubmit(executor: Any, info: Any, message: str) -> None:
+        refusal = re.search(r"The error message was '(.*)'\.\n\s*sbatch call:", message, re.DOTALL)
+        if info.external_jobid or not (refusal and info.job.log):
+            report_error(executor, info, message)
+        elif (seconds := pause_after(Path(info.job.log[0]), refusal[1])) is None:
+            report_error(executor, info, "")
+        else:
+            timer = threading.Timer(seconds, submit, [executor, info.job])
+            timer.daemon = True
+            timer.start()
+
+    Executor._report_job_error_threadsafe = report_or_resubmit
 
 
 def usual_handler(settings: Any) -> logging.Handler:

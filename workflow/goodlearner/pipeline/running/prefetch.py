@@ -1,19 +1,19 @@
 """Fills the cache with all that `all` needs from the network: `prefetch.py CONFIG DEVICE`."""
 
-import json
 import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from goodlearner.core.arguments import json_argument
 from goodlearner.core.descriptions.data import Entities, Ranking
 from goodlearner.core.descriptions.models import Comet
 from goodlearner.core.descriptions.sources import File
 from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.descriptions.systems import Hosting, HuggingFace
 from goodlearner.core.download import fetch
-from goodlearner.core.errors import UserError, named_fault, without_traceback
+from goodlearner.core.errors import UserError, exit_status, named_fault
 from goodlearner.core.locations import JOB
 from goodlearner.pipeline.planning.plan import Plan, Request
 from goodlearner.runtime.hub import fetched_mark
@@ -33,7 +33,7 @@ def loaded_by(step: Step) -> object:
 def prefetch(plan: Plan) -> None:
     """What can be fetched is, even if something else cannot."""
     workspace, problems = replace(plan.workspace, scheduled=True), []
-    probed = (system for step in plan.steps.values() for system in step.parts(HuggingFace))
+    probed = (system for step in plan.outline.values() for system in step.parts(HuggingFace))
     loaders = {loaded_by(step): step for step in [*plan.pending, *map(Hosting, probed)] if loaded_by(step)}
     files = {(file.name, file.identity): file for step in plan.pending for file in step.parts(File)}
     environments = {step.environment for step in plan.pending if step.environment}
@@ -62,8 +62,11 @@ def prefetch(plan: Plan) -> None:
         raise UserError("\n".join(["everything was fetched but this:", *dict.fromkeys(problems)]))
 
 
+def main() -> int:
+    config = load_config(json_argument(sys.argv[1]) | {"device": sys.argv[2]})
+    prefetch(Plan(config, lambda: Request(["all"])))
+    return 0
+
+
 if __name__ == "__main__":
-    with without_traceback():
-        prefetch(
-            Plan(load_config(json.loads(sys.argv[1]) | {"device": sys.argv[2]}), lambda: Request(["all"]))
-        )
+    sys.exit(exit_status(main))

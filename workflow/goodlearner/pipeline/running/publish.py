@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from goodlearner.core.descriptions.corpora import SPLITS, Corpus
-from goodlearner.core.errors import DamagedFile, without_traceback
+from goodlearner.core.errors import DamagedFile, exit_status
 from goodlearner.core.files import Json, read_json, write_json, write_lines
 from goodlearner.core.store.contents import file_digest
 from goodlearner.core.store.records import read_record
@@ -58,6 +58,10 @@ def is_published(destination: Path, origin: Path, content: str | None) -> bool:
     )
 
 
+def main() -> int:
+    publish(Path(sys.argv[1]), Path(sys.argv[2]))
+    return 0
+
+
 if __name__ == "__main__":
-    with without_traceback():
-        publish(Path(sys.argv[1]), Path(sys.argv[2]))
+    sys.exit(exit_status(main))

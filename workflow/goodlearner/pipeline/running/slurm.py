@@ -8,7 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from goodlearner.core.files import write_lines
-from goodlearner.pipeline.running.internals import correct_slurm_states
+from goodlearner.pipeline.running.internals import correct_slurm_states, resubmit_refused_jobs
+from goodlearner.pipeline.running.submissions import Refusals
 
 WRAPPERS = Path(".snakemake/goodlearner/bin")
 UNDER_WAY = (
@@ -65,5 +66,6 @@ def state_of(job: str, answer: dict[str, str] | None) -> str:
 
 def mend_slurm_plugin(configuration: str | None) -> None:
     correct_slurm_states(JobStates().settled)
+    resubmit_refused_jobs(Refusals().pause_after)
     if configuration:
         keep_configuration(configuration)

@@ -5,6 +5,7 @@ and one that is due waits only for other steps that are due. If its summary exis
 that is newer than that.
 """
 
+import json
 import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -72,12 +73,12 @@ class Steering:
         return [step for name, step in found.items() if name != folder]
 
     def inputs(self, folder: str) -> list[str]:
-        step = self.plan.step(folder)
-        if folder not in self.due:
+        due, step = self.due, self.plan.step(folder)
+        if folder not in due:
             return []
         inputs = self.awaited(self.needs(folder))
-        if isinstance(step, Model) and self.data_checks:
-            inputs.append(f"{self.results}/.data-ready-{short_hash(self.data_checks)}")
+        if isinstance(step, Model):
+            inputs.append(self.data_ready)
         return inputs + self.outdating(*self.summaries([step]))
 
     def reading(self, **kinds: Any) -> Callable[[Any], dict[str, list[str]]]:
@@ -106,6 +107,18 @@ class Steering:
     def data_checks(self) -> list[str]:
         """The steps that can find fault with the data. All of them come before any training."""
         return self.summaries(task.step for task in self.due.values() if not task.step.is_learned)
+
+    @cached_property
+    def data_ready(self) -> str:
+        """The file that every training waits for. Runs with other work to do have files of their own."""
+        return f"{self.results}/.data-ready-{short_hash([self.data_checks, self.briefing])}"
+
+    @cached_property
+    def briefing(self) -> str:
+        """The requested targets, and the models and tests that they lack, as JSON."""
+        targets = [product.target.name for product in self.plan.requested]
+        pending = [step.folder for step in self.plan.pending if step.is_learned]
+        return json.dumps({"targets": targets, "pending": pending})
 
     # Steps that a cluster makes in another's job
 
@@ -162,8 +175,9 @@ class Steering:
     # Tables, figures and the report
 
     def drawing_inputs(self, name: str) -> list[str]:
-        product = self.plan.products[name]
         with without_traceback():
+            requested = {each.target.name: each for each in self.plan.requested}
+            product = requested.get(name) or self.plan.products[name]
             inputs = self.awaited(product.lineage.values())
             inputs += [file for each in self.corpora_to_show(product) for file in self.corpus_files(each)]
             is_fresh = not inputs and product.is_drawn
@@ -185,10 +199,11 @@ class Steering:
 
     @property
     def requested_files(self) -> list[str]:
-        return [file for product in self.plan.requested for file in product.files]
+        with without_traceback():
+            return [file for product in self.plan.requested for file in product.files]
 
     def report_inputs(self) -> list[str]:
-        config = self.plan.config
+        is_idle, config = not self.due, self.plan.config
         with without_traceback():
-            is_fresh = not self.due and written_from(config.results) == Reportable(config).fingerprint
+            is_fresh = is_idle and written_from(config.results) == Reportable(config).fingerprint
         return self.requested_files + ([] if is_fresh else self.outdating(*self.report_files))

@@ -18,9 +18,10 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from goodlearner.core.errors import ERROR, INTERRUPTED, OUTCOME, WARNING, log_text, named_fault
+from goodlearner.core.errors import ERROR, INTERRUPTED, NOTE, OUTCOME, WARNING, log_text, named_fault
 from goodlearner.pipeline.running.eta import Forecast, in_words
 from goodlearner.pipeline.targets import Product
+from goodlearner.runtime.gpus import WAITING
 from snakemake_logger_plugin_goodlearner import DISPLAY
 
 UPDATE = re.compile(r"^update (\d+) of (\d+|\?)$", re.MULTILINE)
@@ -65,6 +66,10 @@ class Job:
         with self.log.open(errors="replace") as file:
             told = [line for line in islice(file, 5) if line.startswith(OUTCOME)]
         return told[0].removeprefix(OUTCOME).strip() if told else self.message
+
+    @property
+    def is_waiting(self) -> bool:
+        return log_text(self.log, 2000).rstrip().endswith(WAITING)
 
     @property
     def updates(self) -> tuple[str, str] | None:
@@ -128,6 +133,7 @@ class Terminal(logging.Handler):
         for job in jobs[:MOST_JOBS_SHOWN]:
             done, total = job.updates or ("", "")
             bar = ProgressBar(int(total), int(done), width=20) if total.isdigit() else ""
+            bar = "waiting for a GPU" if job.is_waiting else bar
             board.add_row(Text(job.message), bar, f"{done}/{total}" if done else "", job.elapsed)
         hidden = len(jobs) - MOST_JOBS_SHOWN
         more = f", and {hidden} more running than shown" if hidden > 0 else ""
@@ -139,6 +145,8 @@ class Terminal(logging.Handler):
             for job in list(self.running.values()):
                 if updates := job.updates:
                     self.console.print(f"    {job.message}: update {updates[0]} of {updates[1]}")
+                elif job.is_waiting:
+                    self.console.print(f"    {job.message}: waiting for a GPU")
 
     def emit(self, record: logging.LogRecord) -> None:
         details = vars(record)
@@ -150,9 +158,9 @@ class Terminal(logging.Handler):
                 self.last_finished = f"{job.outcome} ({job.elapsed})"
                 self.forecast.finished |= {job.log.parent} if job.log else set()
                 for line in log_text(job.log).splitlines():
-                    if line.startswith(WARNING) and line not in self.warned:
+                    if line.startswith((WARNING, NOTE)) and line not in self.warned:
                         self.warned.add(line)
-                        self.console.print(line, style="yellow")
+                        self.console.print(line, style="yellow" if line.startswith(WARNING) else None)
             case "progress":
                 self.counts = details["done"], details["total"]
                 # A terminal keeps only what took long or has a reason. The board says the rest.
@@ -169,7 +177,7 @@ class Terminal(logging.Handler):
                 self.console.print(f"Failed: {job.message}\n{ERROR}{cause(job.log)}", style="red")
                 self.console.print(f"Log: {job.log}")
                 if "SLURM" in record.getMessage():  # the scheduler's own account
-                    self.console.print(re.split(r"\n\s*sbatch call:", record.getMessage())[0])
+                    self.console.print(record.getMessage())
             case "None" if record.getMessage().startswith("Trying to restart"):
                 self.console.print("Trying it again.")
             case "None" | "error" if record.levelno >= logging.WARNING and not self.is_echo(record):
@@ -197,7 +205,9 @@ class Terminal(logging.Handler):
         report_files = [each for each in report_files if Path(each).exists()]
         tables = [product.shown for product in products if product.shown.suffix == ".md"]
         for table in tables if len(tables) <= MOST_TABLES_SHOWN else []:
-            text = table.read_text(encoding="utf-8").partition(f"\n{WARNING}")[0]  # those follow below
+            text = re.split(f"\n(?:{WARNING}|{NOTE})", table.read_text(encoding="utf-8"))[
+                0
+            ]  # those follow below
             print("\n" + re.sub(r"\\(.)", r"\1", text))
         for product in products:
             print(
@@ -208,6 +218,8 @@ class Terminal(logging.Handler):
                 unsaid = [doubt for doubt in doubts if WARNING + doubt not in self.warned]
                 print(*(f"    {WARNING}{doubt}\n" for doubt in unsaid), sep="", end="")
                 self.warned |= {WARNING + doubt for doubt in unsaid}
+            for note in product.drawing().get("notes", []):
+                print(f"    {NOTE}{note}")
         if report_files:
             print("Report:", ", ".join(report_files))
         sys.stdout.flush()

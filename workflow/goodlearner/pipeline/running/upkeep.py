@@ -19,7 +19,9 @@ from goodlearner.pipeline.planning.schedule import Task
 from goodlearner.pipeline.running.publish import is_copy_of
 from goodlearner.pipeline.running.steering import Steering
 from goodlearner.pipeline.saved import save_config, saved_runs
+from goodlearner.runtime.cards import require_supported_cards
 from goodlearner.runtime.gpus import require_visible_gpus
+from goodlearner.runtime.launch import own_build
 from goodlearner.runtime.requirements import check_engine
 
 FIRST_WITH_RECORDS = 3  # format
@@ -91,15 +93,19 @@ def check_requirements(plan: Plan) -> None:
     on_gpus = [plan.workspace_for(step).gpus for step in plan.pending if step.takes_gpu]
     if plan.workspace.device == "cuda" and on_gpus and not plan.request.on_cluster:
         require_visible_gpus(max(on_gpus))
+        for name in sorted({step.environment for step in plan.pending if step.environment}):
+            if build := own_build(name, plan.workspace):
+                require_supported_cards(build)
     if any(step.environment == "fairseq" for step in plan.pending):
         check_engine(plan.workspace)
 
 
 def start(steering: Steering) -> None:
-    plan, config = steering.plan, steering.plan.config
+    plan = steering.plan
     check_requirements(plan)
+    config = plan.config
     mark_as_running(config.results)
-    add_records(lineage(plan.wanted).values(), plan.workspace)
+    add_records(plan.steps.values(), plan.workspace)
     for folder, task in plan.tasks.items():
         prepare_folder(task, [plan.job(each.folder) for each in plan.followers(folder)], plan.workspace)
     for name, models in plan.bundles.items():

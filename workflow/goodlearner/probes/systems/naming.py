@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from goodlearner.core.descriptions.languages import standard
-from goodlearner.core.descriptions.systems import Command, Exchange, HuggingFace, Tongue
+from goodlearner.core.descriptions.systems import Command, Exchange, HuggingFace, Tongue, is_outside
 from goodlearner.core.errors import UserError
 from goodlearner.core.translator import TEXT
 
-KINDS = ("hf:", "cmd:", "files:")
 NAMED_IN_A_SAMPLE = ("en", "fr", "de", "es", "ru", "zh", "ja", "ar", "it", "pt")
 
 
@@ -25,10 +24,6 @@ def tongue(code: str) -> Tongue:
 
 def kind_of(name: str) -> str:
     return name.partition(":")[0] if is_outside(name) else "ours"
-
-
-def is_outside(name: str) -> bool:
-    return name.startswith(KINDS)
 
 
 @dataclass(frozen=True)
@@ -55,9 +50,7 @@ def checked_prompt(options: Options, is_one_line: bool) -> str | None:
 def outside_system(name: str, options: Options) -> HuggingFace | Command | Exchange:
     kind, _, rest = name.partition(":")
     if not (is_outside(name) and rest.strip()):
-        raise UserError(
-            f"`{kind:.20}` names no system. Give hf:NAME, hf:FOLDER, cmd:COMMAND or files:FOLDER."
-        )
+        raise UserError("that names no system. Give hf:NAME, hf:FOLDER, cmd:COMMAND or files:FOLDER.")
     prompt = checked_prompt(options, is_one_line=kind != "hf")
     if kind == "cmd":
         return Command(rest, prompt, options.version)

@@ -1,5 +1,7 @@
 """`goodlearner translate`: finds a trained model, and works out what it translates."""
 
+import os
+import re
 from pathlib import Path
 
 from goodlearner.core.descriptions.data import Text
@@ -11,6 +13,8 @@ from goodlearner.core.store.recorded import Recorded
 from goodlearner.core.store.records import Records, file_fault, read_record
 from goodlearner.core.workspace import Workspace, check_format, folder_record
 
+NAME_OR_PATH = re.compile(r"[\w./~+-]+")
+
 
 def weights_of(folder: Path) -> str:
     """The same for a model that several names share."""
@@ -20,7 +24,7 @@ def weights_of(folder: Path) -> str:
 
 def model_folder(name: str, directory: Path = Path()) -> Path:
     """From its path, its name, its name without the hash, or the start of its name."""
-    if Path(name).is_dir():
+    if os.access(name, os.F_OK) and Path(name).is_dir():
         found = [Path(name).resolve()]
     else:
         everything = sorted(
@@ -29,6 +33,8 @@ def model_folder(name: str, directory: Path = Path()) -> Path:
         found = [each for each in everything if name in (each.name, each.name.rpartition("-")[0])]
         found = found or [each for each in everything if each.name.startswith(name)]
         found = list({weights_of(each): each for each in reversed(found)}.values())[::-1]
+        if not found and not NAME_OR_PATH.fullmatch(name):  # a command without its `cmd:` may hold a key
+            raise UserError("there is no such model. An outside system starts with hf:, cmd: or files:.")
         if not found:
             advice = (
                 nearest(name, (each.name for each in everything))

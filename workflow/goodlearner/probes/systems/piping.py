@@ -13,11 +13,12 @@ from typing import IO
 
 from goodlearner.core.errors import UserError, named_fault
 from goodlearner.core.lines import decoded_lines
-from goodlearner.core.secrets import without_arguments
+from goodlearner.core.redaction import redacted
+from goodlearner.core.secrets import redacted_errors
 from goodlearner.core.translator import SystemFault
 
 POLL_SECONDS = 0.2
-SHOWN_BYTES, SHOWN_LINES = 4000, 6  # of a failed process's error output
+READ_BYTES, SHOWN_CHARACTERS, SHOWN_LINES = 100_000, 4000, 6  # of a failed process's error output
 
 
 class Conversation:
@@ -78,15 +79,19 @@ class Conversation:
             self.last_sign, self.received = time.monotonic(), self.received + 1
             yield line
 
+    def error_output(self, errors: IO[bytes]) -> str:
+        """Return how it ends. Keys are taken out before it is cut, so that no half of one is left."""
+        errors.seek(max(0, errors.seek(0, os.SEEK_END) - READ_BYTES))
+        said = errors.read().decode(errors="replace").strip()
+        said = redacted_errors(said, self.command) if isinstance(self.command, str) else redacted(said)
+        return said[-SHOWN_CHARACTERS:]
+
     def check_ending(self, process: subprocess.Popen, errors: IO[bytes]) -> None:
         while process.poll() is None:
             self.check_patience()
             time.sleep(POLL_SECONDS / 20)
-        errors.seek(max(0, errors.seek(0, os.SEEK_END) - SHOWN_BYTES))
-        said = errors.read().decode(errors="replace").strip()
-        if isinstance(self.command, str):
-            said = without_arguments(said, self.command)
         if process.returncode:
+            said = self.error_output(errors)
             last = [line for line in said.splitlines() if not line.startswith(("Traceback", " "))][
                 -SHOWN_LINES:
             ]

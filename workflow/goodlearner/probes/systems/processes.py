@@ -10,12 +10,14 @@ from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.descriptions.systems import Command, Hosting, HuggingFace, Ours
 from goodlearner.core.lines import tidy
 from goodlearner.core.locations import JOB
-from goodlearner.core.secrets import unsealed
+from goodlearner.core.redaction import replaced
+from goodlearner.core.secrets import keys_known_to, unsealed
 from goodlearner.core.storage import checksum, files_in
 from goodlearner.core.store.records import Records
 from goodlearner.core.translator import ADAPTER, Output, prompted
 from goodlearner.core.workspace import Workspace
 from goodlearner.probes.systems.piping import Conversation
+from goodlearner.runtime.gpus import await_turn
 from goodlearner.runtime.launch import prefix_of
 
 SILENCE_SECONDS = 600.0
@@ -37,7 +39,8 @@ class CommandTranslator:
     def answers(self, lines: Iterable[str]) -> Iterator[tuple[int, Output]]:
         conversation = Conversation(self.name, self.command, self.patience)
         replies = conversation.replies(prompted(self.system.prompt, line) for line in lines)
-        return enumerate(Output(tidy(reply)) for reply in replies)
+        keys = keys_known_to(self.command)
+        return enumerate(Output(tidy(replaced(reply, keys))) for reply in replies)
 
 
 class Worker:
@@ -50,6 +53,7 @@ class Worker:
 
     def call(self, function: str, lines: Iterable[str]) -> Iterator[str]:
         prefix_of(str(self.step.environment), self.workspace)  # here, where its building shows
+        await_turn(self.workspace)
         job = [sys.executable, "-P", str(JOB), self.workspace.job(self.step), "--call", function]
         return Conversation(self.name, [*job, "--threads", str(self.workspace.threads)], None).replies(lines)
 
