@@ -17,6 +17,7 @@ runs:
   - {claims: [RQ3.3], targets: [figure_6_6, figure_6_11], seeds: 3}
   - {targets: [table_4_1], seeds: 1, config: {preset: thesis, strings: {joint: false}}}
   - {targets: [baseline], seeds: 2, file: examples/transformer_tiny.yaml}
+  - {targets: [figure_4_4], seeds: 3, config: {name: readme}}
   # The rest of the gallery.
   - {targets: [all, second_opinion], seeds: 3}
 
@@ -24,7 +25,7 @@ runs:
 awaiting_remake: [
   figure_4_4, second_figure_4_4, figure_4_12, second_figure_4_12, figure_4_17, second_table_5_1, second_table_5_3,
   second_table_5_4, figure_6_7, second_figure_6_7, figure_6_11, length_remedies, second_length_remedies, name_remedies,
-  name_ablation, transformer-tiny-baseline,
+  name_ablation, transformer-tiny-baseline, figure_5_6, figure_6_3, figure_6_6, other_edits, thesis-table_4_1, probes,
 ]
 
 # A command prints a CSV, and is run again when it changes or one of its `revisions` is raised.

@@ -5,6 +5,7 @@ general:
   caveat: A remark that is printed on every table and figure of the default style.
   device: Where models run. `auto` takes `cuda` if a GPU is visible, and always under the SLURM profile.
   engine: What updates the weights. `torch` needs no fairseq, and gives the same results.
+  precision: What training computes in. `auto` takes bf16 on a processor with AVX-512 BF16 and on Ampere or later cards, and else fp32. Weights, the optimiser's state, validation and testing always stay in fp32. `bf16` works on any processor, but is very slow without those instructions.
   plugins: Python files that add methods or studies.
   threads: The threads of each training or decoding job. CPU results repeat exactly only with the same number, on the same kind of processor.
   gpu: How GPUs are used.
@@ -25,7 +26,7 @@ parts: # by their classes' names
   Gpu:
     per_model: The GPUs of one node that train one model, each on a part of every batch and with `threads` cores of its own. EM models and small models take one.
     small_models: So many models of width 128 or less share a GPU, each with a core of its own. Set 1 if the times of Figure 5.3 matter.
-    bf16: Whether training uses mixed precision on Ampere and later cards, also in Muon's orthogonalisation. Weights, validation and testing stay in 32 bits. With `false`, the models have other hashes.
+    bf16: "With `false`, it means `precision: fp32`."
     graphs: Whether updates may be [replayed as CUDA graphs](cluster.md#gpus), where a trial finds that right and faster.
     compile: Whether the replayed updates of a long training may also be compiled, on the same terms.
   Cluster:

@@ -11,6 +11,7 @@ dependencies:
   - pip
   - pip:
       - torch==2.10.0
+      - rapidfuzz>=3.9,<4
       - sacremoses==0.2.0
       - sentencepiece==0.2.3
       - subword-nmt==0.3.8

@@ -6,6 +6,8 @@ dependencies:
   - sacrebleu 2.6.0.*
   - pip
   - pip:
+      - ctranslate2>=4.5,<5
+      - rapidfuzz>=3.9,<4
       - sacremoses==0.2.0
       - sentencepiece==0.2.3
       - subword-nmt==0.3.8

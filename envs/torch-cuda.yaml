@@ -7,6 +7,7 @@ dependencies:
   - sacrebleu 2.6.0.*
   - pip
   - pip:
+      - rapidfuzz>=3.9,<4
       - sacremoses==0.2.0
       - sentencepiece==0.2.3
       - subword-nmt==0.3.8

@@ -12,7 +12,7 @@ from goodlearner.core.files import read_lines, write_json, write_lines
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.subwords import read_symbols
 from goodlearner.engine.checkpoints import Checkpoints
-from goodlearner.engine.decoding.translating import Translator
+from goodlearner.engine.decoding.translating import Ensemble, Translator
 
 Search = Callable[[], list[list[str]]]
 
@@ -24,7 +24,9 @@ def ours(step: Evaluation, workspace: Workspace) -> Search:
         Translator.of(text, workspace),
     )
     symbols = read_symbols(workspace.folder(text.vocabulary("target")))
-    return lambda: [[symbols[token] for token in each] for each in translator.search(networks, step.decoding)]
+    return lambda: [
+        [symbols[token] for token in each] for each in translator.search(Ensemble(networks), step.decoding)
+    ]
 
 
 def peer(step: Evaluation, workspace: Workspace) -> Search:

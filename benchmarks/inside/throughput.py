@@ -26,8 +26,8 @@ from goodlearner.core.files import Json
 from goodlearner.core.locations import ROOT
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.provenance import hardware
-from goodlearner.engine.speed.acceleration import has_bf16, update_by
-from goodlearner.engine.speed.stand_ins import Update, new_updater, timed
+from goodlearner.engine.speed.acceleration import Update, has_bf16, update_by
+from goodlearner.engine.speed.stand_ins import new_updater, timed
 from goodlearner.engine.updaters import TorchUpdater, as_batch
 from goodlearner.nn.devices import require_gpu
 from goodlearner.nn.optimizers import BETAS

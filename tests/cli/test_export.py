@@ -8,7 +8,6 @@ import pytest
 import yaml
 
 from goodlearner.environments import environment
-from goodlearner.runtime.overlays import FOR_CTRANSLATE2, overlay_for
 from making import goodlearner, run, write
 
 # Moses parts these in ways that its own detokeniser cannot undo.
@@ -48,10 +47,7 @@ def test_its_readme_gives_our_translations_without_goodlearner(toolkit, tmp_path
     write(tmp_path / "out/input.txt", PAIRS)
     commands = "\n".join(re.findall(r"^    (.*)", (tmp_path / "out/README.md").read_text(), re.M))
     prefix = environment("fairseq-cpu")
-    variables = {
-        "PATH": f"{prefix}/bin:/bin:/usr/bin",
-        "PYTHONPATH": str(overlay_for(prefix, FOR_CTRANSLATE2)),
-    }
+    variables = {"PATH": f"{prefix}/bin:/bin:/usr/bin", "PYTHONPATH": ""}
     subprocess.run(["sh", "-ec", commands], cwd=tmp_path / "out", env=os.environ | variables, check=True)
     assert (tmp_path / "out/output.txt").read_text() == ours
 

@@ -8,6 +8,7 @@ import pytest
 
 from goodlearner.config.general import General, Gpu
 from goodlearner.core.descriptions.models import Model
+from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.descriptions.steps import KINDS, lineage, pack, unpack
 from goodlearner.core.errors import UserError
 from goodlearner.core.locations import PACKAGE
@@ -26,8 +27,9 @@ def models(target=None, **overrides):
     return {folder for folder, step in steps(target, **overrides).items() if isinstance(step, Model)}
 
 
-def test_names_of_released_results_do_not_change():
+def test_names_of_released_results_do_not_change(monkeypatch):
     """If this fails, users' finished models would be trained again."""
+    monkeypatch.setitem(REVISIONS, "Model", 1)  # as it was then
     assert "models/strings-copy-5436aa753e" in models("table_4_1", preset="thesis")
     released = {"text_edition": 1, "length": {"recipe": {"updates": None}}}
     assert "models/czeng-target-10-a4bcfd1377" in models("figure_4_4", preset="thesis", **released)
@@ -63,6 +65,7 @@ def test_every_general_key_that_changes_a_model_is_in_its_hash():
     """The others say where a run happens, or only draw other random numbers, as another machine would."""
     hashed = {
         "preset",
+        "precision",
         "seeds",
         "sweep",
         "plugins",
@@ -85,7 +88,8 @@ def test_every_general_key_that_changes_a_model_is_in_its_hash():
     assert set(General.model_fields) == hashed | circumstances | {"gpu", "cluster"}
     assert set(Gpu.model_fields) == {"bf16", "per_model", "small_models", "graphs", "compile"}
     for target in ("figure_4_4", "table_5_3"):
-        assert models(target, gpu={"bf16": False}).isdisjoint(models(target))
+        assert models(target, gpu={"bf16": False}) == (in_fp32 := models(target, precision="fp32"))
+        assert in_fp32.isdisjoint(models(target) | models(target, precision="bf16"))
 
 
 def test_a_run_that_left_the_precision_out_of_its_hashes_still_finds_its_models():

@@ -94,7 +94,10 @@ REMEDIES = {
 
 @pytest.fixture
 def workspace(tmp_path):
-    workspace, generator = Workspace(str(tmp_path), DEVICE, engine="torch", bf16=False), random.Random(0)
+    workspace, generator = (
+        Workspace(str(tmp_path), DEVICE, engine="torch", precision="fp32"),
+        random.Random(0),
+    )
     (folder := workspace.folder(CORPUS)).mkdir(parents=True)
     sizes = {"train": 400, "valid": 20}
     for split, size in sizes.items():
@@ -196,7 +199,8 @@ def test_muon_learns_to_copy(workspace):
         PLAIN, recipe=replace(MUON, width=32, dropout=0, accumulate=1, updates=300, validate_every=300)
     )
     scored = made(
-        Evaluation(model, (("valid", VALID),), Decoding(1), ("accuracy",)), replace(workspace, bf16=True)
+        Evaluation(model, (("valid", VALID),), Decoding(1), ("accuracy",)),
+        replace(workspace, precision="bf16"),
     )
     assert scored["checkpoints"]["chosen"]["valid"]["scores"]["accuracy"] >= 90
 

@@ -29,7 +29,7 @@ from properties import given, st
 from tape import stand_in_for_a_gpu
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-HERE = Workspace("", DEVICE, engine="torch", bf16=False)
+HERE = Workspace("", DEVICE, engine="torch", precision="fp32")
 FAST = replace(HERE, graphs=True, compiles=True)
 ANNEALING = Gating(1.0, 0.2)  # the temperature differs at each of the first updates
 
@@ -149,7 +149,7 @@ def test_one_compilation_without_a_break_serves_all_shapes(kind, parts, monkeypa
 @pytest.mark.parametrize("way", ["replayed", "compiled"])
 @pytest.mark.parametrize("kind", ["sinusoidal", "sgd with ewc", "modular by token"])
 def test_each_way_passes_its_trial_in_bf16(kind, way):
-    outcome = choosing.in_own_process(Trial(WORKLOADS[kind], way), replace(HERE, bf16=True))
+    outcome = choosing.in_own_process(Trial(WORKLOADS[kind], way), replace(HERE, precision="bf16"))
     assert set(outcome.get("seconds", ())) == {"plain", way}, outcome
 
 

@@ -19,7 +19,7 @@ def gradient(updater):
 def test_a_wide_model_keeps_its_precision_and_leaves_it_to_the_search(engine):
     pytest.importorskip(engine)
     own = Workload(recipe(width=wide_vectors.LEAST_WIDTH, dropout=0, optimizer="sgd"), SYMBOLS)
-    plain, chosen = (new_updater(own, Workspace("", engine=engine)) for _ in range(2))
+    plain, chosen = (new_updater(own, Workspace("", engine=engine, precision="fp32")) for _ in range(2))
     plain.step(made_up_update(own, 0))
     update_by("plain", chosen, own.recipe)(made_up_update(own, 0))
     expected, found = gradient(plain), gradient(chosen)

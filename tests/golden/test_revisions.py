@@ -97,6 +97,7 @@ def examples(folder):
         **{f"Model.{name}": [using("regularizers", name, child)] for name in protected},
         "Model.anchored": [replace(model, recipe=replace(RECIPE, positions="anchored"))],
         "Model.target_batches": [replace(model, recipe=replace(RECIPE, batch_by="target"))],
+        "Model.bf16": [replace(model, precision="bf16")],
         "Model.fp32": [replace(model, precision="fp32")],
         "Evaluation.cap": [replace(evaluation, decoding=models.Decoding(2))],
         "Cleaned.localisation": [localised],
@@ -203,8 +204,10 @@ def test_numbers_move_only_with_the_revision(method, folder, small_outside_model
     if "RECORD_GOLDEN" in os.environ and recorded.get(method, {}).get("revisions") != found["revisions"]:
         NUMBERS.write_text(json.dumps(recorded := recorded | {method: found}, indent=1) + "\n")
     assert found["revisions"] == recorded[method]["revisions"], "record the new revision's numbers"
+    tolerance = 1e-2 if method == "Model.bf16" else 2e-4
     expected = [
-        each if isinstance(each, str) else pytest.approx(each, 2e-4) for each in recorded[method]["numbers"]
+        each if isinstance(each, str) else pytest.approx(each, tolerance)
+        for each in recorded[method]["numbers"]
     ]
     assert found["numbers"] == expected, f"raise the revision of {method}"
 

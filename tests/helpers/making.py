@@ -25,8 +25,8 @@ def job_command(step, workspace):
 
 
 def make(step, folder):
-    """The step's summary, after making all that it needs under `folder`."""
-    workspace = Workspace(str(folder))
+    """The step's summary, after making all that it needs under `folder`, in fp32 on any processor."""
+    workspace = Workspace(str(folder), precision="fp32")
     for member in lineage([step]).values():
         if workspace.summary_path(member).exists():
             continue

@@ -48,7 +48,8 @@ def test_training_carries_on_past_the_time_limit(tmp_path):
     assert (states[0], states[-1]) == ("TIMEOUT", "COMPLETED")
     (summary,) = tmp_path.glob("results/smoke/models/*/model.json")
     assert json.loads(summary.read_text())["updates"] == 9000
-    assert "resuming after update" in summary.with_name("log.txt").read_text()
+    log = summary.with_name("log.txt").read_text()  # the limit may also strike just after the last update
+    assert "resuming after update" in log or "it would come out the same" in log
     assert len(states) == len(jobs), "neither tiny steps nor tests queue"
 
 

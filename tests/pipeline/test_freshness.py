@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from goodlearner.config.reading import from_file
 from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.errors import UserError
 from goodlearner.core.locations import PACKAGE
@@ -197,6 +198,19 @@ def test_an_older_revision_is_reported_and_kept(pipeline, capsys):
     tasks = pipeline.run(CHAIN).tasks.values()
     assert any(f"{old.name} is of an older revision" in str(task) for task in tasks)
     assert len(pipeline.trained) == 3 and (old / "checkpoints/weights").exists()
+
+
+def test_a_saved_config_goes_on_with_models_that_differ_only_in_their_arithmetic(pipeline):
+    REVISIONS["Model"] = 1
+    pipeline.run(CHAIN)
+    REVISIONS["Model"] = 2
+    saved = from_file(RESULTS / "config.yaml")
+    plan = pipeline.run(CHAIN, **saved | {"seeds": [1, 2]})
+    assert len(pipeline.trained) == 3 and "older revision" in plan.products[CHAIN].revision_note
+    replot(configs_here(), [CHAIN])
+    assert {row["seed"] for row in read_csv(RESULTS / f"tables/{CHAIN}.csv")} == {"1", "2"}
+    pipeline.run(CHAIN)
+    assert len(pipeline.trained) == 3
 
 
 def test_a_raised_revision_of_data_that_comes_out_the_same_trains_nothing(pipeline, monkeypatch):

@@ -67,6 +67,9 @@ INTERRUPTED = {
     "annealing": replace(
         COPIER, recipe=SHORT, routing=Controllers("full", "seq", "soft", 0.5, Gating(1.0, 1e-3))
     ),
+    "bf16": replace(
+        COPIER, recipe=replace(SHORT, width=16, ffn_width=16, optimizer="muon"), precision="bf16"
+    ),
     "em": replace(COPIER, recipe=SHORT, routing=HeadSubsets(1, "both", 3)),
 }
 
@@ -78,7 +81,10 @@ def test_training_resumes_exactly_after_a_kill_and_a_truncated_checkpoint(kind, 
     assert undisturbed["updates"] == 100
 
     shutil.rmtree(folder / child.folder)
-    command, checkpoints = job_command(child, Workspace(str(folder))), folder / child.folder / "checkpoints"
+    command, checkpoints = (
+        job_command(child, Workspace(str(folder), precision="fp32")),
+        folder / child.folder / "checkpoints",
+    )
     with subprocess.Popen(command) as job:
         while not (checkpoints / "50.pt").exists() and job.poll() is None:
             time.sleep(0.005)
@@ -113,7 +119,7 @@ def test_two_processes_make_the_updates_of_one(folder):
     model = model_of([IDS["cd"]], recipe, 1, Parent(COPIER, consolidation=EWC))
     alone = make(model, folder)
     shutil.rmtree(folder / model.folder)
-    subprocess.run(job_command(model, Workspace(str(folder), gpus=2)), check=True)
+    subprocess.run(job_command(model, Workspace(str(folder), gpus=2, precision="fp32")), check=True)
     together = make(model, folder)
     assert (together["processes"], together["target_tokens"]) == (2, alone["target_tokens"])
     for ours, expected in zip(without_times(together)[0], without_times(alone)[0], strict=True):

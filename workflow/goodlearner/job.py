@@ -217,6 +217,8 @@ def preload(engine: str) -> None:
         imported(f"goodlearner.{WORKERS[kind]}")
     for library in ("torch._dynamo", "sacremoses"):  # which those import only once they are at work
         imported(library)
+    if importlib.util.find_spec("ctranslate2"):
+        imported("ctranslate2")
     from goodlearner.engine.engines import updater_of
 
     updater_of(engine)

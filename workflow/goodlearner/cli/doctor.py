@@ -98,9 +98,11 @@ def doctor(config: Config) -> None:
         print(f"ok: Each of the config's {len(step.others)} kinds of model takes its first updates")
     shape = f"width {recipe.width}, {recipe.layers} layer(s) and {step.timed.symbols:,} symbols"
     speed = f"{found['large']['tokens_a_second']:,.0f} target tokens a second"
-    print(f"Speed: {speed} in the {found['large']['way']} way, for a model of {shape}")
+    print(
+        f"Speed: {speed} in {found['precision']} and the {found['large']['way']} way, for a model of {shape}"
+    )
     if failed:
-        advice = " Try `gpu: {bf16: false}`." if "bf16" in failed else ""
+        advice = " Try `precision: fp32`." if "bf16" in failed else ""
         raise UserError(f"do not trust results from this machine.{advice}")
     seconds = found["large"]["seconds"] / recipe.accumulate
     fixed = min(found["small"]["seconds"], seconds / 2)

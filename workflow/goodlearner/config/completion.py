@@ -22,6 +22,7 @@ UNSTATED_KEYS: Json = {
     "caveat": "",
     "seeds": [1],
     "style": "default",
+    "precision": "auto",
     "text_edition": 1,
     "group_near_duplicates": False,
     "strings.joint": True,

@@ -18,6 +18,7 @@ from goodlearner.config.corpora import QUICK_YAML, CorpusEntry, manifest
 from goodlearner.config.reading import overlaid
 from goodlearner.config.section import Name, Section, Seeds
 from goodlearner.config.sweeps import checked_sweep
+from goodlearner.core.descriptions.models import Precision
 from goodlearner.core.errors import UserError, nearest
 from goodlearner.core.files import Json
 from goodlearner.core.locations import ROOT
@@ -60,6 +61,7 @@ class General(Section):
     caveat: str | None = ""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     engine: Literal["fairseq", "torch"] = "fairseq"
+    precision: Precision = "auto"
     plugins: list[str] = []
     threads: PositiveInt = 1
     gpu: Gpu = Gpu()
@@ -74,6 +76,10 @@ class General(Section):
     corpora: dict[Name, CorpusEntry] = {}
     downloads: dict[str, str] = {}
     environments: dict[Literal["fairseq", "torch", "kenlm", "tagger", "comet", "transformers"], Existing] = {}
+
+    @property
+    def training_precision(self) -> Precision:
+        return self.precision if self.gpu.bf16 else "fp32"
 
     @field_validator("downloads")
     @classmethod

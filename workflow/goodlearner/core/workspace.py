@@ -6,6 +6,7 @@ from pathlib import Path
 
 from goodlearner import FORMAT
 from goodlearner.core.arguments import as_argument
+from goodlearner.core.descriptions.models import Precision
 from goodlearner.core.descriptions.steps import Step, pack
 from goodlearner.core.errors import DamagedFile, UserError
 from goodlearner.core.files import Json, read_json
@@ -25,7 +26,7 @@ class Workspace:
     threads: int = 1
     gpus: int = 1  # for one model, each taking a part of every batch
     gpu_share: int = 1  # jobs of this size that may use one GPU
-    bf16: bool = True  # where the GPU has it
+    precision: Precision = "auto"  # of training, unless the model states its own
     scheduled: bool = False  # by a cluster, which hands out the GPUs itself
     save_seconds: int = 900  # between checkpoints, if validations are further apart
     environments: dict[str, str] = field(default_factory=dict)  # ready ones, in place of the cache's

@@ -52,6 +52,14 @@ class Column:
             self.parts[owner].fill(batch, slots, rows[slots] - self.offsets[owner])
         return torch.from_numpy(batch)
 
+    def unpadded(self) -> list[list[int]]:
+        """Return every row's ids, with any tag and without the end token."""
+        return [
+            ([] if part.tag is None else [part.tag]) + part.sentences[line]
+            for part in self.parts
+            for line in part.lines
+        ]
+
 
 def tag_id(text: Text, workspace: Workspace) -> int | None:
     if not text.tagged:

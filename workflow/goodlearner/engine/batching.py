@@ -42,8 +42,12 @@ def target_batches(rows: np.ndarray, sizes: np.ndarray, targets: np.ndarray, tok
     middles = np.cumsum(targets[rows]) - targets[rows] / 2
     total = int(targets[rows].sum())
     count = max(1, round(total / tokens))
+    cuts = np.searchsorted(middles, np.arange(1, count) * total / count)
+    # Round numbers of rows give the matrix products few shapes. Rounding the cuts keeps the average.
+    quarters = np.maximum(1, np.diff(cuts, append=len(rows)) // 4)
+    multiples = np.minimum(BATCH_MULTIPLE, 2 ** np.log2(quarters).astype(int))
     batches = []
-    for batch in np.split(rows, np.searchsorted(middles, np.arange(1, count) * total / count)):
+    for batch in np.split(rows, np.unique((cuts + multiples // 2) // multiples * multiples)):
         if len(batch):  # very long sources with short targets would take too much memory at once
             parts = ceil(len(batch) * int(sizes[batch].max()) / (MOST_PADDED * tokens))
             batches += np.array_split(batch, min(parts, len(batch)))

@@ -1,10 +1,9 @@
 """Writes a model as stock fairseq or CTranslate2 loads it. Neither needs fairseq here."""
 
 from pathlib import Path
-from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from goodlearner.core.descriptions.data import SIDES
 from goodlearner.core.descriptions.models import Export, Recipe
@@ -12,15 +11,9 @@ from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.subwords import read_symbols
 from goodlearner.engine.checkpoints import Checkpoints
+from goodlearner.engine.decoding.ctranslate import position_table, write_model
 from goodlearner.nn.positions import FIRST_POSITION, LEARNED_POSITIONS
-from goodlearner.nn.transformer import Stack, Transformer
-
-
-def position_table(stack: Stack, width: int) -> Tensor:
-    """What the scheme adds to the embedding at each place."""
-    return stack.embed_positions.embedded(
-        torch.zeros(1, LEARNED_POSITIONS, width), torch.arange(LEARNED_POSITIONS)
-    )[0]
+from goodlearner.nn.transformer import Transformer
 
 
 def fairseq_options(recipe: Recipe, is_shared: bool) -> Json:
@@ -63,61 +56,10 @@ def for_fairseq(network: Transformer, recipe: Recipe, folder: Path) -> None:
     )
 
 
-def set_linear(spec: Any, *layers: nn.Linear) -> None:
-    spec.weight, spec.bias = (
-        torch.cat([getattr(each, part) for each in layers]).numpy() for part in ("weight", "bias")
-    )
-
-
-def set_norm(spec: Any, norm: Any) -> None:
-    spec.gamma, spec.beta = norm.weight.numpy(), norm.bias.numpy()
-
-
-def set_layer(spec: Any, layer: Any) -> None:
-    own = layer.self_attn
-    set_linear(spec.self_attention.linear[0], own.q_proj, own.k_proj, own.v_proj)
-    set_linear(spec.self_attention.linear[1], own.out_proj)
-    set_norm(spec.self_attention.layer_norm, layer.self_attn_layer_norm)
-    if cross := getattr(layer, "encoder_attn", None):
-        for linear, parts in zip(
-            spec.attention.linear,
-            [[cross.q_proj], [cross.k_proj, cross.v_proj], [cross.out_proj]],
-            strict=True,
-        ):
-            set_linear(linear, *parts)
-        set_norm(spec.attention.layer_norm, layer.encoder_attn_layer_norm)
-    set_linear(spec.ffn.linear_0, layer.fc1)
-    set_linear(spec.ffn.linear_1, layer.fc2)
-    set_norm(spec.ffn.layer_norm, layer.final_layer_norm)
-
-
-def for_ctranslate2(network: Transformer, recipe: Recipe, symbols: list[list[str]], folder: Path) -> None:
-    from ctranslate2.specs import TransformerSpec
-
-    spec = TransformerSpec.from_config(recipe.layers, recipe.heads, pre_norm=recipe.pre_norm)
-    for own, stack, embeddings in [
-        (spec.encoder, network.encoder, spec.encoder.embeddings[0]),
-        (spec.decoder, network.decoder, spec.decoder.embeddings),
-    ]:
-        embeddings.weight, own.scale_embeddings = stack.embed_tokens.weight.numpy(), recipe.scale_embedding
-        own.position_encodings.encodings = position_table(stack, recipe.width).numpy()
-        for layer_spec, layer in zip(own.layer, stack.layers, strict=True):
-            set_layer(layer_spec, layer)
-        if recipe.pre_norm:
-            set_norm(own.layer_norm, stack.layer_norm)
-    spec.decoder.projection.weight = network.decoder.embed_tokens.weight.numpy()
-    spec.register_source_vocabulary(symbols[0])
-    spec.register_target_vocabulary(symbols[1])
-    spec.config.add_source_eos, spec.config.decoder_start_token = True, "</s>"
-    spec.validate()
-    spec.optimize()
-    spec.save(str(folder))
-
-
 def export(step: Export, workspace: Workspace) -> None:
     network = Checkpoints(step.model, workspace).networks(step.checkpoint)[0].requires_grad_(False)
     if step.toolkit == "fairseq":
         for_fairseq(network, step.model.recipe, Path(step.destination))
     else:
         symbols = [read_symbols(workspace.folder(step.model.train[0].vocabulary(side))) for side in SIDES]
-        for_ctranslate2(network, step.model.recipe, symbols, Path(step.destination))
+        write_model(network, symbols, Path(step.destination))

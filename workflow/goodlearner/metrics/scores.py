@@ -7,10 +7,11 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
-from sacrebleu.metrics import BLEU, CHRF, TER
+from sacrebleu.metrics import BLEU, CHRF
 
 from goodlearner.core.descriptions.languages import Language, standard
 from goodlearner.core.errors import UserError
+from goodlearner.metrics.ter import TER
 
 Row = list[float]
 

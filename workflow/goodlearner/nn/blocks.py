@@ -5,9 +5,16 @@ import math
 import torch
 from torch import Tensor, nn
 
-from goodlearner.nn.kernels import dropout, projected
+from goodlearner.nn.kernels import dropout, for_attention, linear, projected
 
 KeysValues = tuple[Tensor, Tensor]  # each [batch, head, time, width]
+
+
+class Linear(nn.Linear):
+    """Computes in the precision of its input, while its weights and their gradients keep their own."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        return linear(states, self.weight, self.bias)
 
 
 class Dropout(nn.Module):
@@ -23,21 +30,21 @@ def masked(outputs: Tensor, masks: Tensor | None) -> Tensor:
     """Eq. 6.1. The last axis holds the modules' outputs side by side, and the next projection sums them."""
     if masks is None:
         return outputs
-    return (outputs.unflatten(-1, (masks.size(-1), -1)) * masks[..., None]).flatten(-2)
+    return (outputs.unflatten(-1, (masks.size(-1), -1)) * masks[..., None].to(outputs.dtype)).flatten(-2)
 
 
 class Attention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
-        self.k_proj, self.v_proj, self.q_proj, self.out_proj = (nn.Linear(width, width) for _ in range(4))
+        self.k_proj, self.v_proj, self.q_proj, self.out_proj = (Linear(width, width) for _ in range(4))
         for projection in (self.k_proj, self.v_proj, self.q_proj):
             nn.init.xavier_uniform_(projection.weight, gain=1 / math.sqrt(2))
         nn.init.xavier_uniform_(self.out_proj.weight)
         nn.init.zeros_(self.out_proj.bias)
 
     def by_head(self, states: Tensor) -> Tensor:
-        return states.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        return for_attention(states.unflatten(-1, (self.heads, -1)).transpose(1, 2))
 
     def keys_values(self, states: Tensor) -> KeysValues:
         keys, values = map(self.by_head, projected(states, self.k_proj, self.v_proj))
@@ -50,5 +57,9 @@ class Attention(nn.Module):
         """The hypotheses of one beam share their sentence's keys, by posing as its queries."""
         return self.by_head(self.q_proj(states).view(sentences, -1, states.size(-1)))
 
-    def output(self, read: Tensor, shape: torch.Size, masks: Tensor | None) -> Tensor:
-        return self.out_proj(masked(read.transpose(1, 2).reshape(shape), masks))  # eq. 6.11
+    def output(self, read: Tensor, states: Tensor, masks: Tensor | None) -> Tensor:
+        """Join what the heads have `read`, in the shape of the input `states` and no wider a precision."""
+        joined = read.transpose(1, 2)
+        if states.dtype == torch.bfloat16:
+            joined = joined.to(states.dtype, memory_format=torch.contiguous_format)
+        return self.out_proj(masked(joined.reshape(states.shape), masks))  # eq. 6.11

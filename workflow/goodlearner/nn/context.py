@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import torch
 from torch import Tensor, nn
 
 from goodlearner.nn.blocks import KeysValues
@@ -27,6 +28,7 @@ class Context:
     source_lengths: Tensor | None = field(default=None, kw_only=True)
     source_tokens: Tensor | None = field(default=None, kw_only=True)
 
+    dtype: torch.dtype | None = field(default=None, kw_only=True)  # of the layers, if not that of the weights
     # Of the tokens now passing through:
     tokens: Tensor = field(init=False)
     real: Tensor = field(init=False)

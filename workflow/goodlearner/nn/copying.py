@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.errors import UserError
 from goodlearner.nn.context import Context
+from goodlearner.nn.kernels import in_fp32
 from goodlearner.nn.loss import cross_entropy
 from goodlearner.nn.transformer import Symbols, Transformer
 from goodlearner.symbols import PAD
@@ -40,8 +41,9 @@ class CopyingTransformer(Transformer):
 
     def logits(self, states: Tensor, context: Context) -> Tensor:
         assert context.source is not None and context.source_tokens is not None
+        states, encoded = in_fp32(states), in_fp32(context.source)
         if self not in context.source_keys:
-            context.source_keys[self] = self.key(context.source), context.source
+            context.source_keys[self] = self.key(encoded), encoded
         beam = len(states) // len(context.source_tokens)
         keys, values, source = (
             each.repeat_interleave(beam, 0) for each in (*context.source_keys[self], context.source_tokens)

@@ -9,14 +9,26 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 VECTOR = 8  # floats that a CPU instruction takes at once
-ROWS_AT_ONCE = 128
-FOLDED_WIDTH = 128
+ROWS_AT_ONCE, ROW_MULTIPLE = 128, 16  # of the output layer in training
+BLOCK = 32  # values of a row, whose maximum is much cheaper than `topk`
+LOG2_E = math.log2(math.e)
 MATRIX_UNIT = 64  # a GPU multiplies matrices fastest if their sizes are multiples of this
 
 
 def on_cpu(tensor: Tensor) -> bool:
     """Whether training takes a CPU's kernels."""
     return tensor.is_cpu
+
+
+def in_fp32(tensor: Tensor) -> Tensor:
+    """Widen a bf16 tensor, and leave any other as it is."""
+    return tensor.float() if tensor.dtype == torch.bfloat16 else tensor
+
+
+def linear(states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    if not on_cpu(states):  # where autocast chooses the precision
+        return F.linear(states, weight, bias)
+    return F.linear(states, weight.to(states.dtype), bias.to(states.dtype))
 
 
 def dropout(states: Tensor, rate: float) -> Tensor:
@@ -26,8 +38,8 @@ def dropout(states: Tensor, rate: float) -> Tensor:
     draws = torch.empty(-(-states.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
     uniform = draws.view(torch.int16)[: states.numel()].view(states.shape)
     dropped = round(rate * 2**16)
-    kept = uniform.to(states.dtype).ge_(dropped - 2**15)
-    return states * kept.mul_(2**16 / (2**16 - dropped))
+    kept = uniform.ge_(dropped - 2**15).to(states.dtype)
+    return (states * kept).mul_(2**16 / (2**16 - dropped))  # in bf16, a scaled mask would round the scale
 
 
 def projected(states: Tensor, *layers: nn.Linear) -> Sequence[Tensor]:
@@ -35,7 +47,14 @@ def projected(states: Tensor, *layers: nn.Linear) -> Sequence[Tensor]:
     if on_cpu(states) or not layers[0].training:
         return [layer(states) for layer in layers]
     weight, bias = torch.cat([each.weight for each in layers]), torch.cat([each.bias for each in layers])
-    return F.linear(states, weight, bias).chunk(len(layers), -1)
+    return linear(states, weight, bias).chunk(len(layers), -1)
+
+
+def for_attention(heads: Tensor) -> Tensor:
+    """A CPU attends in fp32, because in bf16 oneDNN would build kernels for each pair of lengths."""
+    if on_cpu(heads) and heads.dtype == torch.bfloat16:
+        return heads.to(torch.float32, memory_format=torch.contiguous_format)
+    return heads
 
 
 def fused_attention(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
@@ -46,12 +65,10 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -
     """softmax(Q·Kᵀ / √d + bias)·V. `bias` broadcasts to [batch, head, query, key]; −∞ hides a key."""
     if not on_cpu(queries):  # at the length of a sentence, the fused kernel pays only on a GPU
         return fused_attention(queries, keys, values, bias)
-    if queries.size(-2) == 1:  # in a search; thousands of tiny matrix products are slower than this
-        scores = (queries * keys).sum(-1)[:, :, None] * queries.size(-1) ** -0.5
-        weights = (scores if bias is None else scores + bias).mT.softmax(-2)
-        return (weights * values).sum(-2, keepdim=True)
     scores, scale, length = queries @ keys.mT, queries.size(-1) ** -0.5, keys.size(-2)
     scores = scale * scores if bias is None else torch.add(bias, scores, alpha=scale)
+    if length % VECTOR == 0:
+        return scores.softmax(-1) @ values
     # The softmax of a row's last, partial vector would take most of the time.
     weights = F.pad(scores, (0, -length % VECTOR), value=-math.inf).softmax(-1)
     return weights[..., :length] @ values
@@ -63,26 +80,42 @@ def aligned_linear(states: Tensor, weight: Tensor) -> Tensor:
 
 
 class OutputLoss(torch.autograd.Function):
-    """The output layer and its smoothed loss, for so few rows at once that the logits stay in cache."""
+    """The output layer and its smoothed loss, for so few rows at once that the logits stay in cache.
+
+    The matrix products have the precision of `states`. The softmax and all sums have that of `weight`.
+    """
 
     @staticmethod
     def forward(context: Any, states: Tensor, weight: Tensor, target: Tensor, smoothing: float) -> Tensor:
         # The smoothed target is `each` on every symbol, and `extra` more on the right one.
         each = smoothing / (len(weight) - 1)
         extra = 1 - smoothing - each
-        expected_weight = extra * weight[target] + each * weight.sum(0)
-        for_weight = (
-            (-each * states.sum(0)).repeat(len(weight), 1).index_add_(0, target, states, alpha=-extra)
+        tokens, summed_states, summed_weight = len(states), states.sum(0, dtype=weight.dtype), weight.sum(0)
+        # Rows of zeros, which add nothing to the weights' gradient, leave the products few shapes.
+        states, target = (
+            F.pad(states, (0, 0, 0, -tokens % ROW_MULTIPLE)),
+            F.pad(target, (0, -tokens % ROW_MULTIPLE)),
         )
-        for_states, loss = -expected_weight, -(states * expected_weight).sum(1)
+        table, losses = weight.to(states.dtype), weight.new_empty(len(states), 1)
+        for_states, for_weight = torch.empty_like(states), (-each * summed_states).repeat(len(weight), 1)
         for rows in (slice(start, start + ROWS_AT_ONCE) for start in range(0, len(states), ROWS_AT_ONCE)):
-            logits = F.linear(states[rows], weight)
-            probabilities = logits.softmax(-1)
-            loss[rows] += logits.amax(-1) - probabilities.amax(-1).log()  # the log of the normaliser
-            for_states[rows].addmm_(probabilities, weight)
-            for_weight.addmm_(probabilities.T, states[rows])
-        context.save_for_backward(for_states, for_weight)
-        return loss.sum()
+            logits, right = F.linear(states[rows], table).to(weight.dtype), target[rows, None]
+            highest = logits.amax(1, keepdim=True)
+            losses[rows] = highest - extra * logits.gather(1, right)
+            odds = torch.add(
+                -LOG2_E * highest, logits, alpha=LOG2_E, out=logits
+            ).exp2_()  # twice as fast as exp
+            normalizer = odds.sum(1, keepdim=True)
+            losses[rows] += normalizer.log()
+            errors = odds.scatter_add_(1, right, -extra * normalizer).to(states.dtype)
+            for_states[rows] = (errors @ table) / normalizer - each * summed_weight
+            scaled = (states[rows] / normalizer).to(states.dtype)
+            if states.dtype == weight.dtype:
+                for_weight.addmm_(errors.T, scaled)
+            else:
+                for_weight += errors.T @ scaled
+        context.save_for_backward(for_states[:tokens], for_weight)
+        return losses[:tokens].sum() - each * summed_states @ summed_weight
 
     @staticmethod
     def backward(context: Any, *upstream: Tensor) -> tuple[Tensor, Tensor, None, None]:
@@ -91,14 +124,15 @@ class OutputLoss(torch.autograd.Function):
 
 
 def top_places(values: Tensor, count: int) -> Tensor:
-    """Of each row's largest values. They lie in the columns of a folded row that have the largest maxima."""
+    """Return the places of each row's largest values. They lie in the blocks with the largest maxima."""
     length = values.size(1)
-    if not values.is_cpu or length < 4 * FOLDED_WIDTH or count > FOLDED_WIDTH:
+    if not values.is_cpu or length < 4 * count * BLOCK:
         return values.topk(count).indices
-    folded = F.pad(values, (0, -length % FOLDED_WIDTH), value=-math.inf).unflatten(1, (-1, FOLDED_WIDTH))
-    columns = folded.amax(1).topk(count, sorted=False).indices
-    places = (columns[:, :, None] + torch.arange(0, length, FOLDED_WIDTH)).flatten(1)
-    return places.gather(1, folded.flatten(1).gather(1, places).topk(count).indices).clamp(max=length - 1)
+    whole = length - length % BLOCK
+    blocks = values[:, :whole].unflatten(1, (-1, BLOCK)).amax(2).topk(count, sorted=False).indices
+    places = (BLOCK * blocks[:, :, None] + torch.arange(BLOCK)).flatten(1)
+    places = torch.cat([places, torch.arange(whole, length).expand(len(values), -1)], dim=1)
+    return places.gather(1, values.gather(1, places).topk(count).indices)
 
 
 def add_squares(total: Tensor, gradients: Tensor) -> None:

@@ -1,6 +1,5 @@
 """Label-smoothed cross-entropy, summed over tokens, as fairseq defines it."""
 
-import torch
 import torch.nn.functional as F
 from torch import Tensor
 
@@ -24,7 +23,7 @@ def cross_entropy(logits: Tensor, target: Tensor, smoothing: float) -> Tensor:
 def training_loss(states: Tensor, weight: Tensor, target: Tensor, smoothing: float) -> Tensor:
     """The same, from the states before the output layer and that layer's `weight`."""
     # On a GPU, picking out the real tokens would make the host wait.
-    if not kernels.on_cpu(states) or torch.is_autocast_enabled("cpu"):
+    if not kernels.on_cpu(states):
         return cross_entropy(aligned_linear(states, weight), target, smoothing)
     real = (target != PAD).flatten().nonzero()[:, 0]
     states, target = states.flatten(0, 1).index_select(0, real), target.flatten()[real]

@@ -1,18 +1,25 @@
 """What training minimises, under either engine."""
 
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 
 import torch
 from torch import Tensor, nn
 
+from goodlearner.nn import kernels
+from goodlearner.nn.kernels import in_fp32
 from goodlearner.nn.regularizers import Batch, Regularizer
 from goodlearner.nn.transformer import Transformer
 
 
-def translation_loss(network: Transformer, batch: Batch, smoothing: float) -> Tensor:
-    batch.context = network.encode(batch.source, batch.heads)
-    return network.loss(network.states(batch.context, batch.target), batch.context, batch.target, smoothing)
+def translation_loss(
+    network: Transformer, batch: Batch, smoothing: float, dtype: torch.dtype | None = None
+) -> Tensor:
+    batch.context = context = network.encode(batch.source, batch.heads, dtype)
+    loss = network.loss(network.states(context, batch.target), context, batch.target, smoothing)
+    if dtype and context.source is not None:  # a penalty may read it, and penalties stay in 32 bits
+        context.source = in_fp32(context.source)
+    return loss
 
 
 class Objective(nn.Module):
@@ -25,12 +32,16 @@ class Objective(nn.Module):
         return (each for each in self.regularizers if isinstance(each, Regularizer))
 
     def losses(self, network: Transformer, batch: Batch) -> tuple[Tensor, Tensor]:
-        # A cache would hand the E step's copies of the weights, which take no gradient, to the M step.
-        device = batch.target.device.type
-        with torch.autocast(device, torch.bfloat16, cache_enabled=False) if self.bf16 else nullcontext():
+        # On a CPU, autocast's many conversions cost more than they save. So the layers themselves take bf16.
+        dtype = torch.bfloat16 if self.bf16 and kernels.on_cpu(batch.target) else None
+        autocast: AbstractContextManager = nullcontext()
+        if self.bf16 and not dtype:
+            # A cache would hand the E step's copies of the weights, which take no gradient, to the M step.
+            autocast = torch.autocast(batch.target.device.type, torch.bfloat16, cache_enabled=False)
+        with autocast:
             for each in self:
                 each.before_batch(network, batch)
-            total = loss = translation_loss(network, batch, self.smoothing)
+            total = loss = translation_loss(network, batch, self.smoothing, dtype)
             for each in self:
                 total = total + each.summed_penalty(network, batch)
         return total, loss

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.length_model import LengthModel
-from goodlearner.nn.blocks import Attention, Dropout, KeysValues, masked
+from goodlearner.nn.blocks import Attention, Dropout, KeysValues, Linear, masked
 from goodlearner.nn.context import Context
 from goodlearner.nn.kernels import attend
 from goodlearner.nn.loss import training_loss
@@ -28,8 +28,8 @@ class Layer(nn.Module):
         if reads_source:
             self.encoder_attn = Attention(recipe.width, recipe.heads)
             self.encoder_attn_layer_norm = nn.LayerNorm(recipe.width)
-        self.fc1 = nn.Linear(recipe.width, recipe.ffn_width)
-        self.fc2 = nn.Linear(recipe.ffn_width, recipe.width)
+        self.fc1 = Linear(recipe.width, recipe.ffn_width)
+        self.fc2 = Linear(recipe.ffn_width, recipe.width)
         self.final_layer_norm = nn.LayerNorm(recipe.width)
         self.gates = nn.ModuleDict()  # by block; each gives masks for the block's modules
 
@@ -40,20 +40,21 @@ class Layer(nn.Module):
             if past := context.past_keys.get(self):
                 keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
             context.past_keys[self] = keys, values
-        return self.self_attn.output(attend(queries, keys, values, context.bias), states.shape, masks)
+        return self.self_attn.output(attend(queries, keys, values, context.bias), states, masks)
 
     def source_keys(self, context: Context) -> KeysValues:
         assert context.source is not None
         if self.training:
             return self.encoder_attn.keys_values(context.source)
         if self not in context.source_keys:
-            context.source_keys[self] = self.encoder_attn.keys_values(context.source)
+            keys, values = self.encoder_attn.keys_values(context.source)
+            context.source_keys[self] = keys.contiguous(), values.contiguous()  # or each step would copy them
         return context.source_keys[self]
 
     def attend_to_source(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
         keys, values = self.source_keys(context)
         read = attend(self.encoder_attn.queries(states, len(keys)), keys, values, context.bias_to_source)
-        return self.encoder_attn.output(read, states.shape, masks)
+        return self.encoder_attn.output(read, states, masks)
 
     def feed_forward(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
         return self.fc2(masked(F.relu(self.fc1(states)), masks))  # eq. 6.12
@@ -96,7 +97,7 @@ class Stack(nn.Module):
                 states, places, lengths.repeat_interleave(len(tokens) // len(lengths))
             )
             context.bias_to_source = scheme.biased_to_source(context.source_bias, places, lengths)
-        states = self.dropout(states)
+        states = self.dropout(states.to(context.dtype or states.dtype))
         context.tokens, context.real, context.causal = tokens, tokens != PAD, causal
         context.rotated = partial(scheme.rotated, places=places)
         hidden = None if causal else hiding_padding(tokens)
@@ -150,10 +151,13 @@ class Transformer(nn.Module):
         if hasattr(self, "encoder"):
             self.encoder.embed_positions.calibrate(lengths)
 
-    def encode(self, source: Tensor | None, heads: Tensor | None = None) -> Context:
+    def encode(
+        self, source: Tensor | None, heads: Tensor | None = None, dtype: torch.dtype | None = None
+    ) -> Context:
+        """Start a pass. Both stacks' layers then compute in `dtype`, whatever that of their weights is."""
         if source is None:
-            return Context()
-        inner = Context(heads=heads)
+            return Context(dtype=dtype)
+        inner = Context(heads=heads, dtype=dtype)
         encoded = self.encoder(source, inner, causal=False)
         return Context(
             encoded,
@@ -162,6 +166,7 @@ class Transformer(nn.Module):
             inner.decisions,
             source_lengths=inner.real.sum(1),
             source_tokens=source,
+            dtype=dtype,
         )
 
     def states(self, context: Context, target: Tensor) -> Tensor:

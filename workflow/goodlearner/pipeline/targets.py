@@ -1,18 +1,19 @@
 """A table or a figure under one config: its files, its steps and its rows."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
 from goodlearner.config.section import Section
-from goodlearner.core.descriptions.models import UNSTABLE, Model
+from goodlearner.core.descriptions.models import UNSTABLE
 from goodlearner.core.descriptions.revisions import REVISIONS
-from goodlearner.core.descriptions.steps import Step, as_made_under, lineage, rewritten
+from goodlearner.core.descriptions.steps import Step, lineage
 from goodlearner.core.errors import DamagedFile, UserError
 from goodlearner.core.files import Json, read_json, short_hash
 from goodlearner.core.locations import PACKAGE
 from goodlearner.core.store.contents import file_digest
 from goodlearner.core.store.records import Records
+from goodlearner.pipeline.naming import as_configured
 from goodlearner.pipeline.standings import Standings
 from goodlearner.report.intervals import with_intervals
 from goodlearner.report.presentation import Presentation
@@ -26,10 +27,6 @@ def shared_code() -> list[str]:
     """Of all that can take part in drawing: the package, less the parts that need PyTorch."""
     paths = sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.html")])
     return [file_digest(path) for path in paths if path.relative_to(PACKAGE).parts[0] not in ("nn", "engine")]
-
-
-def in_fp32(step: Step) -> Step:
-    return replace(step, precision="fp32") if isinstance(step, Model) else step
 
 
 @dataclass(frozen=True)
@@ -87,17 +84,7 @@ class Product:
 
     def steps_for(self, seed: int) -> Steps:
         if seed not in self.described:
-            steps, revisions = self.target.steps(self.settings, seed), self.config.revisions
-            # A run that did not know of this entry left the precision out of its hashes.
-            if not self.config.general.gpu.bf16 and (revisions is None or "Model.fp32" in revisions):
-                changed: dict[str, Step] = {}
-                steps = {key: rewritten(step, in_fp32, changed) for key, step in steps.items()}
-            if revisions is not None and any(
-                revisions.get(name, 1) != now for name, now in REVISIONS.items()
-            ):
-                done: dict[str, Step] = {}
-                steps = {key: as_made_under(revisions, step, done) for key, step in steps.items()}
-            self.described[seed] = steps
+            self.described[seed] = as_configured(self.target.steps(self.settings, seed), self.config)
         return self.described[seed]
 
     @cached_property

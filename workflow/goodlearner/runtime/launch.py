@@ -25,6 +25,8 @@ BUILDS = {
 }
 # Keeps freed tensors in the process: handing them back to the kernel costs page faults at every update.
 ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**30)}
+# oneDNN and PyTorch each keep only 1,024 kernels by default, and real batches need more.
+KERNEL_CACHES = dict.fromkeys(["ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"], "8192")
 
 
 def build_for(name: str, workspace: Workspace) -> str:
@@ -72,7 +74,7 @@ def prepare(step: Step, workspace: Workspace, fetches: bool = False) -> tuple[st
 
         fetch(file)
     prefix = prefix_of(step.environment, workspace)
-    variables = activated(prefix) | ALLOCATOR | overlay_variables(step, workspace)
+    variables = activated(prefix) | ALLOCATOR | KERNEL_CACHES | overlay_variables(step, workspace)
     variables |= dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS"], str(workspace.threads))
     variables["GOODLEARNER_CACHE"] = str(cache(""))
     if workspace.scheduled and not fetches:

@@ -49,6 +49,7 @@ class Config:
     stated: Json | None = None  # the user's alone
     revisions: dict[str, int] | None = None  # those of an earlier run, in place of the code's
     plugins: tuple[Plugin, ...] = ()
+    is_saved: bool = False  # it is the config.yaml of a results folder, perhaps with changes
     registry: Registry = field(default_factory=our_registry, repr=False, compare=False)
 
     @cached_property
@@ -65,8 +66,14 @@ class Config:
                 )
                 raise UserError(f"in `sweep`, with {where}: {error}") from None
             self.library.checksums |= config.library.checksums
-            found.append((point, replace(config, revisions=self.revisions, plugins=self.plugins)))
+            found.append((point, self.with_values_of(config)))
         return found
+
+    def with_values_of(self, other: "Config") -> "Config":
+        """Return a config with the values of `other`, and with this one's origin."""
+        return replace(
+            self, general=other.general, sections=other.sections, library=other.library, values=other.values
+        )
 
     def length_settings(self, path: str) -> length.Settings:
         """Return one of `LENGTH_SECTIONS`."""
@@ -168,7 +175,8 @@ def load_config(
             f"the name `{min(taken)}` is a general config key. Rename that study in your plug-in."
         )
     config = checked_config(with_preset(overrides, registry), remembered, registry)
-    return with_chosen_bins(replace(config, stated=overrides, plugins=plugins, revisions=revisions))
+    config = replace(config, stated=overrides, is_saved=is_saved(overrides, registry))
+    return with_chosen_bins(replace(config, plugins=plugins, revisions=revisions))
 
 
 def with_chosen_bins(config: Config) -> Config:
@@ -176,14 +184,13 @@ def with_chosen_bins(config: Config) -> Config:
     values, records = config.values, Records(config.workspace)
     for path, surveys in config.awaited_surveys.items():
         if config.revisions is not None:
-            surveys = [as_made_under(config.revisions, each, {}) for each in surveys]
+            surveys = [as_made_under(config.revisions, each) for each in surveys]
         if (choice := config.length_settings(path).bin_choice) and not any(map(records.fault, surveys)):
             bounds = choice.bounds(list(map(config.workspace.summary, surveys)))
             values = overlaid(values, nested(f"{path}.bins", bounds))
     if values is config.values:
         return config
-    chosen = checked_config(values, config.library.remembered, config.registry)
-    return replace(chosen, stated=config.stated, plugins=config.plugins, revisions=config.revisions)
+    return config.with_values_of(checked_config(values, config.library.remembered, config.registry))
 
 
 def checked_config(values: Json, remembered: Json | None, registry: Registry) -> Config:

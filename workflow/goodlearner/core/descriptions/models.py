@@ -10,6 +10,7 @@ from goodlearner.core.descriptions.sources import File
 from goodlearner.core.descriptions.steps import Description, Step, within
 
 Checkpoint = Literal["best", "last"]
+Precision = Literal["auto", "bf16", "fp32"]  # `auto` is bf16 where the hardware has instructions for it
 Normalization = Literal["sent", "max"]
 Penalty = Literal["orig", "stable"]
 Positions = Literal["sinusoidal", "learned", "rotary", "alibi", "none", "offset"]
@@ -173,7 +174,7 @@ class Model(Step):
     seed: int
     parents: tuple[Parent, ...] = ()
     routing: Routing | None = None
-    precision: Literal["auto", "fp32"] = "auto"  # `auto` computes in bf16 where the hardware is made for it
+    precision: Precision = "auto"
 
     is_learned = True
 
@@ -191,6 +192,7 @@ class Model(Step):
             "parents": parents,
             "target_batches": recipe.batch_by == "target",
             "fp32": self.precision == "fp32",
+            "bf16": self.precision == "bf16",
             "copying": recipe.copying,
             "ewc_under_sgd": recipe.optimizer == "sgd" and any(each.consolidation for each in parents),
             "ties": recipe.select_by != "loss" and (recipe.checkpoint == "best" or recipe.keep_best > 1),

@@ -21,11 +21,12 @@ REVISIONS = {
     "Entities": 1,
     "WithoutEntities": 1,
     "Substituted": 1,
-    "Model": 1,
+    "Model": 2,
     "Model.muon": 1,
     "Model.parents": 1,
     "Model.target_batches": 1,
     "Model.fp32": 1,
+    "Model.bf16": 1,
     "Model.ewc_under_sgd": 2,
     "Model.ties": 2,
     "Model.controllers": 1,
@@ -51,6 +52,10 @@ REVISIONS = {
     "BackTranslated": 1,
     "Probing": 2,
 }
+
+# Models of these older revisions differ from today's only in their arithmetic, as another processor's would.
+# So a saved config goes on with them where they are finished, rather than training them again.
+EQUIVALENT_REVISIONS = {"Model": 1}
 
 # What a field means where a hash, a summary or a saved config leaves it out. These are not the defaults,
 # which are free to change. Never edit a value; enter a new field with the one that keeps the old behaviour.

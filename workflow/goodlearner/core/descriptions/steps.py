@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar, TypeVar
 
 from goodlearner.core.descriptions.revisions import REVISIONS, UNSTATED
@@ -151,11 +151,13 @@ def rewritten(value: Any, change: Callable[[Step], Step], done: dict[str, Step])
     return done[value.folder]
 
 
-def as_made_under(revisions: Mapping[str, int], value: Any, done: dict[str, Step]) -> Any:
-    """Return `value`, with each step in it as code of other `revisions` named it."""
-    return rewritten(
-        value, lambda step: replace(step, recorded_revision=step.revision_under(revisions)), done
-    )
+def under_revisions(revisions: Mapping[str, int], step: Step) -> Step:
+    return replace(step, recorded_revision=step.revision_under(revisions))
+
+
+def as_made_under(revisions: Mapping[str, int], step: Step) -> Any:
+    """Return `step`, with its ancestors, as code of other `revisions` named it."""
+    return rewritten(step, partial(under_revisions, revisions), {})
 
 
 def pack(step: Step) -> Json:

@@ -7,15 +7,15 @@ from goodlearner.data.select.selection import plain_text
 from goodlearner.data.texts import write_text
 from goodlearner.engine.checkpoints import Checkpoints
 from goodlearner.engine.decoding.guidance import Guidance
-from goodlearner.engine.decoding.translating import Translator, with_cap
+from goodlearner.engine.decoding.translating import Ensemble, Translator, with_cap
 
 
 def run(corpus: BackTranslated, workspace: Workspace) -> Json:
     direction = corpus.model.train[0]
     translator = Translator.of(corpus.text, workspace, direction, Guidance(corpus.model, workspace))
-    networks = Checkpoints(corpus.model, workspace).networks("chosen")
+    ensemble = Ensemble(Checkpoints(corpus.model, workspace).networks("chosen"))
     outputs = translator.as_text(
-        translator.search(networks, with_cap(corpus.decoding, corpus.text, workspace))
+        translator.search(ensemble, with_cap(corpus.decoding, corpus.text, workspace))
     )
     originals = plain_text(corpus.text, "target", workspace)
     kept = [line for line, output in enumerate(outputs) if output]

@@ -11,19 +11,18 @@ from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import Checkpoints
 from goodlearner.engine.decoding.guidance import Guidance
 from goodlearner.engine.decoding.masking import imposed_heads, mask_counts
-from goodlearner.engine.decoding.translating import Translator, with_cap
+from goodlearner.engine.decoding.translating import Ensemble, Translator, with_cap
 from goodlearner.nn.routing.head_subsets import SubsetTransformer
 from goodlearner.nn.routing.modular import ModularTransformer
-from goodlearner.nn.transformer import Transformer
 
 
-def evaluate(networks: list[Transformer], text: Text, evaluation: Evaluation, workspace: Workspace) -> Json:
+def evaluate(ensemble: Ensemble, text: Text, evaluation: Evaluation, workspace: Workspace) -> Json:
     translator = Translator.of(text, workspace, guidance=Guidance(evaluation.model, workspace))
-    network, heads, decoding = networks[0], None, with_cap(evaluation.decoding, text, workspace)
+    network, heads, decoding = ensemble.networks[0], None, with_cap(evaluation.decoding, text, workspace)
     if isinstance(network, SubsetTransformer) and evaluation.subset is not None:
         heads = imposed_heads(network, Pairs([text], workspace), evaluation, workspace)
     clock = time.process_time if workspace.device == "cpu" else time.monotonic
-    started, hypotheses = clock(), translator.search(networks, decoding, heads)
+    started, hypotheses = clock(), translator.search(ensemble, decoding, heads)
     seconds = clock() - started
     scored = scored_text(translator.as_text(hypotheses), text, evaluation.metrics, workspace)
     scored["seconds"], scored["cap"] = seconds, decoding.max_length
@@ -48,8 +47,9 @@ def run(evaluation: Evaluation, workspace: Workspace) -> Json:
             for network, update in zip(networks, updates, strict=True):
                 if evaluation.soft_masks and isinstance(network, ModularTransformer):
                     network.soften(update)
+            ensemble = Ensemble(networks)
             by_updates[updates] = {
-                test: evaluate(networks, text, evaluation, workspace) for test, text in evaluation.tests
+                test: evaluate(ensemble, text, evaluation, workspace) for test, text in evaluation.tests
             }
         scores[name] = by_updates[updates]
         for test, scored in scores[name].items():

@@ -18,7 +18,7 @@ from goodlearner.data.encode.words import splitter_for
 from goodlearner.engine.batches import Column, Rows, tag_id
 from goodlearner.engine.checkpoints import Checkpoints
 from goodlearner.engine.decoding.guidance import Guidance
-from goodlearner.engine.decoding.translating import Translator
+from goodlearner.engine.decoding.translating import Ensemble, Translator
 from goodlearner.symbols import MOST_SUBWORDS
 
 LENGTH_STEP = 16  # inputs that differ by less get the same cap, and so can share a batch
@@ -27,7 +27,7 @@ LENGTH_STEP = 16  # inputs that differ by less get the same cap, and so can shar
 class TextTranslator:
     def __init__(self, step: Translation, workspace: Workspace) -> None:
         self.step, self.workspace, vocabulary = step, workspace, step.direction.vocabulary("source")
-        self.networks = Checkpoints(step.model, workspace).networks(step.checkpoint)
+        self.ensemble = Ensemble(Checkpoints(step.model, workspace).networks(step.checkpoint))
         self.splitter = splitter_for(step.direction.spoken("source"), vocabulary.subwords)
         self.encode = word_encoder(workspace.folder(vocabulary), vocabulary.subwords.method)
         self.tag, self.guidance = tag_id(step.direction, workspace), Guidance(step.model, workspace)
@@ -39,7 +39,7 @@ class TextTranslator:
         """Each with whether it reached the cap. An empty input stays empty."""
         rows = Rows(Sentences.of(inputs), np.flatnonzero(list(map(len, inputs))), self.tag)
         translator = Translator(Column([rows]), self.step.direction, self.workspace, self.guidance)
-        hypotheses = translator.search(self.networks, replace(self.step.decoding, max_length=cap))
+        hypotheses = translator.search(self.ensemble, replace(self.step.decoding, max_length=cap))
         found = zip(
             translator.as_text(hypotheses), (len(tokens) == cap for tokens in hypotheses), strict=True
         )

@@ -1,7 +1,8 @@
 """From a text's source ids to plain translations, in the text's order."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
@@ -17,6 +18,7 @@ from goodlearner.data.encode.subwords import Joiner
 from goodlearner.data.encode.words import splitter_for
 from goodlearner.data.select.selection import output_cap
 from goodlearner.engine.batches import Column, Pairs, Rows, by_length
+from goodlearner.engine.decoding.ctranslate import CTranslate2Search, can_take
 from goodlearner.engine.decoding.guidance import Guidance
 from goodlearner.engine.lengths import short_sources
 from goodlearner.nn.devices import batch_scale
@@ -30,6 +32,18 @@ BATCH_HYPOTHESES = 512
 
 def with_cap(decoding: Decoding, text: Text, workspace: Workspace) -> Decoding:
     return replace(decoding, max_length=decoding.max_length or output_cap(text, workspace))
+
+
+@dataclass
+class Ensemble:
+    """One network, or several whose probabilities are averaged. Their weights must stay as they are."""
+
+    networks: Sequence[Transformer]
+
+    @cached_property
+    def in_ctranslate2(self) -> CTranslate2Search | None:
+        network, *others = self.networks
+        return CTranslate2Search(network) if not others and can_take(network) else None
 
 
 class Translator:
@@ -51,32 +65,34 @@ class Translator:
         return cls(pairs.source or pairs.target, into or text, workspace, guidance)
 
     def search_in(
-        self, column: Column, networks: Sequence[Transformer], decoding: Decoding, heads: Tensor | None
+        self, column: Column, ensemble: Ensemble, decoding: Decoding, heads: Tensor | None
     ) -> list[list[int]]:
+        """CTranslate2 takes the rows that it can, and our own search the rest."""
         found: dict[int, list[int]] = {}
+        is_guided = decoding.steering or decoding.whole_names
+        if not is_guided and (quicker := ensemble.in_ctranslate2):
+            found = quicker(column.unpadded(), decoding)
+        left = np.setdiff1d(np.arange(len(column.lengths)), list(found))
         scale = batch_scale(self.device)
         sentences = max(1, scale * BATCH_HYPOTHESES // decoding.beam)
-        for rows in by_length(column.lengths, scale * BATCH_TOKENS, sentences):
+        for places in by_length(column.lengths[left], scale * BATCH_TOKENS, sentences):
+            rows = left[places]
             source = column.padded(rows).to(self.device)
             guides = list(self.guidance.guides(source, decoding)) if self.guidance else []
             hypotheses = beam_search(
-                networks, source, decoding, None if heads is None else heads[rows], guides
+                ensemble.networks, source, decoding, None if heads is None else heads[rows], guides
             )
             found.update(zip(rows.tolist(), hypotheses, strict=True))
         return [found[row] for row in range(len(column.lengths))]
 
-    def search(
-        self, networks: Sequence[Transformer], decoding: Decoding, heads: Tensor | None = None
-    ) -> list[list[int]]:
+    def search(self, ensemble: Ensemble, decoding: Decoding, heads: Tensor | None = None) -> list[list[int]]:
         if not (decoding.split and self.guidance):
-            return self.search_in(self.source, networks, decoding, heads)
-        sources = (
-            self.source.padded(np.array([row]))[0, :-1].tolist() for row in range(len(self.source.lengths))
-        )
+            return self.search_in(self.source, ensemble, decoding, heads)
+        sources = self.source.unpadded()
         pieces = [short_sources(source, self.guidance.lengths, self.guidance.speller) for source in sources]
         owners = [row for row, own in enumerate(pieces) for _ in own]
         column = Column([Rows(Sentences.of([*chain(*pieces)]), np.arange(len(owners)))])
-        found = iter(self.search_in(column, networks, decoding, None if heads is None else heads[owners]))
+        found = iter(self.search_in(column, ensemble, decoding, None if heads is None else heads[owners]))
         return [[*chain(*islice(found, len(own)))][: decoding.max_length] for own in pieces]
 
     def as_text(self, hypotheses: list[list[int]]) -> list[str]:

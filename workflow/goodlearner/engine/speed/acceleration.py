@@ -8,33 +8,56 @@ from torch import Tensor
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.descriptions.workloads import Way
 from goodlearner.core.files import Json
+from goodlearner.core.processor import processor_description
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.speed import wide_vectors
 from goodlearner.engine.speed.compiling import compile_parts
 from goodlearner.engine.speed.replays import Replays
+from goodlearner.engine.speed.shapes import with_common_lengths
 from goodlearner.engine.updaters import Updater
 from goodlearner.nn.optimizers import Muon
 
 BF16_CAPABILITY = (8, 0)  # older cards only emulate it
+BF16_FLAG = "avx512_bf16"  # a processor without it is 16 times slower in bf16 than in fp32
+
+Update = Callable[[list[Json]], tuple[Tensor, int]]  # such as an updater's `step`
 
 
 def has_bf16(device: str) -> bool:
-    return device == "cuda" and torch.cuda.get_device_capability() >= BF16_CAPABILITY
+    """Whether the hardware has instructions for it. Nothing is timed, so a rerun gives the same numbers."""
+    if device == "cuda":
+        return torch.cuda.get_device_capability() >= BF16_CAPABILITY
+    return (
+        device == "cpu"
+        and BF16_FLAG in processor_description().split()
+        and torch.backends.mkldnn.is_available()
+    )
+
+
+def takes_bf16(workspace: Workspace) -> bool:
+    return has_bf16(workspace.device) if workspace.precision == "auto" else workspace.precision == "bf16"
 
 
 def set_precision(updater: Updater, workspace: Workspace) -> None:
-    updater.objective.bf16 = workspace.bf16 and has_bf16(workspace.device)
+    updater.objective.bf16 = takes_bf16(workspace)
     if updater.objective.bf16 and isinstance(updater.optimizer, Muon):
         updater.optimizer.precision = torch.bfloat16
 
 
-def update_by(
-    way: Way, updater: Updater, recipe: Recipe, processes: int = 1
-) -> Callable[[list[Json]], tuple[Tensor, int]]:
+def update_by(way: Way, updater: Updater, recipe: Recipe, processes: int = 1) -> Update:
     if way == "compiled":
         compile_parts(updater)
     if way != "plain":
         return Replays(updater, recipe, processes).step
-    if next(updater.network.parameters()).is_cpu and wide_vectors.is_worthwhile(recipe.width):
-        return wide_vectors.through_onednn()(updater.step)
+    if not next(updater.network.parameters()).is_cpu:
+        return updater.step
+    if updater.objective.bf16:  # whose matrix products are always oneDNN's
+        return on_few_lengths(updater.step)
+    if wide_vectors.is_worthwhile(recipe.width):
+        return on_few_lengths(wide_vectors.through_onednn()(updater.step))
     return updater.step
+
+
+def on_few_lengths(step: Update) -> Update:
+    """oneDNN builds a kernel for each shape of a product, which takes far longer than the product."""
+    return lambda samples: step([with_common_lengths(sample) for sample in samples])

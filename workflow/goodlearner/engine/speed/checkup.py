@@ -14,7 +14,7 @@ from goodlearner.core.descriptions.workloads import LEAST_SYMBOLS, Checkup, Work
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.provenance import hardware, installed_versions
-from goodlearner.engine.speed.acceleration import has_bf16, update_by
+from goodlearner.engine.speed.acceleration import has_bf16, takes_bf16, update_by
 from goodlearner.engine.speed.choosing import fastest_way
 from goodlearner.engine.speed.stand_ins import LENGTHS, made_up_sample, made_up_update, new_updater, timed
 from goodlearner.engine.speed.trial import distance, joined
@@ -52,7 +52,7 @@ def bf16_error(small: Workload, workspace: Workspace) -> float:
 
 def resume_error(small: Workload, workspace: Workspace) -> float:
     """Of a run that was saved and loaded half way, against an undisturbed one."""
-    first, second = (new_updater(small, replace(workspace, bf16=False)) for _ in range(2))
+    first, second = (new_updater(small, replace(workspace, precision="fp32")) for _ in range(2))
     samples = [made_up_update(small, number) for number in range(8)]
     for each in samples[:4]:
         first.step(each)
@@ -89,6 +89,7 @@ def findings(step: Checkup, workspace: Workspace) -> Iterator[tuple[str, object]
     small = Workload(replace(SMALL, optimizer=step.timed.recipe.optimizer), LEAST_SYMBOLS)
     yield "hardware", hardware(workspace.device)
     yield "versions", {"python": platform.python_version()} | installed_versions(workspace.engine)
+    yield "precision", "bf16" if takes_bf16(workspace) else "fp32"
     errors = {"attention": attention_error(workspace), "resume": resume_error(small, workspace)}
     if workspace.device == "cpu" or has_bf16(workspace.device):
         errors["bf16"] = bf16_error(small, workspace)

@@ -63,7 +63,7 @@ def environment_fingerprint() -> list[object]:
 
 
 def record_path(trial: Trial, workspace: Workspace) -> Path:
-    machine = [hardware(workspace.device), workspace.engine, workspace.bf16, *environment_fingerprint()]
+    machine = [hardware(workspace.device), workspace.engine, workspace.precision, *environment_fingerprint()]
     return trials_of(trial.workload) / f"{trial.way}-{short_hash(machine)}.json"
 
 

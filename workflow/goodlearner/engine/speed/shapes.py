@@ -1,4 +1,4 @@
-"""Pads batches to a few shapes, because a GPU must record an update anew for each."""
+"""Pads batches to a few shapes, because a GPU records an update for each, and oneDNN builds kernels."""
 
 import torch.nn.functional as F
 from torch import Tensor
@@ -7,9 +7,9 @@ from goodlearner.core.files import Json
 from goodlearner.symbols import END, PAD
 
 
-def rung(size: int) -> tuple[int, int]:
-    """The range of sizes that are padded alike. A doubling has four: 7, 8, 10, 12, 14, 16, 20, ..."""
-    step = max(1, 2 ** (size - 1).bit_length() // 8)
+def rung(size: int, per_doubling: int = 4) -> tuple[int, int]:
+    """Return the range of sizes that are padded alike. With four to a doubling, they end at 8, 10, 12..."""
+    step = max(1, 2 ** (size - 1).bit_length() // (2 * per_doubling))
     highest = size + -size % step
     return highest - step + 1, highest
 
@@ -35,3 +35,12 @@ def with_common_shape(sample: Json, batch_tokens: int) -> Json:
     if "source" in padded:
         padded["source"][sentences:, 0] = END
     return sample | padded
+
+
+def with_common_lengths(sample: Json) -> Json:
+    """Add a few percent of padding to each side, and no rows. On a CPU, padding costs its full time."""
+    sides = {name: sample[name] for name in ("source", "target") if sample.get(name) is not None}
+    return sample | {
+        name: F.pad(side, (0, rung(side.size(1), per_doubling=8)[1] - side.size(1)), value=PAD)
+        for name, side in sides.items()
+    }

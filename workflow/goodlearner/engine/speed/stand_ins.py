@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Sequence
 
 import torch
-from torch import Tensor
 
 from goodlearner.continual import Ewc
 from goodlearner.core.descriptions.routing import HeadSubsets
@@ -13,7 +12,7 @@ from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.engines import updater_of
 from goodlearner.engine.methods.named import install_scheme, regularizers_of
-from goodlearner.engine.speed.acceleration import set_precision
+from goodlearner.engine.speed.acceleration import Update, set_precision
 from goodlearner.engine.updaters import Updater
 from goodlearner.nn.forgetting.held import Held
 from goodlearner.nn.forgetting.language_models import LanguageModelLoss
@@ -22,7 +21,6 @@ from goodlearner.nn.transformer import Symbols
 from goodlearner.symbols import END, PAD, SPECIAL_SYMBOLS
 
 LENGTHS = (11, 19, 27, 37)
-Update = Callable[[list[Json]], tuple[Tensor, int]]  # such as an updater's `step`
 
 
 def made_up_sample(workload: Workload, number: int) -> Json:

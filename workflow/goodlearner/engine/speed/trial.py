@@ -11,11 +11,10 @@ from goodlearner.core.descriptions.workloads import Trial, Workload
 from goodlearner.core.errors import ExitStatus, OutOfGpuMemory
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
-from goodlearner.engine.speed.acceleration import update_by
+from goodlearner.engine.speed.acceleration import Update, update_by
 from goodlearner.engine.speed.shapes import with_common_shape
 from goodlearner.engine.speed.stand_ins import (
     LENGTHS,
-    Update,
     made_up_sample,
     made_up_update,
     new_updater,

@@ -202,8 +202,8 @@ class Training:
 
 
 def run(model: Model, workspace: Workspace) -> Json:
-    if model.precision == "fp32":
-        workspace = replace(workspace, bf16=False)
+    if model.precision != "auto":
+        workspace = replace(workspace, precision=model.precision)
     with teamed_up(workspace) as team:
         training = Training(model, workspace, team)
         training.run()

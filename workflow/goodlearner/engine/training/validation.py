@@ -8,7 +8,7 @@ from goodlearner.core.descriptions.models import Decoding, Model
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.select.selection import plain_text
 from goodlearner.engine.batches import Pairs, by_length
-from goodlearner.engine.decoding.translating import Translator
+from goodlearner.engine.decoding.translating import Ensemble, Translator
 from goodlearner.metrics.scores import score, sentence_statistics
 from goodlearner.nn.loss import cross_entropy
 from goodlearner.nn.transformer import Transformer
@@ -37,8 +37,8 @@ class Validation:
     def __call__(self, network: Transformer) -> dict[str, float]:
         loss = self.loss(network.eval())
         scores = {"loss": loss, "perplexity": math.exp(min(loss, 700))}
-        metric, statistics = self.recipe.select_by, []
+        metric, statistics, ensemble = self.recipe.select_by, [], Ensemble([network])
         for translator, references, language in self.parts:
-            outputs = translator.as_text(translator.search([network], self.decoding))
+            outputs = translator.as_text(translator.search(ensemble, self.decoding))
             statistics += sentence_statistics(metric, outputs, references, language).rows
         return scores | {metric: score(metric, statistics)} if statistics else scores

@@ -9,6 +9,7 @@ from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.descriptions.routing import Controllers, Gating
 from goodlearner.nn.blocks import Dropout
 from goodlearner.nn.context import Context, Decisions
+from goodlearner.nn.kernels import in_fp32
 
 
 def temperature(gating: Gating, updates: int | Tensor) -> Tensor:
@@ -56,8 +57,8 @@ class Controller(nn.Module):
         return sums / counts[:, None], real
 
     def forward(self, states: Tensor, context: Context) -> Tensor:
-        pooled, real = self.pooled(states, context)
-        logits = self.logits(pooled)
+        pooled, real = self.pooled(in_fp32(states), context)
+        logits = in_fp32(self.logits(pooled))  # a GPU's autocast gives bf16
         if self.training:
             masks = gumbel_sigmoid(logits, self.temperature)
             masks = straight_through(masks) if self.settings.sampling == "hard" else masks

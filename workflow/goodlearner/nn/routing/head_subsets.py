@@ -42,11 +42,13 @@ class SubsetTransformer(Transformer):
         mean = (self.encoder.embed_tokens(source) * real).sum(1) / real.sum(1)
         return self.controller(self.encoder.scale * mean).log_softmax(-1)
 
-    def encode(self, source: Tensor | None, heads: Tensor | None = None) -> Context:
+    def encode(
+        self, source: Tensor | None, heads: Tensor | None = None, dtype: torch.dtype | None = None
+    ) -> Context:
         assert source is not None
         if heads is None:
             heads = self.subsets[self.subset_log_probabilities(source).argmax(-1)]
-        return super().encode(source, heads)
+        return super().encode(source, heads, dtype)
 
     @torch.no_grad()
     def likelihoods(self, source: Tensor, target: Tensor, candidates: Tensor | None = None) -> Tensor:

@@ -41,7 +41,7 @@ def changes(product: Product, step: Step, key: str, value: float) -> bool:
     known_files = config.library.remembered | config.library.checksums
     try:
         tried = checked_config(values | {"sweep": sweep}, known_files, config.registry)
-        other = replace(product, config=replace(tried, revisions=config.revisions), described={})
+        other = replace(product, config=config.with_values_of(tried), described={})
         return key in sweep or step.folder not in other.lineage
     except UserError:  # the value is past a limit, which says nothing of the key
         return False

@@ -49,7 +49,7 @@ def workspace_of(config: Config, on_cluster: bool = False) -> Workspace:
     return Workspace(
         str(config.results),
         device,
-        bf16=general.gpu.bf16,
+        precision=general.training_precision,
         scheduled=on_cluster,
         save_seconds=min(Workspace.save_seconds, 60 * general.cluster.max_minutes // SAVES_A_JOB),
         environments={str(name): str(path.absolute()) for name, path in general.environments.items()},

@@ -124,7 +124,7 @@ class Scheduler:
 
     def older_revision(self, step: Step) -> str:
         for revisions in self.earlier_revisions:
-            older = as_made_under(revisions, step, {})
+            older = as_made_under(revisions, step)
             if older.folder != step.folder and self.records.is_finished(older):
                 return f"{older.folder} is of an older revision, and is left as it is"
         return ""
