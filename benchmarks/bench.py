@@ -47,6 +47,7 @@ class Bench:
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir(parents=True)
         self.variables = activated(environment(f"fairseq-{device}")) | STOCK
+        self.variables["PYTHONPATH"] = f"{HERE.parent / 'workflow'}:peers"
         self.variables["CUDA_VISIBLE_DEVICES"] = self.variables.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
         self.on_device = "--cpu" if device == "cpu" else ""
 

@@ -14,6 +14,7 @@ from model_contests import (
     fisher,
     modular,
     search_ctranslate2,
+    train_desktop,
     train_laptop,
     train_strings,
 )
@@ -25,6 +26,7 @@ STAGES = (
     encode_lossless,
     learn_bpe,
     train_laptop,
+    train_desktop,
     train_strings,
     decode,
     search_ctranslate2,

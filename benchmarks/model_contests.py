@@ -20,6 +20,7 @@ from goodlearner.core.files import read_json, read_lines
 from goodlearner.core.locations import ROOT
 from goodlearner.data.encode.subwords import CONTINUED
 from goodlearner.data.encode.words import WordSplitter
+from goodlearner.pipeline.planning.costs import parameters
 from goodlearner.pipeline.running.publish import publish
 from goodlearner.runtime.launch import ALLOCATOR
 from goodlearner.studies import length, strings
@@ -70,11 +71,22 @@ def training(bench: Bench, model: Model) -> Contest:
         assert abs(ours - theirs) <= 1
         return f"{ours} updates against {theirs}"
 
-    return Contest(stock, partial(our_training, bench, model), check)
+    def at_the_limit() -> float:
+        """Of the products with weights alone, for as many source as target tokens, without padding."""
+        bench.shell('python "$@" >limit.json', HERE / "inside/matrix_limit.py")
+        return float(TOKENS * 6 * parameters(model) / read_json(bench.folder / "limit.json"))
+
+    return Contest(stock, partial(our_training, bench, model), check, {"limit": at_the_limit})
 
 
 def train_laptop(bench: Bench) -> Contest:
     return training(bench, for_one_epoch(laptop_evaluation().model))
+
+
+def train_desktop(bench: Bench) -> Contest:
+    model = for_one_epoch(laptop_evaluation().model)
+    recipe = replace(model.recipe, width=192, ffn_width=512, layers=3, batch_tokens=2048)
+    return training(bench, replace(model, recipe=recipe, train=(replace(model.train[0], limit=10_000),)))
 
 
 def train_strings(bench: Bench) -> Contest:
@@ -112,15 +124,16 @@ def converted(bench: Bench) -> Evaluation:
     bench.make(model)
     bench.binarise(train=test, test=test)
     bench.shell(f"fairseq-train bin {bench.training_flags(model.recipe)} --max-update 1 {UNCHECKED}")
-    bench.shell("python -m pip install --quiet --no-deps --target peers 'ctranslate2>=4,<5'")
+    if bench.workspace.device != "cpu":  # whose environment has it
+        bench.shell("python -m pip install --quiet --no-deps --target peers 'ctranslate2>=4,<5'")
     weights = bench.workspace.folder(model) / f"checkpoints/{model.recipe.updates}.pt"
-    bench.shell('PYTHONPATH=peers python "$1" "$2"', HERE / "inside/convert.py", weights)
+    bench.shell('python "$@"', HERE / "inside/convert.py", weights)
     return evaluation
 
 
 def search_ctranslate2(bench: Bench) -> Contest:
     job = bench.workspace.job(converted(bench))
-    bench.variables |= ALLOCATOR | {"PYTHONPATH": f"{HERE.parent / 'workflow'}:peers"}
+    bench.variables |= ALLOCATOR
 
     def timed(side: str) -> float:
         bench.shell('python "$@"', HERE / "inside/search.py", side, job)
@@ -153,7 +166,7 @@ def decode(bench: Bench) -> Contest:
         assert len(ours) == 2000 and shares["fairseq"] >= 0.99
         return "identical outputs: " + ", ".join(f"{name} {share:.1%}" for name, share in shares.items())
 
-    peer = partial(bench.shell, 'PYTHONPATH=peers python "$@"', HERE / "inside/peer.py", *settings)
+    peer = partial(bench.shell, 'python "$@"', HERE / "inside/peer.py", *settings)
     return Contest(partial(bench.shell, stock), partial(bench.redo, evaluation), check, {"ctranslate2": peer})
 
 
@@ -161,7 +174,7 @@ def fisher(bench: Bench) -> Contest:
     model = laptop_evaluation().model
     step = Fisher(model, (replace(model.train[0], limit=1000),))
     bench.make(model)
-    bench.variables |= ALLOCATOR | {"PYTHONPATH": str(HERE.parent / "workflow")}
+    bench.variables |= ALLOCATOR
 
     def timed(way: str) -> float:
         bench.shell('python "$@"', HERE / "inside/fisher.py", way, bench.workspace.job(step))

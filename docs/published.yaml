@@ -96,3 +96,6 @@ benchmarks:
   tfidf:
     revisions: [Ranking]
     command: python benchmarks/tfidf.py
+  precision:
+    revisions: [Model, Model.bf16]
+    command: python benchmarks/precision.py 11 12 13 14 15

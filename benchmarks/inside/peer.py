@@ -10,7 +10,7 @@ beam, penalty, length, device = sys.argv[1:]
 Translator("peer", device, intra_threads=1).translate_file(
     "test.source",
     "peer.out",
-    max_batch_size=128,
+    max_batch_size=32 if device == "cpu" else 128,
     beam_size=int(beam),
     length_penalty=float(penalty),
     max_decoding_length=int(length),

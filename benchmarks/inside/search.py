@@ -12,6 +12,7 @@ from goodlearner.core.files import read_lines, write_json, write_lines
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.subwords import read_symbols
 from goodlearner.engine.checkpoints import Checkpoints
+from goodlearner.engine.decoding.ctranslate import BATCH_HYPOTHESES
 from goodlearner.engine.decoding.translating import Ensemble, Translator
 
 Search = Callable[[], list[list[str]]]
@@ -34,7 +35,8 @@ def peer(step: Evaluation, workspace: Workspace) -> Search:
 
     translator = ctranslate2.Translator("peer", workspace.device, intra_threads=1, compute_type="float32")
     sources, decoding = [line.split() for line in read_lines(Path("test.source"))], step.decoding
-    options = {"beam_size": decoding.beam, "length_penalty": decoding.length_penalty, "max_batch_size": 128}
+    size = BATCH_HYPOTHESES // decoding.beam if workspace.device == "cpu" else 128  # its quickest
+    options = {"beam_size": decoding.beam, "length_penalty": decoding.length_penalty, "max_batch_size": size}
     return lambda: [
         each.hypotheses[0]
         for each in translator.translate_batch(sources, max_decoding_length=decoding.max_length, **options)

@@ -83,9 +83,13 @@ class Briefing:
         return list(dict.fromkeys(f"{each.slug} {self.exposure(each.train, each.recipe)}." for each in known))
 
     def advice(self, product: Product, models: list[Model]) -> Iterator[str]:
-        """Yield what to set for the models that start from nothing and get too few passes."""
+        """Yield what to set for the models that start from nothing and get too few passes over a text.
+
+        Generated strings all follow one rule, which a model learns without meeting any of them twice.
+        """
         scarcest: dict[Recipe, tuple[Model, Exposure]] = {}
-        for model in (each for each in models if not each.parents and self.has_its_data(*each.train)):
+        on_text = (each for each in models if not each.parents and not edits_strings(each))
+        for model in (each for each in on_text if self.has_its_data(*each.train)):
             own, other = self.exposure(model.train, model.recipe), scarcest.get(model.recipe)
             if own.is_too_little and (not other or own.updates_an_epoch > other[1].updates_an_epoch):
                 scarcest[model.recipe] = model, own
