@@ -99,3 +99,18 @@ benchmarks:
   precision:
     revisions: [Model, Model.bf16]
     command: python benchmarks/precision.py 11 12 13 14 15
+  speed:
+    revisions: [Model]
+    command: |
+      rm -f results/benchmarks.csv
+      benchmarks/run encode learn_bpe train_laptop train_desktop train_strings modular fisher decode search_ctranslate2 >&2
+      cat results/benchmarks.csv
+  time_to_quality:
+    revisions: [Model]
+    command: |
+      rm -f results/benchmarks.csv
+      benchmarks/run time_to_quality >&2
+      cat results/benchmarks.csv
+  commands:
+    revisions: [Model]
+    command: python benchmarks/commands.py

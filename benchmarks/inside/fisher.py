@@ -1,6 +1,5 @@
 """Times one way to the Fisher values, or compares both: `fisher.py loop|ours|compare JOB`."""
 
-import json
 import sys
 import time
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from goodlearner.core.arguments import json_argument
 from goodlearner.core.descriptions.models import Fisher
 from goodlearner.core.descriptions.steps import unpack
 from goodlearner.core.files import write_json
@@ -51,4 +51,4 @@ def main(way: str, job: dict) -> float:
 
 
 if __name__ == "__main__":
-    write_json(Path(f"{sys.argv[1]}.json"), main(sys.argv[1], json.loads(sys.argv[2])))
+    write_json(Path(f"{sys.argv[1]}.json"), main(sys.argv[1], json_argument(sys.argv[2])))

@@ -3,7 +3,6 @@
 A processor's bf16 instructions multiply exactly and sum in fp32. So does this, and then it rounds the result.
 """
 
-import json
 import sys
 from functools import partial
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from goodlearner.core.arguments import json_argument
 from goodlearner.core.descriptions.steps import unpack
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.speed.acceleration import has_bf16
@@ -30,5 +30,5 @@ if __name__ == "__main__":
     kernels = torch.library.Library("aten", "IMPL")
     for name in () if has_bf16("cpu") else PRODUCTS:
         kernels.impl(name, partial(through_fp32, getattr(torch, name)), "CPU")
-    for job in map(json.loads, sys.argv[1:]):
+    for job in map(json_argument, sys.argv[1:]):
         perform(unpack(job["steps"]), Workspace(**job["workspace"]))

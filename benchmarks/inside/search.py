@@ -1,11 +1,11 @@
 """Times one search of test.source with the model already loaded: `search.py ours|peer JOB`."""
 
-import json
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+from goodlearner.core.arguments import json_argument
 from goodlearner.core.descriptions.models import Evaluation
 from goodlearner.core.descriptions.steps import unpack
 from goodlearner.core.files import read_lines, write_json, write_lines
@@ -44,7 +44,7 @@ def peer(step: Evaluation, workspace: Workspace) -> Search:
 
 
 if __name__ == "__main__":
-    side, job = sys.argv[1], json.loads(sys.argv[2])
+    side, job = sys.argv[1], json_argument(sys.argv[2])
     step = unpack(job["steps"])
     assert isinstance(step, Evaluation)
     search = {"ours": ours, "peer": peer}[side](step, Workspace(**job["workspace"]))

@@ -22,6 +22,7 @@ COLLECTED_AFTER = 100_000  # new objects; at the usual 700, a third of the start
 @app.callback()
 def main() -> None:
     """Regenerate the tables and figures of Variš (2022)."""
+    gc.set_threshold(COLLECTED_AFTER)
     # A finding may quote characters that the terminal's encoding lacks.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
 
@@ -37,7 +38,6 @@ def run(context: typer.Context) -> None:
     with without_traceback():
         prepare_for_snakemake(arguments)
     sys.argv = ["snakemake", "--snakefile", str(ROOT / "Snakefile"), *arguments]
-    gc.set_threshold(COLLECTED_AFTER)
     from snakemake.cli import main
 
     main()

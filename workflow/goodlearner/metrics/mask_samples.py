@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import entr
 
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import RESAMPLES, Sample, average
@@ -34,6 +33,8 @@ def selection_of(evaluation: Json) -> Sample:
 
 def task_entropies(evaluation: Json) -> Iterator[tuple[Sample, Sample]]:
     """For each module, H(task) and I(task; mask)."""
+    from scipy.special import entr  # slow to import for every command
+
     for on, off in module_counts(evaluation):
         joint = np.stack([on, off], axis=1) / (on + off).sum(1)[:, None, None]
         task, mask = (entr(joint.sum(axis)).sum(1) for axis in (1, 2))

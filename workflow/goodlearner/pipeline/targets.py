@@ -38,7 +38,7 @@ class Product:
     config: Config
     described: dict[int, Steps] = field(default_factory=dict, compare=False, repr=False)
 
-    @property
+    @cached_property
     def view(self) -> View:
         return self.target.view_for(self.settings)
 

@@ -97,7 +97,7 @@ def plots(outcomes: dict[str, Json], kinds: Kinds) -> Iterator[Exhibit]:
             labels={"level": kind.level_name, "length_ratio": "Output / expected length"},
         )
         with tempfile.TemporaryDirectory() as scratch:
-            draw(rows, view, "", Path(scratch, "plot"))
+            draw(rows, view, "", Path(scratch, "plot"), with_pdf=False)
             yield Exhibit(kind.title, png=Path(scratch, "plot.png").read_bytes())
 
 

@@ -294,8 +294,9 @@ def draw(
     stem: Path,
     look: Presentation = PLAIN,
     notes: Sequence[str] = (),
+    with_pdf: bool = True,
 ) -> None:
-    """Writes `stem`.pdf and `stem`.png."""
+    """Writes `stem`.png, and perhaps `stem`.pdf."""
     points: dict[tuple, Json] = {}
     for row in look.ordered(rows):
         keys = {key: value for key, value in row.items() if key not in ("metric", "value")}
@@ -311,7 +312,8 @@ def draw(
                 textwrap.fill(caption, int(13 * figure.get_figwidth())), x=0.01, ha="left", fontsize=10
             )
         extent = add_notes(figure, notes)
-        figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None}, bbox_inches=extent)
+        if with_pdf:
+            figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None}, bbox_inches=extent)
         figure.savefig(f"{stem}.png", bbox_inches=extent)
 
 

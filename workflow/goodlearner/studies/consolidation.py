@@ -18,7 +18,7 @@ from goodlearner.core.descriptions.models import (
     Penalty,
     Recipe,
 )
-from goodlearner.core.descriptions.steps import Step
+from goodlearner.core.descriptions.steps import Step, built_once
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Lines
@@ -47,6 +47,7 @@ class Settings(Section):
         return {task: grid for task, grid in self.lambdas.items() if grid}
 
 
+@built_once
 def corpora(settings: Settings, task: str) -> dict[str, Encoded]:
     lengths = Bin(0, settings.max_length)
     return under_one_vocabulary(

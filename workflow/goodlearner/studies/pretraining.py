@@ -20,7 +20,7 @@ from goodlearner.core.descriptions.models import (
     Parent,
     Recipe,
 )
-from goodlearner.core.descriptions.steps import Step
+from goodlearner.core.descriptions.steps import Step, built_once
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Lines, Table
@@ -60,6 +60,7 @@ class Settings(Section):
             raise ValueError(f"`depth` and `depths` cannot exceed the recipe's {self.recipe.layers} layers")
         return self
 
+    @built_once
     def monolingual(self, side: Side) -> Encoded:
         corpus: Cleaned = self.source_text if side == "source" else self.target_text
         return Encoded.alone(replace(corpus, disjoint_from=self.corpus), self.subwords)

@@ -8,6 +8,7 @@ from goodlearner.config.section import MOST_LETTERS, Bounds, Grid, Section, bins
 from goodlearner.core.descriptions.corpora import Encoded
 from goodlearner.core.descriptions.data import Bin, Text
 from goodlearner.core.descriptions.models import Evaluation, Model, Parent, Recipe
+from goodlearner.core.descriptions.steps import built_once
 from goodlearner.data.read.string_edits import FLAGS, LABEL_TOKENS
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
@@ -46,6 +47,7 @@ def train_bin(settings: Settings) -> Bin:
     return bins_up_to(settings.bins)[settings.train_bin]
 
 
+@built_once
 def corpora(settings: Settings) -> dict[str, Encoded]:
     bins = [*bins_up_to(settings.bins).values()]
     return under_one_vocabulary(

@@ -5,7 +5,7 @@ from typing import Literal
 
 from goodlearner.core.descriptions.languages import Language
 from goodlearner.core.descriptions.sources import Aligned, Source, Table
-from goodlearner.core.descriptions.steps import Description, Step
+from goodlearner.core.descriptions.steps import Description, Step, built_once
 
 SPLITS = ("train", "valid", "test", "holdout")
 
@@ -148,6 +148,7 @@ class Subwords(Description):
     def takes_exact_words(self) -> bool:
         return self.method == "lossless" and not self.moses
 
+    @built_once
     def words_of(self, corpus: Corpus) -> Tokenized:
         return Tokenized(corpus, self.moses, self.takes_exact_words)
 
@@ -163,6 +164,7 @@ class Vocabulary(Step):
     tags: tuple[str, ...] = ()  # languages that get a target-language tag
 
     @classmethod
+    @built_once
     def of(cls, *corpora: Corpus, subwords: Subwords, tags: tuple[str, ...] = ()) -> "Vocabulary":
         return cls(tuple(map(subwords.words_of, corpora)), subwords, tags)
 
@@ -203,6 +205,7 @@ class Encoded(Ids):
     vocabularies: tuple[Vocabulary, ...]  # one a language
 
     @classmethod
+    @built_once
     def of(cls, corpus: Corpus, *vocabularies: Vocabulary) -> "Encoded":
         """`corpus` under one joint vocabulary, or one for each of its languages."""
         each = vocabularies * len(corpus.languages) if len(vocabularies) == 1 else vocabularies

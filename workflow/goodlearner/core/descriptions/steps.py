@@ -1,10 +1,12 @@
 """A description's identity, its dependencies, and its passage to another process."""
 
+import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, partial
-from typing import Any, ClassVar, TypeVar
+from functools import cached_property, partial, wraps
+from itertools import chain
+from typing import Any, ClassVar, ParamSpec, TypeVar
 
 from goodlearner.core.descriptions.revisions import REVISIONS, UNSTATED
 from goodlearner.core.files import Json, short_hash
@@ -12,6 +14,8 @@ from goodlearner.core.files import Json, short_hash
 KINDS: dict[str, type["Description"]] = {}
 NO_VALUE = object()
 Kind = TypeVar("Kind", bound="Description")
+Arguments = ParamSpec("Arguments")
+Built = TypeVar("Built")
 
 
 def unhashed(default: Any) -> Any:
@@ -83,7 +87,7 @@ class Step(Description):
     def revision_under(self, revisions: Mapping[str, int]) -> int:
         return 1 + sum(revisions.get(method, 1) - 1 for method in self.methods)
 
-    @property
+    @cached_property
     def revision(self) -> int:
         return self.recorded_revision or self.revision_under(REVISIONS)
 
@@ -127,6 +131,24 @@ class Step(Description):
         return lineage(self.parts(Step))
 
 
+def built_once(build: Callable[Arguments, Built]) -> Callable[Arguments, Built]:
+    """Give the same steps for the very same objects, so that a plan hashes each step only once.
+
+    `functools.cache` would not do, because equal descriptions may differ in a path or a recorded revision.
+    """
+    known: dict[tuple, tuple[Built, list]] = {}
+
+    @wraps(build)
+    def remembered(*arguments: Arguments.args, **named: Arguments.kwargs) -> Built:
+        given = [*arguments, *named, *named.values()]
+        key = tuple(each if isinstance(each, str) else id(each) for each in given)
+        if key not in known:
+            known[key] = build(*arguments, **named), given  # which keeps their ids from being used again
+        return known[key][0]
+
+    return remembered
+
+
 def lineage(steps: Iterable[Step]) -> dict[str, Step]:
     """The steps and all that they need, by folder; each comes after its needs."""
     found: dict[str, Step] = {}
@@ -136,19 +158,39 @@ def lineage(steps: Iterable[Step]) -> dict[str, Step]:
     return found
 
 
+def unlearned(steps: Iterable[Step]) -> Iterator[Step]:
+    """Yield each step that rests on no model. For any other, yield the nearest of its needs that do not."""
+    seen: dict[int, Step] = {}
+
+    def nearest(step: Step) -> Iterator[Step]:
+        if id(step) not in seen:
+            seen[id(step)] = step
+            yield from chain.from_iterable(map(nearest, step.parts(Step))) if step.is_learned else [step]
+
+    return chain.from_iterable(map(nearest, steps))
+
+
 def rewritten(value: Any, change: Callable[[Step], Step], done: dict[str, Step]) -> Any:
-    """Return `value` with `change` applied to each step in it, ancestors first. `done` is a cache."""
+    """Return `value` with `change` applied to each step in it, ancestors first. `done` is a cache.
+
+    What stays the same is not copied, so it keeps its hash.
+    """
     if isinstance(value, tuple):
-        return tuple(rewritten(item, change, done) for item in value)
+        items = tuple(rewritten(item, change, done) for item in value)
+        return value if all(map(operator.is_, items, value)) else items
     if not isinstance(value, Description):
         return value
     if isinstance(value, Step) and value.folder in done:
         return done[value.folder]
-    parts = {item.name: rewritten(getattr(value, item.name), change, done) for item in fields(value)}
-    if not isinstance(value, Step):
-        return replace(value, **parts)
-    done[value.folder] = change(replace(value, **parts))
-    return done[value.folder]
+    changed = {}
+    for item in fields(value):
+        part = getattr(value, item.name)
+        if (new_part := rewritten(part, change, done)) is not part:
+            changed[item.name] = new_part
+    result: Any = replace(value, **changed) if changed else value
+    if isinstance(value, Step):
+        result = done[value.folder] = change(result)
+    return result
 
 
 def under_revisions(revisions: Mapping[str, int], step: Step) -> Step:

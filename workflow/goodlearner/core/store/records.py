@@ -42,6 +42,8 @@ class Fault:
 
 def key_of(step: Step, contents: Contents) -> str | None:
     """Equal for steps that must give the same result, whatever their corpus is called or was read from."""
+    if not all(map(contents.get, step.ancestors)):
+        return None
     labels: dict[str, str] = {}
 
     def nameless(each: Step) -> Json:
@@ -49,8 +51,6 @@ def key_of(step: Step, contents: Contents) -> str | None:
         return settings | {"name": None} if isinstance(each, Corpus) else settings
 
     for folder, ancestor in step.ancestors.items():
-        if not contents.get(folder):
-            return None
         read_as = (
             [ancestor.languages, repr(ancestor.spoken_as)]
             if isinstance(ancestor, Cleaned)

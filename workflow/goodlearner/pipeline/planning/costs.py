@@ -84,12 +84,18 @@ def likeness(model: Model) -> tuple:
 class Costs:
     def __init__(self, finished: Iterable[Model], workspace: Workspace) -> None:
         self.workspace, self.device = workspace, workspace.device
+        self.known: dict[str, Cost] = {}  # by folder
         self.alike: dict[tuple, list[tuple[Model, Json]]] = defaultdict(list)
         for model in finished:
             if (summary := workspace.summary(model)).get("device", self.device) == self.device:
                 self.alike[likeness(model)].append((model, summary))
 
     def of(self, model: Model) -> Cost:
+        if model.folder not in self.known:
+            self.known[model.folder] = self.estimated(model)
+        return self.known[model.folder]
+
+    def estimated(self, model: Model) -> Cost:
         assumed, alike = assumed_cost(model, self.device), self.alike[likeness(model)]
         if not alike:
             return assumed

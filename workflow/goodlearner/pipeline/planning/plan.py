@@ -1,7 +1,7 @@
 """What a request needs: which steps, where each runs, and which of them share a job. It writes nothing."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from goodlearner.core.descriptions.models import Model
 from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.descriptions.routing import HeadSubsets
 from goodlearner.core.descriptions.sources import File, Strings
-from goodlearner.core.descriptions.steps import Step, lineage
+from goodlearner.core.descriptions.steps import Step, lineage, unlearned
 from goodlearner.core.download import obstacle
 from goodlearner.core.errors import UserError, note
 from goodlearner.core.files import read_json, short_hash
@@ -69,19 +69,26 @@ class Plan:
         self.groups = groups(self.products)
         check_format(config.results)
 
+    @property
+    def of_first_seeds(self) -> Iterator[Step]:
+        return (step for each in self.products.values() for step in each.steps_for(each.seeds[0]).values())
+
     @cached_property
-    def outline(self) -> dict[str, Step]:
-        """Every target's steps for its first seed, and the config's corpora that no target uses."""
-        steps = lineage(
-            step for each in self.products.values() for step in each.steps_for(each.seeds[0]).values()
-        )
+    def data_outline(self) -> dict[str, Step]:
+        """The part of the `outline` that rests on no model. Every run needs it, and it is quick to hash."""
+        steps = lineage(unlearned(self.of_first_seeds))
         known = {*self.config.general.corpora, *self.config.library.described}  # with the rest of a family
         unused = known - self.named_corpora(steps.values()).keys()
         return steps | lineage(map(self.own_corpus, sorted(unused)))
 
     @cached_property
+    def outline(self) -> dict[str, Step]:
+        """Every target's steps for its first seed, and the config's corpora that no target uses."""
+        return self.data_outline | lineage(self.of_first_seeds)
+
+    @cached_property
     def corpora(self) -> dict[str, Cleaned]:
-        return self.named_corpora(self.outline.values())
+        return self.named_corpora(self.data_outline.values())
 
     @cached_property
     def every_step(self) -> dict[str, Step]:

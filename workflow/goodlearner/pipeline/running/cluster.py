@@ -83,7 +83,7 @@ class Cluster:
 
         They are needed before the request is known, so they leave open what a seed or a bin would change.
         """
-        steps = (step for step in self.plan.outline.values() if not (step.environment or step.is_learned))
+        steps = (step for step in self.plan.data_outline.values() if not step.environment)
         large = (
             step.folder.rpartition("-")[0] for step in steps if pairs_read(step) > self.settings.local_pairs
         )
