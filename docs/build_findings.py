@@ -5,6 +5,7 @@ from statistics import fmean
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from published import Gallery
+from scipy.stats import ttest_rel
 
 from goodlearner.core.errors import without_traceback
 from goodlearner.report.labels import number
@@ -19,6 +20,12 @@ def pages(gallery: Gallery) -> dict[Path, str]:
     def cell(name: str, column: str, **keys: object) -> float:
         """Of a benchmark, which has a column for each measure."""
         return fmean(gallery.column(name, column, **keys))
+
+    def difference(name: str, column: str, base: str, **keys: object) -> str:
+        """Of two columns, paired by row, with Student's 95% interval."""
+        values, bases = (gallery.column(name, each, **keys) for each in (column, base))
+        low, high = ttest_rel(values, bases).confidence_interval()
+        return f"{fmean(values) - fmean(bases):+.1f} [{low:.1f}, {high:.1f}]"
 
     def table(name: str) -> str:
         """Without its caption."""
@@ -39,6 +46,7 @@ def pages(gallery: Gallery) -> dict[Path, str]:
         "cell": cell,
         "claims": CLAIMS,
         "current": {name for name in gallery.names if gallery.is_current(name)},
+        "difference": difference,
         "gallery": gallery,
         "published": published_values,
         "table": table,

@@ -18,7 +18,7 @@ from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.errors import UserError, nearest, without_traceback
 from goodlearner.core.files import Json
 from goodlearner.core.locations import PACKAGE, ROOT
-from goodlearner.core.processor import processor_name
+from goodlearner.core.processor import BF16_FLAG, processor_description, processor_name
 from goodlearner.environments import activated, environment
 from goodlearner.pipeline.drawing.judging import NOT_RUN, judgements
 from goodlearner.pipeline.targets import Product
@@ -119,7 +119,8 @@ def publish_benchmark(gallery: Gallery, name: str, data: Path | None) -> None:
     if benchmark.page:
         entry["shown"] = name + Path(benchmark.page).suffix
         shutil.copy(ROOT / benchmark.page, gallery.folder / entry["shown"])
-    gallery.entries[name] = entry | benchmark.origin | {"hardware": [processor_name()]}
+    machine = {"hardware": [processor_name()], "has_bf16": BF16_FLAG in processor_description().split()}
+    gallery.entries[name] = entry | benchmark.origin | machine
     gallery.save()
 
 

@@ -4,6 +4,8 @@ import platform
 import re
 from pathlib import Path
 
+BF16_FLAG = "avx512_bf16"  # a processor without it is 16 times slower in bf16 than in fp32
+
 
 def processor_description() -> str:
     path = Path("/proc/cpuinfo")

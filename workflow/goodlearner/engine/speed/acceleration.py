@@ -8,7 +8,7 @@ from torch import Tensor
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.descriptions.workloads import Way
 from goodlearner.core.files import Json
-from goodlearner.core.processor import processor_description
+from goodlearner.core.processor import BF16_FLAG, processor_description
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.speed import wide_vectors
 from goodlearner.engine.speed.compiling import compile_parts
@@ -18,7 +18,6 @@ from goodlearner.engine.updaters import Updater
 from goodlearner.nn.optimizers import Muon
 
 BF16_CAPABILITY = (8, 0)  # older cards only emulate it
-BF16_FLAG = "avx512_bf16"  # a processor without it is 16 times slower in bf16 than in fp32
 
 Update = Callable[[list[Json]], tuple[Tensor, int]]  # such as an updater's `step`
 
