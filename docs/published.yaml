@@ -26,6 +26,7 @@ awaiting_remake: [
   figure_4_4, second_figure_4_4, figure_4_12, second_figure_4_12, figure_4_17, second_table_5_1, second_table_5_3,
   second_table_5_4, figure_6_7, second_figure_6_7, figure_6_11, length_remedies, second_length_remedies, name_remedies,
   name_ablation, transformer-tiny-baseline, figure_5_6, figure_6_3, figure_6_6, other_edits, thesis-table_4_1, probes,
+  table_4_1,
 ]
 
 # A command prints a CSV, and is run again when it changes or one of its `revisions` is raised.

@@ -24,8 +24,8 @@ def models():
 @pytest.mark.parametrize(("later", "kept"), [("table_4_2", 3), ("baseline", 4)])
 def test_the_models_of_an_interrupted_run_stay_until_it_is_given_up(later, kept, pipeline, tmp_path):
     study = own_length_study(tmp_path)
-    pipeline.run("baseline", **study)
-    pipeline.run("baseline", jobs=4, seeds=[1, 2, 3, 4, 5], **study)
+    pipeline.run("baseline", seeds=[2], **study)  # the preset's `probes` would keep the model of seed 1
+    pipeline.run("baseline", jobs=4, seeds=[2, 3, 4, 5, 6], **study)
     pipeline.run(later, seeds=[9], **study)
     clean([RESULTS], removes=True)
     assert models() == kept

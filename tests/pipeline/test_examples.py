@@ -17,7 +17,7 @@ WORDS = [first + second for first in "bdklmnpst" for second in ("a", "ei", "ou")
 @pytest.mark.parametrize(
     ("example", "target", "column", "expected"),
     [
-        ("own_corpus", "tables/table_4_2", "bin", {"10", "14", "18", "26"}),
+        ("own_corpus", "tables/table_4_2", "bin", {"5", "10", "15", "20", "25"}),
         ("own_languages", "tables/table_5_2", "direction", {"fr-en", "cy-en", "total"}),
         ("own_domains", "tables/table_5_4", "direction", {"de-en news", "de-en medicine"}),
         ("own_monolingual", "figures/figure_5_2", "system", {"baseline", "ewc"}),

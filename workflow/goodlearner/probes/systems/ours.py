@@ -7,7 +7,7 @@ from pathlib import Path
 from goodlearner.core.descriptions.data import Text
 from goodlearner.core.descriptions.languages import standard
 from goodlearner.core.descriptions.models import Model
-from goodlearner.core.descriptions.revisions import REVISIONS
+from goodlearner.core.descriptions.revisions import EQUIVALENT_REVISIONS, REVISIONS
 from goodlearner.core.errors import UserError, nearest, warn
 from goodlearner.core.store.recorded import Recorded
 from goodlearner.core.store.records import Records, file_fault, read_record
@@ -80,7 +80,8 @@ def check_usable(model: Model, workspace: Workspace) -> None:
             raise UserError(f"{fault.reason or f'the model needs {folder}'}. {advice}")
         if record and record.made_from.get(vocabulary.folder, content) != content:
             raise UserError(f"{folder} has been replaced since the model was trained. {advice}")
-    if any(step.revision < step.revision_under(REVISIONS) for step in [model, *model.ancestors.values()]):
+    oldest_sound = REVISIONS | EQUIVALENT_REVISIONS
+    if any(step.revision < step.revision_under(oldest_sound) for step in [model, *model.ancestors.values()]):
         warn(f"{model.folder} was made by an older revision of the code")
 
 
