@@ -24,13 +24,8 @@ from goodlearner.runtime.overlays import NEEDED
 
 ADDED_TO_EMBEDDINGS = ("sinusoidal", "offset", "learned", "none")
 PROGRAM = "subwords.pyz"
-PACKED = (
-    "__init__.py",
-    "symbols.py",
-    "core",
-    "data/__init__.py",
-    "data/encode",
-)  # what `exported.py` imports
+# What `exported.py` imports.
+PACKED = ("__init__.py", "symbols.py", "core", "data/__init__.py", "data/encode")
 USAGE = {
     "fairseq": """\
     fairseq-preprocess -s source -t target --only-source --testpref test \\

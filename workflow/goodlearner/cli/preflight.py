@@ -18,9 +18,8 @@ def prepare_for_snakemake(arguments: list[str]) -> None:
     if not is_writable(options.directory / ".snakemake"):
         folder = options.directory.absolute()
         raise UserError(f"{folder} is read-only. Run in another folder, or name one with --directory.")
-    read_overrides(
-        options.configfile, options.config
-    )  # Snakemake's own reader has no limits, and quotes keys
+    # Snakemake's own reader has no limits, and its errors quote keys.
+    read_overrides(options.configfile, options.config)
     leave_read_only_home()
 
 

@@ -102,9 +102,8 @@ class OutputLoss(torch.autograd.Function):
             logits, right = F.linear(states[rows], table).to(weight.dtype), target[rows, None]
             highest = logits.amax(1, keepdim=True)
             losses[rows] = highest - extra * logits.gather(1, right)
-            odds = torch.add(
-                -LOG2_E * highest, logits, alpha=LOG2_E, out=logits
-            ).exp2_()  # twice as fast as exp
+            # exp2 is twice as fast as exp.
+            odds = torch.add(-LOG2_E * highest, logits, alpha=LOG2_E, out=logits).exp2_()
             normalizer = odds.sum(1, keepdim=True)
             losses[rows] += normalizer.log()
             errors = odds.scatter_add_(1, right, -extra * normalizer).to(states.dtype)

@@ -35,9 +35,8 @@ def build_for(name: str, workspace: Workspace) -> str:
 
 def own_build(name: str, workspace: Workspace) -> str | None:
     """Return the name in envs/ of a step's environment, or None if the user has a ready one."""
-    name = (
-        workspace.engine if name == "fairseq" else name
-    )  # the engine's steps name "fairseq", whichever it is
+    # The engine's steps name "fairseq", whichever it is.
+    name = workspace.engine if name == "fairseq" else name
     return None if name in workspace.environments else build_for(name, workspace)
 
 

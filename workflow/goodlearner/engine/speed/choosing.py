@@ -41,9 +41,8 @@ def in_own_process(trial: Trial, workspace: Workspace) -> Json:
     if answer.returncode == 0:
         outcome: Json = json.loads(answer.stdout.splitlines()[-1])
         return outcome
-    if (
-        answer.returncode == ExitStatus.DEVICE_BUSY
-    ):  # the card takes one process at a time, and this one has it
+    # The card takes one process at a time, and this one has it.
+    if answer.returncode == ExitStatus.DEVICE_BUSY:
         return tried(trial, replace(workspace, gpus=1))
     errors = [line for line in answer.stderr.splitlines() if "Error" in line] or ["it was killed"]
     is_passing = answer.returncode < 0 or answer.returncode in PASSING

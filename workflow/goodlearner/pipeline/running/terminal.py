@@ -205,9 +205,8 @@ class Terminal(logging.Handler):
         report_files = [each for each in report_files if Path(each).exists()]
         tables = [product.shown for product in products if product.shown.suffix == ".md"]
         for table in tables if len(tables) <= MOST_TABLES_SHOWN else []:
-            text = re.split(f"\n(?:{WARNING}|{NOTE})", table.read_text(encoding="utf-8"))[
-                0
-            ]  # those follow below
+            # Its warnings and notes follow below.
+            text = re.split(f"\n(?:{WARNING}|{NOTE})", table.read_text(encoding="utf-8"))[0]
             print("\n" + re.sub(r"\\(.)", r"\1", text))
         for product in products:
             print(
