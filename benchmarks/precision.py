@@ -51,13 +51,15 @@ def kinds(seed: int) -> list[Kind]:
 
 
 def scored(bench: Bench, kind: Kind, precision: Precision) -> float:
-    evaluation = replace(kind.evaluation, model=replace(kind.evaluation.model, precision=precision))
+    """Of the last checkpoint. Which one validation prefers can turn on a near tie, whatever the precision."""
+    model = replace(kind.evaluation.model, precision=precision)
+    evaluation = replace(kind.evaluation, model=model, checkpoints=("last",))
     steps = lineage([evaluation]).values()
     bench.make(*(step for step in steps if not step.environment))
     if missing := [step for step in steps if not bench.workspace.summary_path(step).exists()]:
         bench.shell('python "$@"', HERE / "inside/rounded.py", *map(bench.workspace.job, missing))
-    assert bench.workspace.summary(evaluation.model)["precision"] == precision
-    tests = bench.workspace.summary(evaluation)["checkpoints"]["chosen"]
+    assert bench.workspace.summary(model)["precision"] == precision
+    tests = bench.workspace.summary(evaluation)["checkpoints"]["last"]
     return fmean(score(kind.metric, tests[name]["sentences"][kind.metric]) for name in kind.tests or tests)
 
 
