@@ -130,6 +130,11 @@ class Step(Description):
     def ancestors(self) -> dict[str, "Step"]:
         return lineage(self.parts(Step))
 
+    @cached_property
+    def packed(self) -> Json:
+        """Its settings, with other steps by their folders. The job of every later step repeats them."""
+        return self.settings(lambda needed: {"step": needed.folder})
+
 
 def built_once(build: Callable[Arguments, Built]) -> Callable[Arguments, Built]:
     """Give the same steps for the very same objects, so that a plan hashes each step only once.
@@ -204,10 +209,7 @@ def as_made_under(revisions: Mapping[str, int], step: Step) -> Any:
 
 def pack(step: Step) -> Json:
     """A step and its ancestors as a flat table, which stays small however much they share."""
-    return {
-        folder: member.settings(lambda needed: {"step": needed.folder})
-        for folder, member in lineage([step]).items()
-    }
+    return {folder: member.packed for folder, member in lineage([step]).items()}
 
 
 def revived(value: Any, step_at: Callable[[Any], Step | None]) -> Any:
