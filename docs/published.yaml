@@ -1,33 +1,34 @@
 # What docs/publish.py makes for the manual.
 
-# Seeds count from 11, because those below are for tuning. A claim's number of seeds is fixed before it is run:
-# enough to show, four times in five, an effect of the size and spread that the tuning seeds had.
+# Seeds count from 101, because those below were used for tuning and for earlier criteria. A claim's number of
+# seeds is fixed here before it is run. It is three where the effect was large on those seeds, and more where
+# it lay near the claim's limit. A target belongs to the first run that asks for it, unless a run has a `prefix`.
 runs:
-  - {claims: [RQ1.1], targets: [figure_4_4], seeds: 12}
-  - {claims: [RQ1.1], targets: [second_figure_4_4], seeds: 9}
-  - {claims: [RQ1.2], targets: [figure_4_12], seeds: 7}
-  - {claims: [RQ1.2], targets: [second_figure_4_12], seeds: 8}
-  - {claims: [RQ1.3], targets: [figure_4_17], seeds: 3}
-  - {claims: [RQ2.1], targets: [second_table_5_1], seeds: 11}
-  - {claims: [RQ2.2], targets: [figure_5_6], seeds: 4}
-  - {claims: [RQ2.3], targets: [second_table_5_3, second_table_5_4], seeds: 3}
-  - {claims: [RQ3.1], targets: [figure_6_3], seeds: 3}
-  - {claims: [RQ3.2, RQ3.4], targets: [figure_6_7], seeds: 7}
-  - {claims: [RQ3.2, RQ3.4], targets: [second_figure_6_7], seeds: 7}
-  - {claims: [RQ3.3], targets: [figure_6_6, figure_6_11], seeds: 3}
-  - {targets: [table_4_1], seeds: 1, config: {preset: thesis, strings: {joint: false}}}
-  - {targets: [baseline], seeds: 2, file: examples/transformer_tiny.yaml}
-  - {targets: [figure_4_4], seeds: 3, config: {name: readme}}
+  # Those that judge claims.
+  - {targets: [table_4_1], seeds: 6}
+  - {targets: [figure_4_4, figure_4_8, figure_4_9], seeds: 3, config: {preset: desktop}}
+  - {targets: [figure_4_12], seeds: 3, config: {preset: desktop}}
+  - {targets: [figure_4_17], seeds: 3}
+  - {targets: [table_5_1], seeds: 4, config: {preset: desktop}}
+  - {targets: [figure_5_6], seeds: 5}
+  - {targets: [second_table_5_3, second_table_5_4], seeds: 3}
+  - {targets: [figure_6_3, figure_6_5, figure_6_6], seeds: 3}
+  - {targets: [figure_6_7, figure_6_11], seeds: 7}
+  - {targets: [slides_forgetting], seeds: 3}
+  - {targets: [slides_composition], seeds: 8}
+  - {targets: [slides_heads, slides_oracle], seeds: 3}
   # The rest of the gallery.
+  - {targets: [figure_4_4], seeds: 3, prefix: laptop}
+  - {targets: [figure_5_3], seeds: 4, config: {preset: desktop}}
+  - targets: [table_4_2, figure_4_5, figure_4_6, figure_4_7, figure_4_10, figure_4_11, figure_4_13, figure_4_14, figure_4_15, figure_5_2]
+    seeds: 1
+    config: {preset: desktop}
+  - {targets: [table_4_1], seeds: 1, prefix: thesis, config: {preset: thesis, strings: {joint: false}}}
+  - {targets: [baseline], seeds: 2, prefix: transformer-tiny, file: examples/transformer_tiny.yaml}
   - {targets: [all, second_opinion], seeds: 3}
 
-# The pages quote these although they are older than the code, and say so. To quote any other such entry is an error.
-awaiting_remake: [
-  figure_4_4, second_figure_4_4, figure_4_12, second_figure_4_12, figure_4_17, second_table_5_1, second_table_5_3,
-  second_table_5_4, figure_6_7, second_figure_6_7, figure_6_11, length_remedies, second_length_remedies, name_remedies,
-  name_ablation, transformer-tiny-baseline, figure_5_6, figure_6_3, figure_6_6, other_edits, thesis-table_4_1, probes,
-  table_4_1,
-]
+# The second corpus decides these claims. On software, the models of the new languages stay under 5 BLEU.
+second_corpus_decides: [RQ2.3]
 
 # A command prints a CSV, and is run again when it changes or one of its `revisions` is raised.
 # $DATA is the folder that you give with --data. It holds these, each in plain text:

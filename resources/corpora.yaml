@@ -129,6 +129,13 @@ downloads:
     version: v14
     url: https://data.statmt.org/news-commentary/v14/training-monolingual/news-commentary-v14.en.gz
 
+  # Koehn (2005), as Laali and Kosseim (2017) keep it. The checksum covers the files of 2010, which are all
+  # that is read, so an archive of those alone will do too.
+  europarl:
+    lines: 141000
+    url: https://github.com/mjlaali/Europarl-ConcoDisco/archive/1a18432425a6ace708e96220b4fd1d4efd678ad0.tar.gz
+    text_checksum: sha256:5653679a6aedd948bfec8b0ee93c6b6a47a5e67ce3abbb5501f11cda5d3ee9b2
+
   multi30k-train-en:
     collection: multi30k
     lines: 29000
@@ -242,6 +249,23 @@ corpora:
   django-eu: {family: django, languages: [eu, en], train: {<<: *django, portion: [0, 0.6]}, shares: *tenths}
   django-eu-mono: {languages: [eu], train: {<<: *django, portion: [0.6, 1]}}
   django-en-mono: {languages: [en], train: {<<: *django, language: de}}
+
+  # The European Parliament's debates of 2010. One debate repeats itself, so whole sittings are held out.
+  europarl: &europarl
+    languages: [en, fr]
+    train: &sittings
+      layout: sittings
+      files: ["download:europarl/xml-files/ep-10-*.xml"]
+      id_pattern: "ep-10-(?!04-07|01-21|05-17|03-11|12-13)"
+    valid: &april {<<: *sittings, id_pattern: "ep-10-04-07"}
+    test: {<<: *sittings, id_pattern: "ep-10-(01-21|05-17)"}
+    holdout: {<<: *sittings, id_pattern: "ep-10-(03-11|12-13)"}
+    max_characters: 400 # about 100 subwords, where the last test bin ends
+  # A small model can go through the shorter sentences several times.
+  europarl-short: &short_debates {<<: *europarl, max_characters: 140}
+  europarl-low: {<<: *short_debates, portion: [0, 0.2]}
+  europarl-en-mono: {languages: [en], train: *sittings, valid: *april, max_characters: 140}
+  europarl-fr-mono: {languages: [fr], train: *sittings, valid: *april, max_characters: 140}
 
   czeng:
     languages: [en, cs]

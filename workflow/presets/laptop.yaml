@@ -136,10 +136,11 @@ multilingual: &multilingual
     validate_every: 200
     checkpoint: best
   updates: {joint: 2400, low: 400, fine_tuning: 400}
-  strength: {sent: 1, max: 100}
+  strength: {sent: 1, max: 1} # one λ for both, as in the thesis, which makes `max` the weaker
   valid_size: 100
   fisher_size: 300
   test_size: 600
+  validate_new: true
   decoding: *longer
 
 modular_strings:
@@ -178,7 +179,7 @@ positions:
 
 second_opinion:
   length: {<<: *length, corpus: multi30k-de, bins: [10, 15, 20, 25, 35]}
-  similarity: {<<: *similarity, corpus: multi30k-de, methods: [lm, tfidf], removed: [12000]}
+  similarity: {<<: *similarity, corpus: multi30k-de, removed: [12000]}
   pretraining: {<<: *pretraining, corpus: multi30k-de-low, source_text: multi30k-en-mono, target_text: multi30k-de-mono}
   multilingual:
     <<: *multilingual

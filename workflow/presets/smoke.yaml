@@ -85,6 +85,7 @@ multilingual: &multilingual
   strength: {sent: 10, max: 10}
   valid_size: 20
   fisher_size: 20
+  validate_new: true
   test_size: 20
   decoding: *decoding
 

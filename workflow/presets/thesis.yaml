@@ -115,6 +115,7 @@ multilingual: # A.6
     checkpoint: best
   updates: {joint: 600000}
   strength: {sent: 1800, max: 1800}
+  validate_new: true
   decoding: *decoding
   comet: {comet: Unbabel/wmt20-comet-da, comet_qe: Unbabel/wmt20-comet-qe-da}
 

@@ -85,9 +85,10 @@ multilingual: &multilingual
   subwords: {<<: *subwords, size: 16000}
   recipe: {<<: *adam, updates: 15000, validate_every: 1000, checkpoint: best}
   updates: {joint: 30000, low: 5000, fine_tuning: 3000}
-  strength: {sent: 1, max: 100}
+  strength: {sent: 1, max: 1}
   valid_size: 500
   fisher_size: 1000
+  validate_new: true
   comet: {comet: null, comet_qe: null}
 
 modular_strings:
@@ -118,7 +119,7 @@ forgetting_remedies:
 
 second_opinion:
   length: {<<: *length, corpus: multi30k-de, bins: [10, 15, 20, 30], recipe: &short {<<: *muon, dropout: 0.3, updates: 2000}, full_updates: 3000}
-  similarity: {<<: *similarity, corpus: multi30k-de, methods: [lm, tfidf], controls: [lm, tfidf], removed: [12000], recipe: *short, decoding: *decoding}
+  similarity: {<<: *similarity, corpus: multi30k-de, methods: [random, lm, lm_per_token, tfidf], controls: [lm, tfidf], removed: [12000], recipe: *short, decoding: *decoding}
   pretraining:
     <<: *pretraining
     corpus: multi30k-de-low

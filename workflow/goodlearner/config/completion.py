@@ -30,12 +30,15 @@ UNSTATED_KEYS: Json = {
     "entities.held_out": 0,
     "entities.controls": False,
     "entities.made_up_share": 0,
+    "multilingual.validate_new": False,
+    "second_opinion.multilingual.validate_new": False,
     "modular_translation.updates": {},
     "heads.stacks": ["encoder", "decoder", "both"],
     "judgements.seeds": [1],
     "modular_strings.controllers": ["tok", "seq"],
     "modular_strings.soft_test": False,
     "pretraining.lm_weights": [1.0],
+    "pretraining.pretrained": ["source", "target", "both"],
     "positions.schemes": ["sinusoidal", "learned", "rotary", "alibi", "none", "offset"],
 }
 Filler = Callable[[str, type, Any], Any]  # from a key's path, its owner and its present default

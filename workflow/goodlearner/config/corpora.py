@@ -19,7 +19,7 @@ from goodlearner.config.section import Grid, Language, Name, Section, Share
 from goodlearner.config.sources import Reading, first_edition_source, source_of
 from goodlearner.core.descriptions.corpora import SPLITS, Cleaned, Partition
 from goodlearner.core.descriptions.languages import standard
-from goodlearner.core.descriptions.sources import Catalogues, File, Source
+from goodlearner.core.descriptions.sources import Catalogues, File, Sittings, Source
 from goodlearner.core.errors import nearest
 from goodlearner.core.files import Json
 from goodlearner.core.locations import ROOT
@@ -48,7 +48,7 @@ class Download(Section):
 
 class SourceEntry(Reading):
     files: list[str] = Field(min_length=1)
-    layout: Literal["plain", "segments", "tagged", "wikipedia", "catalogues"] = "plain"
+    layout: Literal["plain", "segments", "tagged", "wikipedia", "catalogues", "sittings"] = "plain"
     id_pattern: re.Pattern[str] | None = None
     # For catalogues:
     language: Language | None = None
@@ -164,6 +164,10 @@ class Library:
             language = entry.language or next(other for other in corpus.languages if other != "en")
             return Catalogues(files, language, entry.markup, entry.portion)
         pattern = entry.id_pattern and entry.id_pattern.pattern
+        if entry.layout == "sittings":
+            if not files[0].member:
+                raise ValueError("`layout: sittings` reads only `download:europarl/xml-files/ep-10-*.xml`")
+            return Sittings(files[0], pattern, corpus.max_characters)
         if self.edition == 1:
             return first_edition_source(files, entry.files, entry.layout, pattern, reading, corpus.languages)
         return source_of(

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from goodlearner.core.locations import require_writable
 from goodlearner.core.locks import holding
 from goodlearner.core.redaction import redacted
 from goodlearner.core.secrets import unsealed
-from goodlearner.core.storage import checksum, location
+from goodlearner.core.storage import checksum, location, matching_members
 
 RETRIES = 2
 WEB_PAGE = re.compile(rb"\s*<(!doctype html|html|head|body)\b", re.IGNORECASE)
@@ -71,13 +72,23 @@ def check_whole(path: Path, suffix: str) -> None:
         raise ValueError(f"the file is cut off or damaged ({error})") from error
 
 
+def text_blocks(file: File, path: Path) -> Iterator[bytes]:
+    """Yield what a `text_checksum` covers: the members that are read, or else the decompressed file."""
+    if file.member:
+        yield from matching_members(path, file.member).values()
+        return
+    with xopen(path, "rb", threads=0) as text:
+        while block := text.read(2**20):
+            yield block
+
+
 def verify_text(file: File, path: Path) -> None:
-    """For a host that may compress the same text anew, and for a copy that is unpacked."""
+    """Check the text, not its packing, since a host may compress it anew and a copy may be unpacked."""
     if not file.text_checksum:
         return
     digest = hashlib.sha256()
-    with suppress(*DAMAGED_ARCHIVE), xopen(path, "rb", threads=0) as text:
-        while block := text.read(2**20):
+    with suppress(*DAMAGED_ARCHIVE):
+        for block in text_blocks(file, path):
             digest.update(block)
     if (found := f"sha256:{digest.hexdigest()}") != file.text_checksum:
         raise UserError(

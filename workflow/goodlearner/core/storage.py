@@ -1,8 +1,9 @@
 """Where a source file lies on this machine, and what it holds."""
 
 import hashlib
+import tarfile
 import zipfile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -46,6 +47,17 @@ def local_file(path: str, lines: int = 0, **details: Any) -> File:
 
 def files_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
+
+
+def matching_members(archive: Path, pattern: str) -> dict[str, bytes]:
+    """Return the content of a tar archive's files whose paths end as `pattern` does, sorted by file name."""
+    found = {}
+    with tarfile.open(archive) as members:
+        for member in members:
+            path = PurePosixPath(member.name)
+            if path.match(pattern) and member.isfile() and (content := members.extractfile(member)):
+                found[path.name] = content.read()
+    return dict(sorted(found.items()))
 
 
 def as_plain_file(file: File, scratch: Path) -> Path:

@@ -62,6 +62,8 @@ def resampled(metric: str, rows: Sequence[Row] | np.ndarray, name: str) -> Sampl
         # Jeffreys's half a hit and half a miss, so that a flawless sample does not pass for certainty.
         hit, miss = np.pad(np.random.default_rng(0).gamma(0.5, size=(2, RESAMPLES)), [(0, 0), (1, 0)])
         return np.asarray(100 * (totals[:, 0] + hit) / np.maximum(totals[:, 1] + hit + miss, 1e-9))
+    if metric == "ratio":
+        return np.asarray(totals[:, 0] / np.maximum(totals[:, 1], 1e-9))
     if metric in ("length_ratio", "ter"):
         return np.asarray((100 if metric == "ter" else 1) * totals[:, 0] / np.maximum(totals[:, 1], 1))
     return {"bleu": bleu_of_each, "chrf": chrf_of_each}[metric](totals)

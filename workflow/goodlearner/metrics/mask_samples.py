@@ -7,6 +7,7 @@ import numpy as np
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import RESAMPLES, Sample, average
 from goodlearner.metrics.masks import modules_of
+from goodlearner.metrics.scored_text import Scored
 
 
 def module_counts(evaluation: Json) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -15,7 +16,7 @@ def module_counts(evaluation: Json) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     Only totals are stored, so a resample takes each sentence for one decision. That errs on the wide side.
     """
     tasks, generator = evaluation["checkpoints"]["chosen"].values(), np.random.default_rng(0)
-    sentences = np.array([len(task["sentences"]["output"]) for task in tasks])
+    sentences = np.array([len(Scored(task["sentences"])) for task in tasks])
     for module in modules_of(tasks):
         decisions = np.add(module.on, module.off)
         share = np.array(module.on) / decisions
@@ -29,6 +30,14 @@ def module_counts(evaluation: Json) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 def selection_of(evaluation: Json) -> Sample:
     """The mean over modules."""
     return average(on.sum(1) / (on + off).sum(1) for on, off in module_counts(evaluation))
+
+
+def selection_entropy_of(evaluation: Json) -> Sample:
+    """Return the mean over modules of the entropy of being on (eq. 6.14), in nats."""
+    from scipy.special import entr  # slow to import for every command
+
+    shares = (on.sum(1) / (on + off).sum(1) for on, off in module_counts(evaluation))
+    return average(entr(share) + entr(1 - share) for share in shares)
 
 
 def task_entropies(evaluation: Json) -> Iterator[tuple[Sample, Sample]]:

@@ -21,18 +21,31 @@ class Scored:
         return cls(evaluation["checkpoints"][checkpoint][test]["sentences"])
 
     @classmethod
-    def joined(cls, evaluation: Json, tests: Iterable[str] | None = None) -> "Scored":
+    def joined(
+        cls, evaluation: Json, tests: Iterable[str] | None = None, checkpoint: str = "chosen"
+    ) -> "Scored":
         """Several test sets as one; by default all."""
-        parts = [cls.of(evaluation, test) for test in tests or evaluation["checkpoints"]["chosen"]]
+        parts = [
+            cls.of(evaluation, test, checkpoint) for test in tests or evaluation["checkpoints"]["chosen"]
+        ]
         names = [name for name in parts[0].columns if all(name in part.columns for part in parts)]
         return cls({name: [value for part in parts for value in part[name]] for name in names})
 
     def __len__(self) -> int:
-        return len(self.columns["output"])
+        return len(next(iter(self.columns.values())))
 
     def __getitem__(self, column: str) -> list:
         values: list = self.columns[column]
         return values
+
+    def derived(self, column: str, from_text: Callable[[], Iterable]) -> list:
+        """Return a column that is computed from the sentences' text, and keep it with the others.
+
+        Published statistics hold no text whose licence forbids that, so they carry such columns instead.
+        """
+        if column not in self.columns:
+            self.columns[column] = list(from_text())
+        return self[column]
 
     def where(self, column: str, holds: Callable[[int], bool]) -> "Scored":
         rows = [row for row, value in enumerate(self[column]) if holds(value)]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import product, starmap
 from typing import Any, Literal
 
 from pydantic import NonNegativeInt, PositiveInt, model_validator
@@ -157,12 +157,18 @@ def examples(settings: Settings, summaries: Summaries) -> Rows:
             )
 
 
+def copied_names(summaries: Summaries, key: tuple[str, int | str]) -> list[bool]:
+    """Return, for each test sentence, whether the model's output holds its name."""
+    scored, names = Scored.of(summaries[key]), summaries["names"]["names"]
+    return scored.derived("copied", lambda: starmap(holds, zip(scored["output"], names, strict=True)))
+
+
 def by_name_length(units: tuple[str, ...], settings: Settings, summaries: Summaries) -> Rows:
     names = summaries["names"]["names"]
     lengths = {"characters": [len(name) for name in names], "subwords": summaries["names"]["subwords"]}
     for (side, threshold), unit in product((key for key in summaries if isinstance(key, tuple)), units):
+        hits = [[is_copied, 1] for is_copied in copied_names(summaries, (side, threshold))]
         columns = Scored.of(summaries[side, threshold]).columns
-        hits = [[holds(output, name), 1] for output, name in zip(columns["output"], names, strict=True)]
         scored = Scored(columns | {"accuracy": hits, "name_length": lengths[unit]})
         for length in sorted(set(lengths[unit])):
             group = scored.where("name_length", length.__eq__)

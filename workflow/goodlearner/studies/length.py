@@ -21,7 +21,7 @@ from goodlearner.report.style import REFERENCE_SYSTEMS
 from goodlearner.report.views import Boxes, Examples, Lines, Table
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 
-FULL = "full"
+FULL, JOINED = "full", "concat"
 CENSUS = ("census",)  # no string, so that it cannot be a system's name
 QUANTILES = {"minimum": 0.0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "maximum": 1.0}
 EXAMPLES = 3
@@ -101,7 +101,7 @@ class Settings(Section):
         for key in ("train_bins", "concatenation_bin", "gap_bins", "example_bins", "end_bin"):
             if not set(np.ravel(getattr(self, key) or [])) <= set(self.bins):
                 raise ValueError(f"`{key}` must name upper bounds from `bins`, {self.bins}")
-        ours = {*REFERENCE_SYSTEMS, *(f"{kind}{bin}" for kind in ("", "concat") for bin in self.bins)}
+        ours = {*REFERENCE_SYSTEMS, *(f"{kind}{bin}" for kind in ("", JOINED) for bin in self.bins)}
         if name := next((name for name in self.systems if name.strip().lower() in ours), None):
             raise ValueError(f"`systems` may not be called {name}: one of our models is")
         return self
@@ -162,16 +162,24 @@ def binned(side: Side, settings: Settings, seed: int) -> Steps:
     return one_a_bin(settings, side, settings.trained, seed) | {FULL: full} | outside
 
 
-def concatenated(settings: Settings, seed: int) -> Steps:
+def concatenation_bins(settings: Settings) -> tuple[Bin, list[Bin]]:
+    """Return the long bin, and the short ones whose pairs are joined to fill it."""
     (long,) = settings.named([settings.concatenation_bin or settings.trained[-1].high])
-    short = [bin for bin in settings.trained if 2 * bin.high <= long.high] or settings.trained[:1]
+    return long, [bin for bin in settings.trained if 2 * bin.high <= long.high] or settings.trained[:1]
+
+
+def concatenated(settings: Settings, seed: int) -> Steps:
+    long, short = concatenation_bins(settings)
     joined = {
-        f"concat{bin.name}": Text.of(Concatenated(settings.text("train", "target", bin), long), "train")
+        JOINED + bin.name: Text.of(Concatenated(settings.text("train", "target", bin), long), "train")
         for bin in short
     }
     steps = one_a_bin(settings, "target", [*short, long], seed)
     steps[CENSUS, "joined"] = Census(tuple(joined.items()), setting="length.concatenation_bin")
-    return steps | {name: evaluation(settings, text, seed) for name, text in joined.items()}
+    for name, text in joined.items():
+        steps[name] = evaluation(settings, text, seed)
+        steps[name, "model"] = steps[name].model
+    return steps
 
 
 def with_gap(settings: Settings, seed: int) -> Steps:
@@ -273,14 +281,20 @@ def end_curve(system: str, references: str, scored: Scored, settings: Settings) 
         yield keys, {"end_probability": mean, "sentences": len(curves)}
 
 
+def outside_the_bin(scored: Scored, bin: Bin) -> dict[str, Scored]:
+    """Return the sentences whose references are shorter than the bin's, and those whose are longer."""
+    return {
+        "shorter": scored.where("target_length", lambda length: length <= bin.low),
+        "longer": scored.where("target_length", lambda length: length > bin.high),
+    }
+
+
 def ends_around_bin(settings: Settings, summaries: Summaries) -> Rows:
     bin = end_bin(settings)
-    scored = Scored.of(summaries[bin.name])
+    outside = outside_the_bin(Scored.of(summaries[bin.name]), bin)
     yield from end_curve(FULL, "all", Scored.of(summaries[FULL]), settings)
-    shorter = scored.where("target_length", lambda length: length <= bin.low)
-    yield from end_curve(bin.name, f"up to {bin.low} subwords", shorter, settings)
-    longer = scored.where("target_length", lambda length: length > bin.high)
-    yield from end_curve(bin.name, f"over {bin.high} subwords", longer, settings)
+    yield from end_curve(bin.name, f"up to {bin.low} subwords", outside["shorter"], settings)
+    yield from end_curve(bin.name, f"over {bin.high} subwords", outside["longer"], settings)
 
 
 def ends_around_gap(settings: Settings, summaries: Summaries) -> Rows:
@@ -294,7 +308,7 @@ def ends_around_gap(settings: Settings, summaries: Summaries) -> Rows:
 
 def colours(settings: Settings) -> dict[str, int]:
     places = {bin.name: place for place, bin in enumerate(settings.trained)}
-    return places | {f"concat{name}": place for name, place in places.items()}
+    return places | {JOINED + name: place for name, place in places.items()}
 
 
 def quality_lines(side: Side, settings: Settings) -> Lines:

@@ -112,12 +112,14 @@ def chosen(settings: Settings, summaries: Summaries, variant: Variant) -> tuple[
 
 
 def one_way_grids(settings: Settings, seed: int) -> Steps:
-    return candidates(settings, [each for setting in ONE_WAY for each in variants(settings, setting)], seed)
+    wanted = [each for setting in ONE_WAY for each in variants(settings, setting)]
+    return for_choosing(candidates(settings, wanted, seed))
 
 
 def by_budget(settings: Settings, summaries: Summaries) -> Rows:
     """BLEU is over the test sets of all languages together."""
-    for (variant, budget), summary in summaries.items():
+    for variant, budget in (key for kind, key in summaries if kind == "translations"):
+        summary = summaries["translations", (variant, budget)]
         quality = estimates(Scored.joined(summary), ["bleu"])
         if variant.blocks:
             selection = mean(each.selection for each in modules_of(summary["checkpoints"]["chosen"].values()))

@@ -51,6 +51,7 @@ class Settings(Section):
     valid_size: PositiveInt | None = None  # of each corpus
     fisher_size: PositiveInt | None = None
     test_size: PositiveInt | None = None
+    validate_new: bool = False  # each variant of EWC on the new languages alone, to choose one
     decoding: Decoding
     comet: dict[Literal["comet", "comet_qe"], Pretrained | None] = {}
 
@@ -167,6 +168,18 @@ class Direction:
         )
         return Evaluation(system.model, tests, self.settings.decoding, METRICS, ("chosen", "last"))
 
+    def validations(self) -> dict[tuple[str, int], Evaluation]:
+        """Return, by row, a validation on the new languages of each variant of EWC that learns them all."""
+        settings, found = self.settings, {}
+        for number, system in enumerate(self.systems() if settings.validate_new else (), 1):
+            has_ewc = any(parent.consolidation for parent in system.model.parents)
+            if has_ewc and len(system.model.train) == len(settings.low):
+                tests = tuple(
+                    (self.test_name(each), self.text(each, "valid", system.tagged)) for each in settings.low
+                )
+                found["validation", number] = replace(self.evaluation(system), tests=tests, metrics=("bleu",))
+        return found
+
 
 def with_comet(settings: Settings, evaluations: dict[Any, Evaluation]) -> dict[tuple[str, Any], Step]:
     steps: dict[tuple[str, Any], Step] = {("translations", key): each for key, each in evaluations.items()}
@@ -182,7 +195,8 @@ def all_scores(summaries: Summaries, key: Any, test: str) -> dict[str, float]:
 
 def scored_systems(from_pivot: bool, settings: Settings, seed: int) -> Steps:
     direction = Direction(settings, from_pivot, seed)
-    return with_comet(settings, dict(enumerate(map(direction.evaluation, direction.systems()), 1)))
+    evaluations = dict(enumerate(map(direction.evaluation, direction.systems()), 1))
+    return {**with_comet(settings, evaluations), **direction.validations()}
 
 
 def scores(settings: Settings, summaries: Summaries) -> Rows:

@@ -43,6 +43,7 @@ class Settings(Section):
     language_model_updates: PositiveInt | None = None
     back_translation_updates: PositiveInt | None = None
     back_translation_size: PositiveInt | None = None
+    pretrained: Grid[Literal["source", "target", "both"]] = ["source", "target", "both"]
     depth: PositiveInt
     depths: Bounds
     lambdas: Grid[PositiveFloat]
@@ -145,7 +146,7 @@ def chosen(settings: Settings, summaries: Summaries) -> dict[tuple[str, str, int
 
 
 def all_systems(settings: Settings, seed: int) -> Steps:
-    fine_tuned = [(name, sides, settings.depth) for name, sides in product(REGULARIZERS, PRETRAINED)]
+    fine_tuned = [(name, sides, settings.depth) for name, sides in product(REGULARIZERS, settings.pretrained)]
     return steps_for(settings, [BASELINE, BACK_TRANSLATION, *fine_tuned], seed)
 
 

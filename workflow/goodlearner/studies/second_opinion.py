@@ -39,13 +39,15 @@ def pretrained_decoders(settings: section_5_2.Settings, seed: int) -> Steps:
 
 
 def fine_tuned(from_pivot: bool, settings: section_5_3.Settings, seed: int) -> Steps:
-    """The high-resource model and its children, under their numbers in the whole table."""
+    """Return the high-resource model, its children and their bilingual rivals, numbered as in the whole table."""
     direction = section_5_3.Direction(settings, from_pivot, seed)
-    return {
+    rivals = [direction.bilingual(corpus).name for corpus in settings.low if settings.validate_new]
+    evaluations = {
         ("translations", number): direction.evaluation(system)
         for number, system in enumerate(direction.systems(), 1)
-        if system.model.parents or system.name == direction.arrow("high")
+        if system.model.parents or system.name in [direction.arrow("high"), *rivals]
     }
+    return evaluations | direction.validations()
 
 
 def again(study: Study, part: str, name: str, **changes: Any) -> Target:

@@ -23,6 +23,8 @@ from goodlearner.studies.string_tasks import (
     under_one_vocabulary,
 )
 
+UNSEEN_FLAGS = "flip_reverse"
+
 
 class Settings(Section):
     tasks: Grid[Task]
@@ -98,7 +100,7 @@ def composed(settings: Settings, seed: int) -> Steps:
     tasks = under_one_vocabulary(
         {task: string_corpus(f"flags-{task}", task, settings.sizes, bin, [bin], flags=True) for task in FLAGS}
     )
-    taught = [ids for task, ids in tasks.items() if task != "flip_reverse"]
+    taught = [ids for task, ids in tasks.items() if task != UNSEEN_FLAGS]
     model = model_of(taught, lasting(settings.recipe, settings.joint_updates), seed)
     if settings.copy_first_updates:  # or the gradients of copy and flip cancel, and a model stays at chance
         copier = model_of([tasks["copy"]], lasting(settings.recipe, settings.copy_first_updates), seed)
@@ -108,7 +110,7 @@ def composed(settings: Settings, seed: int) -> Steps:
 
 def by_flags(settings: Settings, evaluations: Summaries) -> Rows:
     for task, flags in FLAGS.items():
-        keys = {"flags": flags, "task": task, "trained": "no" if task == "flip_reverse" else "yes"}
+        keys = {"flags": flags, "task": task, "trained": "no" if task == UNSEEN_FLAGS else "yes"}
         yield keys, estimates(Scored.of(evaluations["flags"], task), ["accuracy"])
 
 

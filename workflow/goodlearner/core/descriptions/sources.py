@@ -15,12 +15,12 @@ class File(Description):
     """A local file or a download. Its identity is its checksum, or its address where none is known."""
 
     identity: str
-    member: str | None = None  # inside a tar or zip archive
+    member: str | None = None  # inside a tar or zip archive; with a * it stands for several
     encoding: str = "utf-8"
     name: str = unhashed("")  # in the manifest
     lines: int = unhashed(0)  # roughly, if known
     checksum: str | None = unhashed(None)
-    text_checksum: str | None = unhashed(None)  # of the decompressed file
+    text_checksum: str | None = unhashed(None)  # of the decompressed file, or of the several members
     path: str | None = unhashed(None)
     url: str | None = unhashed(None)
     requirement: str | None = unhashed(None)  # for pip
@@ -54,6 +54,15 @@ class Catalogues(Description):
     language: str
     markup: bool = False
     portion: tuple[float, float] = (0.0, 1.0)  # a range of hashes of the English text
+
+
+@dataclass(frozen=True)
+class Sittings(Description):
+    """The distinct sentences of some days of the European Parliament, from an archive of XML files."""
+
+    archive: File
+    pattern: str | None  # keeps the files whose name matches
+    max_characters: int  # longer sentences are left out, from the test set too
 
 
 @dataclass(frozen=True)
@@ -100,4 +109,4 @@ def format_of(name: str) -> str | None:
     return FORMATS.get(re.sub(r"\.(gz|bz2|xz|zst)$", "", name.lower()).rpartition(".")[2])
 
 
-Source = Aligned | Columns | Table | Sides | Catalogues | Strings
+Source = Aligned | Columns | Table | Sides | Catalogues | Sittings | Strings

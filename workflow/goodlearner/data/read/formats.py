@@ -10,6 +10,7 @@ from goodlearner.core.descriptions.sources import (
     Catalogues,
     Columns,
     Sides,
+    Sittings,
     Source,
     Table,
     format_of,
@@ -104,4 +105,8 @@ def rows_in(source: Source, languages: tuple[str, ...]) -> Iterator[Row]:
             return column_rows(source, languages)
         case Catalogues():
             return catalogue_rows(source, languages)
+        case Sittings():
+            from goodlearner.data.read.sittings import sitting_rows
+
+            return sitting_rows(source, languages)
     return string_rows(source)

@@ -1,5 +1,5 @@
-"""The thesis's answers to its research questions, as tests on our scores."""
+"""The thesis's answers to its research questions, and the talk's claims, as tests on our scores."""
 
-from goodlearner.studies.claims import forgetting, generalisation, modularity
+from goodlearner.studies.claims import forgetting, generalisation, lengths, modularity, talk
 
-CLAIMS = [*generalisation.CLAIMS, *forgetting.CLAIMS, *modularity.CLAIMS]
+CLAIMS = [*lengths.CLAIMS, *generalisation.CLAIMS, *forgetting.CLAIMS, *modularity.CLAIMS, *talk.CLAIMS]

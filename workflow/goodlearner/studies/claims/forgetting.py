@@ -9,25 +9,31 @@ import numpy as np
 
 from goodlearner.core.descriptions.models import UNSTABLE
 from goodlearner.core.files import Json
-from goodlearner.metrics.bootstrap import Sample, average, exactly, mean_of, sample_of
+from goodlearner.metrics.bootstrap import Sample, average, mean_of, sample_of
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.labels import label
-from goodlearner.report.published import published_values
 from goodlearner.studies import consolidation, multilingual, pretraining
 from goodlearner.studies.base import Summaries
+from goodlearner.studies.claims.thesis_values import thesis_samples
 from goodlearner.studies.claims.verdicts import (
     MARGIN,
     Baseline,
     Claim,
     Condition,
     Finding,
+    Part,
     Tally,
     percent_of,
     some,
 )
 
 SOLVED = 95  # percent
-PLAIN_ROWS = {row: 8 + (row - 11) // 4 for row in range(11, 23)}  # for each EWC row of the thesis's tables
+NEAR_BILINGUAL = 10  # percent of BLEU
+TABLES = ("table_5_3", "table_5_4")
+# Of the thesis's tables:
+PLAIN_ROWS = {row: 8 + (row - 11) // 4 for row in range(11, 23)}  # for each row of EWC
+BILINGUAL_ROWS = (3, 4)  # of the new languages
+BEST_EWC_ROW = 14  # of those that learn both new languages
 
 
 def no_worse(ewc: Sample, lm: Sample, metric: str = "bleu") -> Condition:
@@ -53,34 +59,69 @@ def on_the_edge(best: float, grid: Sequence[float], of: str) -> Tally:
     )
 
 
+def chosen_run(settings: pretraining.Settings, summaries: Summaries, name: str) -> tuple[tuple, float]:
+    """Return the key of the system with a pretrained decoder under a regulariser, and its best λ."""
+    system = name, "target", settings.depth
+    strengths = pretraining.chosen(settings, summaries)
+    some(strengths.keys() & {system}, "pretrained decoder")
+    return system, strengths[system]
+
+
+def decoder_score(settings: pretraining.Settings, summaries: Summaries, name: str, metric: str) -> Sample:
+    return sample_of(Scored.of(summaries[*chosen_run(settings, summaries, name), "test"]), metric)
+
+
+def without_pretraining(summaries: Summaries) -> Baseline:
+    bleu = Scored.of(summaries[pretraining.BASELINE, 0.0, "test"]).score("bleu")
+    return Baseline("the model without pretraining", bleu)
+
+
 def ewc_replaces_the_lm_loss(
     settings: pretraining.Settings, summaries: Summaries, metric: str = "bleu"
 ) -> Iterator[Finding]:
-    strengths, score, time = pretraining.chosen(settings, summaries), {}, {}
-    for name in pretraining.REGULARIZERS:
-        system = name, "target", settings.depth
-        score[name] = sample_of(Scored.of(summaries[system, strengths[system], "test"]), metric)
-        time[name] = time_an_update(summaries[system, strengths[system], "model"], name)
-    yield Baseline(
-        "the model without pretraining", Scored.of(summaries[pretraining.BASELINE, 0.0, "test"]).score("bleu")
-    )
-    # If the LM loss protects nothing, then doing as well shows nothing about EWC.
-    gain = percent_of(score["lm"] - score["unregularized"], score["unregularized"])
-    yield Condition(
-        f"the LM loss minus no regulariser, in % of {label(metric)}", gain, above=0, is_premise=True
-    )
-    yield no_worse(score["ewc"], score["lm"], metric)
-    yield Condition(
-        "time an update that EWC saves, in %", percent_of(time["lm"] - time["ewc"], time["lm"]), above=0
-    )
-    yield on_the_edge(strengths["ewc", "target", settings.depth], settings.lambdas, "of EWC")
-    yield on_the_edge(strengths["lm", "target", settings.depth], settings.lm_weights, "of the LM loss")
+    runs = {name: chosen_run(settings, summaries, name) for name in ("ewc", "lm")}
+    ewc, lm = (decoder_score(settings, summaries, name, metric) for name in runs)
+    ewc_time, lm_time = (time_an_update(summaries[*run, "model"], name) for name, run in runs.items())
+    yield without_pretraining(summaries)
+    yield no_worse(ewc, lm, metric)
+    yield Condition("time an update that EWC saves, in %", percent_of(lm_time - ewc_time, lm_time), above=0)
+    yield on_the_edge(runs["ewc"][1], settings.lambdas, "of EWC")
+    yield on_the_edge(runs["lm"][1], settings.lm_weights, "of the LM loss")
 
 
 def published_pretraining() -> Iterator[Condition]:
-    bleu = published_values("table_5_1")
-    ewc, lm = (exactly(bleu[name, "target", "best"]) for name in ("ewc", "lm"))
-    yield no_worse(ewc, lm)
+    bleu = thesis_samples("table_5_1")
+    yield no_worse(bleu["ewc", "target", "best"], bleu["lm", "target", "best"])
+
+
+def a_regulariser_is_needed(
+    settings: pretraining.Settings, summaries: Summaries, metric: str = "bleu"
+) -> Iterator[Finding]:
+    """If the LM loss protects nothing, then doing as well shows little about EWC."""
+    lm, plain = (decoder_score(settings, summaries, name, metric) for name in ("lm", "unregularized"))
+    yield without_pretraining(summaries)
+    effect = f"the LM loss minus no regulariser, in % of {label(metric)}"
+    yield Condition(effect, percent_of(lm - plain, plain), above=0)
+
+
+def back_translation_lead(back_translation: Sample, ewc: Sample, metric: str = "bleu") -> Condition:
+    return Condition(f"back-translation minus EWC, in {label(metric)}", back_translation - ewc, above=0)
+
+
+def back_translation_is_better(
+    settings: pretraining.Settings, summaries: Summaries, metric: str = "bleu"
+) -> Iterator[Finding]:
+    (key,) = some(
+        (key for key in [(pretraining.BACK_TRANSLATION, 0.0, "test")] if key in summaries), "back-translation"
+    )
+    yield without_pretraining(summaries)
+    ewc = decoder_score(settings, summaries, "ewc", metric)
+    yield back_translation_lead(sample_of(Scored.of(summaries[key]), metric), ewc, metric)
+
+
+def published_back_translation() -> Iterator[Condition]:
+    bleu = thesis_samples("table_5_1")
+    yield back_translation_lead(bleu["back-translation", "neither", "best"], bleu["ewc", "target", "best"])
 
 
 def only_easy_increments(settings: consolidation.Settings, summaries: Summaries) -> Iterator[Finding]:
@@ -117,10 +158,10 @@ def trade_off(gains: Mapping[bool, list[Sample]], metric: str = "bleu") -> Itera
 
 def published_trade_off() -> Iterator[Condition]:
     gains = defaultdict(list)
-    for bleu in map(published_values, ("table_5_3", "table_5_4")):
+    for bleu in map(thesis_samples, TABLES):
         for (row, test), value in bleu.items():
             if row in PLAIN_ROWS and (PLAIN_ROWS[row], test) in bleu:
-                gains["de" in test or "zh" in test].append(exactly(value - bleu[PLAIN_ROWS[row], test]))
+                gains["de" in test or "zh" in test].append(value - bleu[PLAIN_ROWS[row], test])
     return trade_off(gains)
 
 
@@ -131,7 +172,10 @@ def old_against_new(
     into_pivot: Summaries,
     metric: str = "bleu",
 ) -> Iterator[Condition | Baseline]:
-    """At the last checkpoint, because the chosen one can hide forgetting."""
+    """Compare every variant of EWC with plain fine-tuning on the same languages, in both directions.
+
+    Both are taken at the last checkpoint. The chosen one may be so early that it hides forgetting.
+    """
     gains = defaultdict(list)
     for summaries in (from_pivot, into_pivot):
         direction = multilingual.Direction(settings, summaries is from_pivot, seed=0)
@@ -156,30 +200,109 @@ def old_against_new(
     yield from trade_off(gains, metric)
 
 
+def near_bilingual(direction: str, ewc: Sample, bilingual: Sample, metric: str = "bleu") -> Condition:
+    effect = f"EWC minus the bilingual models on the new languages, {direction}, in % of {label(metric)}"
+    return Condition(effect, percent_of(ewc - bilingual, bilingual), above=-NEAR_BILINGUAL)
+
+
+def reaches_the_bilingual_models(
+    settings: multilingual.Settings,
+    from_pivot: Summaries,
+    _: multilingual.Settings,
+    into_pivot: Summaries,
+    metric: str = "bleu",
+) -> Iterator[Condition | Baseline]:
+    """Of the variants of EWC that learn all new languages, take the one whose last checkpoint validates best."""
+    for summaries in (from_pivot, into_pivot):
+        direction = multilingual.Direction(settings, summaries is from_pivot, seed=0)
+        candidates = some((key for key in summaries if key[0] == "validation"), "`multilingual.validate_new`")
+        _kind, best = max(
+            candidates, key=lambda key: Scored.joined(summaries[key], checkpoint="last").score("bleu")
+        )
+        ewc, bilingual = [], []
+        for corpus in settings.low:
+            test, own = direction.test_name(corpus), settings.corpora.index(corpus) + 1
+            ewc.append(
+                sample_of(Scored.of(summaries["translations", best], test, "last"), metric, corpus.name)
+            )
+            bilingual.append(sample_of(Scored.of(summaries["translations", own], test), metric, corpus.name))
+            yield Baseline(f"the bilingual model of {test}", bilingual[-1][0])
+        yield near_bilingual(direction.arrow("new"), average(ewc), average(bilingual), metric)
+
+
+def published_against_bilingual() -> Iterator[Condition]:
+    for direction, bleu in zip(["en→new", "new→en"], map(thesis_samples, TABLES), strict=True):
+        bilingual = {test: value for (row, test), value in bleu.items() if row in BILINGUAL_ROWS}
+        ewc = average(bleu[BEST_EWC_ROW, test] for test in bilingual)
+        yield near_bilingual(direction, ewc, average(bilingual.values()))
+
+
 CLAIMS = [
     Claim(
         "RQ2.1",
         "EWC can replace the LM loss",
-        ("table_5_1",),
-        ewc_replaces_the_lm_loss,
-        published_pretraining,
         "EWC protects a pretrained decoder as well as a language-model loss does, and in less time.",
-        has_chrf=True,
+        [
+            Part(
+                "a",
+                "EWC does as well as the LM loss, and is faster",
+                ("table_5_1",),
+                ewc_replaces_the_lm_loss,
+                published_pretraining,
+                has_chrf=True,
+            ),
+            Part(
+                "a",
+                "The LM loss beats having no regulariser",
+                ("table_5_1",),
+                a_regulariser_is_needed,
+                kind="control",
+                has_chrf=True,
+            ),
+            Part(
+                "b",
+                "Back-translation is still better",
+                ("table_5_1",),
+                back_translation_is_better,
+                published_back_translation,
+                has_chrf=True,
+            ),
+        ],
     ),
     Claim(
         "RQ2.2",
         "EWC solves only easy increments",
-        ("figure_5_6",),
-        only_easy_increments,
-        sentence="EWC lets a model copy a second alphabet without forgetting the first, but not reverse it.",
+        "EWC lets a model copy a second alphabet without forgetting the first, but not reverse it.",
+        [
+            Part(
+                "",
+                "EWC keeps both alphabets for copying, but not for reversing",
+                ("figure_5_6",),
+                only_easy_increments,
+            )
+        ],
     ),
     Claim(
         "RQ2.3",
         "EWC trades old against new",
-        ("table_5_3", "table_5_4"),
-        old_against_new,
-        published_trade_off,
         "EWC keeps more of the old languages than plain fine-tuning does, and learns less of the new ones.",
-        has_chrf=True,
+        [
+            Part(
+                "a",
+                "EWC gains on the old languages and loses on the new",
+                TABLES,
+                old_against_new,
+                published_trade_off,
+                has_chrf=True,
+            ),
+            Part(
+                "b",
+                "It still reaches the bilingual models",
+                TABLES,
+                reaches_the_bilingual_models,
+                published_against_bilingual,
+                has_chrf=True,
+            ),
+        ],
     ),
 ]

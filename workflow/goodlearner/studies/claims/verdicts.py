@@ -11,7 +11,9 @@ from goodlearner.metrics.standings import Standing
 from goodlearner.studies.base import Summaries
 
 Verdict = Literal["supported", "contradicted", "inconclusive", "not run"]
+Kind = Literal["thesis", "control"]
 LEAST_BLEU = 5
+LEAST_ACCURACY = 50  # percent; a model below it has no skill that it could lose or carry over
 MARGIN = 5  # percent of BLEU, within which two systems count as equal
 TOO_WEAK, TOO_FEW, TOO_NEAR = "models too weak", "too few seeds", "too near its limit for this test set"
 
@@ -26,6 +28,7 @@ class Condition:
     below: float = np.inf
     is_premise: bool = False  # failing it leaves the claim open
     is_share: bool = False  # in percent, so its interval is shown only from 0 to 100
+    decimals: int = 1
     by_seed: Sequence[Sample] = ()
 
     @property
@@ -33,19 +36,18 @@ class Condition:
         low, high = interval(self.sample)
         if self.above < low and high < self.below:
             return "supported"
-        return (
-            "contradicted"
-            if (high < self.above or low > self.below) and not self.is_premise
-            else "inconclusive"
-        )
+        if (high < self.above or low > self.below) and not self.is_premise:
+            return "contradicted"
+        return "inconclusive"
 
     @property
     def leans_right(self) -> bool:
+        """Whether the measured value lies in the range, wherever its interval lies."""
         return bool(self.above < self.sample[0] < self.below)
 
     @property
     def seeds_needed(self) -> float:
-        """To part its interval from the nearer limit."""
+        """The number of seeds that would part its interval from the nearer limit."""
         limit = min(self.above, self.below, key=lambda each: abs(each - self.sample[0]))
         return Standing(self.by_seed, rivals=1).seeds_to_tell_from(limit) or np.inf
 
@@ -55,9 +57,13 @@ class Condition:
         return " and ".join(f"{word} {limit:g}" for word, limit in limits if np.isfinite(limit))
 
     @property
+    def value(self) -> str:
+        return f"{self.sample[0]:z.{self.decimals}f}"
+
+    @property
     def measured(self) -> str:
         low, high = np.clip(interval(self.sample), 0, 100) if self.is_share else interval(self.sample)
-        return f"{self.effect}: {self.sample[0]:z.1f} [{low:z.1f}, {high:z.1f}]"
+        return f"{self.effect}: {self.value} [{low:z.{self.decimals}f}, {high:z.{self.decimals}f}]"
 
     def __str__(self) -> str:
         return f"{self.measured}, needs {self.needed}"
@@ -103,21 +109,41 @@ class Untestable(Exception):
 
 
 @dataclass(frozen=True)
-class Claim:
-    name: str
+class Part:
+    """One test of a claim: either of what the thesis says, or a harder control of ours."""
+
+    letter: str  # empty if the claim has no other part of this kind
     statement: str
     targets: tuple[str, ...]
     # Takes each target's settings and summaries for one seed, in turn.
     test: Callable[..., Iterable[Finding]]
     published: Callable[[], Iterable[Condition]] | None = None  # the same test, of the thesis's own values
-    sentence: str = ""  # the claim, for someone who has not read the thesis
+    kind: Kind = "thesis"
     has_chrf: bool = False  # its test takes a `metric`, and chrF is shown beside BLEU
+
+
+@dataclass(frozen=True)
+class Claim:
+    name: str
+    statement: str
+    sentence: str  # the claim, for someone who has not read the thesis
+    parts: Sequence[Part]
+
+    @property
+    def deciding(self) -> list[Part]:
+        """The parts on which its verdict rests. Controls are reported beside it, and do not veto it."""
+        return [part for part in self.parts if part.kind == "thesis"]
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(target for part in self.deciding for target in part.targets))
 
 
 class Ruling(NamedTuple):
     verdict: Verdict
     evidence: str
     open_because: str = ""
+    conditions: Sequence[Condition] = ()
 
 
 def percent_of(difference: Sample, whole: Sample) -> Sample:
@@ -125,13 +151,14 @@ def percent_of(difference: Sample, whole: Sample) -> Sample:
 
 
 def some(values: Iterable[Any], lacking: str) -> list[Any]:
+    """Return the values as a list. If there are none, the test cannot be made for `lacking` them."""
     if not (found := list(values)):
         raise Untestable(f"The config has no {lacking}.")
     return found
 
 
-def over_all_seeds(claim: Claim, seeds: Seeds, **options: str) -> Iterator[Finding]:
-    findings = [list(claim.test(*(part for target in seed for part in target), **options)) for seed in seeds]
+def over_all_seeds(part: Part, seeds: Seeds, **options: str) -> Iterator[Finding]:
+    findings = [list(part.test(*(each for target in seed for each in target), **options)) for seed in seeds]
     for alike in zip(*findings, strict=True):
         first, each_seed = alike[0], cast(Any, alike)
         if isinstance(first, Condition):
@@ -144,7 +171,10 @@ def over_all_seeds(claim: Claim, seeds: Seeds, **options: str) -> Iterator[Findi
 
 
 def what_would_decide(conditions: list[Condition]) -> str:
-    """If the effects stay as they are. One condition can contradict a claim, but support takes all."""
+    """Say what an open verdict lacks, if the effects stay as they are.
+
+    One condition can contradict a claim, but support takes all.
+    """
     if len(conditions[0].by_seed) == 1:
         return TOO_FEW
     if against := [each.seeds_needed for each in conditions if not each.leans_right and not each.is_premise]:
@@ -156,29 +186,51 @@ def what_would_decide(conditions: list[Condition]) -> str:
     return f"{TOO_FEW}: about {seeds} would do" if np.isfinite(seeds) else TOO_NEAR
 
 
-def judge(claim: Claim, seeds: Seeds) -> Ruling:
+def joint_verdict(verdicts: Iterable[Verdict]) -> Verdict:
+    """Return `contradicted` if one of the verdicts is, and `supported` or `not run` only if all are."""
+    found = set(verdicts)
+    if "contradicted" in found:
+        return "contradicted"
+    return found.pop() if len(found) == 1 else "inconclusive"
+
+
+def judge(part: Part, seeds: Seeds) -> Ruling:
     try:
-        findings = list(over_all_seeds(claim, seeds))
+        findings = list(over_all_seeds(part, seeds))
     except Untestable as reason:
         return Ruling("not run", str(reason))
     conditions = [each for each in findings if isinstance(each, Condition)]
-    by_chrf = over_all_seeds(claim, seeds, metric="chrf") if claim.has_chrf else ()
-    asides = (each.measured for each in by_chrf if isinstance(each, Condition) and "chrF" in each.effect)
+    by_chrf = over_all_seeds(part, seeds, metric="chrf") if part.has_chrf else ()
+    in_bleu = {each.effect for each in conditions}
+    asides = (each.measured for each in by_chrf if isinstance(each, Condition) and each.effect not in in_bleu)
     notes = (str(each) for each in findings if not isinstance(each, Condition))
     evidence = "; ".join(filter(None, [*map(str, conditions), *asides, *notes]))
-    verdicts = {each.verdict for each in conditions}
     if any(isinstance(each, Baseline) and each.is_weak for each in findings):
-        return Ruling("inconclusive", evidence, TOO_WEAK)
-    if "contradicted" in verdicts or verdicts == {"supported"}:
-        return Ruling("contradicted" if "contradicted" in verdicts else "supported", evidence)
-    return Ruling("inconclusive", evidence, what_would_decide(conditions))
+        return Ruling("inconclusive", evidence, TOO_WEAK, conditions)
+    verdict = joint_verdict(each.verdict for each in conditions)
+    open_because = what_would_decide(conditions) if verdict == "inconclusive" else ""
+    return Ruling(verdict, evidence, open_because, conditions)
 
 
-def on_published_values(claim: Claim) -> str:
-    """Whether the thesis's own numbers pass our test. They have no intervals."""
-    if not claim.published:
+def judge_whole(parts: dict[str, Ruling]) -> Ruling:
+    """Return the ruling on a claim, from those on its deciding parts, which are given by letter."""
+    verdict = joint_verdict(each.verdict for each in parts.values())
+    evidence = "; ".join(f"part {letter} is {each.verdict}" for letter, each in parts.items())
+    if verdict != "inconclusive":
+        return Ruling(verdict, evidence)
+    reasons = (
+        f"part {letter}: {each.open_because or each.verdict}"
+        for letter, each in parts.items()
+        if each.verdict != "supported"
+    )
+    return Ruling(verdict, evidence, "; ".join(reasons))
+
+
+def on_published_values(part: Part) -> str:
+    """Say whether the thesis's own numbers pass our test. They have no intervals."""
+    if not part.published:
         return "The thesis does not print the values that this test needs."
-    conditions = list(claim.published())
+    conditions = list(part.published())
     outcome = "pass" if all(each.verdict == "supported" for each in conditions) else "fail"
-    values = "; ".join(f"{each.effect}: {each.sample[0]:.1f}, needs {each.needed}" for each in conditions)
+    values = "; ".join(f"{each.effect}: {each.value}, needs {each.needed}" for each in conditions)
     return f"The thesis's own values {outcome} this test ({values})."
