@@ -1,4 +1,8 @@
-"""Makes what published.yaml lists, where it is out of date, and writes the pages that quote it."""
+"""Makes what published.yaml lists, where it is out of date, and writes the pages that quote it.
+
+Each seed's statistics are kept as soon as it is finished, and every picture is drawn from them. So a run can
+go on later or on another machine, and drawing again trains nothing.
+"""
 
 import argparse
 import gzip
@@ -6,12 +10,10 @@ import os
 import shutil
 import subprocess
 import sys
-from operator import itemgetter
+import tempfile
 from pathlib import Path
 
-from build_findings import write_pages
 from PIL import Image
-from published import Benchmark, Gallery, Run, name_of, steps_of
 
 from goodlearner.core.descriptions.models import Model
 from goodlearner.core.descriptions.revisions import REVISIONS
@@ -20,8 +22,12 @@ from goodlearner.core.files import Json
 from goodlearner.core.locations import PACKAGE, ROOT
 from goodlearner.core.processor import BF16_FLAG, processor_description, processor_name
 from goodlearner.environments import activated, environment
-from goodlearner.pipeline.drawing.judging import NOT_RUN, judgements
+from goodlearner.pipeline.drawing.render import write_all
 from goodlearner.pipeline.targets import Product
+from goodlearner.publication.gallery import CLAIMS, Benchmark, Entry, Gallery
+from goodlearner.publication.pages import pages
+from goodlearner.publication.statistics import Remembering
+from goodlearner.publication.verdicts import verdict_rows
 from goodlearner.report.tables import write_csv
 from goodlearner.runtime.overlays import overlay_for
 from goodlearner.studies.base import training_seconds
@@ -30,74 +36,95 @@ LARGEST_CSV = 100_000  # bytes; a larger one is compressed
 COLOURS = 128  # a palette makes a picture three times smaller
 
 
-def make(run: Run, targets: list[str], own_files: list[str]) -> None:
+def commit() -> str:
+    """Name the commit of the clone in which the results are made."""
+    describe = ["git", "describe", "--always", "--dirty"]
+    return subprocess.run(describe, capture_output=True, text=True).stdout.strip() or "unknown"
+
+
+def make(entries: list[Entry], seed: int, own_files: list[str]) -> None:
+    """Make one seed of some entries of one run."""
+    run, targets = entries[0].run, [entry.product.target.name for entry in entries]
     files = [*([str(ROOT / run.file)] if run.file else []), *own_files]
-    command = [str(Path(sys.executable).with_name("goodlearner")), "run", *targets, *run.arguments(*files)]
+    command = [
+        str(Path(sys.executable).with_name("goodlearner")),
+        "run",
+        *targets,
+        *run.arguments([seed], *files),
+    ]
     if subprocess.run(command).returncode:
         raise UserError(f"the run of {', '.join(targets)} failed. What was published before it stays.")
 
 
-def copied(product: Product, folder: Path) -> Json:
-    name, table = name_of(product), product.stem.with_suffix(".csv").read_bytes()
-    for old in folder.glob(f"{name}.*"):
-        old.unlink()
-    is_large = len(table) > LARGEST_CSV
-    files = {"csv": f"{name}.csv{'.gz' * is_large}", "shown": name + product.shown.suffix}
-    (folder / files["csv"]).write_bytes(gzip.compress(table, mtime=0) if is_large else table)
-    if product.shown.suffix == ".png":
-        picture = Image.open(product.shown).convert("RGB").quantize(COLOURS, Image.Quantize.FASTOCTREE)
-        picture.save(folder / files["shown"], optimize=True)
-    else:
-        shutil.copy(product.shown, folder / files["shown"])
+def in_results(entry: Entry, seed: int) -> Product:
+    return entry.reading(Remembering(str(entry.product.config.results)), [seed])
+
+
+def lacks(gallery: Gallery, entry: Entry, seed: int) -> bool:
+    if entry.has_scores:
+        return not all(map(gallery.statistics.has_summary, entry.product.steps_for(seed).values()))
+    return seed == entry.run.seed_list[0] and not gallery.is_current(entry.name)
+
+
+def keep_statistics(gallery: Gallery, entry: Entry, product: Product) -> None:
+    product.estimated_rows()  # which adds the columns that need the text
+    summaries = {step: product.config.workspace.summary(step) for step in product.lineage.values()}
+    gallery.statistics.add(f"{entry.name}-{product.seeds[0]}", summaries, commit())
+
+
+def drawn(entry: Entry, product: Product, folder: Path) -> Json:
+    """Write an entry's CSV, and its table or its picture. Return the names of those files."""
+    with tempfile.TemporaryDirectory() as scratch:
+        write_all(product, Path(scratch))
+        shown = Path(scratch, product.shown.relative_to(product.config.results))
+        table = shown.with_suffix(".csv").read_bytes()
+        for old in folder.glob(f"{entry.name}.*"):
+            old.unlink()
+        is_large = len(table) > LARGEST_CSV
+        files = {"csv": entry.name + (".csv.gz" if is_large else ".csv"), "shown": entry.name + shown.suffix}
+        (folder / files["csv"]).write_bytes(gzip.compress(table, mtime=0) if is_large else table)
+        if shown.suffix == ".png":
+            picture = Image.open(shown).convert("RGB").quantize(COLOURS, Image.Quantize.FASTOCTREE)
+            picture.save(folder / files["shown"], optimize=True)
+        else:
+            shutil.copy(shown, folder / files["shown"])
     return files
 
 
-def commit() -> str:
-    describe = ["git", "-C", str(ROOT), "describe", "--always", "--dirty"]
-    return subprocess.run(describe, capture_output=True, text=True).stdout.strip()
-
-
-def origin(run: Run, product: Product) -> Json:
+def origin(gallery: Gallery, entry: Entry, product: Product) -> Json:
     steps = product.lineage.values()
     models = [product.config.workspace.summary(step) for step in steps if isinstance(step, Model)]
     methods = {method for step in steps for method in step.methods}
+    commits = set(map(gallery.statistics.commit, product.steps.values())) if entry.has_scores else {commit()}
     return {
-        "command": run.command(product.target.name),
-        "commit": commit(),
+        "command": entry.run.command(product.target.name),
+        "commit": " and ".join(sorted(commits)),
         "revisions": {name: revision for name, revision in REVISIONS.items() if name in methods},
-        "steps": steps_of(product),
+        "steps": entry.steps_hash,
         "models": len(models),
         "minutes": round(sum(map(training_seconds, models)) / 60, 1),
         "hardware": sorted({model["hardware"] for model in models}),
     }
 
 
-def verdicts_of(run: Run) -> list[Json]:
-    computed = {target: run.products[target] for target in run.targets}
-    return [
-        opinion.row | {"targets": " ".join(opinion.targets), "seeds": run.seeds}
-        for judgement in judgements(run.products, computed)
-        for opinion in judgement.opinions
-        if judgement.claim.name in run.claims and opinion.row["verdict"] != NOT_RUN
-    ]
+def publish_entry(gallery: Gallery, entry: Entry, product: Product) -> None:
+    gallery.index[entry.name] = drawn(entry, product, gallery.folder) | origin(gallery, entry, product)
+    gallery.save_index()
+    print(f"published {entry.name}", flush=True)
 
 
-def publish_runs(gallery: Gallery, due: set[str], own_files: list[str]) -> None:
-    """A run that judges claims is made whole."""
-    for run in gallery.runs:
-        own = {name: product for name, (owner, product) in gallery.listed.items() if owner is run}
-        if due.isdisjoint(own):
-            continue
-        own = {name: product for name, product in own.items() if run.claims or name in due}
-        make(run, [product.target.name for product in own.values()], own_files)
-        for name, product in own.items():
-            gallery.entries[name] = copied(product, gallery.folder) | origin(run, product)
-        if run.claims:
-            rows = {(row["claim"], row["targets"]): row for row in [*gallery.verdicts, *verdicts_of(run)]}
-            write_csv(
-                gallery.folder / "claims.csv", sorted(rows.values(), key=itemgetter("claim", "targets"))
-            )
-        gallery.save()
+def publish_run(gallery: Gallery, entries: list[Entry], own_files: list[str], trains: bool) -> None:
+    """Publish some entries of one run. A table of examples shows only the first seed."""
+    for seed in entries[0].run.seed_list:
+        lacking = [entry for entry in entries if lacks(gallery, entry, seed)]
+        if lacking and trains:
+            make(lacking, seed, own_files)
+        for entry, product in ((entry, in_results(entry, seed)) for entry in lacking):
+            if product.is_computed:
+                (keep_statistics if entry.has_scores else publish_entry)(gallery, entry, product)
+    for entry in entries:
+        if entry.has_scores and entry.product.is_computed:
+            publish_entry(gallery, entry, entry.product)
 
 
 def variables_for(benchmark: Benchmark) -> dict[str, str]:
@@ -120,24 +147,38 @@ def publish_benchmark(gallery: Gallery, name: str, data: Path | None) -> None:
         entry["shown"] = name + Path(benchmark.page).suffix
         shutil.copy(ROOT / benchmark.page, gallery.folder / entry["shown"])
     machine = {"hardware": [processor_name()], "has_bf16": BF16_FLAG in processor_description().split()}
-    gallery.entries[name] = entry | benchmark.origin | machine
-    gallery.save()
+    gallery.index[name] = entry | benchmark.origin | machine
+    gallery.save_index()
 
 
-def publish(gallery: Gallery, names: list[str], own_files: list[str], data: Path | None = None) -> None:
-    """Without `names`, all that is out of date."""
+def publish(
+    gallery: Gallery, names: list[str], own_files: list[str], data: Path | None = None, trains: bool = True
+) -> None:
+    """Publish the entries and benchmarks with these `names`, or else all that is out of date."""
     if unknown := [name for name in names if name not in gallery.names]:
         raise UserError(f"published.yaml has no `{unknown[0]}`. {nearest(unknown[0], gallery.names)}")
     due = {*names} or {name for name in gallery.names if not gallery.is_current(name)}
-    benchmarks = [name for name in gallery.benchmarks if name in due]
+    benchmarks = [name for name in gallery.benchmarks if name in due and trains]
     reading = [name for name in benchmarks if "$DATA" in gallery.benchmarks[name].command]
     if reading and not data:
         raise UserError(f"give --data for {', '.join(reading)}. published.yaml says what that folder holds.")
     gallery.folder.mkdir(exist_ok=True)
-    publish_runs(gallery, due, own_files)
+    for run in gallery.runs:
+        if entries := [entry for name, entry in gallery.entries.items() if entry.run is run and name in due]:
+            publish_run(gallery, entries, own_files, trains)
+    gallery.statistics.keep_only(
+        {folder for each in gallery.entries.values() for folder in each.product.lineage}
+    )
+    if verdicts := verdict_rows(gallery):
+        write_csv(gallery.folder / CLAIMS, verdicts)
     for name in benchmarks:
         publish_benchmark(gallery, name, data)
     write_pages(gallery)
+
+
+def write_pages(gallery: Gallery) -> None:
+    for path, text in pages(gallery).items():
+        path.write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":
@@ -147,7 +188,13 @@ if __name__ == "__main__":
         "--configfile", action="append", default=[], help="this machine's keys, such as `downloads`"
     )
     parser.add_argument("--data", type=Path, help="the benchmarks' texts; see published.yaml")
+    parser.add_argument("--finished", action="store_true", help="take what results/ has, and start nothing")
+    parser.add_argument("--pages", action="store_true", help="only fill in the pages again")
     parser.add_argument("--docs", type=Path, default=Path(__file__).parent)
     arguments = parser.parse_args()
     with without_traceback():
-        publish(Gallery(arguments.docs), arguments.names, arguments.configfile, arguments.data)
+        chosen = Gallery(arguments.docs)
+        if arguments.pages:
+            write_pages(chosen)
+        else:
+            publish(chosen, arguments.names, arguments.configfile, arguments.data, not arguments.finished)

@@ -101,7 +101,7 @@ parts: # by their classes' names
     fine_tuning: The updates spent on fine-tuning.
   CorpusEntry:
     languages: Two [codes](corpora.md#languages), the source's first, or one for monolingual text.
-    train: "One file with both languages, or a line-aligned file for each. It can also be a list of sources, which are joined. Each is a mapping with `files`, and perhaps its own values for the keys from `encoding` to `members`, an `id_pattern` that a table's first column must match, or a `layout`: `segments` (SGML), `tagged` (IWSLT's training files), `wikipedia` (a dump) or `catalogues` (gettext files in wheels). `resources/corpora.yaml` has an example of each."
+    train: "One file with both languages, or a line-aligned file for each. It can also be a list of sources, which are joined. Each is a mapping with `files`, and perhaps its own values for the keys from `encoding` to `members`, an `id_pattern` that a table's first column must match, or a `layout`: `segments` (SGML), `tagged` (IWSLT's training files), `wikipedia` (a dump), `sittings` (the built-in Europarl) or `catalogues` (gettext files in wheels). `resources/corpora.yaml` has an example of each."
     valid: The same for validation. By default it is taken from `train`.
     test: "The same for testing. It may list further references: `[test.en, refA.cs, refB.cs]`."
     holdout: The same for the sample of the test domain that the similarity study ranks training pairs against.
@@ -185,6 +185,7 @@ studies:
     language_model_updates: The updates of each language model.
     back_translation_updates: The updates of the model that is trained with back-translated text.
     back_translation_size: At most so many sentences are back-translated.
+    pretrained: Which sides Table 5.1 pretrains.
     depth: The pretrained layers in Table 5.1.
     depths: The numbers of pretrained layers that Figure 5.2 compares.
     lambdas: The strengths of EWC. Each system takes the one with the best validation score.
@@ -200,12 +201,13 @@ studies:
     updates: The updates of some kinds of model, in place of the recipe's.
     strength: The strength of EWC for the mean Fisher values (`sent`), and for those divided by their maximum (`max`). For corpora of your own, try a few values and compare the validation scores.
     fisher_size: The Fisher values come from at most so many validation pairs of each corpus.
+    validate_new: Whether each variant of EWC is also validated on the new languages alone. RQ2.3b chooses its variant by that.
     comet: The model for `comet` and for `comet_qe`, as a Hugging Face name or a `.ckpt` file. `null` leaves one out.
   modular_strings:
     about: Chapter 6 lets controllers switch modules off, in one model for several string edits.
     controllers: Whether a controller decides for each token, or once for each sequence.
     budgets: The shares of active modules to aim for, with a list for `hard` and one for `soft` samples.
-    soft_test: Whether the models of soft samples are also tested with soft masks. RQ3.1 needs that control.
+    soft_test: Whether the models of soft samples are also tested with soft masks. RQ3.1's control needs that.
   modular_translation:
     about: Chapter 6 does the same for translation, with the corpora and the recipe of `multilingual`.
     recipe_changes: Keys of that recipe that are changed here.
@@ -287,7 +289,7 @@ targets: # the key columns, the metrics, and perhaps a remark
   table_5_2: [direction, pairs source_tokens target_tokens]
   table_5_3: &multilingual [system direction, bleu chrf bleu_last chrf_last comet comet_qe, Systems are numbered as in the thesis.]
   table_5_4: *multilingual
-  figure_5_2: [system depth, bleu chrf lambda lm_weight]
+  figure_5_2: [system depth, bleu bleu_change chrf lambda lm_weight]
   figure_5_3: [system update, seconds perplexity, The time leaves validation out.]
   figure_5_4: [task normalization rank, fisher]
   figure_5_5: [task letters, input expected]
@@ -300,7 +302,7 @@ targets: # the key columns, the metrics, and perhaps a remark
   figure_6_4: [blocks controller sampling budget block_type, selection]
   figure_6_5: [*routing, entropy]
   figure_6_6: [*routing, task_entropy mutual_information]
-  figure_6_7: &budgets [setting blocks controller budget, bleu selection, All test sets count together.]
+  figure_6_7: &budgets [setting blocks controller budget, bleu bleu_change selection, All test sets count together.]
   figure_6_8: *budgets
   figure_6_9: [&modules setting block_type layer module, entropy, Figures 6.9 to 6.11 show the tables' first modular system.]
   figure_6_10: [*modules, selection]

@@ -256,13 +256,15 @@ corpora:
     train: &sittings
       layout: sittings
       files: ["download:europarl/xml-files/ep-10-*.xml"]
-      id_pattern: "ep-10-(?!04-07|01-21|05-17|03-11|12-13)"
+      id_pattern: "ep-10-(?!04-07|01-21|05-17|02-25|05-20|03-11|12-13)"
     valid: &april {<<: *sittings, id_pattern: "ep-10-04-07"}
     test: {<<: *sittings, id_pattern: "ep-10-(01-21|05-17)"}
     holdout: {<<: *sittings, id_pattern: "ep-10-(03-11|12-13)"}
-    max_characters: 400 # about 100 subwords, where the last test bin ends
-  # A small model can go through the shorter sentences several times.
-  europarl-short: &short_debates {<<: *europarl, max_characters: 140}
+    max_characters: 350 # about 80 subwords, where the last test bin ends
+  europarl-short: &short_debates # which a small model can go through more than once
+    <<: *europarl
+    test: {<<: *sittings, id_pattern: "ep-10-(01-21|05-17|02-25|05-20)"}
+    max_characters: 140
   europarl-low: {<<: *short_debates, portion: [0, 0.2]}
   europarl-en-mono: {languages: [en], train: *sittings, valid: *april, max_characters: 140}
   europarl-fr-mono: {languages: [fr], train: *sittings, valid: *april, max_characters: 140}

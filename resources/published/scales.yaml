@@ -12,7 +12,7 @@ figure_4_4:
 figure_4_5:
   scale: *czeng
   doubt: The curve of the full corpus is identical to that of Figure 4.4, although its test bins differ.
-figure_4_9:
+figure_4_9: # with the short models of Figure 4.4
   scale: *czeng
 table_5_1:
   scale: six layers of width 512; about 950,000 Basque–English pairs, and 3 million sentences of each language

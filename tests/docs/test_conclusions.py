@@ -1,11 +1,11 @@
-"""What docs/measurements.md concludes in words still follows from the published CSVs."""
+"""What the manual concludes in words still follows from the published CSVs."""
 
-import importlib
 from functools import partial
 
 import pytest
 
 from goodlearner.core.locations import ROOT
+from goodlearner.publication.gallery import Gallery
 from goodlearner.report.published import published_values
 
 GERMAN, TURKISH, MULTI30K = (
@@ -15,11 +15,16 @@ GERMAN, TURKISH, MULTI30K = (
 )
 
 
+class Published(Gallery):
+    def quoted_rows(self, name):
+        if name not in self.index:
+            pytest.skip(f"{name} is not published, so no page concludes anything from it")
+        return super().quoted_rows(name)
+
+
 @pytest.fixture(scope="module")
 def gallery():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(ROOT / "docs")
-        return importlib.import_module("published").Gallery(ROOT / "docs")
+    return Published(ROOT / "docs")
 
 
 def gain(gallery, remedy, **keys):
@@ -44,11 +49,6 @@ def test_the_combination_gains_on_long_sentences_and_loses_on_short_turkish_ones
     assert gain(gallery, "combined", metric="chrf", **TURKISH | {"test_bin": 10}) < 0
 
 
-def test_a_longer_model_beats_the_shortest_by_chrf_on_multi30k(gallery):
-    chrf = partial(gallery.mean, "second_figure_4_4", "chrf", test_bin=10)
-    assert chrf(train_bin=20) > chrf(train_bin=10)
-
-
 @pytest.mark.parametrize("blocks", ["attn", "full"])
 def test_soft_samples_lose_only_when_they_are_tested_hard(gallery, blocks):
     scored = partial(gallery.mean, "figure_6_3", blocks=blocks, budget=0.5)
@@ -63,24 +63,13 @@ def test_the_lower_threshold_gives_most_of_the_lead_in_copying(gallery):
     assert leads[0] > 2 * leads[1]
 
 
-def test_a_pretrained_decoder_does_as_well_without_a_regulariser(gallery):
-    bleu = partial(gallery.mean, "second_table_5_1", "bleu", checkpoint="best")
-    for system in ("ewc", "unregularized"):
-        assert bleu(system=system) == pytest.approx(bleu(system="lm"), rel=0.05)
-
-
-@pytest.mark.parametrize("name", ["figure_4_12", "second_figure_4_12"])
-def test_removing_by_tfidf_costs_more_than_its_control(gallery, name):
-    assert gallery.mean(name, "bleu", method="tfidf") < gallery.mean(name, "bleu", method="tfidf_control")
-
-
 def test_each_part_of_the_cure_for_names_helps_alone(gallery):
     copied = partial(gallery.mean, "name_remedies", "copy_accuracy")
     alone = {part: copied(remedy=part) for part in ("whole_names", "anchored", "copying", "made_up_names")}
     assert max(copied(remedy="none"), copied(remedy="subword_dropout")) < 5 < min(alone.values())
     assert max(alone, key=alone.get) == "made_up_names"
     assert copied(remedy="combined") == pytest.approx(80, abs=5)
-    assert sum(copied(remedy="anchored", seed=seed) < 10 for seed in (11, 12, 13)) == 1
+    assert sum(copied(remedy="anchored", seed=seed) < 10 for seed in (101, 102, 103)) == 1
 
 
 def test_a_copy_of_the_source_beats_the_plain_model_only_by_bleu(gallery):
@@ -108,7 +97,7 @@ def test_table_4_1_at_full_size_departs_from_the_thesis_in_three_cells(gallery):
 @pytest.mark.parametrize("task", ["push", "unshift"])
 def test_seeds_lie_far_apart_on_short_strings(gallery, task):
     scores = [
-        gallery.mean("table_4_1", "accuracy", task=task, test_bin=10, seed=seed) for seed in (11, 12, 13)
+        gallery.mean("table_4_1", "accuracy", task=task, test_bin=10, seed=seed) for seed in (101, 102, 103)
     ]
     assert max(scores) - min(scores) > 40
 

@@ -1,14 +1,11 @@
 """The manual agrees with the files that it quotes and links."""
 
-import csv
-import importlib
 import re
 
 import pytest
 
-from goodlearner.core.descriptions.revisions import REVISIONS
-from goodlearner.core.errors import UserError
 from goodlearner.core.locations import ROOT
+from goodlearner.publication.verify import verify
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -30,28 +27,12 @@ def test_the_example_is_shown_as_it_is():
     assert (ROOT / "examples/own_corpus.yaml").read_text() in (ROOT / "docs/corpora.md").read_text()
 
 
-@pytest.fixture
-def findings(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "docs")
-    module = importlib.import_module("build_findings")
-    return lambda: module.pages(module.Gallery(ROOT / "docs"))
+def test_every_published_number_follows_from_the_published_statistics(capsys):
+    assert verify(ROOT / "docs", []), f"run docs/publish.py\n{capsys.readouterr().out}"
 
 
-def test_the_published_numbers_are_those_of_their_files(findings):
-    for path, text in findings().items():
-        assert path.read_text() == text, "run docs/build_findings.py"
-
-
-def test_a_number_of_an_older_revision_is_not_quoted(findings, monkeypatch):
-    monkeypatch.setitem(REVISIONS, "Model", REVISIONS["Model"] + 1)
-    with pytest.raises(UserError, match="which is out of date"):
-        findings()
-
-
-def test_the_readme_has_the_published_verdicts():
-    rows = csv.DictReader((ROOT / "docs/gallery/claims.csv").read_text().splitlines())
-    stated = re.findall(r"\((RQ[\d.]+), (\w+)\)", (ROOT / "README.md").read_text())
-    assert stated and {*stated} <= {(row["claim"], row["verdict"]) for row in rows}
+def test_the_readme_links_the_reproduction_first():
+    assert re.search(r"\]\((.*?)\)", (ROOT / "README.md").read_text())[1] == "docs/reproduction.md"
 
 
 def test_the_readme_quotes_the_published_probes():

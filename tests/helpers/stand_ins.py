@@ -34,7 +34,7 @@ class Pipeline:
         monkeypatch.setattr("goodlearner.report.figures.draw", self.draw)
 
     @staticmethod
-    def draw(rows, view, caption, stem, look, notes=()):
+    def draw(rows, view, caption, stem, look, notes=(), thesis=()):
         for ending in (".pdf", ".png"):
             stem.with_suffix(ending).write_text(caption)
 

@@ -1,6 +1,8 @@
 from math import log
 
 import pytest
+from sacrebleu import BLEU
+from sacrebleu.significance import PairedTest
 
 from goodlearner.metrics.masks import modules_of
 from goodlearner.metrics.scored_text import Scored
@@ -31,6 +33,10 @@ def test_a_large_difference_is_significant_and_a_small_one_is_not():
         return Scored({"output": outputs, "target": references, "bleu": statistics})
 
     baseline = system(range(20))
-    assert bleu_p_value(system(()), baseline, "en") < 0.01
-    assert bleu_p_value(system(range(30, 51)), baseline, "en") > 0.1
-    assert bleu_p_value(baseline, baseline, "en") == 1
+    assert bleu_p_value(system(()), baseline) < 0.01
+    assert bleu_p_value(system(range(30, 51)), baseline) > 0.1
+    assert bleu_p_value(baseline, baseline) == 1
+    for other in map(system, [range(30, 51), range(25, 55), range(14)]):
+        outputs = [("baseline", baseline["output"]), ("other", other["output"])]
+        stock = PairedTest(outputs, {"BLEU": BLEU()}, [references], test_type="bs")()[1]["BLEU"][1].p_value
+        assert bleu_p_value(other, baseline) == pytest.approx(stock)

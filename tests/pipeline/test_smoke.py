@@ -1,10 +1,11 @@
 """The whole pipeline under the smoke preset, as a user runs it."""
 
+import importlib
+import lzma
 import math
 import re
 import shutil
 import subprocess
-import sys
 from itertools import pairwise
 
 import pytest
@@ -15,6 +16,7 @@ from goodlearner.core.locations import ROOT
 from goodlearner.core.workspace import Workspace
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.pipeline.products import products
+from goodlearner.publication.gallery import Gallery
 from goodlearner.studies.loading import load_config
 from making import GOODLEARNER, goodlearner, read_csv, run
 
@@ -198,9 +200,9 @@ def test_a_second_clean_run_gives_identical_numbers(folder, tmp_path):
 
 def test_all_ends_with_a_report_that_needs_no_other_file(folder):
     claims = read_csv(folder / "results/smoke/claims.csv")
-    assert (
-        ",".join(claims[0]) == "claim,verdict,evidence,corpus,provisional,open_because" and len(claims) == 10
-    )
+    assert ",".join(claims[0]) == "claim,verdict,evidence,corpus,provisional,open_because,part,kind"
+    assert sum((row["part"], row["kind"]) == ("", "thesis") for row in claims) == 13
+    assert [row["part"] for row in claims if row["claim"] == "RQ1.1"] == ["", *"abccde"]
     assert {row["provisional"] for row in claims if row["verdict"] != "not run"} == {"true"}
     assert {row["verdict"] for row in claims if "BLEU" in row["evidence"]} == {"inconclusive"}
     page = (folder / "results/smoke/report.html").read_text()
@@ -214,29 +216,22 @@ def test_strings_of_each_length_count_together_in_a_doubt(folder):
     assert 'id="length_remedies"' in page and "rests on only 1 " not in page
 
 
-def publish(folder, docs, **keys):
-    config = {"preset": "smoke", "name": "laptop", "seeds": [1]} | keys
-    runs = [{"targets": ["figure_4_4"], "claims": ["RQ1.1"]}, {"targets": ["table_4_1", "figure_4_3"]}]
-    runs = [run | {"seeds": 1, "config": config} for run in runs]
-    (docs / "published.yaml").write_text(yaml.safe_dump({"runs": runs, "benchmarks": {}}))
-    command = [sys.executable, ROOT / "docs/publish.py", "--docs", docs]
-    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
-
-
-def test_one_command_publishes_what_is_out_of_date(folder, tmp_path):
-    shutil.copytree(folder / "results/smoke", tmp_path / "results/laptop")
-    templates = shutil.copytree(ROOT / "docs/templates", tmp_path / "templates")
-    (templates / "measurements.md.jinja").write_text('{% include "parts/verdicts.jinja" %}')
-    (templates / "performance.md.jinja").unlink()
-    assert "Training" not in publish(tmp_path, tmp_path)
-    page, findings = ((tmp_path / name).read_text() for name in ("gallery.md", "measurements.md"))
-    assert re.findall(r"^`./run (\w+)", page, re.M) == ["table_4_1", "figure_4_3", "figure_4_4"]
-    table = "results/laptop/tables/table_4_1.csv"
-    assert read_csv(tmp_path / "gallery/table_4_1.csv") == read_csv(tmp_path / table)
-    assert "**inconclusive** (models too weak)" in findings and "older than the code" not in page
-    assert publish(tmp_path, tmp_path) == ""
-    again = publish(tmp_path, tmp_path, strings={"recipe": {"updates": 4}})
-    assert "Table 4.1" in again and "Figure 4.4" not in again
+def test_statistics_without_text_give_every_score_of_the_results(folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(folder)
+    monkeypatch.syspath_prepend(ROOT / "docs")
+    monkeypatch.setattr("goodlearner.publication.gallery.FIRST_SEED", 1)
+    runs = [{"targets": ["all"], "seeds": 1, "config": {"preset": "smoke"}}]
+    (tmp_path / "published.yaml").write_text(yaml.safe_dump({"runs": runs, "benchmarks": {}}))
+    script, gallery = importlib.import_module("publish"), Gallery(tmp_path)
+    entries = [entry for entry in gallery.entries.values() if entry.has_scores]
+    for entry in entries:
+        script.keep_statistics(gallery, entry, script.in_results(entry, 1))
+    for entry in entries:
+        values = [float(row["value"]) for row in read_csv(entry.product.stem.with_suffix(".csv"))]
+        assert [row["value"] for row in entry.product.rows()] == pytest.approx(values, rel=1e-6, abs=1e-4)
+    published = b"".join(lzma.decompress(path.read_bytes()) for path in tmp_path.glob("statistics/*"))
+    sentences = (folder / "results/smoke/corpora/django/test.en").read_text().splitlines()
+    assert not [each for each in [str(folder), *sentences] if len(each) > 20 and each.encode() in published]
 
 
 def test_replot_needs_only_the_summaries(folder, tmp_path):

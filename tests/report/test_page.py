@@ -1,26 +1,35 @@
+from types import SimpleNamespace
+
+from goodlearner.core.descriptions.corpora import Cleaned
 from goodlearner.pipeline.drawing.judging import Judgement, Opinion
 from goodlearner.pipeline.products import products
 from goodlearner.report.page import Exhibit, write_page
 from goodlearner.report.pivot import pivot
 from goodlearner.report.published import FOLDER, published
 from goodlearner.studies.claims import CLAIMS
+from goodlearner.studies.claims.verdicts import Ruling
 from goodlearner.studies.loading import load_config
 
 MARKUP = '<script>alert("x")</script>'
 
 
+def opinion(verdict, corpus, evidence=""):
+    """On a claim of one part."""
+    claim = CLAIMS[-1]
+    product = SimpleNamespace(
+        target=SimpleNamespace(name="table"), seeds=[1], lineage={"": Cleaned(corpus, (), ())}
+    )
+    return Opinion(claim, claim.parts[0], Ruling(verdict, evidence), [product])
+
+
 def test_users_text_stays_text(tmp_path):
-    row = {
-        "verdict": "not run",
-        "evidence": MARKUP,
-        "corpus": MARKUP,
-        "provisional": "false",
-        "open_because": "",
-    }
     results = {"table": (MARKUP, [Exhibit(MARKUP, [[MARKUP], [MARKUP]]), Exhibit("", png=b"picture")])}
     content = {"label": MARKUP, "seeds": [1], "version": "1", "lacking": [], "records": {"": [[MARKUP]] * 2}}
     write_page(
-        tmp_path / "page", judgements=[Judgement(CLAIMS[0], [Opinion((), row)])], results=results, **content
+        tmp_path / "page",
+        judgements=[Judgement(CLAIMS[-1], [opinion("not run", MARKUP, MARKUP)])],
+        results=results,
+        **content,
     )
     page = (tmp_path / "page").read_text()
     assert "<script" not in page and page.count("&lt;script&gt;") >= 8 and "base64,cGljdHVyZQ==" in page
@@ -36,10 +45,7 @@ def test_published_values_fall_into_the_cells_of_our_tables():
 
 def test_a_disagreement_of_the_corpora_is_stated():
     def disagreement(*verdicts):
-        rows = (
-            {"verdict": verdict, "corpus": corpus} for verdict, corpus in zip(verdicts, "ab", strict=True)
-        )
-        return Judgement(CLAIMS[0], [Opinion((), row) for row in rows]).disagreement
+        return Judgement(CLAIMS[-1], list(map(opinion, verdicts, "ab"))).disagreement
 
     assert "supported on a, but contradicted on b" in disagreement("supported", "contradicted")
     assert disagreement("supported", "supported") == disagreement("supported", "not run") == ""

@@ -3,11 +3,18 @@
 based_on: laptop
 caveat: models for a CPU, far smaller than the thesis's
 
+for_other_corpora:
+  length: {train_bins: null, sparse_bins: null, gap_bins: null, example_bins: null, end_bin: null}
+
 length:
   corpus: europarl
   subwords: &subwords {method: lossless, size: 4000}
-  bins: [10, 20, 30, 40, 50, 60, 70, 80, 90, 100]
+  bins: [10, 20, 30, 40, 50, 60, 70, 80]
   train_bins: [10, 20, 30, 40, 50, 60]
+  sparse_bins: [10] # it has a tenth of the next bin's tokens
+  gap_bins: [20, 50]
+  example_bins: [20, 40, 60]
+  end_bin: 50
   recipe: {width: 192, ffn_width: 512, layers: 3, dropout: 0.1, batch_tokens: 2048, updates: 900, validate_every: 900}
   full_updates: 2000
 

@@ -126,7 +126,7 @@ def test_outputs_keep_the_training_length(shorter, longer, expected):
 @pytest.mark.parametrize("kind", ["thesis", "control"])
 def test_other_lengths_cost_quality(shorter, longer, full, expected, kind):
     near = {None: full, -1: 30, 0: 20, 1: 30}  # the next bin's model may win
-    made_up = by_distance(lambda away: near[away] if away in near else shorter if away < 0 else longer)
+    made_up = by_distance(lambda away: near.get(away) or (shorter if away < 0 else longer))
     assert verdict("RQ1.1c", made_up, kind=kind) == expected
 
 

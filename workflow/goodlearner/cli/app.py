@@ -150,6 +150,21 @@ def clean(
 
 
 @app.command()
+def verify(
+    targets: Annotated[list[str] | None, typer.Argument(help="By default, all and the pages too.")] = None,
+) -> None:
+    """Compute the published scores, intervals and verdicts again, without training.
+
+    They follow from the statistics of each test sentence. It names what differs, and then ends with status 1.
+    """
+    from goodlearner.publication.verify import docs_folder, verify
+
+    with without_traceback():
+        agrees = verify(docs_folder(), targets or [])
+    raise typer.Exit(0 if agrees else 1)
+
+
+@app.command()
 def export(
     model: Annotated[str, typer.Argument(help="A model's folder, or the start of its name.")],
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],

@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from goodlearner.core.descriptions.corpora import edits_strings
 from goodlearner.core.descriptions.models import Decoding
-from goodlearner.core.descriptions.sources import Strings
 from goodlearner.core.descriptions.systems import Ours, System, is_outside
 from goodlearner.core.errors import UserError
 from goodlearner.core.secrets import default_labels
@@ -85,9 +85,8 @@ def our_system(name: str, options: Options, machine: Machine, search: Search) ->
     if not math.isfinite(search.length_penalty + search.steering):
         raise UserError("`--length-penalty` and `--steering` must be finite numbers")
     model = described(folder := model_folder(name, machine.directory))
-    edits_strings = any(any(step.parts(Strings)) for step in model.ancestors.values())
     decoding = Decoding(
-        options.beam or (1 if edits_strings else 4),
+        options.beam or (1 if edits_strings(model) else 4),
         search.length_penalty,
         search.max_length,
         search.steering,

@@ -167,7 +167,7 @@ class Library:
         if entry.layout == "sittings":
             if not files[0].member:
                 raise ValueError("`layout: sittings` reads only `download:europarl/xml-files/ep-10-*.xml`")
-            return Sittings(files[0], pattern, corpus.max_characters)
+            return Sittings(files[0], pattern, corpus.max_characters, split == "test")
         if self.edition == 1:
             return first_edition_source(files, entry.files, entry.layout, pattern, reading, corpus.languages)
         return source_of(

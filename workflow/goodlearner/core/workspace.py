@@ -46,6 +46,9 @@ class Workspace:
     def summary_path(self, step: Step) -> Path:
         return self.folder(step) / step.summary
 
+    def has_summary(self, step: Step) -> bool:
+        return self.summary_path(step).exists()
+
     def summary(self, step: Step) -> Json:
         summary: Json = read_json(self.summary_path(step))
         return summary

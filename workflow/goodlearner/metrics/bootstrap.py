@@ -80,6 +80,12 @@ def estimates(scored: Scored, metrics: Iterable[str], suffix: str = "") -> dict[
     }
 
 
+def change(estimate: float, baseline: float) -> Estimate:
+    """Return the difference of two estimates on one test set, whose resamples are paired."""
+    assert isinstance(estimate, Estimate) and isinstance(baseline, Estimate)
+    return Estimate(estimate - baseline, lambda: estimate.sample() - baseline.sample())
+
+
 def exactly(value: float) -> Sample:
     return np.full(RESAMPLES + 1, float(value))
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
 
 from goodlearner.core.descriptions.data import Bin, Side
 from goodlearner.core.files import Json
@@ -10,9 +13,17 @@ from goodlearner.metrics.scores import score
 MORE_REFERENCES = "more_references"
 
 
+def taken(column: list | np.ndarray, rows: list[int]) -> list | np.ndarray:
+    return column[rows] if isinstance(column, np.ndarray) else [column[row] for row in rows]
+
+
+def concatenated(columns: list) -> list | np.ndarray:
+    return np.concatenate(columns) if isinstance(columns[0], np.ndarray) else list(chain(*columns))
+
+
 @dataclass(frozen=True)
 class Scored:
-    """Some translated sentences, as columns."""
+    """Some translated sentences, as columns. A column is a list, or an array if it was read from one."""
 
     columns: Json
 
@@ -29,7 +40,7 @@ class Scored:
             cls.of(evaluation, test, checkpoint) for test in tests or evaluation["checkpoints"]["chosen"]
         ]
         names = [name for name in parts[0].columns if all(name in part.columns for part in parts)]
-        return cls({name: [value for part in parts for value in part[name]] for name in names})
+        return cls({name: concatenated([part[name] for part in parts]) for name in names})
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
@@ -48,8 +59,8 @@ class Scored:
         return self[column]
 
     def where(self, column: str, holds: Callable[[int], bool]) -> "Scored":
-        rows = [row for row, value in enumerate(self[column]) if holds(value)]
-        return Scored({name: [values[row] for row in rows] for name, values in self.columns.items()})
+        rows = [row for row, value in enumerate(np.asarray(self[column]).tolist()) if holds(value)]
+        return Scored({name: taken(values, rows) for name, values in self.columns.items()})
 
     def in_bin(self, side: Side, bin: Bin) -> "Scored":
         return self.where(f"{side}_length", lambda length: length in bin)

@@ -1,18 +1,21 @@
-"""sacrebleu's paired bootstrap test (Koehn, 2004), with its fixed seed and 1,000 resamples."""
+"""The paired bootstrap test (Koehn, 2004), from each sentence's statistics. It gives sacrebleu's p-values."""
 
-from typing import Any
+import numpy as np
 
-from sacrebleu.significance import PairedTest
+from goodlearner.metrics.bootstrap import bleu_of_each
+from goodlearner.metrics.scored_text import Scored
 
-from goodlearner.core.descriptions.languages import Language
-from goodlearner.metrics.scored_text import MORE_REFERENCES, Scored
-from goodlearner.metrics.scores import reference_streams, scorer
+SEED, RESAMPLES = 12345, 1000  # sacrebleu's
 
 
-def bleu_p_value(system: Scored, baseline: Scored, language: str | Language) -> float:
-    if system.score("bleu") == baseline.score("bleu"):  # sacrebleu can call no difference significant
+def bleu_p_value(system: Scored, baseline: Scored) -> float:
+    difference, count = abs(system.score("bleu") - baseline.score("bleu")), len(system)
+    if not difference:  # sacrebleu can call no difference significant
         return 1.0
-    outputs: Any = [("baseline", baseline["output"]), ("system", system["output"])]
-    references: Any = reference_streams(baseline["target"], baseline.columns.get(MORE_REFERENCES, ()))
-    test: Any = PairedTest(outputs, {"BLEU": scorer("bleu", language)}, references, test_type="bs")
-    return float(test()[1]["BLEU"][1].p_value)
+    drawn = np.random.default_rng(SEED).choice(count, size=(RESAMPLES, count))
+    weights = np.array([np.bincount(each, minlength=count) for each in drawn], dtype=float)
+    ours, theirs = (
+        bleu_of_each(weights @ np.array(each["bleu"], dtype=float)) for each in (system, baseline)
+    )
+    by_chance = abs(ours - theirs) - abs(ours - theirs).mean()
+    return float(((by_chance > difference).sum() + 1) / (RESAMPLES + 1))

@@ -21,7 +21,7 @@ def finished_equivalent(workspace: Workspace, step: Step) -> Step:
     if not isinstance(step, Model) or workspace.folder(step).exists():
         return step
     older = under_revisions(REVISIONS | EQUIVALENT_REVISIONS, step)
-    return older if workspace.summary_path(older).exists() else step
+    return older if workspace.has_summary(older) else step
 
 
 def as_configured(steps: Steps, config: Config) -> Steps:

@@ -150,7 +150,7 @@ class Product:
 
     @property
     def is_computed(self) -> bool:
-        return all(self.config.workspace.summary_path(step).exists() for step in self.steps.values())
+        return all(self.config.workspace.has_summary(step) for step in self.steps.values())
 
     @property
     def has_scores(self) -> bool:

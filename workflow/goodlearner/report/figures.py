@@ -22,13 +22,17 @@ from goodlearner.core.descriptions.models import UNSTABLE
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import HIGH, LOW
 from goodlearner.report import style
+from goodlearner.report.intervals import HIGHEST, possible_range
+from goodlearner.report.labels import label
 from goodlearner.report.layout import Canvas, values_of
 from goodlearner.report.presentation import PLAIN, Presentation
+from goodlearner.report.published import THESIS_SEED, beside_the_thesis
 from goodlearner.report.views import Boxes, Heatmaps, Histograms, Lines, Panels, TradeOffs, View
 
 PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
 ROUND = re.compile(r"^(\d)((?:,?0){3,})$")
 DECADE = re.compile(r"[0.]*1?[0,]*")  # a power of ten, or zero
+FEW_POINTS = 3  # in a line; up to this many get bars in place of a band
 ENOUGH_DECADES = 5  # to read an axis by them alone
 
 
@@ -129,33 +133,61 @@ class Plot:
         self.canvas.add_legend(self.entries, ", ".join(map(self.canvas.name, self.view.hue)))
 
 
-def draw_line(axes: Axes, line: pd.DataFrame, view: Lines, metric: str, look: Json) -> None:
-    """With its interval or, without one, the standard deviation over seeds."""
+def has_interval(frame: pd.DataFrame, metric: str) -> bool:
+    return metric + LOW in frame and bool(frame[metric + LOW].notna().any())
+
+
+def draw_line(axes: Axes, line: pd.DataFrame, view: Lines, metric: str, look: Json, has_bars: bool) -> None:
+    """Draw the mean over seeds, with its interval or, without one, the standard deviation."""
     if view.x_metric:  # each seed has its own x values
         for _, run in line.groupby("seed"):
             axes.plot(run[view.x], run[metric], **look)
         return
     points = line.groupby(view.x)[metric].agg(["mean", "std"])
     axes.plot(points.index, points["mean"], **look)
-    if metric + LOW in line and line[metric + LOW].notna().any():
+    if has_interval(line, metric):
         low, high = (line.groupby(view.x)[metric + end].mean() for end in (LOW, HIGH))
     else:
         low, high = points["mean"] - points["std"], points["mean"] + points["std"]
+        if (line[metric] >= 0).all():
+            low, high = (end.clip(*possible_range(metric)) for end in (low, high))
     if metric in style.LOGARITHMIC:
         low = low.clip(lower=points["mean"] / 4)
-    if len(points) == 1 and low.notna().any():
-        axes.vlines(points.index, low, high, color=look["color"], alpha=0.5)
-    elif low.notna().any():
+    if low.isna().all():
+        return
+    if has_bars or len(points) == 1:
+        axes.vlines(points.index, low, high, color=look["color"], alpha=0.6, linewidth=1.2)
+    else:
         axes.fill_between(points.index, low, high, color=look["color"], alpha=0.15, linewidth=0)
 
 
-def side_by_side(lines: list[pd.DataFrame], x: str) -> list[pd.DataFrame]:
-    """For a figure with a single x, where the points and their intervals would hide each other."""
-    shifts = (np.arange(len(lines)) - (len(lines) - 1) / 2) / (2 * len(lines))
-    return [
-        line.assign(**{x: line[x] + shift * (line[x].max() or 1)})
-        for line, shift in zip(lines, shifts, strict=True)
-    ]
+def side_by_side(lines: list[pd.DataFrame], x: str, room: float) -> list[pd.DataFrame]:
+    """Shift the lines apart over `room` units of x, so that their points and bars do not hide each other."""
+    shifts = room * (np.arange(len(lines)) - (len(lines) - 1) / 2) / len(lines)
+    return [line.assign(**{x: line[x] + shift}) for line, shift in zip(lines, shifts, strict=True)]
+
+
+def spread_in_words(frame: pd.DataFrame, view: Panels) -> str:
+    """Say what the lines and their bands or bars show."""
+    if not isinstance(view, Lines):
+        return ""
+    seeds = frame[frame.seed != THESIS_SEED].seed.nunique() if "seed" in frame else 0
+    if view.x_metric:
+        return f"Each of the {seeds} seeds is drawn apart." if seeds > 1 else ""
+    shown = [metric for metric in view.metrics if metric in frame]
+    covered = "the test sample" if seeds <= 1 else "training and the test sample"
+    kinds = {
+        f"95% intervals, over the luck of {covered}": [each for each in shown if has_interval(frame, each)],
+        "one standard deviation over the seeds": [
+            each for each in shown if seeds > 1 and not has_interval(frame, each)
+        ],
+    }
+    if all(kinds.values()):
+        spreads = [f"{words} ({', '.join(map(label, metrics))})" for words, metrics in kinds.items()]
+    else:
+        spreads = [words for words, metrics in kinds.items() if metrics]
+    mean = f"Points are means of {seeds} seeds. " if seeds > 1 else "One seed. " if seeds else ""
+    return mean + f"Bands and bars show {', or '.join(spreads)}." if spreads else ""
 
 
 def mark_unstable(axes: Axes, panel: pd.DataFrame, plot: Plot) -> pd.Series:
@@ -175,6 +207,8 @@ def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines, look: Presentat
     if len(bounds) > 1:
         frame = frame.assign(**{view.x: frame[view.x].map(bounds.index)})
     plot = Plot(figure, frame, view, look)
+    xs = sorted(frame[view.x].unique())
+    has_bars = len(xs) <= FEW_POINTS and not view.x_metric
     dashes = dict(zip(values_of(frame, view.dashes), style.VARIANTS, strict=False))
     for axes, panel, metric in plot.canvas.panels(plot.frame, view.metrics):
         unstable = mark_unstable(axes, panel, plot)
@@ -184,11 +218,13 @@ def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines, look: Presentat
             if len(line):
                 lines.append(line)
                 looks.append(dashes[variant] | plot.looks[system])
-        if frame[view.x].nunique() == 1 and not view.x_metric:
-            lines = side_by_side(lines, view.x)
+        if has_bars and len(xs) == 1:
+            lines = side_by_side(lines, view.x, (xs[0] or 1) / 2)
             axes.set_xmargin(0.5)
+        elif has_bars and not view.log_x:
+            lines = side_by_side(lines, view.x, min(np.diff(xs)) / 4)
         for line, own in zip(lines, looks, strict=True):
-            draw_line(axes, line, view, metric, own)
+            draw_line(axes, line, view, metric, own, has_bars)
         room = 14 * plot.canvas.panel_inches[0]
         scale_axes(axes, view, metric, pd.concat([shown, panel[unstable]]), room)
         if len(bounds) > 1:
@@ -247,7 +283,10 @@ def draw_histograms(
 
 
 def draw_heatmaps(figure: Figure, frame: pd.DataFrame, view: Heatmaps, look: Presentation = PLAIN) -> None:
-    """Of the first seed, because modules do not correspond between seeds."""
+    """Draw the first seed, because modules do not correspond between seeds.
+
+    The colours span all that the metric can be, since a narrower scale would make any difference look large.
+    """
     frame, canvas = frame[frame.seed == frame.seed.iloc[0]], Canvas(figure, view, look)
     for axes, panel, metric in list(canvas.panels(frame, view.metrics, is_wide=True)):
         lines = {
@@ -255,7 +294,7 @@ def draw_heatmaps(figure: Figure, frame: pd.DataFrame, view: Heatmaps, look: Pre
             for key, line in panel.groupby(list(view.y), sort=False)
         }
         cells = pd.DataFrame(lines.values()).to_numpy(float)
-        image = axes.imshow(cells, aspect="auto", vmin=frame[metric].min(), vmax=frame[metric].max())
+        image = axes.imshow(cells, aspect="auto", vmin=0, vmax=HIGHEST.get(metric, frame[metric].max()))
         axes.set_yticks(range(len(lines)), list(lines))
         axes.set_xticks(range(cells.shape[1]), [str(place + 1) for place in range(cells.shape[1])])
         axes.set_ylabel("")
@@ -295,8 +334,13 @@ def draw(
     look: Presentation = PLAIN,
     notes: Sequence[str] = (),
     with_pdf: bool = True,
+    thesis: Sequence[Json] = (),
 ) -> None:
-    """Writes `stem`.png, and perhaps `stem`.pdf."""
+    """Write `stem`.png, and perhaps `stem`.pdf. The `thesis`'s rows get panels beside ours if they fit."""
+    assert isinstance(view, Panels)
+    rows, view = beside_the_thesis(rows, thesis, view)
+    if view.reshaped:
+        rows = view.reshaped(rows)
     points: dict[tuple, Json] = {}
     for row in look.ordered(rows):
         keys = {key: value for key, value in row.items() if key not in ("metric", "value")}
@@ -306,12 +350,14 @@ def draw(
         np.errstate(all="ignore"),
     ):
         figure, paint = Figure(), next(each for kind, each in PAINTERS.items() if isinstance(view, kind))
-        paint(figure, pd.DataFrame(points.values()), view, look)
+        frame = pd.DataFrame(points.values())
+        paint(figure, frame, view, look)
         if caption and not look.is_for_print:
             figure.suptitle(
                 textwrap.fill(caption, int(13 * figure.get_figwidth())), x=0.01, ha="left", fontsize=10
             )
-        extent = add_notes(figure, notes)
+        spread = "" if look.is_for_print else spread_in_words(frame, view)  # a paper says so in its caption
+        extent = add_notes(figure, [*filter(None, [spread]), *notes])
         if with_pdf:
             figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None}, bbox_inches=extent)
         figure.savefig(f"{stem}.png", bbox_inches=extent)

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from math import inf, log
 
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import HIGH, LOW, Estimate, interval, over_seeds
 
+CHANGE = "_change"  # the ending of a metric that is a difference from a baseline
 HIGHEST = {
     "accuracy": 100,
     "copy_accuracy": 100,
@@ -13,7 +15,16 @@ HIGHEST = {
     "bleu": 100,
     "chrf": 100,
     "selection": 1,
+    "entropy": log(2),  # of a mask, which has two values
+    "mutual_information": log(2),
 }
+
+
+def possible_range(metric: str) -> tuple[float, float]:
+    """Return the lowest and the highest value that a metric can take, as far as they are known."""
+    if metric.endswith(CHANGE):
+        return -inf, inf
+    return 0, HIGHEST.get(metric.removesuffix("_last"), inf)
 
 
 def place_of(row: Json) -> tuple:
@@ -36,6 +47,7 @@ def with_intervals(rows: list[Json], metrics: Collection[str], are_scores: bool 
         if is_wanted(row):
             low, high = intervals[place_of(row)]
             if are_scores:  # and not differences, which have no such bounds
-                low, high = max(low, 0), min(high, HIGHEST.get(row["metric"].removesuffix("_last"), high))
+                lowest, highest = possible_range(row["metric"])
+                low, high = max(low, lowest), min(high, highest)
             yield row | {"metric": row["metric"] + LOW, "value": float(low)}
             yield row | {"metric": row["metric"] + HIGH, "value": float(high)}

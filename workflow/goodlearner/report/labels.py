@@ -5,6 +5,7 @@ import re
 LABELS = {
     "accuracy": "Accuracy (%)",
     "bleu": "BLEU",
+    "bleu_change": "BLEU minus the baseline's",
     "ceiling_bleu": "BLEU of a perfect model",
     "near_duplicates": "With a near-duplicate in training (%)",
     "chrf": "chrF",
@@ -77,10 +78,15 @@ WORDS = {
         "baseline": "Baseline",
         "back-translation": "Back-translation",
     },
+    "pairs_used": {
+        "short": "Short, as they are",
+        "joined": "Short, joined into long ones",
+        "real": "Real long ones",
+    },
     "threshold": {"baseline": "No limit"},
     "normalization": {"sent": "Mean Fisher", "max": "Max-normalised Fisher"},
     "penalty": {"orig": "original penalty", "stable": "stable penalty"},
-    "test_set": {"ab": "a–b", "cd": "c–d"},
+    "test_set": {"ab": "a–b, the old", "cd": "c–d, the new"},
     "blocks": {"full": "All", "ffn": "Feed-forward", "attn": "Attention", "baseline": "None"},
     "controller": {"tok": "per token", "seq": "per sequence"},
     "block_type": {

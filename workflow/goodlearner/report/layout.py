@@ -17,7 +17,13 @@ from goodlearner.report.presentation import PLAIN, Presentation
 from goodlearner.report.views import Panels
 
 LETTERS_AN_INCH = 20  # in print
-SELF_EVIDENT = ("setting", "normalization", "task")  # keys whose values need no name before them
+SELF_EVIDENT = (
+    "setting",
+    "normalization",
+    "penalty",
+    "task",
+    "origin",
+)  # keys whose values need no name before them
 
 
 def values_of(frame: pd.DataFrame, key: str | None) -> list[Any]:

@@ -8,8 +8,8 @@ PALETTE = ["#332288", "#44AA99", "#DDAA33", "#CC6677", "#88CCEE", "#117733", "#8
 MARKERS = "os^Dv<>Ph"
 VARIANTS: list[dict[str, Any]] = [{"linestyle": "-"}, {"linestyle": "--", "markerfacecolor": "white"}]
 # Systems that the others are compared with are black in every figure.
-REFERENCE_SYSTEMS = {"full", "baseline", "test", "none", "joint"}
-REFERENCE_LINES = {"length_ratio": 1.0, "entropy": log(2)}
+REFERENCE_SYSTEMS = {"full", "baseline", "test", "none", "joint", "real"}
+REFERENCE_LINES = {"length_ratio": 1.0, "bleu_change": 0.0, "entropy": log(2)}
 LOGARITHMIC = {"length_ratio", "perplexity", "kl", "fisher"}
 RANGES = {
     "accuracy": (-3, 103),

@@ -41,6 +41,8 @@ class Panels(View):
     facets: tuple[str, ...] = ()  # more keys whose values get panels of their own, as those of a sweep
     wrap: int | None = None  # in place of the grid: the panels that have values, so many in a row
     labels: dict[str, str] = field(default_factory=dict)  # beyond those in the shared style
+    # From the rows of the CSV to those that are drawn, if the picture has keys of its own.
+    reshaped: Callable[[list[dict]], list[dict]] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,6 +19,7 @@ from goodlearner.core.descriptions.models import (
     Recipe,
 )
 from goodlearner.core.descriptions.steps import Step, built_once
+from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Lines
@@ -138,6 +139,18 @@ def accuracies(settings: Settings, summaries: Summaries) -> Rows:
         )
 
 
+def by_checkpoint(rows: list[Json]) -> list[Json]:
+    """Turn the scores of the last checkpoint from metrics of their own into the values of a key."""
+    return [
+        row
+        | {
+            "checkpoint": "last" if "_last" in row["metric"] else "chosen",
+            "metric": row["metric"].replace("_last", ""),
+        }
+        for row in rows
+    ]
+
+
 STUDY = Study(
     Settings,
     [
@@ -156,10 +169,14 @@ STUDY = Study(
             accuracies,
             Lines(
                 x="lambda",
-                metrics=("accuracy", "accuracy_last"),
-                hue=("normalization", "penalty"),
-                dashes="test_set",
-                columns="task",
+                metrics=("accuracy",),
+                hue=("test_set",),
+                dashes="checkpoint",
+                rows="task",
+                columns="normalization",
+                facets=("penalty",),
+                labels={"test_set": "Alphabet"},
+                reshaped=by_checkpoint,
                 log_x=True,
             ),
             intervals=("accuracy",),

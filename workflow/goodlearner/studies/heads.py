@@ -56,14 +56,11 @@ def evaluation(
     return Evaluation(replace(model, routing=routing), tests, settings.decoding, ("bleu",), subset=subset)
 
 
-def compared(settings: Settings, summary: dict, baseline: dict, split: str) -> dict[str, float]:
+def compared(summary: dict, baseline: dict, split: str) -> dict[str, float]:
     scored = Scored.of(summary, split)
     if summary is baseline:
         return estimates(scored, ["bleu"])
-    p_value = bleu_p_value(
-        scored, Scored.of(baseline, split), settings.corpus.spoken(settings.corpus.languages[1])
-    )
-    return estimates(scored, ["bleu"]) | {"p_value": p_value}
+    return estimates(scored, ["bleu"]) | {"p_value": bleu_p_value(scored, Scored.of(baseline, split))}
 
 
 def grid(settings: Settings, seed: int) -> Steps:
@@ -78,7 +75,7 @@ def quality(settings: Settings, summaries: Summaries) -> Rows:
         keys: dict[str, Any] = {"heads": "all", "stacks": "baseline", "e_step_every": ""}
         if routing:
             keys = {"heads": routing.size, "stacks": routing.stacks, "e_step_every": routing.e_step_every}
-        yield {"split": split} | keys, compared(settings, summary, summaries[None], split)
+        yield {"split": split} | keys, compared(summary, summaries[None], split)
 
 
 def choices(settings: Settings, seed: int) -> Steps:
@@ -92,7 +89,7 @@ def choices(settings: Settings, seed: int) -> Steps:
 def quality_by_choice(settings: Settings, summaries: Summaries) -> Rows:
     for split, ((size, choice), summary) in product(SPLITS, summaries.items()):
         keys = {"split": split, "heads": size, "choice": choice}
-        yield keys, compared(settings, summary, summaries[size, "controller"], split)
+        yield keys, compared(summary, summaries[size, "controller"], split)
 
 
 def single_heads(settings: Settings, seed: int) -> Steps:

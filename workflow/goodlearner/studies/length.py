@@ -324,6 +324,35 @@ def quality_lines(side: Side, settings: Settings) -> Lines:
     )
 
 
+def in_the_long_bin(settings: Settings, rows: list[Json]) -> list[Json]:
+    """Return the rows of the long test bin, with a key for the short bin and one for the use of its pairs."""
+    long, shorts = concatenation_bins(settings)
+    return [
+        row | {"short_bin": short.high, "pairs_used": used}
+        for short in shorts
+        for used, system in {"short": short.name, "joined": JOINED + short.name, "real": long.name}.items()
+        for row in rows
+        if (str(row["train_bin"]), row["test_bin"]) == (system, long.high)
+    ]
+
+
+def concatenation_lines(settings: Settings) -> Lines:
+    long, _ = concatenation_bins(settings)
+    tested = f"{long.low + 1}–{long.high} subwords"
+    labels = {
+        "short_bin": "Bin of the short pairs",
+        "pairs_used": "Training pairs",
+        "bleu": f"BLEU at {tested}",
+    }
+    return Lines(
+        x="short_bin",
+        metrics=("bleu", "length_ratio"),
+        hue=("pairs_used",),
+        labels=labels,
+        reshaped=partial(in_the_long_bin, settings),
+    )
+
+
 def end_lines(settings: Settings) -> Lines:
     metrics, hue = ("end_probability",), ("train_bin",)
     return Lines(x="position", metrics=metrics, hue=hue, columns="references", colours=colours(settings))
@@ -336,7 +365,7 @@ def quality_figure(name: str, title: str, steps: Any, side: Side = "target") -> 
         steps,
         partial(quality, side),
         partial(quality_lines, side),
-        intervals=INTERVALS * (name == "figure_4_4"),
+        intervals=INTERVALS,
     )
 
 
@@ -372,7 +401,10 @@ STUDY = Study(
         ),
         Target("figure_4_7", "under- and over-generation", example_systems, examples, Examples(stacked=True)),
         Target("figure_4_8", "where models want to end", traced_bin, ends_around_bin, end_lines),
-        quality_figure("figure_4_9", "short pairs joined into long ones", concatenated),
+        replace(
+            quality_figure("figure_4_9", "short pairs joined into long ones", concatenated),
+            view=concatenation_lines,
+        ),
         quality_figure("figure_4_10", "two training bins with a gap between them", with_gap),
         Target(
             "figure_4_11", "where the model with a gap wants to end", traced_gap, ends_around_gap, end_lines

@@ -51,6 +51,7 @@ class Config:
     plugins: tuple[Plugin, ...] = ()
     is_saved: bool = False  # it is the config.yaml of a results folder, perhaps with changes
     registry: Registry = field(default_factory=our_registry, repr=False, compare=False)
+    summaries_from: Workspace | None = None  # in place of its results folder
 
     @cached_property
     def variants(self) -> list[tuple[dict[str, str], "Config"]]:
@@ -101,7 +102,7 @@ class Config:
     @property
     def workspace(self) -> Workspace:
         """Enough to find and read the steps' folders."""
-        return Workspace(str(self.results))
+        return self.summaries_from or Workspace(str(self.results))
 
     @property
     def label(self) -> str:

@@ -14,7 +14,7 @@ from goodlearner.core.descriptions.models import Evaluation
 from goodlearner.core.descriptions.routing import Blocks, Controllers, Gating, Pooling
 from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.files import Json
-from goodlearner.metrics.bootstrap import Estimate, estimates
+from goodlearner.metrics.bootstrap import Estimate, change, estimates
 from goodlearner.metrics.mask_samples import selection_of, task_entropies
 from goodlearner.metrics.masks import modules_of
 from goodlearner.metrics.scored_text import Scored
@@ -120,10 +120,14 @@ def by_budget(settings: Settings, summaries: Summaries) -> Rows:
     """BLEU is over the test sets of all languages together."""
     for variant, budget in (key for kind, key in summaries if kind == "translations"):
         summary = summaries["translations", (variant, budget)]
+        plain = estimates(
+            Scored.joined(summaries["translations", (Variant(variant.setting), None)]), ["bleu"]
+        )
         quality = estimates(Scored.joined(summary), ["bleu"])
         if variant.blocks:
             selection = mean(each.selection for each in modules_of(summary["checkpoints"]["chosen"].values()))
             keys = {"setting": variant.setting, "blocks": variant.blocks, "controller": variant.controller}
+            quality["bleu_change"] = change(quality["bleu"], plain["bleu"])
             yield (
                 keys | {"budget": budget},
                 quality | {"selection": Estimate(selection, partial(selection_of, summary))},
@@ -160,19 +164,16 @@ def all_systems(setting: str, settings: Settings, seed: int) -> Steps:
 
 def scores(setting: str, settings: Settings, summaries: Summaries) -> Rows:
     direction = settings.direction(setting)
-    tests = {
-        direction.test_name(each): direction.text(each, "test", False)
-        for each in settings.multilingual.corpora
-    }
+    tests = [direction.test_name(each) for each in settings.multilingual.corpora]
     for number, test in enumerate(tests, 1):
         yield {"system": number, "direction": test}, baselines.all_scores(summaries, number, test)
-    for (number, variant), (test, text) in product(table_rows(setting, settings), tests.items()):
+    for (number, variant), test in product(table_rows(setting, settings), tests):
         key = chosen(settings, summaries, variant)
         values = baselines.all_scores(summaries, key, test)
         if variant.blocks:
             keys = (key, (Variant(variant.setting), None))
             modular, plain = (Scored.of(summaries["translations", each], test) for each in keys)
-            values |= {"budget": key[1], "p_value": bleu_p_value(modular, plain, text.spoken("target"))}
+            values |= {"budget": key[1], "p_value": bleu_p_value(modular, plain)}
         yield {"system": number, "direction": test}, values
 
 
@@ -219,17 +220,17 @@ def systems_table(name: str, setting: str) -> Target:
     )
 
 
-def budget_figure(name: str, title: str, metric: str) -> Target:
+def budget_figure(name: str, title: str, *metrics: str) -> Target:
     colours = {blocks: place for place, blocks in enumerate(get_args(Blocks))}
     view = Lines(
         x="budget",
-        metrics=(metric,),
+        metrics=metrics,
         hue=("blocks",),
         dashes="controller",
         columns="setting",
         colours=colours,
     )
-    return Target(name, title, one_way_grids, by_budget, view, intervals=("bleu", "selection"))
+    return Target(name, title, one_way_grids, by_budget, view, intervals=("bleu", "bleu_change", "selection"))
 
 
 def module_figure(name: str, title: str, *metrics: str) -> Target:
@@ -245,7 +246,7 @@ STUDY = Study(
     [
         systems_table("table_6_1", MANY_TO_ONE),
         systems_table("table_6_2", ONE_TO_MANY),
-        budget_figure("figure_6_7", "multilingual quality under a module budget", "bleu"),
+        budget_figure("figure_6_7", "multilingual quality under a module budget", "bleu", "bleu_change"),
         budget_figure("figure_6_8", "active modules under a module budget", "selection"),
         module_figure("figure_6_9", "each module's selection entropy", "entropy"),
         module_figure("figure_6_10", "how often each module is active", "selection"),

@@ -21,7 +21,7 @@ from goodlearner.core.descriptions.models import (
     Recipe,
 )
 from goodlearner.core.descriptions.steps import Step, built_once
-from goodlearner.metrics.bootstrap import estimates
+from goodlearner.metrics.bootstrap import change, estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Lines, Table
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
@@ -167,8 +167,11 @@ def depth_sweep(settings: Settings, seed: int) -> Steps:
 
 
 def quality_by_depth(settings: Settings, summaries: Summaries) -> Rows:
+    baseline = estimates(Scored.of(summaries[BASELINE, 0.0, "test"]), ["bleu"])["bleu"]
     for system, strength in chosen(settings, summaries).items():
         values = estimates(Scored.of(summaries[system, strength, "test"]), METRICS)
+        if system != BASELINE:
+            values["bleu_change"] = change(values["bleu"], baseline)
         for depth in settings.depths if system == BASELINE else [system[2]]:
             yield {"system": system[0], "depth": depth}, values | ({"lambda": strength} if strength else {})
 
@@ -206,11 +209,12 @@ STUDY = Study(
             quality_by_depth,
             Lines(
                 x="depth",
-                metrics=METRICS,
+                metrics=("bleu", "bleu_change"),
                 hue=("system",),
                 colours=COLOURS,
                 labels={"depth": "Pretrained layers"},
             ),
+            intervals=(*METRICS, "bleu_change"),
         ),
         Target(
             "figure_5_3",

@@ -39,7 +39,7 @@ def pretrained_decoders(settings: section_5_2.Settings, seed: int) -> Steps:
 
 
 def fine_tuned(from_pivot: bool, settings: section_5_3.Settings, seed: int) -> Steps:
-    """Return the high-resource model, its children and their bilingual rivals, numbered as in the whole table."""
+    """Return the high-resource model, its children and their bilingual rivals, by their rows in the table."""
     direction = section_5_3.Direction(settings, from_pivot, seed)
     rivals = [direction.bilingual(corpus).name for corpus in settings.low if settings.validate_new]
     evaluations = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from goodlearner.core.descriptions.languages import Language
-from goodlearner.core.descriptions.sources import Aligned, Source, Table
+from goodlearner.core.descriptions.sources import Aligned, Source, Strings, Table
 from goodlearner.core.descriptions.steps import Description, Step, built_once
 
 SPLITS = ("train", "valid", "test", "holdout")
@@ -13,6 +13,11 @@ SPLITS = ("train", "valid", "test", "holdout")
 def reads_localisation_files(step: Step) -> bool:
     """Whether a source is PO, XLIFF or TMX, or an archive that may hold one."""
     return any(table.format in ("po", "xliff", "xml", "zip") for table in step.parts(Table))
+
+
+def edits_strings(step: Step) -> bool:
+    """Whether it rests on generated strings, and not on anyone's text."""
+    return any(any(each.parts(Strings)) for each in step.ancestors.values())
 
 
 @dataclass(frozen=True)

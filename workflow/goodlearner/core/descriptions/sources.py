@@ -63,6 +63,7 @@ class Sittings(Description):
     archive: File
     pattern: str | None  # keeps the files whose name matches
     max_characters: int  # longer sentences are left out, from the test set too
+    is_test: bool  # which leaves out the sentences that another sitting nearly repeats
 
 
 @dataclass(frozen=True)

@@ -150,7 +150,7 @@ def overlap_doubt(corpus: Cleaned, summary: Json) -> str:
 
 
 def warn_of_near_duplicates(corpus: Cleaned, exact: int, workspace: Workspace) -> None:
-    from goodlearner.data.clean.near_duplicates import near_duplicates
+    from goodlearner.data.near_duplicates import near_duplicates
 
     folder, language = workspace.folder(corpus), corpus.languages[0]
     near = near_duplicates(

@@ -15,7 +15,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from goodlearner.data.clean.near_duplicates import terms
+from goodlearner.data.near_duplicates import terms
 
 LINKED = 0.8  # well under the 0.9 that is reported, which is measured with the training set's own weights
 LARGEST_GROUP = 50  # a larger one stays in training, because it would dominate a test set

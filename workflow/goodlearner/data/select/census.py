@@ -28,17 +28,18 @@ def unigram_counts(sentences: Sentences, lines: np.ndarray, symbols: int) -> lis
 
 
 def beyond_the_bins(census: Census, summary: Json, split: str, workspace: Workspace) -> Iterator[str]:
-    """Only where the bins leave no gap, so that every other pair is longer than the last."""
+    """Warn of many pairs that are too long for any bin, unless the config leaves some bins out on purpose."""
     binned = {
         text.keep: (text, summary["texts"][name]["pairs"])
         for name, text in census.texts
         if text.split == split and isinstance(text.keep, InBins)
     }
-    bins = [bin for keep in binned for bin in keep.bins]
-    if not bins or sum(bin.high - bin.low for bin in bins) != (last := max(bin.high for bin in bins)):
+    every_bin = (bin for _, text in census.texts if isinstance(text.keep, InBins) for bin in text.keep.bins)
+    last = max((bin.high for bin in every_bin), default=None)
+    if sum(bin.high - bin.low for keep in binned for bin in keep.bins) != last:
         return
     keep, (text, _) = next(iter(binned.items()))
-    if workspace.summary_path(text.ids).exists():
+    if workspace.has_summary(text.ids):
         total = workspace.summary(text.ids)[split][text.target]["sentences"]
         if (beyond := total - sum(pairs for _, pairs in binned.values())) > NOTABLY_MANY * total:
             yield (

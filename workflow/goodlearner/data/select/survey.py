@@ -8,8 +8,8 @@ from goodlearner.core.descriptions.corpora import SPLITS
 from goodlearner.core.descriptions.data import SIDES, Overview, Text
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
-from goodlearner.data.clean.near_duplicates import near_duplicates
 from goodlearner.data.encode.round_trip import ceiling_bleu
+from goodlearner.data.near_duplicates import near_duplicates
 from goodlearner.data.select.selection import sentences_of
 from goodlearner.data.texts import read_text
 

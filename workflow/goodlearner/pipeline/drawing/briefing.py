@@ -7,13 +7,14 @@ from math import ceil
 
 import numpy as np
 
+from goodlearner.core.descriptions.corpora import edits_strings
 from goodlearner.core.descriptions.data import Text
 from goodlearner.core.descriptions.models import Evaluation, Model, Recipe
 from goodlearner.core.errors import note, warn
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.select.selection import selected_lines, sentences_of
 from goodlearner.engine.batching import epoch_batches, fitting
-from goodlearner.pipeline.drawing.doubts import edits_strings, low_cap_doubt
+from goodlearner.pipeline.drawing.doubts import low_cap_doubt
 from goodlearner.pipeline.drawing.keys import updates_key
 from goodlearner.pipeline.targets import Product
 

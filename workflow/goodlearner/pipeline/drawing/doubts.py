@@ -5,12 +5,11 @@ from dataclasses import replace
 from math import log
 from operator import itemgetter
 
-from goodlearner.core.descriptions.corpora import Cleaned
+from goodlearner.core.descriptions.corpora import Cleaned, edits_strings
 from goodlearner.core.descriptions.data import Census
 from goodlearner.core.descriptions.languages import standard
 from goodlearner.core.descriptions.models import UNSTABLE, Evaluation, Model
 from goodlearner.core.descriptions.sources import Strings
-from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.files import Json
 from goodlearner.data.clean.cleaning import overlap_doubt
 from goodlearner.data.select.census import NOTABLY_MANY, TINY_TEST, census_doubts
@@ -18,10 +17,6 @@ from goodlearner.pipeline.drawing.keys import in_full, key_behind, recipe_key
 from goodlearner.pipeline.targets import Product
 
 DIVERGED_ABOVE = 2  # times the loss of guessing, or the lowest loss so far
-
-
-def edits_strings(step: Step) -> bool:
-    return any(any(each.parts(Strings)) for each in step.ancestors.values())
 
 
 def scored_steps(product: Product, summaries: dict[str, Json]) -> list[Evaluation]:
@@ -124,7 +119,7 @@ def size_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[str]:
             samples |= {each: step for _, text in step.tests for each in text.corpus.parts(Strings)}
         else:
             tests = summaries[step.folder]["checkpoints"]["chosen"].values()
-            sentences += [len(test["sentences"]["output"]) for test in tests]
+            sentences += [len(test["sentences"]["target_length"]) for test in tests]
     if samples and strings_in(smallest := min(samples, key=strings_in)) < TINY_TEST:
         name = "strings_a_length" if smallest.each_length else "sizes.test"
         key = key_behind(product, samples[smallest], [name], smallest.sizes[0])
@@ -158,7 +153,7 @@ def summaries_behind(product: Product) -> dict[str, Json]:
     return {
         folder: workspace.summary(step)
         for folder, step in product.lineage.items()
-        if workspace.summary_path(step).exists()
+        if workspace.has_summary(step)
     }
 
 

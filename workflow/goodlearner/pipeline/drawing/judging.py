@@ -35,7 +35,7 @@ def ruling_on(part: Part, computed: Products) -> Ruling:
 
 
 def corpus_behind(products: Iterable[Product]) -> str:
-    """Name the corpora. The parts of a built-in one, such as `software-de` and `software-zh`, count as one."""
+    """Name the corpora. Parts of a built-in one, such as `software-de` and `software-zh`, count as one."""
     names = {
         "strings" if any(step.parts(Strings)) else step.name
         for product in products
@@ -132,7 +132,8 @@ class Judgement:
         judged = [each for each in self.opinions if each.decides_the_claim and each.ruling.verdict != NOT_RUN]
         if len({each.ruling.verdict for each in judged}) < 2:
             return ""
-        return f"The corpora disagree: {', but '.join(f'{each.ruling.verdict} on {each.corpus}' for each in judged)}."
+        verdicts = (f"{each.ruling.verdict} on {each.corpus}" for each in judged)
+        return f"The corpora disagree: {', but '.join(verdicts)}."
 
 
 def judgements(everything: Products, computed: Products) -> list[Judgement]:

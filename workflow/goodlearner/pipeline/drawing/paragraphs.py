@@ -178,9 +178,7 @@ def paragraph(products: list[Product]) -> str:
         products[0].config.workspace,
         {folder: step for each in products for folder, step in each.lineage.items()},
     )
-    made = [
-        (step, workspace.summary(step)) for step in steps.values() if workspace.summary_path(step).exists()
-    ]
+    made = [(step, workspace.summary(step)) for step in steps.values() if workspace.has_summary(step)]
     models = [(step, summary) for step, summary in made if isinstance(step, Model)]
     tests = [(step, summary) for step, summary in made if isinstance(step, Evaluation)]
     sentences = [

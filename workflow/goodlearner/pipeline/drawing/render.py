@@ -5,12 +5,13 @@ import tempfile
 from pathlib import Path
 
 from goodlearner.core.errors import NOTE, WARNING, UserError, warn
-from goodlearner.core.files import PARTIAL, write_json
+from goodlearner.core.files import PARTIAL, Json, write_json
 from goodlearner.core.store.records import Records
 from goodlearner.pipeline.drawing.doubts import doubts, notes, summaries_behind
 from goodlearner.pipeline.targets import Product
 from goodlearner.report import judgements, tables
 from goodlearner.report.pivot import Grid, pivot
+from goodlearner.report.published import published
 from goodlearner.report.views import Examples, Page, Sheet, Table
 
 
@@ -49,26 +50,34 @@ def write_files(product: Product, folder: Path, notes: list[str]) -> None:
     else:
         from goodlearner.report.figures import draw  # slow to import
 
-        draw(rows, view, caption, stem, look, notes)
+        theirs = None if look.is_for_print else published(product.target.name)
+        draw(rows, view, caption, stem, look, notes, thesis=theirs.rows if theirs else ())
+
+
+def write_all(product: Product, folder: Path) -> Json:
+    """Write the files of a product and its companions under `folder`, and return what stands under them."""
+    summaries = summaries_behind(product)
+    found, noted = doubts(product, summaries), notes(product, summaries)
+    for part in [product, *product.companions]:
+        (folder / part.view.folder).mkdir(exist_ok=True)
+        remarks = [*(WARNING + each for each in found), *(NOTE + each for each in noted)]
+        write_files(part, folder / part.view.folder, remarks)
+    return {"doubts": found, "notes": noted}
 
 
 def render(product: Product, records: Records | None = None) -> None:
     """The files that are there stay until all the new ones are whole."""
     if obstacle := product.outdated(records or Records(product.config.workspace)):
         raise UserError(f"{product.target.name} is not drawn: {obstacle}. Run that target again.")
-    summaries = summaries_behind(product)
-    found, noted = doubts(product, summaries), notes(product, summaries)
-    stamp = {"read": product.evidence(), "doubts": found, "notes": noted}
+    stamp = {"read": product.evidence()}
     product.stamp.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=product.stamp.parents[1], prefix=PARTIAL) as scratch:
-        for part in [product, *product.companions]:
-            (folder := Path(scratch, part.view.folder)).mkdir(exist_ok=True)
-            write_files(part, folder, [*(WARNING + each for each in found), *(NOTE + each for each in noted)])
+        stamp |= write_all(product, Path(scratch))
         for outdated in product.stamp.parent.iterdir():
             outdated.unlink()
         for file in map(Path, product.files):
             file.parent.mkdir(exist_ok=True)
             shutil.move(Path(scratch, file.relative_to(product.config.results)), file)
     write_json(product.stamp, stamp)
-    for doubt in found:
+    for doubt in stamp["doubts"]:
         warn(doubt)

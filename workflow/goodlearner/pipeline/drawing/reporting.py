@@ -65,7 +65,7 @@ def records(computed: list[Product], workspace: Workspace) -> dict[str, Grid]:
     """What the results cost, and what made them."""
     compute, found = [["Study", "Models", "Updates", "Hours of updates"]], defaultdict(set)
     for study, models in models_by_study(computed).items():
-        summaries = [workspace.summary(model) for model in models if workspace.summary_path(model).exists()]
+        summaries = [workspace.summary(model) for model in models if workspace.has_summary(model)]
         updates, seconds = (sum(summary[key] for summary in summaries) for key in ("updates", "seconds"))
         compute.append([study, str(len(summaries)), f"{updates:,}", f"{seconds / 3600:.2f}"])
         for summary in summaries:

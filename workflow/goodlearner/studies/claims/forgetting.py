@@ -68,7 +68,7 @@ def chosen_run(settings: pretraining.Settings, summaries: Summaries, name: str) 
 
 
 def decoder_score(settings: pretraining.Settings, summaries: Summaries, name: str, metric: str) -> Sample:
-    return sample_of(Scored.of(summaries[*chosen_run(settings, summaries, name), "test"]), metric)
+    return sample_of(Scored.of(summaries[(*chosen_run(settings, summaries, name), "test")]), metric)
 
 
 def without_pretraining(summaries: Summaries) -> Baseline:
@@ -81,7 +81,7 @@ def ewc_replaces_the_lm_loss(
 ) -> Iterator[Finding]:
     runs = {name: chosen_run(settings, summaries, name) for name in ("ewc", "lm")}
     ewc, lm = (decoder_score(settings, summaries, name, metric) for name in runs)
-    ewc_time, lm_time = (time_an_update(summaries[*run, "model"], name) for name, run in runs.items())
+    ewc_time, lm_time = (time_an_update(summaries[(*run, "model")], name) for name, run in runs.items())
     yield without_pretraining(summaries)
     yield no_worse(ewc, lm, metric)
     yield Condition("time an update that EWC saves, in %", percent_of(lm_time - ewc_time, lm_time), above=0)
@@ -212,7 +212,7 @@ def reaches_the_bilingual_models(
     into_pivot: Summaries,
     metric: str = "bleu",
 ) -> Iterator[Condition | Baseline]:
-    """Of the variants of EWC that learn all new languages, take the one whose last checkpoint validates best."""
+    """Of the variants of EWC that learn all new languages, take the one that validates best on them."""
     for summaries in (from_pivot, into_pivot):
         direction = multilingual.Direction(settings, summaries is from_pivot, seed=0)
         candidates = some((key for key in summaries if key[0] == "validation"), "`multilingual.validate_new`")

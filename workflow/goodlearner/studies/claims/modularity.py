@@ -96,7 +96,7 @@ def small_loss(gated: Iterable[Sample], plain: Iterable[Sample], metric: str = "
 def pruning_is_cheap(
     budget: float | None, settings: modular.Settings, summaries: Summaries, metric: str = "bleu"
 ) -> Iterator[Condition | Baseline]:
-    """Test the `full` models, in which every module can be switched off, at `budget` or else at their best."""
+    """Test the `full` models, which can switch off any module, at `budget` or else at their best one."""
     full = [key for key in translated(summaries) if key[0].blocks == "full"]
     if budget is None:
         variants = dict.fromkeys(variant for variant, _ in some(full, "`full` model"))
@@ -165,7 +165,7 @@ CLAIMS = [
     Claim(
         "RQ3.1",
         "Hard samples suit better",
-        "Modules that are fully on or off in training do better than modules that are partly on, and stay in use.",
+        "Modules that are fully on or off do better than ones that are partly on, and stay in use.",
         [
             Part(
                 "a", "Hard samples beat soft ones", ("figure_6_3",), partial(hard_samples_suit_better, False)

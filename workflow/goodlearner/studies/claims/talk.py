@@ -121,7 +121,7 @@ CLAIMS = [
     Claim(
         "T3",
         "A controller picks useful heads",
-        "A model does as well with half of its attention heads, if a controller picks them for each sentence.",
+        "A model does as well with half of its attention heads, if a controller picks them by sentence.",
         [
             Part(
                 "",

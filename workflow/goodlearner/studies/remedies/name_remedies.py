@@ -92,20 +92,28 @@ def grid(settings: Settings, seed: int) -> Steps:
 
 
 def outputs_of(remedy: str, test: str, settings: Settings, summaries: Summaries) -> Scored:
-    """The control `source` answers each sentence with itself."""
-    scored = Scored.of(summaries[remedy], test)
-    if remedy != "source":
-        return scored
-    corpus, sources = settings.entities.corpus, scored["source"]
-    language = corpus.spoken(corpus.languages[1])
-    scores = {each: sentence_statistics(each, sources, scored["target"], language).rows for each in METRICS}
-    return Scored(scored.columns | scores | {"output": sources})
+    """Return a remedy's scores, and on a test of names its hits. The control `source` repeats the source."""
+    scored, corpus = Scored.of(summaries[remedy], test), settings.entities.corpus
+    answer, columns = "source" if remedy == "source" else "output", {}
 
+    def statistics_of_the_source(metric: str) -> list:
+        return sentence_statistics(
+            metric, scored["source"], scored["target"], corpus.spoken(corpus.languages[1])
+        ).rows
 
-def with_hits(scored: Scored, wanted: list[str]) -> Scored:
-    cases = zip(wanted, scored["output"], scored["source"], scored["target"], strict=True)
-    hits = [[is_in_a_translation(*case), 1] for case in cases]
-    return Scored(scored.columns | {"accuracy": hits, "letters": list(map(len, wanted))})
+    def hits() -> Iterable[list]:
+        cases = zip(summaries[test]["names"], scored[answer], scored["source"], scored["target"], strict=True)
+        return ([int(is_in_a_translation(*case)), 1] for case in cases)
+
+    if remedy == "source":
+        columns = {
+            each: scored.derived(f"source_{each}", partial(statistics_of_the_source, each))
+            for each in METRICS
+        }
+    if test in KINDS:
+        columns["accuracy"] = scored.derived(f"{answer}_hits", hits)
+        columns["letters"] = list(map(len, summaries[test]["names"]))
+    return Scored(scored.columns | columns)
 
 
 def by_name_length(settings: Settings, summaries: Summaries) -> Rows:
@@ -113,7 +121,7 @@ def by_name_length(settings: Settings, summaries: Summaries) -> Rows:
     for remedy in (key for key in summaries if key not in KINDS):
         outputs = partial(outputs_of, remedy, settings=settings, summaries=summaries)
         general = {f"general_{name}": each for name, each in estimates(outputs("general"), METRICS).items()}
-        random, real = (with_hits(outputs(kind), summaries[kind]["names"]) for kind in KINDS)
+        random, real = map(outputs, KINDS)
         for letters in settings.entities.name_lengths:
             group, real_group = (each.where("letters", letters.__eq__) for each in (random, real))
             values = {"copy_accuracy": estimates(group, ["accuracy"])["accuracy"]} | estimates(group, METRICS)
