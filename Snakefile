@@ -1,27 +1,16 @@
-from snakemake.utils import min_version
-
-from goodlearner.pipeline.running.internals import is_module
-
-min_version("9.27")
+# The workflow is in workflow/, where Snakemake's catalogue expects it. This file lets it find profiles/default.
 
 
-if is_module(workflow):
+include: "workflow/Snakefile"
 
-    include: "workflow/rules/module.smk"
 
-else:
-
-    include: "workflow/rules/main.smk"
+if not setup.is_module:
 
     # An included file cannot set the default target.
-    for group in plan.groups:
-
-        rule:
-            name:
-                group
-            default_target: group == "quickstart"
-            input:
-                lambda wildcards, group=group: steering.files(group),
-            localrule: True
-            message:
-                f"Finishing {group}"
+    rule default:
+        default_target: True
+        input:
+            lambda wildcards: graph.files("quickstart"),
+        localrule: True
+        message:
+            "Finishing quickstart"

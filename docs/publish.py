@@ -95,7 +95,9 @@ def origin(gallery: Gallery, entry: Entry, product: Product) -> Json:
     steps = product.lineage.values()
     models = [product.config.workspace.summary(step) for step in steps if isinstance(step, Model)]
     methods = {method for step in steps for method in step.methods}
-    commits = set(map(gallery.statistics.commit, product.steps.values())) if entry.has_scores else {commit()}
+    commits = (
+        set(map(gallery.statistics.commit_of, product.steps.values())) if entry.has_scores else {commit()}
+    )
     return {
         "command": entry.run.command(product.target.name),
         "commit": " and ".join(sorted(commits)),

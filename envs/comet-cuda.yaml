@@ -1,12 +1,107 @@
-# unbabel-comet needs numpy < 2, so it cannot share an environment.
-# Beside that NumPy, conda-forge has only builds of PyTorch that predate Blackwell cards, so PyPI's is taken.
-channels: [conda-forge]
+# Written by envs/pin.py from requirements/comet-cuda.yaml. Edit that, and run the script again.
+channels:
+- conda-forge
 dependencies:
-  - python 3.11.*
-  - libstdcxx # loaded before PyPI's PyTorch can load the system's older one
-  - numpy <2
-  - setuptools <81
-  - pip
-  - pip:
-      - torch==2.10.0
-      - unbabel-comet==2.2.7
+- _openmp_mutex=4.5=20_gnu
+- bzip2=1.0.8=hda65f42_10
+- ca-certificates=2026.10.18=hbd8a1cb_0
+- ld_impl_linux-64=2.46.1=default_hbd61a6d_103
+- libblas=3.11.0=11_h4a7cf45_openblas
+- libcblas=3.11.0=11_h0358290_openblas
+- libexpat=2.8.5=hd2095e1_0
+- libffi=3.7.0=h81df57d_1
+- libgcc-ng=16.2.0=h69a702a_7
+- libgcc=16.2.0=ha9f2e26_7
+- libgfortran5=16.2.0=h6b99dfc_7
+- libgfortran=16.2.0=h69a702a_7
+- libgomp=16.2.0=he0feb66_7
+- liblapack=3.11.0=11_h47877c9_openblas
+- liblzma=5.8.3=hb03c661_1
+- libnsl=2.0.1=hb9d3cd8_1
+- libopenblas=0.3.34=pthreads_hf13c14d_2
+- libpython=3.11.17=ha57cdbe_2_cpython
+- libsqlite=3.54.1=h0737f62_100
+- libstdcxx-ng=16.2.0=hdf11a46_7
+- libstdcxx=16.2.0=h934c35e_7
+- libuuid=2.42.4=hcfc3c73_0
+- libxcrypt=4.4.38=h280c20c_0
+- libzlib=1.3.2=h25fd6f3_3
+- ncurses=6.6=hdb14827_1
+- numpy=1.26.4=py311h64a7726_0
+- openssl=3.6.5=h781a0a9_0
+- packaging=26.3=pyhc364b38_0
+- pip=26.2.1=pyh8b19718_0
+- python=3.11.17=h5f976f7_2_cpython
+- python_abi=3.11=9_cp311
+- readline=8.3=hd6e31c0_1
+- setuptools=80.10.2=pyh332efcf_0
+- tk=8.6.13=noxft_h1df4ec4_4
+- tzdata=2026c=h151e31d_0
+- wheel=0.48.0=pyhd8ed1ab_0
+- zstd=1.5.7=hb78ec9c_7
+- pip:
+  - aiohappyeyeballs==2.7.1
+  - aiohttp==3.14.5
+  - aiosignal==1.4.0
+  - attrs==26.2.0
+  - certifi==2026.10.19.post1
+  - charset-normalizer==3.5.3
+  - colorama==0.4.6
+  - cuda-bindings==12.9.4
+  - cuda-pathfinder==1.10.2
+  - entmax==1.3
+  - filelock==4.7.0
+  - frozenlist==1.8.0
+  - fsspec==2026.9.0
+  - hf-xet==1.8.2
+  - huggingface-hub==0.36.2
+  - idna==3.22
+  - jinja2==3.1.6
+  - jsonargparse==3.13.1
+  - lightning-utilities==0.15.3
+  - lxml==6.2.1
+  - markupsafe==3.0.4
+  - mpmath==1.3.0
+  - multidict==7.3.0
+  - networkx==3.6.1
+  - nvidia-cublas-cu12==12.8.4.1
+  - nvidia-cuda-cupti-cu12==12.8.90
+  - nvidia-cuda-nvrtc-cu12==12.8.93
+  - nvidia-cuda-runtime-cu12==12.8.90
+  - nvidia-cudnn-cu12==9.10.2.21
+  - nvidia-cufft-cu12==11.3.3.83
+  - nvidia-cufile-cu12==1.13.1.3
+  - nvidia-curand-cu12==10.3.9.90
+  - nvidia-cusolver-cu12==11.7.3.90
+  - nvidia-cusparse-cu12==12.5.8.93
+  - nvidia-cusparselt-cu12==0.7.1
+  - nvidia-nccl-cu12==2.27.5
+  - nvidia-nvjitlink-cu12==12.8.93
+  - nvidia-nvshmem-cu12==3.4.5
+  - nvidia-nvtx-cu12==12.8.90
+  - pandas==3.0.6
+  - portalocker==4.5.0
+  - propcache==0.5.4
+  - protobuf==4.25.9
+  - python-dateutil==4.0.0
+  - pytorch-lightning==2.6.6
+  - pyyaml==6.0.5
+  - regex==2026.12.32
+  - requests==2.34.2
+  - sacrebleu==2.6.0
+  - safetensors==0.8.0
+  - scipy==1.17.1
+  - sentencepiece==0.2.3
+  - sympy==1.14.0
+  - tabulate==0.10.0
+  - tokenizers==0.22.2
+  - torch==2.10.0
+  - torchmetrics==0.10.3
+  - tqdm==4.70.2
+  - transformers==4.57.6
+  - triton==3.6.0
+  - typing-extensions==4.16.0
+  - tzdata==2026.6
+  - unbabel-comet==2.2.7
+  - urllib3==2.8.1
+  - yarl==1.25.1

@@ -1,18 +1,130 @@
-# fairseq needs Python 3.10, for which mirrors of conda-forge lack a new PyTorch with CUDA and Triton.
-# So PyPI's build of the same version takes the place of conda's.
-channels: [conda-forge]
+# Written by envs/pin.py from requirements/fairseq-cuda.yaml. Edit that, and run the script again.
+channels:
+- conda-forge
 dependencies:
-  - python 3.10.*
-  - fairseq 0.12.3.*
-  - pytorch 2.10.* cpu*
-  - c-compiler # for Triton
-  - libstdcxx # loaded before PyPI's PyTorch can load the system's older one
-  - sacrebleu 2.6.0.*
-  - pip
-  - pip:
-      - torch==2.10.0
-      - rapidfuzz>=3.9,<4
-      - sacremoses==0.2.0
-      - sentencepiece==0.2.3
-      - subword-nmt==0.3.8
-      - tensorboard>=2.20,<3
+- _openmp_mutex=4.5=8_kmp_llvm
+- antlr-python-runtime=4.9.3=pyhd8ed1ab_1
+- binutils_impl_linux-64=2.46.1=default_hfdba357_103
+- bitarray=3.8.0=py310h7c4b9e2_1
+- bzip2=1.0.8=hda65f42_10
+- c-compiler=2.0.0=ha29393d_0
+- ca-certificates=2026.10.18=hbd8a1cb_0
+- colorama=0.4.6=pyhd8ed1ab_1
+- conda-gcc-specs=15.3.0=h8846f6e_7
+- cpython=3.10.21=py310hd8ed1ab_0
+- fairseq=0.12.3=py310h58e83f1_14
+- filelock=3.32.5=pyhd8ed1ab_0
+- fmt=12.1.0=h76c4fd7_1
+- fsspec=2026.7.0=pyhd8ed1ab_0
+- gcc=15.3.0=hc6a0c74_7
+- gcc_impl_linux-64=15.3.0=h6ad849d_7
+- gmp=6.3.0=hfd2156b_3
+- gmpy2=2.3.0=py310h63ebcad_1
+- hydra-core=1.3.7=pyhd8ed1ab_1
+- jinja2=3.1.6=pyhcf101f3_1
+- kernel-headers_linux-64=5.14.0=he073ed8_3
+- ld_impl_linux-64=2.46.1=default_hbd61a6d_103
+- libabseil=20260107.1=cxx17_h7b12aa8_0
+- libblas=3.11.0=6_h5875eb1_mkl
+- libcblas=3.11.0=6_hfef963f_mkl
+- libexpat=2.8.5=hd2095e1_0
+- libffi=3.7.0=h81df57d_1
+- libgcc-devel_linux-64=15.3.0=h2b852eb_107
+- libgcc=16.2.0=ha9f2e26_7
+- libgomp=16.2.0=he0feb66_7
+- libhwloc=2.15.0=default_hd7c4d0c_1001
+- libiconv=1.18=h0cb94f2_3
+- liblapack=3.11.0=6_h5e43f62_mkl
+- liblzma=5.8.3=hb03c661_1
+- libnsl=2.0.1=hb9d3cd8_1
+- libprotobuf=6.33.5=h538a264_2
+- libsanitizer=15.3.0=h54950a5_7
+- libsqlite=3.54.1=h0737f62_100
+- libstdcxx-devel_linux-64=15.3.0=hb2c5482_107
+- libstdcxx=16.2.0=h934c35e_7
+- libtorch=2.10.0=cpu_mkl_h7058990_103
+- libuuid=2.42.4=hcfc3c73_0
+- libuv=1.52.1=h280c20c_1
+- libxcrypt=4.4.38=h280c20c_0
+- libxml2-16=2.15.4=hbdfff7e_1
+- libxml2=2.15.4=ha7a5771_1
+- libxslt=1.1.45=h8e12856_1
+- libzlib=1.3.2=h25fd6f3_3
+- llvm-openmp=23.1.3=h7148c6a_1
+- lxml=6.1.0=py310he6d4be0_0
+- markupsafe=3.0.3=py310h3406613_1
+- mkl=2025.3.1=h0e700b2_12
+- mpc=1.4.0=ha2cb11d_1
+- mpfr=4.2.2=ha2cb11d_1
+- mpmath=1.3.0=pyhd8ed1ab_1
+- ncurses=6.6=hdb14827_1
+- networkx=3.4.2=pyh267e887_2
+- numpy=2.2.6=py310hefbff90_0
+- omegaconf=2.3.1=pyhd8ed1ab_1
+- onemkl-license=2025.3.1=hf2ce2f3_12
+- openssl=3.6.5=h781a0a9_0
+- optree=0.20.0=py310h30172d9_0
+- packaging=26.3=pyhc364b38_0
+- pip=26.2.1=pyh8b19718_0
+- portalocker=3.2.0=py310hff52083_1
+- pybind11-abi=11=hc364b38_1
+- pybind11-global=3.0.1=pyhc7ab6ef_0
+- pybind11=3.0.1=pyh7a1b43c_0
+- python=3.10.22=h267e890_0_cpython
+- python_abi=3.10=9_cp310
+- pytorch=2.10.0=cpu_mkl_py310_hf1dacaf_103
+- pyyaml=6.0.3=py310h3406613_1
+- readline=8.3=hd6e31c0_1
+- regex=2026.5.9=py310h7c4b9e2_0
+- sacrebleu=2.6.0=pyhd8ed1ab_0
+- setuptools=84.0.0=pyh332efcf_0
+- sleef=3.9.0=ha0421bc_0
+- sympy=1.14.0=pyh2585a3b_106
+- sysroot_linux-64=2.34=h087de78_3
+- tabulate=0.10.0=pyhcf101f3_0
+- tbb=2023.1.0=haa8c3ee_2
+- tk=8.6.13=noxft_h1df4ec4_4
+- tqdm=4.70.0=pyh8f84b5b_0
+- typing-extensions=4.16.0=h69aa097_0
+- typing=3.10.0.0=pyhd8ed1ab_2
+- typing_extensions=4.16.0=pyhcf101f3_0
+- tzdata=2026c=h151e31d_0
+- wheel=0.48.0=pyhd8ed1ab_0
+- yaml=0.2.5=hebe6cf0_3
+- zstd=1.5.7=hb78ec9c_7
+- pip:
+  - absl-py==2.5.1
+  - click==8.5.1
+  - cloudpickle==3.1.3
+  - cuda-bindings==12.9.4
+  - cuda-pathfinder==1.8.3
+  - grpcio==1.86.1
+  - joblib==1.6.0
+  - markdown==3.10.3
+  - mock==5.2.0
+  - nvidia-cublas-cu12==12.8.4.1
+  - nvidia-cuda-cupti-cu12==12.8.90
+  - nvidia-cuda-nvrtc-cu12==12.8.93
+  - nvidia-cuda-runtime-cu12==12.8.90
+  - nvidia-cudnn-cu12==9.10.2.21
+  - nvidia-cufft-cu12==11.3.3.83
+  - nvidia-cufile-cu12==1.13.1.3
+  - nvidia-curand-cu12==10.3.9.90
+  - nvidia-cusolver-cu12==11.7.3.90
+  - nvidia-cusparse-cu12==12.5.8.93
+  - nvidia-cusparselt-cu12==0.7.1
+  - nvidia-nccl-cu12==2.27.5
+  - nvidia-nvjitlink-cu12==12.8.93
+  - nvidia-nvshmem-cu12==3.4.5
+  - nvidia-nvtx-cu12==12.8.90
+  - pillow==12.3.0
+  - protobuf==7.37.1
+  - rapidfuzz==3.14.5
+  - sacremoses==0.2.0
+  - sentencepiece==0.2.3
+  - subword-nmt==0.3.8
+  - tensorboard==2.22.0
+  - tensorboard-data-server==0.7.2
+  - torch==2.10.0
+  - triton==3.6.0
+  - werkzeug==3.1.9

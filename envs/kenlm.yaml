@@ -1,8 +1,48 @@
-# No registry has a built lmplz, so this holds what compiles it.
-channels: [conda-forge]
+# Written by envs/pin.py from requirements/kenlm.yaml. Edit that, and run the script again.
+channels:
+- conda-forge
 dependencies:
-  - cxx-compiler
-  - cmake
-  - make
-  - zlib
-  - libboost-devel <1.89
+- _openmp_mutex=4.5=20_gnu
+- binutils_impl_linux-64=2.46.1=default_hfdba357_103
+- bzip2=1.0.8=hda65f42_10
+- c-ares=1.34.8=hebe6cf0_2
+- ca-certificates=2026.10.18=hbd8a1cb_0
+- cmake=4.4.4=hff7ac6b_0
+- conda-gcc-specs=15.3.0=h8846f6e_7
+- cxx-compiler=2.0.0=hdab9b82_0
+- gcc=15.3.0=hc6a0c74_7
+- gcc_impl_linux-64=15.3.0=h6ad849d_7
+- gxx=15.3.0=hc6a0c74_7
+- gxx_impl_linux-64=15.3.0=h90d9265_7
+- icu=78.3=py310h44b86e0_2
+- kernel-headers_linux-64=5.14.0=he073ed8_3
+- keyutils=1.6.3=h7cc23a3_1
+- krb5=1.22.2=hbc21106_2
+- ld_impl_linux-64=2.46.1=default_hbd61a6d_103
+- libboost-devel=1.88.0=hfcd1e18_7
+- libboost-headers=1.88.0=ha770c72_7
+- libboost=1.88.0=hd24cca6_7
+- libcurl=8.23.0=ha042cf0_0
+- libedit=3.1.20260512=pl5321h373387f_0
+- libev=4.33=h280c20c_3
+- libexpat=2.8.5=hd2095e1_0
+- libgcc-devel_linux-64=15.3.0=h2b852eb_107
+- libgcc=16.2.0=ha9f2e26_7
+- libgomp=16.2.0=he0feb66_7
+- liblzma=5.8.3=hb03c661_1
+- libnghttp2=1.68.1=h74cf4be_1
+- libpsl=0.23.1=hd9e3e90_1
+- libsanitizer=15.3.0=h54950a5_7
+- libssh2=1.11.1=h6154650_1
+- libstdcxx-devel_linux-64=15.3.0=hb2c5482_107
+- libstdcxx=16.2.0=h934c35e_7
+- libuv=1.52.1=h280c20c_1
+- libzlib=1.3.2=h25fd6f3_3
+- make=4.4.1=h1114479_4
+- ncurses=6.6=hdb14827_1
+- openssl=3.6.5=h781a0a9_0
+- rhash=1.4.6=hb03c661_2
+- sysroot_linux-64=2.34=h087de78_3
+- tzdata=2026c=h151e31d_0
+- zlib=1.3.2=h25fd6f3_3
+- zstd=1.5.7=hb78ec9c_7

@@ -1,14 +1,96 @@
-channels: [conda-forge]
+# Written by envs/pin.py from requirements/torch-cpu.yaml. Edit that, and run the script again.
+channels:
+- conda-forge
 dependencies:
-  - python 3.12.*
-  - pytorch >=2.10 cpu*
-  - numpy
-  - sacrebleu 2.6.0.*
-  - pip
-  - pip:
-      - ctranslate2>=4.5,<5
-      - rapidfuzz>=3.9,<4
-      - sacremoses==0.2.0
-      - sentencepiece==0.2.3
-      - subword-nmt==0.3.8
-      - tensorboard>=2.20,<3
+- _openmp_mutex=4.5=8_kmp_llvm
+- bzip2=1.0.8=hda65f42_10
+- ca-certificates=2026.10.18=hbd8a1cb_0
+- colorama=0.4.6=pyhd8ed1ab_1
+- cpython=3.12.15=py312hd8ed1ab_2
+- filelock=4.2.0=pyhd8ed1ab_0
+- fmt=12.1.0=h76c4fd7_1
+- fsspec=2026.9.0=pyhd8ed1ab_0
+- gmp=6.3.0=hfd2156b_3
+- gmpy2=2.3.2=py312h04c1168_0
+- jinja2=3.1.6=pyhcf101f3_1
+- ld_impl_linux-64=2.46.1=default_hbd61a6d_103
+- libabseil=20260107.1=cxx17_h7b12aa8_0
+- libblas=3.11.0=6_h5875eb1_mkl
+- libcblas=3.11.0=6_hfef963f_mkl
+- libexpat=2.8.5=hd2095e1_0
+- libffi=3.7.0=h81df57d_1
+- libgcc=16.2.0=ha9f2e26_7
+- libhwloc=2.15.0=default_hd7c4d0c_1001
+- libiconv=1.18=h0cb94f2_3
+- liblapack=3.11.0=6_h5e43f62_mkl
+- liblzma=5.8.3=hb03c661_1
+- libnsl=2.0.1=hb9d3cd8_1
+- libprotobuf=6.33.5=h538a264_2
+- libpython=3.12.15=ha57cdbe_2_cpython
+- libsqlite=3.54.1=h0737f62_100
+- libstdcxx=16.2.0=h934c35e_7
+- libtorch=2.10.0=cpu_mkl_h7058990_103
+- libuuid=2.42.4=hcfc3c73_0
+- libuv=1.52.1=h280c20c_1
+- libxcrypt=4.4.38=h280c20c_0
+- libxml2-16=2.15.4=hbdfff7e_1
+- libxml2=2.15.4=ha7a5771_1
+- libxslt=1.1.45=h8e12856_1
+- libzlib=1.3.2=h25fd6f3_3
+- llvm-openmp=23.1.3=h7148c6a_1
+- lxml=6.1.3=py312h663fcd5_0
+- markupsafe=3.0.4=py312h8b7ec3f_1
+- mkl=2025.3.1=h0e700b2_12
+- mpc=1.4.0=ha2cb11d_1
+- mpfr=4.2.2=ha2cb11d_1
+- mpmath=1.3.0=pyhd8ed1ab_1
+- ncurses=6.6=hdb14827_1
+- networkx=3.7=pyhc364b38_0
+- numpy=2.5.4=py312he827f4e_0
+- onemkl-license=2025.3.1=hf2ce2f3_12
+- openssl=3.6.5=h781a0a9_0
+- optree=0.20.0=py312ha5105d2_1
+- packaging=26.3=pyhc364b38_0
+- pip=26.2.1=pyh8b19718_0
+- portalocker=3.2.0=py312h7900ff3_2
+- pybind11-abi=11=hc364b38_1
+- pybind11-global=3.0.1=pyhc7ab6ef_0
+- pybind11=3.0.1=pyh7a1b43c_0
+- python=3.12.15=h5f976f7_2_cpython
+- python_abi=3.12=9_cp312
+- pytorch=2.10.0=cpu_mkl_py312_hca44ed5_103
+- readline=8.3=hd6e31c0_1
+- regex=2026.9.29=py312h5cc1888_0
+- sacrebleu=2.6.0=pyhd8ed1ab_0
+- setuptools=84.0.0=pyh332efcf_0
+- sleef=3.9.0=ha0421bc_0
+- sympy=1.14.0=pyh2585a3b_106
+- tabulate=0.10.0=pyhcf101f3_0
+- tbb=2023.1.0=haa8c3ee_2
+- tk=8.6.13=noxft_h1df4ec4_4
+- typing-extensions=4.16.0=h69aa097_0
+- typing=3.10.0.0=pyhd8ed1ab_2
+- typing_extensions=4.16.0=pyhcf101f3_0
+- tzdata=2026c=h151e31d_0
+- wheel=0.48.0=pyhd8ed1ab_0
+- zstd=1.5.7=hb78ec9c_7
+- pip:
+  - absl-py==2.5.1
+  - click==8.5.1
+  - cloudpickle==3.1.3
+  - ctranslate2==4.9.5
+  - grpcio==1.86.1
+  - joblib==1.6.0
+  - markdown==3.11.5
+  - mock==5.2.0
+  - pillow==13.0.0
+  - protobuf==7.37.1
+  - pyyaml==6.0.5
+  - rapidfuzz==3.14.7
+  - sacremoses==0.2.0
+  - sentencepiece==0.2.3
+  - subword-nmt==0.3.8
+  - tensorboard==2.22.0
+  - tensorboard-data-server==0.7.2
+  - tqdm==4.70.2
+  - werkzeug==3.1.9

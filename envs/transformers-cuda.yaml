@@ -1,13 +1,117 @@
-channels: [conda-forge]
+# Written by envs/pin.py from requirements/transformers-cuda.yaml. Edit that, and run the script again.
+channels:
+- conda-forge
 dependencies:
-  - python 3.13.*
-  - pytorch 2.10.* cuda*
-  - numpy
-  - pip
-  - pip:
-      - transformers==4.57.*
-      - accelerate>=1,<2
-      - peft>=0.17,<0.19
-      - protobuf
-      - sacremoses==0.2.0
-      - sentencepiece==0.2.3
+- _openmp_mutex=4.5=8_kmp_llvm
+- bzip2=1.0.8=hda65f42_10
+- ca-certificates=2026.10.18=hbd8a1cb_0
+- cpython=3.13.16=py313hd8ed1ab_102
+- cuda-crt-tools=12.9.86=ha770c72_2
+- cuda-cudart=12.9.79=h5888daf_0
+- cuda-cudart_linux-64=12.9.79=h3f2d84a_0
+- cuda-cuobjdump=12.9.82=hffce074_1
+- cuda-cupti=12.9.79=h676940d_2
+- cuda-nvcc-tools=12.9.86=he02047a_2
+- cuda-nvdisasm=12.9.88=hffce074_1
+- cuda-nvrtc=12.9.86=hecca717_1
+- cuda-nvtx=12.9.79=hecca717_1
+- cuda-nvvm-tools=12.9.86=h4bc722e_2
+- cuda-version=12.9=h4f385c5_3
+- filelock=4.2.0=pyhd8ed1ab_0
+- fmt=12.1.0=h76c4fd7_1
+- fsspec=2026.9.0=pyhd8ed1ab_0
+- gmp=6.3.0=hfd2156b_3
+- gmpy2=2.3.2=py313ha4a6282_0
+- jinja2=3.1.6=pyhcf101f3_1
+- ld_impl_linux-64=2.46.1=default_hbd61a6d_103
+- libabseil=20260107.1=cxx17_h7b12aa8_0
+- libblas=3.11.0=6_h5875eb1_mkl
+- libcap=2.78=h084b8d7_1
+- libcblas=3.11.0=6_hfef963f_mkl
+- libcublas=12.9.2.10=h676940d_0
+- libcudnn=9.10.2.21=hf7e9902_0
+- libcudss=0.7.1.4=h58dd1b1_1
+- libcufft=11.4.1.4=hecca717_1
+- libcufile=1.14.1.1=hbc026e6_1
+- libcurand=10.3.10.19=h676940d_1
+- libcusolver=11.7.5.82=h676940d_2
+- libcusparse=12.5.10.65=hecca717_2
+- libexpat=2.8.5=hd2095e1_0
+- libffi=3.7.0=h81df57d_1
+- libgcc=16.2.0=ha9f2e26_7
+- libhwloc=2.15.0=default_hd7c4d0c_1001
+- libiconv=1.18=h0cb94f2_3
+- liblapack=3.11.0=6_h5e43f62_mkl
+- liblzma=5.8.3=hb03c661_1
+- libmagma=2.9.0=ha7672b3_6
+- libmpdec=4.0.0=hb03c661_2
+- libnl=3.11.0=hb03c661_1
+- libnvjitlink=12.9.86=hecca717_2
+- libprotobuf=6.33.5=h538a264_2
+- libpython=3.13.16=hd51c5da_102_cp313
+- libsqlite=3.54.1=h0737f62_100
+- libstdcxx=16.2.0=h934c35e_7
+- libsystemd0=262=h26e0ef7_2
+- libtorch=2.10.0=cuda129_mkl_hd6d2a1f_303
+- libudev1=262=h26e0ef7_2
+- libuuid=2.42.4=hcfc3c73_0
+- libuv=1.52.1=h280c20c_1
+- libxml2-16=2.15.4=hbdfff7e_1
+- libxml2=2.15.4=ha7a5771_1
+- libzlib=1.3.2=h25fd6f3_3
+- llvm-openmp=23.1.3=h7148c6a_1
+- markupsafe=3.0.4=py313h2af15c8_1
+- mkl=2025.3.1=h0e700b2_12
+- mpc=1.4.0=ha2cb11d_1
+- mpfr=4.2.2=ha2cb11d_1
+- mpmath=1.3.0=pyhd8ed1ab_1
+- nccl=2.32.3.1=h4d09622_0
+- ncurses=6.6=hdb14827_1
+- networkx=3.7=pyhc364b38_0
+- numpy=2.5.4=py313hb5f73ae_0
+- onemkl-license=2025.3.1=hf2ce2f3_12
+- openssl=3.6.5=h781a0a9_0
+- optree=0.20.0=py313h6bdb861_1
+- pip=26.2.1=pyh145f28c_0
+- pybind11-abi=11=hc364b38_1
+- pybind11-global=3.0.1=pyhc7ab6ef_0
+- pybind11=3.0.1=pyh7a1b43c_0
+- python=3.13.16=hf47f18c_102_cp313
+- python_abi=3.13=9_cp313
+- pytorch=2.10.0=cuda129_mkl_py313_h623d66f_303
+- rdma-core=65.0=h7b4f2e6_0
+- readline=8.3=hd6e31c0_1
+- setuptools=84.0.0=pyh332efcf_0
+- sleef=3.9.0=ha0421bc_0
+- sympy=1.14.0=pyh2585a3b_106
+- tbb=2023.1.0=haa8c3ee_2
+- tk=8.6.13=noxft_h1df4ec4_4
+- triton=3.6.0=cuda129py313h246eb7c_1
+- typing-extensions=4.16.0=h69aa097_0
+- typing_extensions=4.16.0=pyhcf101f3_0
+- tzdata=2026c=h151e31d_0
+- zstd=1.5.7=hb78ec9c_7
+- pip:
+  - accelerate==1.16.0
+  - certifi==2026.10.19.post1
+  - charset-normalizer==3.5.3
+  - click==8.5.1
+  - cloudpickle==3.1.3
+  - hf-xet==1.8.2
+  - huggingface-hub==0.36.2
+  - idna==3.22
+  - joblib==1.6.0
+  - packaging==26.4
+  - peft==0.18.1
+  - protobuf==7.37.1
+  - psutil==7.2.2
+  - pyyaml==6.0.5
+  - regex==2026.12.32
+  - requests==2.34.2
+  - sacremoses==0.2.0
+  - safetensors==0.8.0
+  - sentencepiece==0.2.3
+  - tokenizers==0.22.2
+  - tqdm==4.70.2
+  - transformers==4.57.6
+  - urllib3==2.8.1

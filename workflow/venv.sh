@@ -12,14 +12,14 @@ find_python() {
   return 1
 }
 
-# Installs the project, with the extra named in $1, unless this pyproject.toml is installed already.
+# Installs the project, with the extra named in $1, in the versions of constraints.txt, unless it is already.
 ensure_venv() {
   local stamp="$root/.venv/installed${1:+-$1}" python wanted
-  wanted="$root $(cksum <"$root/pyproject.toml")"
+  wanted="$root $(cat "$root"/{pyproject.toml,constraints.txt} | cksum)"
   [[ -f $stamp && $(<"$stamp") == "$wanted" ]] && return
   python=$(find_python)
   echo "Installing goodlearner into .venv (a minute or two) ..." >&2
   "$python" -m venv "$root/.venv"
-  "$root/.venv/bin/python" -m pip install --quiet --quiet --editable "$root${1:+[$1]}"
+  "$root/.venv/bin/python" -m pip install --quiet --quiet --constraint "$root/constraints.txt" --editable "$root${1:+[$1]}"
   echo "$wanted" | tee "$root/.venv/installed" >"$stamp"
 }

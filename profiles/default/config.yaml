@@ -2,5 +2,5 @@ cores: all
 scheduler: greedy
 logger: goodlearner
 rerun-incomplete: true
-# The plan decides by content what is made again, and gives such a job a newer input.
-rerun-triggers: [mtime]
+# A step's folder is named by its settings and its code's revision, so an edit to a rule changes no result.
+rerun-triggers: [mtime, params]

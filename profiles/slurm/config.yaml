@@ -14,3 +14,16 @@ slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 10
 # So that no shell reads the config a second time.
 slurm-pass-command-as-script: true
+
+# Small models of one generation share a job, and on a GPU run at once. A job that only checks is short.
+group-components:
+  small_0: 4
+  small_1: 4
+  small_2: 4
+  small_3: 4
+  small_4: 4
+  small_5: 4
+  checks_0: 16
+  checks_1: 16
+resources: {seats: 4}
+set-resource-scopes: {seats: local}

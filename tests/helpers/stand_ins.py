@@ -4,7 +4,12 @@ A stand-in model's weights are a hash of all that a real one reads, and its scor
 """
 
 import random
+from functools import partial
+from itertools import chain
+from pathlib import Path
 from types import SimpleNamespace
+
+from snakemake.io import is_flagged
 
 from goodlearner import job
 from goodlearner.core.descriptions.models import Evaluation, Model
@@ -15,9 +20,9 @@ from goodlearner.data.scoring import scored_text
 from goodlearner.data.select.selection import output_cap, plain_text, selected_lines, sentences_of
 from goodlearner.pipeline.drawing.render import render
 from goodlearner.pipeline.planning.plan import Plan, Request
-from goodlearner.pipeline.running import upkeep
-from goodlearner.pipeline.running.publish import publish
-from goodlearner.pipeline.running.steering import Steering
+from goodlearner.pipeline.running import startup
+from goodlearner.pipeline.running.corpus_copies import publish
+from goodlearner.pipeline.running.graph import Graph
 from goodlearner.studies.loading import load_config
 
 
@@ -54,7 +59,7 @@ class Pipeline:
         write_lines(workspace.folder(model) / "checkpoints/weights", [short_hash(read)])
         summary = {
             "curve": [{"training_loss": self.loss}],
-            "pairs": {"too_long": 0},
+            "pairs": {"too_long": 0, "trained_on": 1},
             "parameters": 1,
             "updates": 1,
             "seconds": 1,
@@ -78,25 +83,67 @@ class Pipeline:
         return Plan(config, lambda: Request(targets, forced_outputs=frozenset(forced)))
 
     def run(self, *targets, jobs=None, **overrides):
-        """As Snakemake would, or only its first `jobs`. Gives the plan."""
+        """Do what Snakemake would, or only its first `jobs` on steps. Return the plan."""
         plan, self.trained = self.plan(*targets, **overrides), []
-        steering = Steering(plan)
-        due = [
-            product
-            for product in plan.requested
-            if steering.drawing_inputs(product.target.name) or not product.is_drawn
-        ]
-        shown = {name for product in due for name in steering.corpora_to_show(product)}
-        if plan.tasks or due:
-            upkeep.start(steering)
-        for task in list(plan.tasks.values())[:jobs]:
-            job.perform(task.step, plan.workspace)
-        for name in shown if jobs is None else ():
-            (destination := plan.config.results / "corpora" / name).mkdir(parents=True, exist_ok=True)
-            publish(plan.workspace.folder(plan.corpora[name]), destination)
-        for product in due if jobs is None else ():
-            render(product)
+        graph = Graph(plan)
+        due = jobs_to_run(graph)
+        if due:
+            startup.start(graph)
+        for work, outputs in due if jobs is None else [each for each in due if len(each[1]) == 1][:jobs]:
+            work()
+            for output in outputs:
+                Path(output).touch()
         return plan
+
+
+def jobs_of(graph):
+    """Return each job's work, inputs and outputs, as the rules have them, after those that it needs."""
+    plan = graph.plan
+
+    def show(name):
+        (destination := plan.config.results / "corpora" / name).mkdir(parents=True, exist_ok=True)
+        publish(plan.workspace.folder(plan.corpora[name]), destination)
+
+    for step in plan.steps.values():
+        inputs = graph.reading()(SimpleNamespace(step=step.folder)) | {"data_check": []}
+        yield partial(job.perform, step, plan.workspace), [*chain(*inputs.values())], graph.summaries([step])
+    for name in {name for product in plan.requested for name in graph.corpora_to_show(product)}:
+        yield partial(show, name), graph.corpus_inputs(name), graph.corpus_files(name)
+    for product in plan.requested:
+        yield partial(render, product), graph.drawing_inputs(product.target.name, None), product.files
+
+
+def jobs_to_run(graph):
+    """Follow Snakemake's rules, as without its own records, which takes a fraction of the time to start it.
+
+    A job runs for a missing target or a newer input, for an input that is made, or to make a missing one.
+    """
+    jobs, plan = list(jobs_of(graph)), graph.plan
+    wanted = {file for product in plan.requested for file in product.files}
+    forced = graph.summaries(filter(plan.is_forced, plan.steps.values()))
+
+    def is_due(inputs, outputs):
+        times = [Path(each).stat().st_mtime_ns for each in outputs if Path(each).exists()]
+        read = [Path(each) for each in inputs if not is_flagged(each, "ancient") and Path(each).exists()]
+        is_missing = len(times) < len(outputs) and outputs[0] in wanted
+        return (
+            is_missing
+            or outputs[0] in forced
+            or (times and any(each.stat().st_mtime_ns > min(times) for each in read))
+        )
+
+    due = {number for number, (_, inputs, outputs) in enumerate(jobs) if is_due(inputs, outputs)}
+    while True:
+        made = {each for number in due for each in jobs[number][2]}
+        missing = {each for number in due for each in jobs[number][1] if not Path(each).exists()}
+        more = {
+            number
+            for number, (_, inputs, outputs) in enumerate(jobs)
+            if made.intersection(inputs) or missing.intersection(outputs)
+        }
+        if more <= due:
+            return [(jobs[number][0], jobs[number][2]) for number in sorted(due)]
+        due |= more
 
 
 def sentences(seed, count=150):

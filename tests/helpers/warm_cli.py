@@ -20,7 +20,7 @@ def preload():
 
     import goodlearner.cli.app
     import goodlearner.pipeline.drawing.replot
-    import goodlearner.pipeline.running.upkeep  # noqa: F401
+    import goodlearner.pipeline.running.setup  # noqa: F401
     from goodlearner.studies.loading import load_config
 
     snakemake.cli.get_argument_parser()

@@ -15,6 +15,11 @@ NAMESPACES = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", 
 ONE_MODEL = {"preset": "smoke", "device": "cpu", "consolidation": {"lambdas": {"copy": [1]}}}
 
 
+def trains(job):
+    """A model and its tests are one group, which is named after the model unless that is small."""
+    return job.get("Comment", "").startswith(("rule_small_", "rule_models/"))
+
+
 def submit(folder, target, config, beside="true"):
     """What the run printed, and what SLURM knows about each job."""
     environment(f"fairseq-{config['device']}")  # the cluster has no network
@@ -44,7 +49,7 @@ def test_training_carries_on_past_the_time_limit(tmp_path):
     config["consolidation"] = config["consolidation"] | {"recipe": recipe}
     answer, jobs = submit(tmp_path, "figure_5_5", config)
     assert answer.returncode == 0, answer.stderr
-    states = [job["JobState"] for job in jobs if "rule_train" in job["Comment"]]
+    states = [job["JobState"] for job in jobs if trains(job)]
     assert (states[0], states[-1]) == ("TIMEOUT", "COMPLETED")
     (summary,) = tmp_path.glob("results/smoke/models/*/model.json")
     assert json.loads(summary.read_text())["updates"] == 9000
@@ -57,7 +62,7 @@ def test_only_training_gets_the_gpu_and_says_that_it_is_no_real_one(tmp_path):
     cluster = {"partition": "cpus", "gpu_partition": "cards", "gpu_model": "pretend-32", "local_pairs": 300}
     answer, jobs = submit(tmp_path, "figure_5_5", ONE_MODEL | {"device": "cuda", "cluster": cluster})
     assert answer.returncode != 0 and "PyTorch finds none that it can use" in answer.stderr
-    (training,) = [job for job in jobs if "rule_train" in job["Comment"]]  # and was not tried again
+    (training,) = [job for job in jobs if trains(job)]  # and was not tried again
     assert (training["Partition"], training["TresPerNode"]) == ("cards", "gres:gpu:pretend-32:1")
     jobs.remove(training)
     assert jobs and all(job["Partition"] == "cpus" and "TresPerNode" not in job for job in jobs)
@@ -99,7 +104,7 @@ def test_a_preempted_job_is_submitted_again(tmp_path):
     }
     answer, jobs = submit(tmp_path, "figure_5_5", config, beside=preempt)
     assert answer.returncode == 0, answer.stderr
-    assert [job["JobState"] for job in jobs if "rule_train" in job.get("Comment", "")] == [
+    assert [job["JobState"] for job in jobs if trains(job)] == [
         "PREEMPTED",
         "COMPLETED",
     ]

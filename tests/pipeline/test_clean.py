@@ -13,7 +13,7 @@ RESULTS = Path("results/smoke")
 @pytest.fixture
 def pipeline(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("goodlearner.pipeline.running.upkeep.try_lock", lambda *given, **options: 0)
+    monkeypatch.setattr("goodlearner.pipeline.running.startup.try_lock", lambda *given, **options: 0)
     return Pipeline(monkeypatch)
 
 

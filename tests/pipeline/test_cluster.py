@@ -5,6 +5,7 @@ import re
 from types import SimpleNamespace
 
 import pytest
+import yaml
 from snakemake.iocontainers import Namedlist
 from snakemake_executor_plugin_slurm.utils import set_gres_string
 from snakemake_executor_plugin_slurm.validation import validate_slurm_extra
@@ -12,18 +13,17 @@ from snakemake_executor_plugin_slurm.validation import validate_slurm_extra
 from goodlearner.config.corpora import manifest
 from goodlearner.core.descriptions.models import Evaluation, Fisher, Model
 from goodlearner.core.errors import UserError
-from goodlearner.core.files import write_json
+from goodlearner.core.locations import ROOT
 from goodlearner.core.workspace import Workspace
 from goodlearner.environments import environment, specified
 from goodlearner.pipeline.planning.costs import Costs, assumed_cost
 from goodlearner.pipeline.planning.plan import Plan, Request
 from goodlearner.pipeline.planning.sizes import shards
 from goodlearner.pipeline.products import all_steps, products
-from goodlearner.pipeline.running import together
-from goodlearner.pipeline.running.cluster import Cluster, gpu_request
+from goodlearner.pipeline.running.cluster import SEATS, Cluster, gpu_request
+from goodlearner.pipeline.running.graph import Graph
 from goodlearner.pipeline.running.retries import Retries, exit_status_of
 from goodlearner.pipeline.running.slurm import JobStates
-from goodlearner.pipeline.running.steering import Steering
 from goodlearner.pipeline.running.submissions import Refusals
 from goodlearner.runtime.hub import fetched_mark
 from goodlearner.runtime.launch import prepare
@@ -40,7 +40,7 @@ PLAN = Plan(
     load_config({"preset": "thesis", "name": "unused", "cluster": SETTINGS, "gpu": {"per_model": 2}}),
     lambda: Request(["all"], on_cluster=True),
 )
-CLUSTER = Cluster(PLAN, lambda name, wildcards, **job: None)
+CLUSTER = Cluster(Graph(PLAN), lambda name, wildcards, **job: None)
 
 
 def step(start):
@@ -53,7 +53,7 @@ def request(each, attempt=1):
 
 def test_only_training_decoding_and_neural_scoring_ask_for_a_gpu():
     requests = [(type(each).__name__, request(each)) for each in PLAN.every_step.values()]
-    assert {kind for kind, asked in requests if "gpu" in asked} == {
+    assert {kind for kind, asked in requests if "gres" in asked} == {
         "Model",
         "Evaluation",
         "Fisher",
@@ -62,12 +62,16 @@ def test_only_training_decoding_and_neural_scoring_ask_for_a_gpu():
         "Probing",
     }
     assert {
-        (asked["slurm_account"], asked["slurm_partition"], asked.get("gpu_model")) for _, asked in requests
+        (asked["slurm_account"], asked["slurm_partition"], asked.get("gres", "")[:8]) for _, asked in requests
     } == {
-        ("lab", "cpus", None),
-        ("lab", "cards", "h100"),
+        ("lab", "cpus", ""),
+        ("lab", "cards", "gpu:h100"),
     }
-    assert {kind for kind, asked in requests if asked.get("gpu") == 2} == {"Model"}
+    assert {kind for kind, asked in requests if asked.get("gres") == "gpu:h100:2"} == {
+        "Model",
+        "Evaluation",
+        "Fisher",
+    }
 
 
 def test_time_and_memory_follow_the_size_and_grow_up_to_the_limits():
@@ -123,10 +127,10 @@ def test_the_users_default_resources_stay_beside_ours():
         load_config({"preset": "smoke", "name": "unused", "cluster": settings}),
         lambda: Request(["all"], on_cluster=True),
     )
-    resources = Cluster(plan, lambda name, wildcards, **job: defaults.get(name)).resources
+    resources = Cluster(Graph(plan), lambda name, wildcards, **job: defaults.get(name)).resources
 
     def asked(kind):
-        job = SimpleNamespace(step=next(folder for folder in plan.steps if folder.startswith(kind)))
+        job = Namedlist(fromdict={"step": next(folder for folder in plan.steps if folder.startswith(kind))})
         return {name: resources[name](job, [], 1, 1, "rule") for name in defaults}
 
     assert asked("data/") | {"mem_mb": 1} == defaults and asked("data/")["mem_mb"] > 1
@@ -134,27 +138,17 @@ def test_the_users_default_resources_stay_beside_ours():
     assert asked("models/")["slurm_extra"] == "--nice=5 --gpus-per-node=v100-32:1"
 
 
+def group_of(each):
+    return CLUSTER.group(SimpleNamespace(step=each.folder))
+
+
 def test_small_models_share_a_job_and_its_gpu_but_never_with_a_parent():
+    profile = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text())
     small = [each for each in PLAN.pending if isinstance(each, Model) and each.recipe.width == 128]
-    assert len(PLAN.bundled) > 0.75 * len(small) and PLAN.bundled.keys() <= {each.folder for each in small}
-    for name, models in PLAN.bundles.items():
-        assert len({frozenset(parent.model.folder for parent in each.parents) for each in models}) == 1
-        asked = CLUSTER.request(SimpleNamespace(bundle=name), 1)
-        assert asked["gpu"] == 1 and PLAN.bundle_threads(name) == min(4, len(models))
-
-
-def test_a_model_that_fails_takes_no_other_of_its_bundle_with_it(tmp_path, monkeypatch):
-    """A crash is tried again. A fault of the user's is not."""
-    (job := tmp_path / "job.py").write_text(
-        "import sys\nprint(sys.argv[1], file=open(sys.argv[0] + '.calls', 'a'))\n"
-        "sys.exit({'crashes': 9, 'refuses': 65}.get(sys.argv[1]))"
-    )
-    monkeypatch.setattr(together, "JOB", job)
-    jobs = {str(tmp_path / name): name for name in ("crashes", "refuses", "works", "also")}
-    write_json(tmp_path / "bundle.json", {"jobs": jobs, "threads": 1})
-    together.run_together(tmp_path, 2)
-    calls = sorted((tmp_path / "job.py.calls").read_text().split())
-    assert calls == ["also", "crashes", "crashes", "refuses", "works"]
+    joined = [each for each in small if profile["group-components"].get(group_of(each)) == SEATS]
+    assert len(joined) > 0.9 * len(small) and profile["resources"] == {"seats": SEATS}
+    assert {(request(each)["seats"], request(each)["gres"]) for each in small} == {(1, "gpu:h100:1")}
+    assert all(group_of(each) != group_of(parent.model) for each in small for parent in each.parents)
 
 
 def test_an_environment_for_another_driver_has_another_folder(monkeypatch):
@@ -194,11 +188,10 @@ def test_arm_is_not_told_to_check_its_network(monkeypatch):
         environment("fairseq-cpu")
 
 
-def test_a_models_tests_follow_it_in_its_own_job():
+def test_a_models_tests_follow_it_in_its_own_job_and_within_its_time():
     tests = [each for each in PLAN.pending if isinstance(each, Evaluation | Fisher)]
-    assert tests and all(PLAN.leaders[each.folder] == each.model.folder for each in tests)
-    awaited = Steering(PLAN).inputs(tests[-1].model.folder)
-    assert all(Steering(PLAN).summaries([text.ids])[0] in awaited for _, text in tests[-1].tests)
+    assert tests and all(group_of(each) == group_of(each.model) for each in tests)
+    assert {request(each)["runtime"] for each in tests} == {0}
 
 
 def test_czeng_is_sharded_and_queued_but_strings_are_neither():
@@ -214,8 +207,8 @@ def test_a_job_is_retried_while_it_gets_further(tmp_path):
     (tmp_path / "checkpoints").mkdir()
     for update in range(10):
         (tmp_path / f"checkpoints/{update}.pt").touch()
-        assert not retries.is_hopeless(log)
-    assert [retries.is_hopeless(log) for _ in range(4)] == [False, False, False, True]
+        assert not retries.is_hopeless(frozenset([log]))
+    assert [retries.is_hopeless(frozenset([log])) for _ in range(4)] == [False, False, False, True]
 
 
 @pytest.mark.parametrize(
@@ -224,7 +217,16 @@ def test_a_job_is_retried_while_it_gets_further(tmp_path):
 def test_a_failure_is_classified_by_its_exit_status_and_not_by_its_log(status, is_final, tmp_path):
     (log := tmp_path / "log.txt").write_text("Error: [Errno 116] Stale file handle\n")
     (tmp_path / "log.txt.status").write_text(f"{status}\n")
-    assert Retries().is_hopeless(log) == is_final
+    assert Retries().is_hopeless(frozenset([log])) == is_final
+
+
+def test_a_group_is_tried_again_if_any_of_its_failures_may_pass(tmp_path):
+    for name, status in {"refused": 65, "crashed": 1, "finished": None}.items():
+        (tmp_path / name).touch()
+        if status:
+            (tmp_path / f"{name}.status").write_text(f"{status}\n")
+    assert Retries().is_hopeless(frozenset([tmp_path / "refused", tmp_path / "finished"]))
+    assert not Retries().is_hopeless(frozenset([tmp_path / "refused", tmp_path / "crashed"]))
 
 
 def test_the_status_of_an_earlier_attempt_does_not_count(tmp_path):
@@ -252,7 +254,7 @@ def test_a_refused_job_waits_for_as_long_as_other_jobs_can_make_room(tmp_path, c
 @pytest.mark.parametrize(("queue", "seconds"), [("empty", 155), ("unanswered", 3635)])
 def test_a_refusal_that_cannot_pass_ends_with_slurms_own_message(queue, seconds, tmp_path):
     assert sum(pauses_after_refusals(queue, log := tmp_path / "log.txt")) == seconds
-    assert "QOSMaxSubmitJobPerUserLimit" in log.read_text() and Retries().is_hopeless(log)
+    assert "QOSMaxSubmitJobPerUserLimit" in log.read_text() and Retries().is_hopeless(frozenset([log]))
 
 
 def test_costs_follow_finished_models_of_the_same_size(tmp_path):

@@ -8,8 +8,7 @@ import pytest
 import yaml
 
 from goodlearner.core.descriptions.models import Model
-from goodlearner.core.errors import UserError
-from goodlearner.pipeline.planning.plan import Plan, Request
+from goodlearner.pipeline.planning.surveys import awaited_surveys
 from goodlearner.pipeline.products import products
 from goodlearner.studies.loading import load_config
 from making import goodlearner, read_csv, run, write
@@ -40,7 +39,7 @@ def finished(tmp_path_factory):
 
 def test_the_bins_hold_the_corpus_and_the_rest_is_counted(finished):
     folder, dry, output = finished
-    assert dry.count("placeholders") == 2 and "Warning" not in output
+    assert dry.count("follow from the corpus") == 2 and "Warning" not in output
     rows = [row for row in read_csv(folder / "results/smoke/tables/table_4_2.csv") if row["side"] == "target"]
     pairs = {int(row["bin"]): int(row["value"]) for row in rows if row["metric"] == "pairs"}
     (beyond,) = (int(row["value"]) for row in rows if row["metric"] == "beyond_last_bin")
@@ -100,10 +99,7 @@ def test_the_study_of_names_keeps_the_long_pairs_of_another_corpus(tmp_path):
     assert {each.recipe.max_length for each in models} == {1024}
 
 
-def test_only_a_target_with_bins_reads_the_corpus_first(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("goodlearner.pipeline.planning.surveys.MOST_PAIRS_AT_ONCE", 1)
-    config = load_config(own_corpus(tmp_path))
-    assert Plan(config, lambda: Request(["table_4_1", "baseline", "corpus_overview"], executes=True)).tasks
-    with pytest.raises(UserError, match="run `corpus_overview` first"):
-        _ = Plan(config, lambda: Request(["figure_4_4"], executes=True)).tasks
+def test_only_a_target_with_bins_waits_for_the_corpus(tmp_path):
+    everything = products(load_config(own_corpus(tmp_path)))
+    names = ["table_4_1", "baseline", "corpus_overview", "figure_4_4"]
+    assert [len(awaited_surveys(everything[name])) for name in names] == [0, 0, 0, 1]

@@ -15,11 +15,11 @@ from goodlearner.pipeline import targets
 from goodlearner.pipeline.drawing.render import render
 from goodlearner.pipeline.drawing.replot import configs_here, replot
 from goodlearner.pipeline.drawing.reporting import report
-from goodlearner.pipeline.running import upkeep
-from goodlearner.pipeline.running.steering import Steering
+from goodlearner.pipeline.running import startup
+from goodlearner.pipeline.running.graph import Graph
 from goodlearner.pipeline.saved import saved_config
 from making import read_csv
-from stand_ins import Pipeline, own_length_study
+from stand_ins import Pipeline, jobs_to_run, own_length_study
 
 RESULTS, CHAIN = Path("results/smoke"), "slides_forgetting"
 FIGURE = RESULTS / "figures/figure_4_4.csv"
@@ -43,7 +43,7 @@ def first_model(plan):
 def test_a_second_run_has_nothing_to_do(pipeline):
     pipeline.run(CHAIN)
     plan = pipeline.plan(CHAIN)
-    assert not plan.tasks and not Steering(plan).drawing_inputs(CHAIN)
+    assert not plan.tasks and not jobs_to_run(Graph(plan))
 
 
 def test_a_replaced_parent_takes_its_children_with_it(pipeline, capsys):
@@ -223,7 +223,7 @@ def test_a_report_keeps_each_target_under_the_config_that_made_it(pipeline):
     pipeline.run("table_4_1", strings={"tasks": ["copy"]}, seeds=[1, 2])
     table = (path := RESULTS / "tables/table_4_1.csv").read_text()
     pipeline.run(CHAIN)
-    upkeep.start(Steering(plan := pipeline.plan("report")))
+    startup.start(Graph(plan := pipeline.plan("report")))
     report(plan.config)
     page = (RESULTS / "report.html").read_text()
     assert 'id="table_4_1"' in page and f'id="{CHAIN}"' in page and "seeds 1, 2" in page
@@ -236,7 +236,7 @@ def test_a_report_keeps_each_target_under_the_config_that_made_it(pipeline):
 
 def test_a_report_leaves_the_saved_config_alone(pipeline):
     pipeline.run("table_4_1", seeds=[2])
-    upkeep.start(Steering(pipeline.plan("report")))
+    startup.start(Graph(pipeline.plan("report")))
     assert saved_config(RESULTS).general.seeds == [2]
 
 

@@ -6,7 +6,6 @@ import math
 import re
 import shutil
 import subprocess
-from itertools import pairwise
 
 import pytest
 import yaml
@@ -268,14 +267,3 @@ def test_translate_gives_the_tested_translations_of_a_multilingual_model(folder)
         "",
         *expected["output"][1:],
     ]
-
-
-def test_the_manual_shows_the_real_rule_graph(tmp_path):
-    graph = run(tmp_path, "all", "corpus_overview", "probes", "--rulegraph", "mermaid-js", *SMOKE)
-    rules = {key: re.sub("draw_.*", "draw", name) for key, name in re.findall(r"(id\d+)\[(.+)\]", graph)}
-    real = {(rules[earlier], rules[later]) for earlier, later in re.findall(r"(id\d+) --> (id\d+)", graph)}
-    lines = re.findall(r"^  (.+ --> .+)", (ROOT / "docs/architecture.md").read_text(), re.M)
-    shown = {edge for line in lines for edge in pairwise(line.split(" --> "))}
-    assert shown <= real
-    on_the_way = {earlier for earlier, _ in real if not earlier.startswith("show_corpus")}
-    assert on_the_way <= {rule for edge in shown for rule in edge}

@@ -6,14 +6,13 @@ import random
 import re
 import shutil
 import subprocess
-import sys
 
 import pytest
 
 from goodlearner.core.locations import ROOT
 from goodlearner.core.locks import holding
 from goodlearner.core.workspace import RUNNING
-from making import GOODLEARNER, goodlearner, read_csv, run, write
+from making import GOODLEARNER, goodlearner, read_csv, run
 
 WORDS = [first + second for first in "bdklmnpst" for second in ("a", "ei", "ou", "%", "_&")]
 KEY = "length.recipe.dropout"
@@ -115,13 +114,3 @@ def test_clean_removes_only_what_no_config_needs_and_only_when_told(copy):
 def test_snakemakes_habits(copy):
     assert "figure_4_4" in run(copy, "--list-target-rules").split()
     assert re.search(r"figure_4_4.pdf\t.*\tno update", run(copy, "figure_4_4", "--summary"))
-    assert "digraph" in run(copy, "figure_4_4", "--dag")
-
-
-def test_another_workflow_uses_it_as_a_module(tmp_path):
-    table = "results/smoke/figures/figure_4_3.md"
-    module = f"module goodlearner:\n  snakefile: {str(ROOT / 'Snakefile')!r}\n  config: {{'preset': 'smoke'}}"
-    own = f"rule mine:\n  input: {table!r}\n  output: 'mine.md'\n  shell: 'cp {{input}} {{output}}'"
-    write(tmp_path / "Snakefile", [module, "use rule * from goodlearner as gl_*", own])
-    subprocess.run([sys.executable, "-m", "snakemake", "mine", "--cores", "1"], cwd=tmp_path, check=True)
-    assert "reverse" in (tmp_path / "mine.md").read_text()

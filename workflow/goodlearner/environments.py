@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from goodlearner.core.locks import holding
 
 CUDA_DRIVER = "12.9"  # its builds also run on any other driver for CUDA 12, and on newer ones
 COMPLETE = ".complete"
+PINNED_PLATFORM = ("Linux", "x86_64")
 FAIRSEQ_MACHINES = ("x86_64", "AMD64")
 # Python runs the imports in a .pth file whenever it starts.
 LOAD_OWN_LIBSTDCXX = "import ctypes, sys; ctypes.CDLL(sys.base_prefix + '/lib/libstdc++.so.6')\n"
@@ -43,8 +45,24 @@ def cuda_driver() -> str:
     return os.environ.get("CONDA_OVERRIDE_CUDA") or CUDA_DRIVER
 
 
+def environment_file(name: str) -> Path:
+    """Return the file with exact versions and builds, or on another platform its list of requirements."""
+    is_pinned_platform = (platform.system(), platform.machine()) == PINNED_PLATFORM
+    has_other_driver = name.endswith("-cuda") and cuda_driver() != CUDA_DRIVER
+    if is_pinned_platform and not (has_other_driver and not has_pypi_torch(requirements(name))):
+        return ROOT / "envs" / f"{name}.yaml"
+    return ROOT / "envs/requirements" / f"{name}.yaml"
+
+
+def requirements(name: str) -> Json:
+    specification: Json = yaml.safe_load((ROOT / "envs/requirements" / f"{name}.yaml").read_bytes())
+    return specification
+
+
 def specified(name: str) -> tuple[Json, Path]:
-    specification = yaml.safe_load((ROOT / "envs" / f"{name}.yaml").read_bytes())
+    specification = yaml.load(
+        environment_file(name).read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    )
     depends_on_driver = name.endswith("-cuda") and not has_pypi_torch(specification)
     identity = [specification, cuda_driver()] if depends_on_driver else specification
     return specification, cache("envs") / f"{name}-{short_hash(identity)}"
@@ -84,20 +102,19 @@ def prefer_own_libstdcxx(prefix: Path) -> None:
 
 
 async def solved(specification: Json) -> list[Any]:
-    """The conda packages to install."""
+    """Return the conda packages that the specification needs."""
     import rattler  # too slow to import for every job
 
-    conda = [entry for entry in specification["dependencies"] if isinstance(entry, str)]
+    # rattler does not take conda's `name=version=build`.
+    entries = (entry for entry in specification["dependencies"] if isinstance(entry, str))
+    conda = [re.sub(r"^([\w.-]+)=([^=]+)=([^=]+)$", r"\1 ==\2 \3", entry) for entry in entries]
     cuda = rattler.Override.string(cuda_driver()) if "cuda" in " ".join(conda) else None
-    records = await rattler.solve(
+    return await rattler.solve(
         specification["channels"],
         conda,
         gateway=rattler.Gateway(cache_dir=cache("repodata")),
         virtual_packages=rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides(cuda=cuda)),
     )
-    if has_pypi_torch(specification):
-        return [each for each in records if each.name.normalized not in ("pytorch", "libtorch")]
-    return records
 
 
 def install(specification: Json, prefix: Path) -> None:
@@ -109,9 +126,9 @@ def install(specification: Json, prefix: Path) -> None:
     pip = pip_packages(specification)
 
     async def solve_and_link() -> None:
-        await rattler.install(
-            await solved(specification), prefix, cache_dir=cache("packages"), show_progress=False
-        )
+        replaced = ("pytorch", "libtorch") if has_pypi_torch(specification) else ()
+        records = [each for each in await solved(specification) if each.name.normalized not in replaced]
+        await rattler.install(records, prefix, cache_dir=cache("packages"), show_progress=False)
 
     try:
         asyncio.run(solve_and_link())

@@ -12,7 +12,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,14 +25,14 @@ if __name__ == "__main__":
     sys.modules["goodlearner"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["goodlearner"])
 
-from goodlearner.core.arguments import as_argument, json_argument
+from goodlearner.core.arguments import json_argument
 from goodlearner.core.descriptions import corpora, data, models, systems, workloads
 from goodlearner.core.descriptions.steps import Step, unpack
-from goodlearner.core.errors import ExitStatus, UserError, exit_status, log_text, named_fault, warned
-from goodlearner.core.files import read_json
+from goodlearner.core.errors import exit_status, warned
 from goodlearner.core.locks import holding
-from goodlearner.core.store.lifecycle import AFRESH, FOLLOWERS, Lifecycle
-from goodlearner.core.store.records import RECORD, Records
+from goodlearner.core.store.lifecycle import Lifecycle
+from goodlearner.core.store.origins import MADE_BY, origin
+from goodlearner.core.store.records import RECORD
 from goodlearner.core.workspace import HELPER, OVERLAYS, Workspace
 from goodlearner.runtime import warm
 from goodlearner.runtime.fallback import with_fallback
@@ -101,10 +101,11 @@ def work_on(step: Step, workspace: Workspace) -> Iterator[Lifecycle | None]:
 def perform(step: Step, workspace: Workspace) -> None:
     with work_on(step, workspace) as lifecycle:
         if lifecycle:
+            lifecycle.require_files_of_ancestors()
             lifecycle.begin()
             lifecycle.remove_leftovers()
             warned.clear()
-            summary = worker_of(step).run(step, workspace)
+            summary = worker_of(step).run(step, workspace) | {MADE_BY: origin(workspace)}
             lifecycle.finish(summary | {"warnings": list(warned)} if warned else summary)
 
 
@@ -140,8 +141,11 @@ def command_in_environment(
     return [python, "-I", "-X", "utf8", __file__], variables
 
 
-def run_inside(step: Step, workspace: Workspace, must_return: bool) -> int:
-    """Make the step in its environment. Unless it `must_return`, that may take this process's place."""
+def launch(step: Step, workspace: Workspace) -> int:
+    """Make the step in its environment, which may take this process's place."""
+    with work_on(step, workspace) as lifecycle:  # before an environment is built or a GPU is claimed
+        if not lifecycle:
+            return 0
     command, variables = command_in_environment(step, workspace, None)
     arguments = [*sys.argv[1:], "--inside"]
 
@@ -151,34 +155,11 @@ def run_inside(step: Step, workspace: Workspace, must_return: bool) -> int:
             status = warm.run_warm([*command, "--engine", workspace.engine], arguments, variables)
             if status is not None:
                 return status
-        if must_return or workspace.graphs:
+        if workspace.graphs:
             return subprocess.call([*command, *arguments], env=variables, close_fds=False)
         return os.execve(command[0], [*command, *arguments], variables)
 
     return with_fallback(attempt, workspace.folder(step))
-
-
-def launch(step: Step, workspace: Workspace) -> int:
-    """On a cluster, it goes on with the jobs that follow the step, so that they need not queue."""
-    listed = workspace.folder(step) / FOLLOWERS
-    followers = read_json(listed) if workspace.scheduled and listed.exists() else []
-    with work_on(step, workspace) as lifecycle:  # before an environment is built or a GPU is claimed
-        is_needed = lifecycle is not None
-    with warm.workers() if followers else nullcontext():
-        if is_needed and (status := run_inside(step, workspace, must_return=bool(followers))):
-            return status
-        threads = ["--threads", str(workspace.threads)]
-        statuses = [
-            subprocess.call([sys.executable, "-P", __file__, as_argument(job), *threads]) for job in followers
-        ]
-    # The job is worth another attempt if any of its failures is.
-    return min(filter(None, statuses), key=lambda status: status == ExitStatus.USER_ERROR, default=0)
-
-
-def confirm(step: Step, workspace: Workspace, log: Path) -> None:
-    """For a step that another job was to make. Its work must never fall to a cluster's login node."""
-    if Records(workspace).fault(step) or (workspace.folder(step) / AFRESH).exists():
-        raise UserError(named_fault(log_text(log)) or f"it failed in a job that it shared. See {log}.")
 
 
 def parsed() -> tuple[Step, Workspace, argparse.Namespace]:
@@ -188,7 +169,6 @@ def parsed() -> tuple[Step, Workspace, argparse.Namespace]:
     parser.add_argument("--shard", type=int, nargs=2, metavar=("INDEX", "COUNT"), help="do only a part")
     parser.add_argument("--call", help="another function of the step's worker, which leaves no summary")
     parser.add_argument("--inside", action="store_true", help="this is the step's environment")
-    parser.add_argument("--made-in", type=Path, metavar="LOG", help="only confirm what another job made")
     options = parser.parse_args()
     workspace = Workspace(**options.description["workspace"])
     workspace = replace(workspace, threads=max(1, options.threads // workspace.gpus))
@@ -197,9 +177,7 @@ def parsed() -> tuple[Step, Workspace, argparse.Namespace]:
 
 def main() -> int:
     step, workspace, options = parsed()
-    if options.made_in:
-        confirm(step, workspace, options.made_in)
-    elif options.inside or not step.environment:
+    if options.inside or not step.environment:
         work(step, workspace, options)
     elif options.call:
         command, variables = command_in_environment(step, workspace, options.call)

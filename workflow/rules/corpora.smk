@@ -2,130 +2,145 @@
 
 from goodlearner.core.descriptions.corpora import Corpus, Partition, Tokenized, Vocabulary
 from goodlearner.core.descriptions.data import Entities
+from goodlearner.pipeline.running.commands import COPY_CORPUS, MAKE_SHARD, MAKE_STEP
 
 
 rule group_near_duplicates:
     """Reads the training files of a family of corpora, and chooses the groups that are held out."""
     input:
-        unpack(steering.reading()),
+        unpack(graph.reading()),
     output:
-        update(STEP + "/partition.json"),
+        update(f"{STEP}/partition.json"),
     log:
-        STEP + "/log.txt",
+        f"{STEP}/log.txt",
     localrule: True
+    conda:
+        commands.environment("workflow")
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule prepare_corpus:
     """Reads or downloads a corpus, or derives one from its names, and writes its clean splits."""
     input:
-        unpack(steering.reading(held_out=Partition, names=Entities)),
+        unpack(graph.reading(held_out=Partition, names=Entities)),
     output:
-        update(STEP + "/stats.json"),
+        update(f"{STEP}/stats.json"),
     log:
-        STEP + "/log.txt",
+        f"{STEP}/log.txt",
     localrule: True
+    conda:
+        commands.environment("workflow")
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule tokenize:
     """Splits the sentences into words, and counts them."""
     input:
-        unpack(steering.reading(text=Corpus)),
-        shards=steering.shards,
+        unpack(graph.reading(text=Corpus)),
+        shards=graph.shards,
     output:
-        update(STEP + "/tokens.json"),
+        update(f"{STEP}/tokens.json"),
     log:
-        STEP + "/log.txt",
+        f"{STEP}/log.txt",
     localrule: True
+    conda:
+        commands.environment("workflow")
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule learn_vocabulary:
     """Learns subwords and their ids from the counts."""
     input:
-        unpack(steering.reading(words=Tokenized)),
+        unpack(graph.reading(words=Tokenized)),
     output:
-        update(STEP + "/vocabulary.json"),
+        update(f"{STEP}/vocabulary.json"),
     log:
-        STEP + "/log.txt",
+        f"{STEP}/log.txt",
     localrule: True
+    conda:
+        commands.environment("workflow")
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule encode:
     """Writes each split as an array of ids, once for all the models that read it."""
     input:
-        unpack(steering.reading(words=Tokenized, vocabulary=Vocabulary)),
-        shards=steering.shards,
+        unpack(graph.reading(words=Tokenized, vocabulary=Vocabulary)),
+        shards=graph.shards,
     output:
-        update(STEP + "/ids.json"),
+        update(f"{STEP}/ids.json"),
     log:
-        STEP + "/log.txt",
+        f"{STEP}/log.txt",
     localrule: True
+    conda:
+        commands.environment("workflow")
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule shard:
     """Tokenises or encodes some blocks of a large corpus."""
     input:
-        lambda wildcards: steering.inputs(wildcards.step),
+        graph.parents,
     output:
-        temp(touch(STEP + r"/shard-{index,\d+}-of-{shards,\d+}")),
+        temp(touch(rf"{STEP}/shard-{{index,\d+}}-of-{{shards,\d+}}")),
     log:
-        STEP + "/shard-{index}-of-{shards}.log",
+        f"{STEP}/shard-{{index}}-of-{{shards}}.log",
+    conda:
+        commands.environment("workflow")
     resources:
         **cluster.resources,
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "Preparing shard {wildcards.index} of {wildcards.step}"
     shell:
-        "{PYTHON:q} -P {JOB:q} {params.job:q} --shard {wildcards.index} {wildcards.shards}" + LOGGED
+        MAKE_SHARD
 
 
-for name, corpus in corpora.items():
+for name, corpus in setup.corpora.items():
 
     rule:
         name:
             f"show_corpus_{name}"
         input:
-            lambda wildcards, name=name: steering.corpus_inputs(name),
+            lambda wildcards, name=name: graph.corpus_inputs(name),
         output:
-            steering.corpus_files(name),
+            graph.corpus_files(name),
         log:
             f"{RESULTS}/logs/corpus_{name}.txt",
         localrule: True
+        conda:
+            commands.environment("workflow")
         params:
-            origin=lambda wildcards, output, corpus=corpus: f"{RESULTS}/{corpus.folder}",
+            python=commands.for_module["python"],
+            origin=lambda wildcards, input: Path(input[0]).parent,
             destination=lambda wildcards, output: Path(output[0]).parent,
         message:
             f"Copying corpora/{name}"
         shell:
-            "{PYTHON:q} -P -m goodlearner.pipeline.running.publish {params.origin:q} {params.destination:q}"
-            + LOGGED
+            COPY_CORPUS

@@ -1,54 +1,57 @@
 # Tables and figures. They read the steps' summaries and nothing else.
 
-for name, product in plan.products.items():
+from goodlearner.pipeline.running.commands import DRAW, REPORT
+
+for name, product in graph.plan.products.items():
 
     rule:
         name:
             f"draw_{name}"
         input:
-            lambda wildcards, name=name: steering.drawing_inputs(name),
+            lambda wildcards, name=name: graph.drawing_inputs(name, checkpoints.survey),
         output:
             # Marked `update`, so that they survive a failed job.
-            [report(update(file), category=product.target.heading) for file in product.files],
+            [
+                report(update(file), "../report/target.rst", category=product.target.heading)
+                for file in product.files
+            ],
         log:
             f"{RESULTS}/logs/{name}.txt",
         localrule: True
+        conda:
+            commands.environment("workflow")
         params:
+            **commands.for_module,
             name=name,
-            # Snakemake reruns nothing for a change in a parameter that takes `output`.
-            config=lambda wildcards, output: CONFIG,
+            caption=lambda wildcards, output, product=product: f"{product.caption} ({product.config.label})",
+            # A hash of its steps, its settings and the code that draws.
+            fingerprint=lambda wildcards, name=name: graph.plan.products[name].stamp.name,
         message:
             f"Drawing {name}"
         shell:
-            "{PYTHON:q} -P -m goodlearner.pipeline.drawing.draw target {params.name:q} {params.config:q}"
-            + LOGGED
+            DRAW
 
 
-# Without outputs, it runs whenever it is asked for. It waits only for the targets asked for with it.
 rule report:
+    """Without outputs, it runs whenever it is asked for. It waits only for the targets asked for with it."""
     input:
-        lambda wildcards: steering.requested_files,
+        lambda wildcards: graph.requested_files,
     log:
         f"{RESULTS}/logs/report.txt",
     localrule: True
+    conda:
+        commands.environment("workflow")
     params:
-        config=lambda wildcards, output: CONFIG,
+        **commands.for_module,
     message:
         "Writing the report"
     shell:
-        "{PYTHON:q} -P -m goodlearner.pipeline.drawing.draw report {params.config:q}" + LOGGED
+        REPORT
 
 
 use rule report as update_report with:
     input:
-        lambda wildcards: steering.report_inputs(),
+        lambda wildcards: graph.report_inputs(),
     output:
-        [update(file) for file in steering.report_files],
+        [update(file) for file in graph.report_files],
     localrule: True
-
-
-rule mistyped_target:
-    input:
-        lambda wildcards: steering.refuse(wildcards.target),
-    output:
-        "{target,[^/]+}",

@@ -2,134 +2,155 @@
 
 from goodlearner.core.descriptions.corpora import Corpus, Ids
 from goodlearner.core.descriptions.models import Evaluation, Fisher, Model
+from goodlearner.pipeline.running.commands import MAKE_STEP
 
 
 rule train:
-    """Trains a model in the engine's environment, and writes its checkpoints and its curve."""
+    """Trains a model, and writes its checkpoints and its curve."""
     input:
-        unpack(steering.reading(ids=Ids, parents=Model, importance=Fisher)),
+        unpack(graph.reading(ids=Ids, parents=Model, importance=Fisher)),
     output:
-        update(STEP + "/model.json"),
+        update(f"{STEP}/model.json"),
     log:
-        STEP + "/log.txt",
-    threads: lambda wildcards: plan.threads(wildcards.step)
+        f"{STEP}/log.txt",
+    group:
+        cluster.group
+    conda:
+        commands.environment("engine")
+    threads: commands.threads
     resources:
         **cluster.resources,
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule translate:
     """Translates a model's test sets, and keeps each sentence's statistics."""
     input:
-        unpack(steering.reading(model=Model, ids=Ids)),
+        unpack(graph.reading(model=Model, ids=Ids)),
     output:
-        update(STEP + "/scores.json"),
+        update(f"{STEP}/scores.json"),
     log:
-        STEP + "/log.txt",
-    threads: lambda wildcards: plan.threads(wildcards.step)
+        f"{STEP}/log.txt",
+    group:
+        cluster.group
+    conda:
+        commands.environment("engine")
+    threads: commands.threads
     resources:
         **cluster.resources,
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule estimate_fisher:
     """Writes how much each weight of a model matters to its task, for EWC."""
     input:
-        unpack(steering.reading(model=Model, ids=Ids)),
+        unpack(graph.reading(model=Model, ids=Ids)),
     output:
-        update(STEP + "/fisher.json"),
+        update(f"{STEP}/fisher.json"),
     log:
-        STEP + "/log.txt",
-    threads: lambda wildcards: plan.threads(wildcards.step)
+        f"{STEP}/log.txt",
+    group:
+        cluster.group
+    conda:
+        commands.environment("engine")
+    threads: commands.threads
     resources:
         **cluster.resources,
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule back_translate:
     """Pairs monolingual text with a model's translations of it, as a new corpus."""
     input:
-        unpack(steering.reading(model=Model, ids=Ids)),
+        unpack(graph.reading(model=Model, ids=Ids)),
     output:
-        update(STEP + "/back_translation.json"),
+        update(f"{STEP}/back_translation.json"),
     log:
-        STEP + "/log.txt",
-    threads: lambda wildcards: plan.threads(wildcards.step)
+        f"{STEP}/log.txt",
+    conda:
+        commands.environment("engine")
+    threads: commands.threads
     resources:
         **cluster.resources,
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule score_with_comet:
-    """Scores translations in COMET's own environment."""
+    """Scores translations with COMET."""
     input:
-        unpack(steering.reading(translations=Evaluation)),
+        unpack(graph.reading(translations=Evaluation)),
     output:
-        update(STEP + "/comet.json"),
+        update(f"{STEP}/comet.json"),
     log:
-        STEP + "/log.txt",
-    threads: lambda wildcards: plan.threads(wildcards.step)
+        f"{STEP}/log.txt",
+    conda:
+        commands.environment("comet")
+    threads: commands.threads
     resources:
         **cluster.resources,
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule score_other_system:
     """Scores a file of someone else's translations as ours are scored."""
     input:
-        unpack(steering.reading(ids=Ids)),
+        unpack(graph.reading(ids=Ids)),
     output:
-        update(STEP + "/outside.json"),
+        update(f"{STEP}/outside.json"),
     log:
-        STEP + "/log.txt",
+        f"{STEP}/log.txt",
     localrule: True
+    conda:
+        commands.environment("workflow")
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule probe_system:
     """Runs the probes on one of our models or on an outside system."""
     input:
-        unpack(steering.reading(text=Corpus, model=Model)),
+        unpack(graph.reading(text=Corpus, model=Model)),
     output:
-        update(STEP + "/probes.json"),
+        update(f"{STEP}/probes.json"),
     log:
-        STEP + "/log.txt",
-    threads: lambda wildcards: plan.threads(wildcards.step)
+        f"{STEP}/log.txt",
+    conda:
+        commands.environment("workflow")
+    threads: commands.threads
     resources:
         **cluster.resources,
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP

@@ -1,92 +1,104 @@
 # What picks or checks the lines that a model reads.
 
+from goodlearner.core.arguments import as_argument
 from goodlearner.core.descriptions.corpora import Corpus, Ids
 from goodlearner.core.descriptions.data import Ranking
+from goodlearner.pipeline.running.commands import BRIEF, MAKE_STEP
 
 
 rule rank:
     """Orders the training pairs by their likeness to the holdout split. KenLM is built on first use."""
     input:
-        unpack(steering.reading(ids=Ids)),
+        unpack(graph.reading(ids=Ids)),
     output:
-        update(STEP + "/ranking.json"),
+        update(f"{STEP}/ranking.json"),
     log:
-        STEP + "/log.txt",
+        f"{STEP}/log.txt",
     localrule: True
+    conda:
+        commands.environment("workflow")
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule tag_entities:
-    """Finds the pairs that copy one name. It needs the tagger's environment."""
+    """Finds the pairs that copy one name."""
     input:
-        unpack(steering.reading(text=Corpus)),
+        unpack(graph.reading(text=Corpus)),
     output:
-        update(STEP + "/entities.json"),
+        update(f"{STEP}/entities.json"),
     log:
-        STEP + "/log.txt",
+        f"{STEP}/log.txt",
+    conda:
+        commands.environment("tagger")
     resources:
         **cluster.resources,
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule count:
     """Counts what each bin or filter holds, and objects to one that is empty."""
     input:
-        unpack(steering.reading(ids=Ids, rankings=Ranking)),
+        unpack(graph.reading(ids=Ids, rankings=Ranking)),
     output:
-        update(STEP + "/census.json"),
+        update(f"{STEP}/census.json"),
     log:
-        STEP + "/log.txt",
+        f"{STEP}/log.txt",
     localrule: True
+    conda:
+        commands.environment("workflow")
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
-rule survey:
-    """Measures a corpus's lengths, its near-duplicates and its highest possible BLEU."""
+checkpoint survey:
+    """Measures a corpus's lengths, near-duplicates and highest possible BLEU. Bins may follow from it."""
     input:
-        unpack(steering.reading(ids=Ids)),
+        unpack(graph.reading(ids=Ids)),
     output:
-        update(STEP + "/overview.json"),
+        update(f"{STEP}/overview.json"),
     log:
-        STEP + "/log.txt",
-    localrule: True
+        f"{STEP}/log.txt",
+    conda:
+        commands.environment("workflow")
+    resources:
+        **cluster.resources,
     params:
-        **JOB_PARAMS,
+        **commands.for_step,
     message:
         "{params.task}"
     shell:
-        RUN_JOB
+        MAKE_STEP
 
 
 rule await_data:
     """Training waits for this, so that every fault in the data shows first. It says what each model will see."""
     input:
-        lambda wildcards: steering.data_checks,
+        graph.checked_data,
     output:
-        temp(touch(RESULTS + "/.data-ready-{run}")),
+        temp(touch(f"{RESULTS}/.data-ready-{{run}}")),
     log:
-        RESULTS + "/logs/briefings/{run}.txt",
+        f"{RESULTS}/logs/briefings/{{run}}.txt",
     localrule: True
+    conda:
+        commands.environment("workflow")
     params:
-        run=lambda wildcards, output: as_argument(steering.briefing),
-        config=lambda wildcards, output: CONFIG,
+        **commands.for_module,
+        run=lambda wildcards, output: as_argument(graph.data_checks[wildcards.run].briefing),
     message:
         "The data is ready"
     shell:
-        "{PYTHON:q} -P -m goodlearner.pipeline.drawing.draw briefing {params.run:q} {params.config:q}"
-        + LOGGED
+        BRIEF

@@ -149,6 +149,30 @@ def clean(
         clean(folders, yes, keeps_unfinished=not unfinished)
 
 
+@app.command(context_settings=PASS_THROUGH)
+def trace(
+    context: typer.Context,
+    export: Annotated[
+        Path | None, typer.Option(help="Write the training text, sources, outputs and references here.")
+    ] = None,
+) -> None:
+    """Show the models, texts and code behind some cells of a target.
+
+    For example: goodlearner trace figure_4_4 train_bin=10 test_bin=20
+
+    Takes --config, --configfile and --directory as `run` does, after the keys.
+    """
+    from goodlearner.cli.trace import trace
+    from goodlearner.config.arguments import overrides, parse
+    from goodlearner.studies.loading import load_config
+
+    options, folder = parse(context.args, "trace"), export.absolute() if export else None
+    with without_traceback():
+        values = overrides(options)
+        os.chdir(options.directory)
+        trace(options.targets, load_config(values), bool(options.config or options.configfile), folder)
+
+
 @app.command()
 def verify(
     targets: Annotated[list[str] | None, typer.Argument(help="By default, all and the pages too.")] = None,

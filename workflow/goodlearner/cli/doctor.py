@@ -61,7 +61,7 @@ def checkup_for(config: Config, device: str) -> Checkup:
 def environment_lines(workspace: Workspace) -> Iterator[str]:
     yield f"Engine: {workspace.engine}, in {prefix_of('fairseq', workspace)}"
     for name in ("tagger", "kenlm", "comet", "transformers"):
-        ready = workspace.environments.get(name) or cached_prefix(build_for(name, workspace))
+        ready = workspace.environments.get(name) or cached_prefix(build_for(name, workspace.device))
         yield f"Environment {name}: {ready or 'not built; the first target that needs it builds it'}"
 
 

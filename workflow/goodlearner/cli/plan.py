@@ -5,10 +5,11 @@ import os
 from pydantic import ByteSize, TypeAdapter, ValidationError
 
 from goodlearner.config.arguments import overrides, parse
-from goodlearner.core.errors import UserError
+from goodlearner.core.errors import UserError, note
 from goodlearner.pipeline.planning.budget import Budget
 from goodlearner.pipeline.planning.plan import Plan, Request
 from goodlearner.pipeline.planning.prices import Overview
+from goodlearner.pipeline.planning.surveys import awaited_surveys
 from goodlearner.studies.loading import load_config
 
 
@@ -31,6 +32,8 @@ def plan_text(arguments: list[str], hours: float | None, disk: str | None, lists
     )
     os.chdir(options.directory)
     plan = Plan(load_config(values), lambda: request)
+    if any(map(awaited_surveys, plan.checked_request())):
+        note("the bins will follow from the corpus, once a run has read it. These are placeholders.")
     if not (hours or most_bytes):
         return Overview(plan).text(lists_models)
     if not plan.checked_request():

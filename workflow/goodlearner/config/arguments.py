@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,6 @@ from goodlearner.core.files import Json
 from goodlearner.core.locations import ROOT
 from goodlearner.core.secrets import default_labels, sealed
 
-NESTED = "GOODLEARNER_NESTED"  # inside another workflow, whose config.yaml is not ours
 MAY_HOLD_SECRETS = ("systems", "downloads", "sweep")  # config keys
 
 
@@ -56,7 +54,7 @@ def holds_secrets(config_file: Path) -> bool:
 def layered(files: Iterable[Path], entries: Iterable[str], directory: str = ".", own: bool = True) -> Json:
     """The project's config.yaml, the working folder's `own`, `--configfile` and `--config`, in turn."""
     local = Path(directory, "config.yaml")
-    local_files = [local] if own and local.exists() and NESTED not in os.environ else []
+    local_files = [local] if own and local.exists() else []
     return without_secrets(read_overrides([ROOT / "config.yaml", *local_files, *files], entries))
 
 

@@ -13,7 +13,7 @@ from goodlearner.core.files import Json, read_json
 
 RECORD = "format.json"
 CHECKPOINTS, LOG = "checkpoints", "log.txt"
-BUNDLE = "bundle.json"  # the jobs that share an allocation on a cluster
+ACTIVATED = "$CONDA_PREFIX"  # in place of an environment's folder: the one that Snakemake has activated
 RUNNING = ".running"  # every run shares this lock, which `clean` needs to itself
 OVERLAYS = "GOODLEARNER_OVERLAYS"  # folders of packages that a job's environment lacks
 HELPER = "GOODLEARNER_HELPER"  # set in the processes that help a job to train on several GPUs
@@ -35,6 +35,11 @@ class Workspace:
     shares_steps: bool = False  # with the other names beside `results`
     graphs: bool = False  # a GPU may replay updates
     setting: str = ""  # the swept values of the job's model, in words
+    commit: str = ""  # of the code, if it runs from a clone
+
+    def environment_key(self, name: str) -> str:
+        """Return the key of `environments` for a step's one, which is `fairseq` under either engine."""
+        return self.engine if name == "fairseq" else name
 
     def folder(self, step: Step) -> Path:
         return Path(self.results, step.folder)

@@ -18,6 +18,7 @@ class Estimate(float):
 
     sample: Callable[[], Sample]
     is_per_seed: bool  # such as a module's, which has no counterpart under another seed
+    sentences: Scored | None = None  # those that it is the score of, if it is one
 
     def __new__(cls, value: float, sample: Callable[[], Sample], is_per_seed: bool = False) -> "Estimate":
         estimate = super().__new__(cls, value)
@@ -74,10 +75,11 @@ def sample_of(scored: Scored, metric: str, name: str = "") -> Sample:
 
 
 def estimates(scored: Scored, metrics: Iterable[str], suffix: str = "") -> dict[str, float]:
-    return {
-        metric + suffix: Estimate(scored.score(metric), partial(sample_of, scored, metric))
-        for metric in metrics
-    }
+    found: dict[str, float] = {}
+    for metric in metrics:
+        found[metric + suffix] = estimate = Estimate(scored.score(metric), partial(sample_of, scored, metric))
+        estimate.sentences = scored
+    return found
 
 
 def change(estimate: float, baseline: float) -> Estimate:

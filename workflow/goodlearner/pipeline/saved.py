@@ -11,11 +11,12 @@ from goodlearner import FORMAT
 from goodlearner.config.reading import from_file, overlaid
 from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.files import Json, atomically, write_json
+from goodlearner.core.locks import holding
 from goodlearner.core.workspace import RECORD, folder_record
 from goodlearner.runtime.plugins import Plugin
 from goodlearner.studies.loading import Config, load_config, stated_in_full
 
-READABLE = "config.yaml"
+READABLE, SAVING = "config.yaml", ".saving"
 
 
 @dataclass(frozen=True)
@@ -65,24 +66,30 @@ def joined(latest: Run, earlier: list[Run]) -> list[Run]:
     return runs
 
 
+def run_of(config: Config, targets: Iterable[str]) -> Run:
+    values = json.loads(json.dumps(stated_in_full(config.values, config.registry)))  # without YAML's anchors
+    plugins = [each.code for each in config.plugins]
+    return Run(values, config.library.checksums, dict(REVISIONS), sorted(targets), plugins)
+
+
+def save_config_of_drawing(config: Config, target: str) -> None:
+    """Save what the start of the run could not: bins that were chosen since, or a config inside a module."""
+    with holding(config.results / SAVING):
+        own = run_of(config, [target])
+        saved = next((run for run in saved_runs(config.results) if run.asked_for(target)), None)
+        if not (saved and saved.config == own.config and own.files.items() <= saved.files.items()):
+            save_config(config, [target])
+
+
 def save_config(config: Config, targets: Iterable[str] = ()) -> None:
     config.results.mkdir(parents=True, exist_ok=True)
-    values = json.loads(
-        json.dumps(stated_in_full(config.values, config.registry))
-    )  # without the preset's anchors
-    run = Run(
-        values,
-        config.library.checksums,
-        dict(REVISIONS),
-        sorted(targets),
-        [each.code for each in config.plugins],
-    )
+    run = run_of(config, targets)
     for plugin in config.plugins:
         plugin.store(config.results)
     latest, *earlier = map(vars, joined(run, saved_runs(config.results)))
     write_json(config.results / RECORD, {"format": FORMAT, **latest, "earlier": earlier}, indent=None)
     with atomically(config.results / READABLE) as partial:
-        partial.write_text(yaml.safe_dump(values, sort_keys=False))
+        partial.write_text(yaml.safe_dump(run.config, sort_keys=False))
 
 
 def saved_config(results: Path) -> Config | None:

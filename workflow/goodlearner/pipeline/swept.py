@@ -65,6 +65,11 @@ class Swept(Product):
         return {key: point[key] for key in self.varied}
 
     @property
+    def shown_members(self) -> list[tuple[Point, Product]]:
+        """The combinations that have rows of their own, each with its key columns."""
+        return [(self.shown_keys(point), own) for point, own in self.members if self.is_shown(point)]
+
+    @property
     def settings_by_step(self) -> dict[str, str]:
         """The swept values in words, for the steps that only one combination needs."""
         found = defaultdict(list)
@@ -100,12 +105,7 @@ class Swept(Product):
             raise UserError(
                 f"{self.target.name} cannot show a sweep. Run it for one value of `{self.varied[0]}`."
             )
-        return [
-            self.shown_keys(point) | row
-            for point, own in self.members
-            if self.is_shown(point)
-            for row in own.rows()
-        ]
+        return [keys | row for keys, own in self.shown_members for row in own.rows()]
 
     def csv_rows(self, rows: list[Json]) -> list[Json]:
         """Every swept key is a column, also one that changes nothing here."""

@@ -85,7 +85,7 @@ class Statistics(Workspace):
         summary: Json = self.holders[step.folder]["steps"][step.folder]
         return summary
 
-    def commit(self, step: Step) -> str:
+    def commit_of(self, step: Step) -> str:
         return str(self.holders[step.folder]["commit"])
 
     def add(self, name: str, summaries: dict[Step, Json], commit: str) -> None:

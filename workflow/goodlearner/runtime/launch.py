@@ -7,7 +7,7 @@ from goodlearner.core.descriptions.models import Export
 from goodlearner.core.descriptions.sources import File
 from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.locations import cache, writable_cache
-from goodlearner.core.workspace import OVERLAYS, Workspace
+from goodlearner.core.workspace import ACTIVATED, OVERLAYS, Workspace
 from goodlearner.environments import activated, environment
 from goodlearner.runtime.cards import require_supported_cards
 from goodlearner.runtime.gpus import claim_gpus
@@ -29,21 +29,21 @@ ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str
 KERNEL_CACHES = dict.fromkeys(["ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"], "8192")
 
 
-def build_for(name: str, workspace: Workspace) -> str:
-    return BUILDS.get((name, workspace.device), name)
+def build_for(name: str, device: str) -> str:
+    return BUILDS.get((name, device), name)
 
 
 def own_build(name: str, workspace: Workspace) -> str | None:
     """Return the name in envs/ of a step's environment, or None if the user has a ready one."""
-    # The engine's steps name "fairseq", whichever it is.
-    name = workspace.engine if name == "fairseq" else name
-    return None if name in workspace.environments else build_for(name, workspace)
+    key = workspace.environment_key(name)
+    return None if key in workspace.environments else build_for(key, workspace.device)
 
 
 def prefix_of(name: str, workspace: Workspace) -> Path:
     """Return the folder of a step's environment, ready for use."""
     if not (build := own_build(name, workspace)):
-        return Path(workspace.environments[workspace.engine if name == "fairseq" else name])
+        ready = workspace.environments[workspace.environment_key(name)]
+        return Path(os.environ["CONDA_PREFIX"] if ready == ACTIVATED else ready)
     if not workspace.scheduled or "SLURM_JOB_ID" in os.environ:  # a login node's cards are not the jobs'
         require_supported_cards(build)
     return environment(build)

@@ -16,8 +16,8 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -46,19 +46,6 @@ def keep_warm() -> None:
         os.environ[FOLDER] = folder = tempfile.mkdtemp(prefix="goodlearner-")
         try_lock(Path(folder, ALIVE))
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
-
-
-@contextmanager
-def workers() -> Iterator[None]:
-    """The same for a process that may be another's job, and that may end without running `atexit`."""
-    if os.environ.get(FOLDER) == "off" or live_folder():
-        yield
-        return
-    keep_warm()
-    try:
-        yield
-    finally:
-        shutil.rmtree(os.environ.pop(FOLDER), ignore_errors=True)
 
 
 def listening_server(address: Path, command: list[str], variables: dict[str, str]) -> None:

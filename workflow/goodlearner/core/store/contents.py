@@ -12,6 +12,7 @@ from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.errors import BROKEN_STREAM, DamagedFile
 from goodlearner.core.files import read_json, short_hash
 from goodlearner.core.storage import checksum
+from goodlearner.core.store.origins import MADE_BY
 from goodlearner.core.workspace import CHECKPOINTS
 
 BOOKKEEPING = re.compile(
@@ -60,7 +61,10 @@ def content_of(step: Step, folder: Path) -> str | None:
     summary = read_json(folder / step.summary)
     if not step.has_data_files:
         return short_hash(
-            [summary[key] for key in sorted(summary.keys() - {"format", "settings", "search_seconds"})],
+            [
+                summary[key]
+                for key in sorted(summary.keys() - {"format", "settings", "search_seconds", MADE_BY})
+            ],
             DIGITS,
         )
     hashes: dict[str, hashlib._Hash] = {}

@@ -1,19 +1,35 @@
 """How a job begins and ends in a step's folder, so that nothing old can pass for something new."""
 
+import os
 import shutil
+from contextlib import suppress
 from enum import Enum, auto
+from itertools import count
+from pathlib import Path
 
 from goodlearner import FORMAT
 from goodlearner.core.descriptions.steps import Step
-from goodlearner.core.errors import OUTCOME, DamagedFile
+from goodlearner.core.errors import OUTCOME, DamagedFile, UserError, log_text
 from goodlearner.core.files import PARTIAL, Json, read_json, write_json, write_lines
 from goodlearner.core.store.contents import own_files
-from goodlearner.core.store.records import RECORD, STARTED, Records
+from goodlearner.core.store.records import RECORD, STARTED, Records, read_record
 from goodlearner.core.store.reuse import Twins, link_files
-from goodlearner.core.workspace import Workspace
+from goodlearner.core.workspace import LOG, Workspace
 
 AFRESH = ".afresh"  # left by a run that forces the step
-FOLLOWERS = ".followers"  # left by a run on a cluster: more jobs for the same allocation
+RESTORE = ".restore"  # left by a run that needs files which the step has lost
+KEEPING = f"{OUTCOME}Keeping "
+
+
+def keep_log(folder: Path) -> None:
+    """Give the step's log a second name, because Snakemake removes it before it starts the job again."""
+    if not (folder / LOG).exists() or log_text(folder / LOG).startswith(KEEPING):
+        return
+    numbered = (folder / f"log.{number}.txt" for number in count(1))
+    kept = next(path for path in numbered if not path.exists() or path.samefile(folder / LOG))
+    if not kept.exists():
+        with suppress(OSError):  # a file system without hard links
+            os.link(folder / LOG, kept)
 
 
 class Start(Enum):
@@ -48,6 +64,16 @@ class Lifecycle:
         has_finished = any((self.folder / name).exists() for name in (RECORD, self.step.summary))
         return Start.FRESH if has_finished else Start.ADOPTED
 
+    def require_files_of_ancestors(self) -> None:
+        """Refuse to work on data that has lost some of its files, which may pass for a shorter text."""
+        for ancestor in self.step.ancestors.values():
+            folder = self.workspace.folder(ancestor)
+            record = read_record(folder)
+            if lost := next(
+                (name for name in (record.files if record else ()) if not (folder / name).exists()), None
+            ):
+                raise UserError(f"{folder / lost} is missing. Delete {folder}, and run the target again.")
+
     def begin(self) -> None:
         key = self.records.key(self.step)
         mark = {"key": key, "forced": (self.folder / AFRESH).exists()}
@@ -58,7 +84,9 @@ class Lifecycle:
                 write_json(self.folder / STARTED, mark)
             case Start.ADOPTED:
                 write_json(self.folder / STARTED, mark)
-        (self.folder / AFRESH).unlink(missing_ok=True)
+        for request in (AFRESH, RESTORE):
+            (self.folder / request).unlink(missing_ok=True)
+        keep_log(self.folder)
 
     def finish(self, summary: Json) -> None:
         settings = self.step.settings(lambda needed: needed.folder)
@@ -67,13 +95,18 @@ class Lifecycle:
         (self.folder / STARTED).unlink()
 
     def spares_work(self) -> bool:
-        """Keeps the step if it is whole, or else takes over one that equals it."""
-        if (self.folder / AFRESH).exists() or (self.under_way() or {}).get("forced"):
+        """Keep the step if its record still holds, or else take over one that equals it.
+
+        Snakemake starts a job for any newer input, as after a move or an upgrade. Such a job ends here.
+        """
+        if self.step.is_volatile or (self.folder / AFRESH).exists() or (self.under_way() or {}).get("forced"):
             return False
         if lost := self.records.lost_summary(self.step):
             write_lines(self.folder / self.step.summary, [lost.removesuffix("\n")])
-        if lost or not (fault := self.records.fault(self.step)):
-            print(f"{OUTCOME}Keeping {self.step.folder}: it would come out the same", flush=True)
+        fault = None if lost else self.records.fault(self.step)
+        # Large files may be deleted to save space, until something needs them.
+        if not fault or (fault.kind == "incomplete" and not (self.folder / RESTORE).exists()):
+            print(f"{KEEPING}{self.step.folder}: it would come out the same", flush=True)
             return True
         twin = Twins(self.workspace).of(self.step, self.records.key(self.step))
         if twin and not twin.folder.samefile(self.folder):
@@ -81,6 +114,7 @@ class Lifecycle:
             write_json(self.folder / STARTED, {})
             self.clear()
             self.finish(link_files(twin, self.step, self.folder))
+            (self.folder / RESTORE).unlink(missing_ok=True)
             return True
         if fault.reason:
             print(f"{OUTCOME}{self.step.verb} {self.step.folder} again: {fault.reason}", flush=True)

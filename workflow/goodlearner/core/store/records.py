@@ -115,6 +115,10 @@ class Records:
                 self.known_faults[step.folder] = Fault("damaged", f"{error.path} is cut off or damaged")
         return self.known_faults[step.folder]
 
+    def is_spoiled(self, step: Step) -> bool:
+        fault = self.fault(step)
+        return bool(fault and fault.spoils)
+
     def inspect(self, step: Step) -> Fault | None:
         folder = self.workspace.folder(step)
         if (folder / STARTED).exists():

@@ -1,8 +1,9 @@
-"""The score of a model that predicts exactly the ids of the references."""
+"""From ids back to text, and the score of a model that predicts exactly the ids of the references."""
 
+from collections.abc import Iterable
 from itertools import islice
 
-from goodlearner.core.descriptions.corpora import Encoded
+from goodlearner.core.descriptions.corpora import Encoded, Ids
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.arrays import Sentences
 from goodlearner.data.encode.subwords import Joiner
@@ -11,14 +12,19 @@ from goodlearner.data.texts import read_text
 from goodlearner.metrics.scores import score, sentence_statistics
 
 
+def decoded(ids: Ids, split: str, language: str, lines: Iterable[int], workspace: Workspace) -> list[str]:
+    """Return some lines of a split as text, from their ids."""
+    vocabulary, sentences = ids.vocabulary(language), Sentences(workspace.folder(ids) / f"{split}.{language}")
+    splitter = splitter_for(ids.spoken(language), vocabulary.subwords)
+    joiner = Joiner(workspace.folder(vocabulary), vocabulary.subwords.method)
+    return [splitter.join(joiner.words(sentences[line])) for line in lines]
+
+
 def ceiling_bleu(
     ids: Encoded, split: str, language: str, workspace: Workspace, limit: int | None = None
 ) -> float:
-    name, vocabulary, spoken = f"{split}.{language}", ids.vocabulary(language), ids.spoken(language)
-    references = list(islice(read_text(workspace.folder(ids.corpus), name), limit))
-    sentences, splitter = Sentences(workspace.folder(ids) / name), splitter_for(spoken, vocabulary.subwords)
-    joiner = Joiner(workspace.folder(vocabulary), vocabulary.subwords.method)
-    outputs = [splitter.join(joiner.words(sentences[line])) for line in range(len(references))]
+    references = list(islice(read_text(workspace.folder(ids.corpus), f"{split}.{language}"), limit))
+    outputs, spoken = decoded(ids, split, language, range(len(references)), workspace), ids.spoken(language)
     if outputs == references:  # BLEU itself is 0 for a text without any 4-gram
         return 100.0
     return score("bleu", sentence_statistics("bleu", outputs, references, spoken).rows)

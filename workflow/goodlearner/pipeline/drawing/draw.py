@@ -20,12 +20,14 @@ def main() -> int:
     from goodlearner.pipeline.drawing.render import render
     from goodlearner.pipeline.drawing.reporting import report
     from goodlearner.pipeline.products import products
+    from goodlearner.pipeline.saved import save_config_of_drawing
     from goodlearner.studies.loading import load_config
 
     config = load_config(json_argument(sys.argv[-1]))
     match sys.argv[1:-1]:
         case ["target", name]:
             render(products(config)[name])
+            save_config_of_drawing(config, name)
         case ["report"]:
             report(config)
         case ["briefing", argument]:

@@ -1,4 +1,4 @@
-"""What a request needs: which steps, where each runs, and which of them share a job. It writes nothing."""
+"""The steps of a config, how each one's job runs, and which of them a request needs. It writes nothing."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,14 +13,13 @@ from goodlearner.core.descriptions.routing import HeadSubsets
 from goodlearner.core.descriptions.sources import File, Strings
 from goodlearner.core.descriptions.steps import Step, lineage, unlearned
 from goodlearner.core.download import obstacle
-from goodlearner.core.errors import UserError, note
-from goodlearner.core.files import read_json, short_hash
+from goodlearner.core.errors import UserError
+from goodlearner.core.files import short_hash
+from goodlearner.core.store.origins import current_commit
 from goodlearner.core.store.records import Records
-from goodlearner.core.workspace import BUNDLE, Workspace, check_format
-from goodlearner.pipeline.planning.bundles import bundles_of
-from goodlearner.pipeline.planning.costs import Costs, assumed_cost
-from goodlearner.pipeline.planning.schedule import Scheduler, Task, leaders_of
-from goodlearner.pipeline.planning.surveys import surveyed, surveys_for
+from goodlearner.core.workspace import ACTIVATED, Workspace, check_format
+from goodlearner.pipeline.planning.costs import Costs
+from goodlearner.pipeline.planning.prediction import Prediction, Task
 from goodlearner.pipeline.products import all_steps, check_step_count, groups, named_products, products
 from goodlearner.pipeline.saved import saved_runs
 from goodlearner.pipeline.swept import Swept
@@ -40,7 +39,16 @@ class Request:
     in_allocation: bool = False  # this Snakemake runs one job on a compute node
     forced_outputs: frozenset[str] = frozenset()  # a path, or a summary's name for all steps of that kind
     touches: bool = False
-    executes: bool = False  # unlike a dry run, a summary or a price
+    uses_conda: bool = False  # Snakemake activates each rule's environment
+
+
+def model_of(step: Step) -> Model:
+    """Return the model that one of the engine's steps trains or uses."""
+    return step if isinstance(step, Model) else next(step.parts(Model))
+
+
+def is_small(step: Step) -> bool:
+    return model_of(step).recipe.width <= SMALL_WIDTH
 
 
 def workspace_of(config: Config, on_cluster: bool = False) -> Workspace:
@@ -57,6 +65,7 @@ def workspace_of(config: Config, on_cluster: bool = False) -> Workspace:
         compiles=general.gpu.compile and device == "cuda",
         shares_steps=True,
         graphs=general.gpu.graphs and device == "cuda",
+        commit=current_commit(),
     )
 
 
@@ -92,7 +101,8 @@ class Plan:
 
     @cached_property
     def every_step(self) -> dict[str, Step]:
-        return self.outline | all_steps(self.products.values())
+        surveys = (each for found in self.config.awaited_surveys.values() for each in found)
+        return self.outline | all_steps(self.products.values()) | lineage(surveys)
 
     @cached_property
     def steps(self) -> dict[str, Step]:
@@ -115,17 +125,17 @@ class Plan:
         return workspace_of(self.config, self.request.on_cluster)
 
     def workspace_for(self, step: Step) -> Workspace:
-        if self.workspace.device == "cpu" or step.environment != "fairseq":
-            return self.workspace
-        settings, model = (
-            self.config.general.gpu,
-            step if isinstance(step, Model) else next(step.parts(Model)),
-        )
-        if model.recipe.width <= SMALL_WIDTH:
-            return replace(self.workspace, gpu_share=settings.small_models)
+        workspace, settings = self.workspace, self.config.general.gpu
+        if self.request.uses_conda and step.environment:
+            name = workspace.environment_key(step.environment)
+            workspace = replace(workspace, environments={name: ACTIVATED} | workspace.environments)
+        if workspace.device == "cpu" or step.environment != "fairseq":
+            return workspace
+        if is_small(step):
+            return replace(workspace, gpu_share=settings.small_models)
         # EM keeps a state for each example, which its processes would have to exchange.
-        is_split = step is model and not isinstance(model.routing, HeadSubsets)
-        return replace(self.workspace, gpus=settings.per_model if is_split else 1)
+        is_split = isinstance(step, Model) and not isinstance(step.routing, HeadSubsets)
+        return replace(workspace, gpus=settings.per_model if is_split else 1)
 
     # What was asked for
 
@@ -140,14 +150,7 @@ class Plan:
 
     @cached_property
     def requested(self) -> list[Product]:
-        """The targets that were asked for. If their bins are still to be chosen, a real run does so here."""
         targets = [target.removeprefix("draw_") for target in self.request.targets]
-        surveys = surveys_for(self.config, named_products(self.products, targets, strict=False))
-        if surveys and self.request.executes:
-            self.config = surveyed(self.config, surveys, self.workspace)
-            self.products = products(self.config)
-        elif surveys:
-            note("the bins will follow from the corpus, once a run has read it. These are placeholders.")
         return named_products(self.products, targets, strict=False)
 
     @cached_property
@@ -178,7 +181,7 @@ class Plan:
         paths = {step.summary, str(self.workspace.summary_path(step))}
         return step.is_volatile or self.request.forced or not paths.isdisjoint(self.request.forced_outputs)
 
-    # What must be done
+    # What a run is expected to do
 
     @cached_property
     def records(self) -> Records:
@@ -190,50 +193,12 @@ class Plan:
             return {}
         earlier = {short_hash(run.revisions): run.revisions for run in saved_runs(self.config.results)}
         older = [revisions for revisions in earlier.values() if revisions != REVISIONS]
-        return Scheduler(self.records, self.is_forced, older, not self.request.on_cluster).tasks(self.wanted)
+        return Prediction(self.records, self.is_forced, older).tasks(self.wanted)
 
     @cached_property
     def pending(self) -> list[Step]:
         """The steps that the requested targets need and that must really be made."""
         return [task.step for task in self.tasks.values() if task.is_work]
-
-    @cached_property
-    def leaders(self) -> dict[str, str]:
-        """On a cluster: for a model's tests and Fisher values, the step whose job does them too."""
-        return leaders_of(self.tasks) if self.request.on_cluster else {}
-
-    def followers(self, folder: str) -> list[Step]:
-        return [self.steps[each] for each, leader in self.leaders.items() if leader == folder]
-
-    @property
-    def seats(self) -> int:
-        """The models of a bundle that run at once."""
-        return self.config.general.gpu.small_models if self.workspace.device == "cuda" else 1
-
-    @cached_property
-    def bundles(self) -> dict[str, list[Model]]:
-        """On a cluster: the small models that share a job."""
-        if not self.request.on_cluster:
-            return {}
-        small = (
-            step for step in self.pending if isinstance(step, Model) and step.recipe.width <= SMALL_WIDTH
-        )
-        device = self.workspace.device
-        return bundles_of(small, self.tasks, self.seats, lambda model: assumed_cost(model, device).seconds)
-
-    @cached_property
-    def bundled(self) -> dict[str, str]:
-        """Each such model's bundle."""
-        return {model.folder: name for name, models in self.bundles.items() for model in models}
-
-    def bundle_folder(self, name: str) -> Path:
-        return Path(self.results, "bundles", name)
-
-    def members(self, bundle: str) -> list[Step]:
-        if not self.request.in_allocation:
-            return [*self.bundles[bundle]]
-        folders = read_json(self.bundle_folder(bundle) / BUNDLE)["jobs"]
-        return [self.step(str(Path(folder).relative_to(self.results))) for folder in folders]
 
     def is_finished(self, step: Step) -> bool:
         return step.folder not in self.tasks and self.records.is_finished(step)
@@ -245,7 +210,8 @@ class Plan:
         return Costs(filter(self.is_finished, models), self.workspace)
 
     def task(self, folder: str) -> Task:
-        return self.tasks.get(folder) or Task(self.step(folder), "make")
+        step = self.step(folder)
+        return self.tasks.get(folder) or Task(step, "check" if self.is_finished(step) else "make")
 
     def step(self, folder: str) -> Step:
         if not (step := self.steps.get(folder) or self.outline.get(folder) or self.every_step.get(folder)):
@@ -265,9 +231,6 @@ class Plan:
 
     def threads(self, folder: str) -> int:
         return self.config.general.threads * self.workspace_for(self.step(folder)).gpus
-
-    def bundle_threads(self, name: str) -> int:
-        return self.config.general.threads * min(self.seats, len(self.members(name)))
 
     @property
     def obstacles(self) -> list[str]:

@@ -6,20 +6,23 @@ from math import ceil
 from typing import Any
 
 from goodlearner.core.descriptions.corpora import Cleaned, Tokenized, Vocabulary
-from goodlearner.core.descriptions.data import Entities
-from goodlearner.core.descriptions.models import BackTranslated, Model
+from goodlearner.core.descriptions.data import Entities, Overview
+from goodlearner.core.descriptions.models import BackTranslated, Evaluation, Fisher, Model
 from goodlearner.core.descriptions.sources import Aligned
 from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.descriptions.systems import Probing
 from goodlearner.pipeline.planning.costs import assumed_cost, parameters
-from goodlearner.pipeline.planning.plan import Plan
+from goodlearner.pipeline.planning.plan import Plan, is_small, model_of
 from goodlearner.pipeline.planning.sizes import pairs_of, pairs_read, shards
+from goodlearner.pipeline.running.graph import Graph
 
-LEAST_MINUTES, MARGIN = 15, 2
+LEAST_MINUTES, CHECK_MINUTES, MARGIN = 15, 2, 2
+SEATS = 4  # in an allocation, as the profile says; a job that shares no GPU takes them all
+MOST_TESTS = 8  # of one model, roughly
 MOST_MEMORY_GROWTH = 3
 RESOURCES = (
     *("runtime", "mem_mb", "slurm_account", "slurm_partition"),
-    *("gpu", "gpu_model", "nodes", "constraint", "slurm_extra"),
+    *("gres", "nodes", "constraint", "slurm_extra", "seats"),
 )
 
 
@@ -65,17 +68,32 @@ def expected_mb(step: Step, is_shard: bool) -> float:
     return 2000 + (0 if is_shard else 50 * millions)
 
 
-def gpu_request(gpus: int, model: str | None) -> dict[str, Any]:
-    """The plug-in's `gpu_model` refuses a name such as v100-32, which SLURM itself takes."""
-    if model and not re.fullmatch(r"[A-Za-z0-9_.]+", model):
+def gpu_request(gpus: int, model: str | None) -> dict[str, str]:
+    """Return the request as text, because Snakemake adds up the numbers of the jobs in a group."""
+    if model and not re.fullmatch(r"[A-Za-z0-9_.]+", model):  # the plug-in refuses a name such as v100-32
         return {"slurm_extra": f"--gpus-per-node={model}:{gpus}"}
-    return {"gpu": gpus, "gpu_model": model}
+    return {"gres": ":".join(filter(None, ["gpu", model, str(gpus)]))}
+
+
+def generation(model: Model) -> int:
+    """Return how many models must be trained, one after another, before this one."""
+    return max(
+        (generation(each) + 1 for each in model.ancestors.values() if isinstance(each, Model)), default=0
+    )
 
 
 class Cluster:
-    def __init__(self, plan: Plan, default: Callable[..., Any]) -> None:
+    def __init__(self, graph: Graph, default: Callable[..., Any]) -> None:
         """`default(name, wildcards, **job)` is the user's default for a resource, if there is one."""
-        self.plan, self.settings, self.default = plan, plan.config.general.cluster, default
+        self.graph, self.settings, self.default = graph, graph.plan.config.general.cluster, default
+        self.latest: tuple[tuple, dict[str, Any]] = (
+            (),
+            {},
+        )  # Snakemake asks for each resource of a job in turn
+
+    @property
+    def plan(self) -> Plan:
+        return self.graph.plan
 
     @property
     def large_steps(self) -> list[str]:
@@ -83,37 +101,62 @@ class Cluster:
 
         They are needed before the request is known, so they leave open what a seed or a bin would change.
         """
-        steps = (step for step in self.plan.data_outline.values() if not step.environment)
+        outline = self.plan.data_outline.values()
+        steps = (step for step in outline if not (step.environment or isinstance(step, Overview)))
         large = (
             step.folder.rpartition("-")[0] for step in steps if pairs_read(step) > self.settings.local_pairs
         )
         return sorted({re.sub(r"\d+", r"\\d+", re.escape(name)) + "-[0-9a-f]+" for name in large})
 
-    def seconds_of(self, step: Step, is_shard: bool) -> float:
-        """With the steps that follow it in its job."""
-        steps = [step, *self.plan.followers(step.folder)]
-        return sum(expected_seconds(each, self.plan.workspace.device, is_shard) for each in steps)
+    def group(self, wildcards: Any) -> str | None:
+        """Return the group of a model's job, or of one that tests it, so that they share an allocation.
+
+        The profile joins several small models of one generation, and likewise the jobs that only check.
+        """
+        if not self.plan.request.on_cluster:
+            return None
+        step = self.plan.step(wildcards.step)
+        model = model_of(step)
+        if not self.plan.task(step.folder).is_work:
+            return f"checks_{generation(model)}"
+        return f"small_{generation(model)}" if is_small(model) else model.folder
+
+    def minutes(self, step: Step, is_shard: bool, attempt: int) -> int:
+        """Snakemake adds up the times of a group's jobs, whose sum must stay under the cluster's limit."""
+        plan, limit = self.plan, self.settings.max_minutes
+        if isinstance(step, Evaluation | Fisher):
+            if plan.task(step.model.folder).is_work and not plan.workspace.has_summary(step.model):
+                return 0  # the time of the training has room for it
+            limit //= MOST_TESTS
+        if step.environment == "fairseq" and is_small(step) and plan.workspace.device == "cpu":
+            limit //= SEATS  # they take turns
+        minutes = LEAST_MINUTES + MARGIN * expected_seconds(step, plan.workspace.device, is_shard) / 60
+        return max(1, min(limit, ceil(minutes) * 2 ** (attempt - 1)))
 
     def request(self, wildcards: Any, attempt: int) -> dict[str, Any]:
         plan, settings, is_shard = self.plan, self.settings, hasattr(wildcards, "shards")
-        steps = (
-            plan.members(wildcards.bundle) if hasattr(wildcards, "bundle") else [plan.step(wildcards.step)]
-        )
-        first, at_once = steps[0], min(plan.seats, len(steps))
-        workspace, seconds = plan.workspace_for(first), [self.seconds_of(step, is_shard) for step in steps]
-        minutes = LEAST_MINUTES + MARGIN * max(*seconds, sum(seconds) / at_once) / 60
-        memory = max(expected_mb(step, is_shard) for step in steps) * workspace.gpus * at_once
-        request = {
-            "runtime": min(settings.max_minutes, ceil(minutes) * 2 ** (attempt - 1)),
-            "mem_mb": min(settings.max_memory_mb, ceil(memory * min(MOST_MEMORY_GROWTH, (attempt + 1) / 2))),
-            "slurm_account": settings.account,
-            "slurm_partition": settings.partition,
+        step = plan.step(wildcards.step)
+        request: dict[str, Any] = {"slurm_account": settings.account, "slurm_partition": settings.partition}
+        if not (plan.request.in_allocation or plan.task(step.folder).is_work):
+            return request | {
+                "runtime": min(settings.max_minutes, CHECK_MINUTES),
+                "mem_mb": 2000,
+                "seats": SEATS,
+            }
+        workspace = plan.workspace_for(step)
+        memory = expected_mb(step, is_shard) * workspace.gpus * min(MOST_MEMORY_GROWTH, (attempt + 1) / 2)
+        shares_a_gpu = workspace.gpu_share > 1
+        request |= {
+            "runtime": self.minutes(step, is_shard, attempt),
+            "mem_mb": min(settings.max_memory_mb // (SEATS if shares_a_gpu else 1), ceil(memory)),
+            "seats": max(1, SEATS // workspace.gpu_share),
         }
-        if plan.task(first.folder).kind == "reuse":
-            return request | {"runtime": min(settings.max_minutes, LEAST_MINUTES), "mem_mb": 2000}
-        if workspace.device == "cuda" and first.takes_gpu:
-            request |= gpu_request(workspace.gpus, settings.gpu_model)
-            request |= {"nodes": 1, "constraint": settings.gpu_constraint}
+        if workspace.device == "cuda" and step.takes_gpu:
+            # A test runs in the allocation of its model's training, and so has to ask for the same.
+            trained = model_of(step) if isinstance(step, Evaluation | Fisher) else step
+            gpus = plan.workspace_for(trained).gpus if plan.task(trained.folder).is_work else 1
+            request |= gpu_request(gpus, settings.gpu_model)
+            request |= {"nodes": "1", "constraint": settings.gpu_constraint}
             request["slurm_partition"] = settings.gpu_partition or settings.partition
         return request
 
@@ -121,7 +164,9 @@ class Cluster:
         """A rule's resource hides the user's default even where it is None, so it has to include it."""
 
         def value(wildcards: Any, input: Any, attempt: int, threads: int, rulename: str) -> Any:
-            ours = self.request(wildcards, attempt).get(name)
+            if (job := (tuple(wildcards), attempt, rulename)) != self.latest[0]:
+                self.latest = job, self.request(wildcards, attempt)
+            ours = self.latest[1].get(name)
             if ours is not None and name not in JOINED:
                 return ours
             default = self.default(

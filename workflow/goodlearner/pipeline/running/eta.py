@@ -1,7 +1,8 @@
 """The time that a run still needs."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 
 from goodlearner.pipeline.planning.plan import Plan
@@ -9,6 +10,7 @@ from goodlearner.pipeline.planning.plan import Plan
 TRUSTED_AFTER = 20  # seconds of training
 
 
+@cache
 def expected_seconds(plan: Plan) -> dict[Path, float | None]:
     """For each step to be made, by its folder."""
     return {plan.workspace.folder(step): plan.costs.seconds_of(step) for step in plan.pending}
@@ -17,22 +19,24 @@ def expected_seconds(plan: Plan) -> dict[Path, float | None]:
 class Forecast:
     """The prices of what is left, at the run's pace since training began."""
 
-    def __init__(self, seconds: Mapping[Path, float | None]) -> None:
-        self.seconds, self.finished = seconds, set[Path]()
+    def __init__(self, prices: Callable[[], Mapping[Path, float | None]]) -> None:
+        """`prices` gives the seconds of each step by its folder. They change once the bins are chosen."""
+        self.prices, self.finished = prices, set[Path]()
         self.since: tuple[float, float] | None = None  # the time, and the work done by then
 
     def left(self, running: Mapping[Path, float]) -> float | None:
         """`running` has the share that is done of each training. It gives no time that would be a guess."""
         shares, now = {**running, **dict.fromkeys(self.finished, 1.0)}, time.monotonic()
-        done = sum((self.seconds.get(folder) or 0) * share for folder, share in shares.items())
+        prices = self.prices()
+        done = sum((prices.get(folder) or 0) * share for folder, share in shares.items())
         if running and not self.since:
             self.since = now, done
         has_pace = self.since and now > self.since[0] + TRUSTED_AFTER and done > self.since[1]
-        unpriced = {folder for folder, seconds in self.seconds.items() if seconds is None}
+        unpriced = {folder for folder, seconds in prices.items() if seconds is None}
         if not (self.since and has_pace and running and unpriced <= self.finished):
             return None
         pace = (now - self.since[0]) / (done - self.since[1])
-        return max(0.0, sum(filter(None, self.seconds.values())) - done) * pace
+        return max(0.0, sum(filter(None, prices.values())) - done) * pace
 
 
 def in_words(seconds: float) -> str:

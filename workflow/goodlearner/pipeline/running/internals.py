@@ -1,6 +1,6 @@
-"""All that reaches into Snakemake beyond its documented interface.
+"""All that reaches into Snakemake beyond its documented interface, each with the behaviour that forces it.
 
-It was tested on snakemake 9.27 and snakemake-executor-plugin-slurm 2.8, to which pyproject.toml is pinned.
+None of it decides what is made. It was tested on the versions in constraints.txt.
 """
 
 import logging
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from goodlearner.config.arguments import holds_secrets, sealed_entry
-from goodlearner.core.errors import UserError
+from goodlearner.core.errors import UserError, warn
 from goodlearner.core.files import Json
 
 
@@ -43,11 +43,12 @@ def check_working_folder() -> None:
 
 
 def is_module(workflow: Any) -> bool:
+    """A module gets its config in another way, and must not take over the other workflow's targets."""
     return not workflow.modifier.is_main_snakefile()
 
 
 def asked_of(workflow: Any) -> Json:
-    """The fields of a `plan.Request`."""
+    """Return the fields of a `plan.Request`. Snakemake has no way to tell a job that it was forced."""
     asked, is_remote = workflow.dag_settings, workflow.remote_exec
     targets = [os.path.relpath(target) for target in asked.targets] or ["quickstart"]
     forced = {os.path.relpath(each) for each in [*asked.forcerun, *targets * asked.forcetargets]}
@@ -60,16 +61,18 @@ def asked_of(workflow: Any) -> Json:
         "in_allocation": is_remote,
         "forced_outputs": frozenset(forced),
         "touches": bool(workflow.executor_plugin and workflow.touch),
-        "executes": bool(workflow.executor_plugin) and not (workflow.dryrun or workflow.touch or is_remote),
+        "uses_conda": "conda" in map(str, workflow.deployment_settings.deployment_method),
     }
 
 
-def give_up_early(scheduler: Any, is_hopeless: Callable[[Path], bool]) -> None:
-    """There is no hook between a failure and its retry."""
-    handle_error = scheduler._handle_error
+def give_up_early(scheduler: Any, is_hopeless: Callable[[frozenset[Path]], bool]) -> None:
+    """`is_hopeless` takes a job's logs. Snakemake has no hook between a failure and its retry."""
+    if not (handle_error := getattr(scheduler, "_handle_error", None)):
+        warn("this Snakemake tries a failed job as often as `--retries` says, even if it gets no further.")
+        return
 
     def handle(job: Any, *arguments: Any, **options: Any) -> None:
-        if job.restart_times and (not job.log or is_hopeless(Path(job.log[0]))):
+        if job.restart_times and (not job.log or is_hopeless(frozenset(map(Path, job.log)))):
             job.attempt = job.restart_times + 1
         handle_error(job, *arguments, **options)
 
@@ -82,8 +85,8 @@ def drop_rate_limit(workflow: Any) -> None:
 
 
 def default_resource(workflow: Any, name: str, wildcards: Any, **job: Any) -> Any:
-    """What `--default-resources` gives a job, if anything."""
-    defaults = workflow.resource_settings._parsed_default_resources
+    """Return what `--default-resources` gives a job, if anything. A rule cannot ask for that."""
+    defaults = getattr(workflow.resource_settings, "_parsed_default_resources", {})
     if name not in defaults:
         return None
     return defaults[name].evaluate(wildcards, async_run=workflow.async_run, **job).value

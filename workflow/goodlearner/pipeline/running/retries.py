@@ -2,12 +2,10 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 from goodlearner.core.errors import ERROR, ExitStatus
-from goodlearner.core.files import read_json
-from goodlearner.core.workspace import BUNDLE, CHECKPOINTS
-from goodlearner.pipeline.running.internals import give_up_early
+from goodlearner.core.store.records import RECORD
+from goodlearner.core.workspace import CHECKPOINTS
 
 MOST_IDLE_ATTEMPTS = 4  # each with more time and memory than the last
 STATUS_ENDING = ".status"  # of the file beside a failed job's log
@@ -31,28 +29,24 @@ def record_failure(log: Path, message: str) -> None:
 
 
 def finished_parts(folder: Path) -> set[Path]:
-    """A job's checkpoints, or the blocks of text or the tests that it has done."""
-    if (folder / BUNDLE).exists():
-        return {part for each in read_json(folder / BUNDLE)["jobs"] for part in finished_parts(Path(each))}
-    return {
-        *folder.glob(f"{CHECKPOINTS}/[0-9]*.pt"),
-        *folder.glob("[!.]*.counts"),
-        *folder.glob("[!.]*.npz"),
-        *folder.glob("*/record.json"),
-    }
+    """Return a job's checkpoints, the blocks of text that it has done, and its record."""
+    patterns = (f"{CHECKPOINTS}/[0-9]*.pt", "[!.]*.counts", "[!.]*.npz", RECORD)
+    return {path for pattern in patterns for path in folder.glob(pattern)}
 
 
 class Retries:
     def __init__(self) -> None:
-        self.seen: dict[Path, set[Path]] = {}
-        self.idle: Counter[Path] = Counter()
+        self.seen: dict[frozenset[Path], set[Path]] = {}
+        self.idle: Counter[frozenset[Path]] = Counter()
 
-    def is_hopeless(self, log: Path) -> bool:
-        """After a failed attempt. A fault that only the user can mend would come again."""
-        parts = finished_parts(log.parent)
-        self.idle[log] = 0 if parts - self.seen.get(log, set()) else self.idle[log] + 1
-        self.seen[log] = parts
-        return exit_status_of(log) in FINAL or self.idle[log] >= MOST_IDLE_ATTEMPTS
+    def is_hopeless(self, logs: frozenset[Path]) -> bool:
+        """Judge a failed attempt of the jobs with these `logs`, which share one allocation.
 
-    def watch(self, scheduler: Any) -> None:
-        give_up_early(scheduler, self.is_hopeless)
+        A fault that only the user can mend would come again.
+        """
+        parts = {part for log in logs for part in finished_parts(log.parent)}
+        self.idle[logs] = 0 if parts - self.seen.get(logs, set()) else self.idle[logs] + 1
+        self.seen[logs] = parts
+        statuses = [status for status in map(exit_status_of, logs) if status]
+        is_final = bool(statuses) and all(status in FINAL for status in statuses)
+        return is_final or self.idle[logs] >= MOST_IDLE_ATTEMPTS

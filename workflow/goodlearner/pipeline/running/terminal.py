@@ -19,7 +19,9 @@ from rich.table import Table
 from rich.text import Text
 
 from goodlearner.core.errors import ERROR, INTERRUPTED, NOTE, OUTCOME, WARNING, log_text, named_fault
+from goodlearner.core.store.records import STARTED
 from goodlearner.pipeline.running.eta import Forecast, in_words
+from goodlearner.pipeline.running.retries import exit_status_of
 from goodlearner.pipeline.targets import Product
 from goodlearner.runtime.gpus import WAITING
 from snakemake_logger_plugin_goodlearner import DISPLAY
@@ -86,7 +88,7 @@ class Terminal(logging.Handler):
         self.last_finished = ""
         self.warned: set[str] = set()
         self.is_interrupted = self.is_open = False
-        self.forecast, self.counts = Forecast({}), (0, 0)
+        self.forecast, self.counts = Forecast(dict), (0, 0)
         self.stopped = threading.Event()
         self.live = Live(
             console=self.console, get_renderable=self.board, refresh_per_second=1, transient=True
@@ -134,7 +136,7 @@ class Terminal(logging.Handler):
             done, total = job.updates or ("", "")
             bar = ProgressBar(int(total), int(done), width=20) if total.isdigit() else ""
             bar = "waiting for a GPU" if job.is_waiting else bar
-            board.add_row(Text(job.message), bar, f"{done}/{total}" if done else "", job.elapsed)
+            board.add_row(Text(job.outcome), bar, f"{done}/{total}" if done else "", job.elapsed)
         hidden = len(jobs) - MOST_JOBS_SHOWN
         more = f", and {hidden} more running than shown" if hidden > 0 else ""
         return Group(Text(self.standing() + more, "bold"), board)
@@ -168,6 +170,10 @@ class Terminal(logging.Handler):
                     self.console.print(f"[{details['done']}/{details['total']}] {self.last_finished}")
             case "None" if OUTCOMES in details:
                 self.show(*details[OUTCOMES])
+            case "group_error" if not self.is_interrupted:
+                self.spare_the_innocent([each["jobid"] for each in details["job_error_info"]])
+                if "SLURM" in (account := str(details.get("msg") or record.getMessage())):
+                    self.console.print(account)
             case "job_error" if self.is_interrupted:
                 self.failed.add(details["jobid"])
             case "None" if record.getMessage().startswith("Terminating processes on user request"):
@@ -182,6 +188,14 @@ class Terminal(logging.Handler):
                 self.console.print("Trying it again.")
             case "None" | "error" if record.levelno >= logging.WARNING and not self.is_echo(record):
                 self.console.print(record.getMessage())
+
+    def spare_the_innocent(self, group: list[int]) -> None:
+        """Forget the jobs of a failed group that did not fail themselves. Snakemake blames them all."""
+        jobs = {number: self.running[number] for number in group if number in self.running}
+        guilty = {number for number, job in jobs.items() if job.log and exit_status_of(job.log)}
+        begun = {number for number, job in jobs.items() if job.log and (job.log.parent / STARTED).exists()}
+        for number in jobs.keys() - (guilty or begun or {min(jobs, default=0)}):
+            del self.running[number]
 
     def is_echo(self, record: logging.LogRecord) -> bool:
         """Snakemake reports a failed job again, with its whole command."""

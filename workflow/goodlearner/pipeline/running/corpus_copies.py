@@ -1,4 +1,4 @@
-"""Shows a cleaned corpus under its plain name: `publish.py ORIGIN DESTINATION`."""
+"""Shows a cleaned corpus under its plain name: `corpus_copies.py ORIGIN DESTINATION`."""
 
 import shutil
 import sys

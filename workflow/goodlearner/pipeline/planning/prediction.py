@@ -1,11 +1,11 @@
-"""Which steps a request must make, and why. Snakemake is told the outcome, and decides nothing by time."""
+"""Predicts which steps a run will make, and why, for its price, its messages and a cluster's requests."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from goodlearner.core.descriptions.corpora import Vocabulary
-from goodlearner.core.descriptions.models import Evaluation, Fisher, Model
+from goodlearner.core.descriptions.models import Model
 from goodlearner.core.descriptions.steps import Step, as_made_under, lineage
 from goodlearner.core.store.records import Records, key_of
 from goodlearner.core.store.reuse import Twins
@@ -14,7 +14,7 @@ from goodlearner.core.store.reuse import Twins
 @dataclass(frozen=True)
 class Task:
     step: Step
-    # A check makes the step again only if the data behind it turns out to have changed.
+    # The job of a check ends at once, unless the data behind its step turns out to have changed.
     kind: Literal["make", "force", "reuse", "check"]
     reason: str = ""
 
@@ -29,70 +29,46 @@ class Task:
         return f"{doing} again: {self.reason}" if self.reason else doing
 
 
-def leaders_of(tasks: dict[str, Task]) -> dict[str, str]:
-    """A model's tests follow its training, or else the first of them."""
-    first: dict[str, str] = {}
-    leaders = {}
-    for folder, task in ((folder, task) for folder, task in tasks.items() if task.is_work):
-        if isinstance(task.step, Model):
-            first[folder] = folder
-        elif isinstance(task.step, Evaluation | Fisher):
-            leaders[folder] = first.setdefault(task.step.model.folder, folder)
-    return {folder: leader for folder, leader in leaders.items() if leader != folder}
-
-
 @dataclass
-class Scheduler:
+class Prediction:
     records: Records
     is_forced: Callable[[Step], bool]
     earlier_revisions: list[dict[str, int]]
-    checks_are_cheap: bool = True  # on a cluster, each would wait in the queue
 
     def tasks(self, wanted: Iterable[Step]) -> dict[str, Task]:
-        """By folder, each after its needs."""
+        """Return the tasks by folder, each after those that it needs."""
         wanted = list(wanted)
         steps = lineage(wanted)
-        due = {folder for folder, step in steps.items() if self.is_spoiled(step) or self.is_forced(step)}
+        due = {
+            folder for folder, step in steps.items() if self.records.is_spoiled(step) or self.is_forced(step)
+        }
         due |= {step.folder for step in wanted if not self.records.is_finished(step)}
         due |= {each.folder for step in steps.values() for each in self.lost_vocabularies(step)}
         while more := self.drawn_in(due, steps) - due:
             due |= more
         return self.described([step for folder, step in steps.items() if folder in due])
 
-    def is_spoiled(self, step: Step) -> bool:
-        fault = self.records.fault(step)
-        return bool(fault and fault.spoils)
-
     def lost_vocabularies(self, step: Step) -> list[Step]:
         """A model that has its weights must be able to translate."""
         if not isinstance(step, Model) or self.records.fault(step):
             return []
-        return [
-            each
-            for each in step.ancestors.values()
-            if isinstance(each, Vocabulary) and self.records.fault(each)
-        ]
+        vocabularies = (each for each in step.ancestors.values() if isinstance(each, Vocabulary))
+        return [each for each in vocabularies if self.records.fault(each)]
 
     def drawn_in(self, due: set[str], steps: dict[str, Step]) -> set[str]:
-        """What the due steps need and lack, and what was made from them."""
+        """Return what the due steps need and lack, and what was made from one that may come out anew."""
         needed = {
             name
             for folder in due
             for name, each in steps[folder].ancestors.items()
             if self.records.fault(each)
         }
-        finished = (
-            step for folder, step in steps.items() if folder not in due and self.records.is_finished(step)
-        )
-        return needed | {step.folder for step in finished if self.is_in_doubt(step, due)}
-
-    def is_in_doubt(self, step: Step, due: set[str]) -> bool:
-        renewed = [each for folder, each in step.ancestors.items() if folder in due]
-        if not renewed or any(each.is_learned or self.is_forced(each) for each in renewed):
-            return bool(renewed)
-        # Data all but always comes out the same. Where a check would cost a training, drawing checks instead.
-        models = (each for each in [step, *step.ancestors.values()] if isinstance(each, Model))
-        return not step.is_learned or (self.checks_are_cheap and not any(map(self.records.fault, models)))
+        renewed = {folder for folder in due if steps[folder].is_learned or self.is_forced(steps[folder])}
+        return needed | {
+            folder
+            for folder, step in steps.items()
+            if self.records.is_finished(step) and not renewed.isdisjoint(step.ancestors)
+        }
 
     def described(self, due: list[Step]) -> dict[str, Task]:
         tasks: dict[str, Task] = {}

@@ -1,26 +1,22 @@
 """What a run checks, and does to its results folder, before the first job."""
 
-import os
 import shutil
 from collections.abc import Iterable
-from itertools import count
 from pathlib import Path
 
 from goodlearner.core.descriptions.steps import Step, lineage
 from goodlearner.core.errors import UserError
-from goodlearner.core.files import write_json
 from goodlearner.core.locks import try_lock
-from goodlearner.core.store.lifecycle import AFRESH, FOLLOWERS
+from goodlearner.core.store.lifecycle import AFRESH, RESTORE, keep_log
 from goodlearner.core.store.recorded import recorded_steps
 from goodlearner.core.store.records import RECORD, Records
-from goodlearner.core.workspace import BUNDLE, LOG, RUNNING, Workspace, folder_record
+from goodlearner.core.workspace import RUNNING, Workspace, folder_record
 from goodlearner.pipeline.planning.plan import Plan
-from goodlearner.pipeline.planning.schedule import Task
-from goodlearner.pipeline.running.publish import is_copy_of
-from goodlearner.pipeline.running.steering import Steering
+from goodlearner.pipeline.running.corpus_copies import is_copy_of
+from goodlearner.pipeline.running.graph import Graph
 from goodlearner.pipeline.saved import save_config, saved_runs
 from goodlearner.runtime.cards import require_supported_cards
-from goodlearner.runtime.gpus import require_visible_gpus
+from goodlearner.runtime.gpus import require_visible_gpus, resolved_device
 from goodlearner.runtime.launch import own_build
 from goodlearner.runtime.requirements import check_engine
 
@@ -43,40 +39,24 @@ def mark_as_running(results: Path) -> None:
         raise UserError(f"`goodlearner clean` is at work in {results}. Run this again when it has ended.")
 
 
-def keep_log(folder: Path) -> None:
-    """Snakemake removes a job's log before it starts the job."""
-    numbered = (folder / f"log.{number}.txt" for number in count(1))
-    kept = next(path for path in numbered if not path.exists() or path.samefile(folder / LOG))
-    if not kept.exists():
-        try:
-            os.link(folder / LOG, kept)
-        except OSError:
-            shutil.copyfile(folder / LOG, kept)
-
-
-def prepare_folder(task: Task, followers: list[str], workspace: Workspace) -> None:
-    """Leaves for the job what a compute node cannot work out again."""
-    folder = workspace.folder(task.step)
-    if (folder / LOG).exists():
-        keep_log(folder)
-    for name, content in {AFRESH: task.kind == "force", FOLLOWERS: followers}.items():
-        if content:
-            folder.mkdir(parents=True, exist_ok=True)
-            write_json(folder / name, content)
+def leave_requests(step: Step, plan: Plan) -> None:
+    """Tell a step's job that it may not end at once, since Snakemake does not say why it starts a job."""
+    if not (folder := plan.workspace.folder(step)).exists():
+        return
+    keep_log(folder)
+    task, fault = plan.tasks.get(step.folder), plan.records.fault(step)
+    requests = {AFRESH: task and task.kind == "force", RESTORE: task and fault and fault.kind == "incomplete"}
+    for name, is_made in requests.items():
+        if is_made:
+            (folder / name).touch()
         else:
             (folder / name).unlink(missing_ok=True)
 
 
-def prepare_bundle(folder: Path, jobs: dict[str, str], threads: int) -> None:
-    """`jobs` are by their steps' folders, and each takes so many `threads`."""
-    folder.mkdir(parents=True, exist_ok=True)
-    write_json(folder / BUNDLE, {"jobs": jobs, "threads": threads})
-
-
-def remove_outdated_corpora(steering: Steering) -> None:
-    """Copies of what an earlier config meant by a name, unless this run writes them anew."""
-    plan = steering.plan
-    drawn_from = (name for product in plan.requested for name in steering.corpora_to_show(product))
+def remove_outdated_corpora(graph: Graph) -> None:
+    """Remove the copies of what an earlier config meant by a name, unless this run writes them anew."""
+    plan = graph.plan
+    drawn_from = (name for product in plan.requested for name in graph.corpora_to_show(product))
     for name in plan.corpora.keys() - {*plan.requested_corpora, *drawn_from}:
         folder = Path(plan.results, "corpora", name)
         if folder.exists() and not is_copy_of(folder, plan.workspace.folder(plan.corpora[name])):
@@ -85,9 +65,9 @@ def remove_outdated_corpora(steering: Steering) -> None:
 
 def check_requirements(plan: Plan) -> None:
     if plan.request.touches:
-        raise UserError(
-            "`--touch` cannot mark anything as made: results are tracked by their content, not by time."
-        )
+        raise UserError("`--touch` cannot mark anything as made: each step's record must fit its files.")
+    if plan.request.uses_conda and plan.workspace.device != resolved_device(plan.config.general.device):
+        raise UserError("under `--sdm conda`, a run on a cluster must state `device: cuda` or `device: cpu`.")
     if plan.obstacles:
         raise UserError("\n".join(plan.obstacles))
     on_gpus = [plan.workspace_for(step).gpus for step in plan.pending if step.takes_gpu]
@@ -100,17 +80,13 @@ def check_requirements(plan: Plan) -> None:
         check_engine(plan.workspace)
 
 
-def start(steering: Steering) -> None:
-    plan = steering.plan
+def start(graph: Graph) -> None:
+    plan, config = graph.plan, graph.plan.config
     check_requirements(plan)
-    config = plan.config
     mark_as_running(config.results)
     add_records(plan.steps.values(), plan.workspace)
-    for folder, task in plan.tasks.items():
-        prepare_folder(task, [plan.job(each.folder) for each in plan.followers(folder)], plan.workspace)
-    for name, models in plan.bundles.items():
-        jobs = {f"{plan.results}/{model.folder}": plan.job(model.folder) for model in models}
-        prepare_bundle(plan.bundle_folder(name), jobs, config.general.threads)
+    for step in plan.steps.values():
+        leave_requests(step, plan)
     if plan.wanted or not saved_runs(config.results):  # a report leaves the scores' config alone
         save_config(config, (product.target.name for product in plan.requested))
-        remove_outdated_corpora(steering)
+        remove_outdated_corpora(graph)
