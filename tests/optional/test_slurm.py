@@ -20,11 +20,12 @@ def trains(job):
     return job.get("Comment", "").startswith(("rule_small_", "rule_models/"))
 
 
-def submit(folder, target, config, beside="true"):
+def submit(folder, target, config, beside="true", options=()):
     """What the run printed, and what SLURM knows about each job."""
     environment(f"fairseq-{config['device']}")  # the cluster has no network
     (folder / "mine.yaml").write_text(yaml.safe_dump(config))
     command = [GOODLEARNER, "run", target, "--profile", "profiles/slurm", "--configfile", "mine.yaml"]
+    command += options
     with tempfile.TemporaryDirectory() as home:  # a socket needs a short path
         cluster = [
             "bash",
@@ -95,6 +96,11 @@ def test_a_refusal_that_cannot_pass_ends_the_run(tmp_path):
     answer, jobs = submit(tmp_path, "figure_5_5", ONE_MODEL | {"cluster": {"partition": "nowhere"}})
     assert answer.returncode != 0 and not jobs and answer.stderr.count("Failed: ") == 1
     assert "Error: SLURM refused the job 6 times: sbatch: error: invalid partition" in answer.stderr
+
+
+def test_a_group_that_the_plugin_cannot_submit_ends_the_run(tmp_path):
+    answer, jobs = submit(tmp_path, "figure_5_5", ONE_MODEL, options=["--default-resources", "nodes=0"])
+    assert answer.returncode != 0 and not jobs and "'nodes' must be an integer" in answer.stderr
 
 
 def test_a_preempted_job_is_submitted_again(tmp_path):

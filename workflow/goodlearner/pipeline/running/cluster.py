@@ -22,7 +22,7 @@ MOST_TESTS = 8  # of one model, roughly
 MOST_MEMORY_GROWTH = 3
 RESOURCES = (
     *("runtime", "mem_mb", "slurm_account", "slurm_partition"),
-    *("gres", "nodes", "constraint", "slurm_extra", "seats"),
+    *("gres", "constraint", "slurm_extra", "seats"),
 )
 
 
@@ -156,7 +156,7 @@ class Cluster:
             trained = model_of(step) if isinstance(step, Evaluation | Fisher) else step
             gpus = plan.workspace_for(trained).gpus if plan.task(trained.folder).is_work else 1
             request |= gpu_request(gpus, settings.gpu_model)
-            request |= {"nodes": "1", "constraint": settings.gpu_constraint}
+            request["constraint"] = settings.gpu_constraint
             request["slurm_partition"] = settings.gpu_partition or settings.partition
         return request
 

@@ -137,6 +137,25 @@ def resubmit_refused_jobs(pause_after: Callable[[Path, str], float | None]) -> N
     Executor._report_job_error_threadsafe = report_or_resubmit
 
 
+def report_failed_group_submissions() -> None:
+    """Make the run fail, and not hang, if the SLURM plug-in cannot submit a group of jobs.
+
+    Its own handler of such an error reads `job.rule`, which a group lacks, and so dies in its thread.
+    """
+    from snakemake_executor_plugin_slurm import Executor, SubmittedJobInfo
+
+    run_job = Executor.run_job
+
+    def run_or_report(executor: Any, job: Any) -> None:
+        try:
+            run_job(executor, job)
+        except AttributeError as error:
+            message = f"SLURM was not given the job: {error.__context__ or error}"
+            executor._report_job_error_threadsafe(SubmittedJobInfo(job), message)
+
+    Executor.run_job = run_or_report
+
+
 def usual_handler(settings: Any) -> logging.Handler:
     """What Snakemake would print without our logger."""
     from snakemake.logging import ColorizingTextHandler, DefaultFilter, DefaultFormatter

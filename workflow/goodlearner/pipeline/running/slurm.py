@@ -8,7 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from goodlearner.core.files import write_lines
-from goodlearner.pipeline.running.internals import correct_slurm_states, resubmit_refused_jobs
+from goodlearner.pipeline.running.internals import (
+    correct_slurm_states,
+    report_failed_group_submissions,
+    resubmit_refused_jobs,
+)
 from goodlearner.pipeline.running.submissions import Refusals
 
 WRAPPERS = Path(".snakemake/goodlearner/bin")
@@ -66,6 +70,7 @@ def state_of(job: str, answer: dict[str, str] | None) -> str:
 
 def mend_slurm_plugin(configuration: str | None) -> None:
     correct_slurm_states(JobStates().settled)
+    report_failed_group_submissions()
     resubmit_refused_jobs(Refusals().pause_after)
     if configuration:
         keep_configuration(configuration)
