@@ -26,7 +26,10 @@ LOAD_OWN_LIBSTDCXX = "import ctypes, sys; ctypes.CDLL(sys.base_prefix + '/lib/li
 
 
 def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
-    """`folder`, filled by `build` unless that was done before. Safe against kills and concurrent runs."""
+    """Return `folder`, filled by `build` unless that was done before.
+
+    Kills and concurrent runs do no harm.
+    """
     # Environments hold their own absolute path, so they are built in place and marked when whole.
     marker = folder / COMPLETE
     if not marker.exists():
@@ -41,7 +44,10 @@ def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
 
 
 def cuda_driver() -> str:
-    """A login node has no GPU driver to detect."""
+    """Return the CUDA version to solve environments for.
+
+    It is fixed, since a login node has no driver to ask.
+    """
     return os.environ.get("CONDA_OVERRIDE_CUDA") or CUDA_DRIVER
 
 
@@ -88,7 +94,7 @@ def pip_packages(specification: Json) -> list[str]:
 
 
 def has_pypi_torch(specification: Json) -> bool:
-    """Whether PyTorch comes from PyPI, whose build is the same for every driver."""
+    """Tell whether an environment takes PyTorch from PyPI, whose build is the same for every driver."""
     return any(package.startswith("torch==") for package in pip_packages(specification))
 
 
@@ -146,7 +152,7 @@ def install(specification: Json, prefix: Path) -> None:
 
 
 def activated(prefix: Path) -> dict[str, str]:
-    """Process variables under which the environment's programs come first."""
+    """Return the process variables under which an environment's programs come first."""
     return {**os.environ, "CONDA_PREFIX": str(prefix), "PATH": f"{prefix / 'bin'}:{os.environ['PATH']}"}
 
 

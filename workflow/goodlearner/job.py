@@ -88,7 +88,7 @@ def worker_of(step: Step) -> ModuleType:
 
 @contextmanager
 def work_on(step: Step, workspace: Workspace) -> Iterator[Lifecycle | None]:
-    """Holds the step's lock. It gives none if nothing is left to do."""
+    """Hold the step's lock, and yield its lifecycle, or None if nothing is left to do."""
     folder = workspace.folder(step)
     folder.mkdir(parents=True, exist_ok=True)
     # A job that outlived its pipeline may still be at work here, perhaps one of a release without records.
@@ -203,7 +203,7 @@ def preload(engine: str) -> None:
 
 
 def has_its_device() -> bool:
-    """Whether this forked copy can use its GPU. It cannot if one of the imports has started CUDA."""
+    """Tell whether this forked worker can use its GPU. It cannot if one of the imports has started CUDA."""
     try:
         if os.environ.get("CUDA_VISIBLE_DEVICES") != "":
             imported("torch").zeros(1, device="cuda")

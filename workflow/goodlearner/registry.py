@@ -26,7 +26,10 @@ class Entry:
 
 @dataclass
 class Registry:
-    """Each entry is a function, so that PyTorch and the config's libraries are imported only where needed."""
+    """What a plug-in's `register` adds to.
+
+    Entries are functions, so that PyTorch is imported only where needed.
+    """
 
     study_makers: dict[str, Entry] = field(default_factory=dict)
     schemes: dict[str, Entry] = field(default_factory=dict)
@@ -43,27 +46,33 @@ class Registry:
         table[name] = Entry(make, self.code)
 
     def add_study(self, name: str, make: Callable[[], Any]) -> None:
-        """`make()` gives a `studies.base.Study`, and `name` is its section of the config."""
+        """Add a study. `make()` returns a `studies.base.Study`, and `name` is its section of the config."""
         self.add("study", self.study_makers, name, make)
 
     def add_positions(self, name: str, make: Callable[..., Any]) -> None:
-        """`make(recipe, **options)` gives a `nn.positions.NoPositions`, once for each stack."""
+        """Add a position scheme.
+
+        `make(recipe, **options)` returns a `nn.positions.NoPositions` for each stack.
+        """
         self.add("position scheme", self.schemes, name, make)
 
     def add_regularizer(self, name: str, make: Callable[..., Any]) -> None:
-        """`make(network, **options)` gives a `nn.regularizers.Regularizer`."""
+        """Add a regulariser. `make(network, **options)` returns a `nn.regularizers.Regularizer`."""
         self.add("regulariser", self.regularizers, name, make)
 
     def add_transform(self, name: str, transform: Callable[..., Any]) -> None:
-        """`transform(pairs, setting, **options)` gives the pairs to train on; see `engine.methods`."""
+        """Add a batch transform. `transform(pairs, context, **options)` returns the pairs to train on."""
         self.add("batch transform", self.transforms, name, transform)
 
     def add_probe(self, name: str, make: Callable[[], Any]) -> None:
-        """`make()` gives a subclass of `probes.base.Probe`."""
+        """Add a probe. `make()` returns a subclass of `probes.base.Probe`."""
         self.add("probe", self.probes, name, make)
 
     def scheme(self, name: str, **options: Any) -> str:
-        """The value for a recipe's `positions`. The plug-in's hash covers the options' defaults."""
+        """Return the value of a recipe's `positions` for a scheme.
+
+        The plug-in's hash covers the options' defaults.
+        """
         entry = self.schemes[name]
         changed = {key: value for key, value in options.items() if (key, value) not in entry.defaults.items()}
         return "@".join(
@@ -71,11 +80,11 @@ class Registry:
         )
 
     def regularizer(self, name: str, **options: Any) -> Method:
-        """An item for a recipe's `regularizers`."""
+        """Return an item for a recipe's `regularizers`."""
         return Method.of(name, self.regularizers[name].code, self.regularizers[name].defaults | options)
 
     def transform(self, name: str, **options: Any) -> Method:
-        """An item for a recipe's `transforms`."""
+        """Return an item for a recipe's `transforms`."""
         return Method.of(name, self.transforms[name].code, self.transforms[name].defaults | options)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""`goodlearner clean`: the steps that no saved config needs."""
+"""`goodlearner clean`: lists and removes the steps that no saved config needs."""
 
 import os
 import re
@@ -59,14 +59,20 @@ def needed_in(results: Path, keeps_unfinished: bool) -> set[str]:
 
 
 def unneeded(folder: Path, results: Path, needed: set[str]) -> Iterator[Path]:
-    """Only real folders with a step's name, so that nothing of the user's is touched."""
+    """Yield the unneeded steps under `folder`.
+
+    Only real folders with a step's name count, never a user's own.
+    """
     for path in sorted(folder.iterdir()) if folder.is_dir() and not folder.is_symlink() else ():
         if path.is_dir() and not path.is_symlink() and STEP.fullmatch(path.name):
             yield from unneeded(path, results, needed) if str(path.relative_to(results)) in needed else [path]
 
 
 def freed_by(folders: list[Path]) -> int:
-    """A file that another name links to frees nothing."""
+    """Return the bytes that removing some folders would free.
+
+    A file that another name links to frees nothing.
+    """
     files = [path.lstat() for folder in folders for path in folder.rglob("*") if path.is_file()]
     links = Counter((each.st_dev, each.st_ino) for each in files)
     return sum(
@@ -83,7 +89,7 @@ def hold(path: Path, stack: ExitStack) -> bool:
 
 
 def remove(folder: Path) -> bool:
-    """Unless a job that outlived its run is still at work in it."""
+    """Remove a step's folder unless a job is still at work in it, and return whether it was removed."""
     with ExitStack() as locks:
         if not all(hold(lock, locks) for lock in {folder / ".lock", *folder.rglob(".lock")}):
             return False

@@ -51,7 +51,7 @@ def parent_named(name: str, options: Options, machine: Machine) -> Parent:
 
 
 def words_in(testing: Testing) -> int:
-    """In all that the probes give a model."""
+    """Count the words in all the inputs that the probes give a model."""
     probes = testing.probes().values()
     return sum({trial.text: trial.words for probe in probes for _, trial in probe.inputs()}.values())
 
@@ -74,7 +74,10 @@ class Cure:
     workshop: Workshop = field(init=False)
 
     def direction(self, target: str | None) -> HuggingFace:
-        """The parent, into another language if one is named. A prompt must then hold {target}."""
+        """Return the parent, set to translate into `target` if one is named.
+
+        A prompt must then hold {target}.
+        """
         if target is None:
             return self.parent.system
         codes, prompt = (self.options.languages[0], target), self.options.prompt
@@ -102,7 +105,10 @@ class Cure:
         return Worker(self.parent.name, step, self.parent.workspace)
 
     def own_pairs(self, material: Material, target: str | None = None) -> list[Pair]:
-        """None if few are fit to teach, because those that look fit are then nonsense too."""
+        """Return the model's sound translations.
+
+        If few are sound, return none, since those are then nonsense too.
+        """
         examination = self.examination(material, target)
         for lines in (material.sources[:DIAGNOSED], material.sources):  # a model that loops is slow
             examination.ask(lines, f" into {target}, to keep that" if target else " to learn from")
@@ -112,7 +118,7 @@ class Cure:
         return pairs
 
     def taught_pairs(self, learned: Material, count: int) -> list[Pair]:
-        """All the references, or else the model's translations of the first `count` lines."""
+        """Return all the references, or else the model's own translations of the first `count` lines."""
         if learned.references:
             return list(zip(learned.sources, learned.references, strict=True))
         if not (pairs := self.own_pairs(first(learned, count))):
@@ -123,7 +129,10 @@ class Cure:
         return pairs
 
     def kept_pairs(self, learned: Material) -> dict[str, list[Pair]]:
-        """Without `--keep`, one other language is tried, and left out if the model cannot write it."""
+        """Return the pairs to replay for each other language.
+
+        Without `--keep`, one is tried, and may be left out.
+        """
         own = {each.code for each in learned.languages}
         usual, kept = next(code for code in USUALLY_KEPT if code not in own), {}
         for target in self.keep or [usual]:
@@ -142,12 +151,12 @@ class Cure:
         return kept
 
     def taught_lines(self, learned: Material, seconds_a_word: float) -> int:
-        """As many as the model can translate in their share of the time."""
+        """Return how many lines the model can translate in that stage's share of the time."""
         seconds_a_line = seconds_a_word * sum(each.words for each in learned.singles) / len(learned.sources)
         return min(MOST_TAUGHT, max(FEWEST_TAUGHT, int(TEACHING * 60 * self.minutes / seconds_a_line)))
 
     def judged_lines(self, held_out: Material, seconds_a_word: float) -> int:
-        """As many as both models can be probed on in their share of the time."""
+        """Return on how many lines both models can be probed in that stage's share of the time."""
         for count in range(len(held_out.sources), DIAGNOSED, -JOINED[-1]):
             seconds = seconds_a_word * words_in(replace(self.testing, material=first(held_out, count)))
             if (1 + SLOWER) * seconds <= JUDGING * 60 * self.minutes:
@@ -155,7 +164,7 @@ class Cure:
         return DIAGNOSED
 
     def prepared(self, learned: Material, held_out: Material) -> Json | None:
-        """Writes the lessons, and gives the plan. There is none if nothing can be cured."""
+        """Write the training examples, and return the plan, or None if nothing can be cured."""
         (method,) = self.worker().call("weigh", [""])
         before = time.monotonic()
         self.taught_pairs(learned, DIAGNOSED)  # refuses a poor teacher before the long inputs

@@ -34,7 +34,7 @@ CHECKS = {
 
 
 def timed_workload(config: Config, device: str) -> Workload:
-    """The config's translation model. On a CPU, a large one is cut down so that timing it is quick.
+    """Return the workload to time: the config's translation model, cut down on a CPU so that it is quick.
 
     On a GPU, a small one is enlarged: its time is all overhead, and would say nothing of other models.
     """

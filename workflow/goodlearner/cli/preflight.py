@@ -1,4 +1,4 @@
-"""What `goodlearner run` sees to first, because Snakemake would fail on it before it reads the workflow."""
+"""Checks what Snakemake would fail on before it reads the workflow, such as a read-only folder."""
 
 import argparse
 import os

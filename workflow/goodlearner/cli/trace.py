@@ -73,7 +73,7 @@ def facts(trace: Trace, workspace: Workspace) -> Iterator[tuple[str, str]]:
 
 
 def training_text(text: Text, side: Side, workspace: Workspace) -> list[str]:
-    """Pairs that were joined exist only as ids."""
+    """Return one side of a training set as text. Concatenated pairs exist only as ids, and are decoded."""
     if isinstance(text.ids, Encoded):
         return plain_text(text, side, workspace)
     return decoded(text.ids, text.split, text.language(side), selected_lines(text, workspace), workspace)
@@ -100,7 +100,7 @@ def export(trace: Trace, workspace: Workspace, folder: Path) -> None:
 
 
 def traced_product(target: str, config: Config, is_stated: bool) -> Product:
-    """Without a stated config, take the one that last made the target."""
+    """Return the target to trace. Without a stated config, it is under the one that last made it."""
     everything = products(config) if is_stated else remembered_products(config.results, None, config)
     found = named_products(everything, [target])
     if len(found) != 1:
@@ -115,7 +115,7 @@ def traced_product(target: str, config: Config, is_stated: bool) -> Product:
 
 
 def trace(arguments: Sequence[str], config: Config, is_stated: bool, folder: Path | None) -> None:
-    """`arguments` are the target, and any number of KEY=VALUE."""
+    """Print what is behind some cells. `arguments` are the target, and any number of KEY=VALUE."""
     if not arguments or not all("=" in each for each in arguments[1:]):
         raise UserError("`trace` takes a target, and then keys of its CSV, as in `figure_4_4 train_bin=10`")
     wanted = {key: value for key, _, value in (each.partition("=") for each in arguments[1:])}

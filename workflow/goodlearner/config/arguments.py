@@ -1,4 +1,4 @@
-"""Targets and config from a command line, read as a run reads them."""
+"""Reads the targets and the config layers from a command line, as a run would."""
 
 import argparse
 import json
@@ -26,7 +26,11 @@ def parse(arguments: list[str], command: str) -> argparse.Namespace:
 
 
 def system_labels(systems: list[Any]) -> list[str]:
-    """An entry that names no kind of system may be a command without its `cmd:`, so it gets a number."""
+    """Return a name for each of a list of `systems`.
+
+    An entry that names no kind of system may be a command without its `cmd:`, which could hold a key. It gets
+    a number.
+    """
     names = [str(each.get("system", "") if isinstance(each, dict) else each) for each in systems]
     return default_labels([name if is_outside(name) else str(number) for number, name in enumerate(names, 1)])
 
@@ -52,7 +56,9 @@ def holds_secrets(config_file: Path) -> bool:
 
 
 def layered(files: Iterable[Path], entries: Iterable[str], directory: str = ".", own: bool = True) -> Json:
-    """The project's config.yaml, the working folder's `own`, `--configfile` and `--config`, in turn."""
+    """Merge the project's config.yaml, the working folder's `own`, `--configfile` and `--config`, in that
+    order.
+    """
     local = Path(directory, "config.yaml")
     local_files = [local] if own and local.exists() else []
     return without_secrets(read_overrides([ROOT / "config.yaml", *local_files, *files], entries))

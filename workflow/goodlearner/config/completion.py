@@ -1,4 +1,5 @@
-"""A saved config states everything, so that later presets and defaults cannot change its meaning."""
+"""Fills in every key that a config leaves out, so that later defaults cannot change a saved config's meaning.
+"""
 
 import json
 from collections.abc import Callable, Iterator
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from goodlearner.core.descriptions.revisions import UNSTATED
+from goodlearner.core.descriptions.steps import Description
 from goodlearner.core.files import Json
 
 # The sections that every release has saved.
@@ -46,7 +48,7 @@ Filler = Callable[[str, type, Any], Any]  # from a key's path, its owner and its
 
 @cache
 def keys_of(kind: Any) -> dict[str, tuple[Any, Any]]:
-    """Each key's type, and its default or `MISSING`."""
+    """Return each key of a pydantic model or a dataclass, with its type and its default or `MISSING`."""
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         return {
             name: (field.annotation, MISSING if field.is_required() else field.default)
@@ -75,11 +77,12 @@ def present_default(path: str, owner: type, default: Any) -> Any:
 
 
 def released_default(path: str, owner: type, default: Any) -> Any:
-    return UNSTATED.get(owner.__name__, {}).get(path.rpartition(".")[2], UNSTATED_KEYS.get(path, default))
+    unstated = UNSTATED.get(owner.kind, {}) if issubclass(owner, Description) else {}
+    return unstated.get(path.rpartition(".")[2], UNSTATED_KEYS.get(path, default))
 
 
 def lacking(kind: Any, values: Any) -> Iterator[str]:
-    """The keys without a default that `values` leaves out."""
+    """Yield the keys that have no default and that `values` leaves out."""
     for name, (inner, default) in keys_of(kind).items() if isinstance(values, dict) else ():
         if name in values:
             yield from lacking(inner, values[name])

@@ -1,4 +1,4 @@
-"""The `corpora:` entries, whether the user's or the manifest's, and the descriptions they stand for."""
+"""Checks the entries of `corpora:`, the user's and the built-in ones, and turns them into descriptions."""
 
 import re
 from dataclasses import replace
@@ -57,7 +57,7 @@ class SourceEntry(Reading):
 
 
 def as_sources(value: Any) -> Any:
-    """A path, or a path for each language, is short for one source."""
+    """Expand the short forms of a split's sources: one path, or a path for each language."""
     if isinstance(value, str):
         value = [value]
     if isinstance(value, list) and value and all(isinstance(item, str) for item in value):
@@ -103,7 +103,7 @@ class Library:
         edition: int = 2,
         groups: bool = False,
     ) -> None:
-        """Files with `remembered` checksums, from an earlier run, are not looked at."""
+        """Open the library. Files whose checksums are `remembered` from an earlier run are not read again."""
         self.remembered, self.edition, self.groups = remembered or {}, edition, groups
         self.checksums: dict[str, str] = {}  # of the user's files, by the path that the config gives
         known = manifest()
@@ -121,7 +121,7 @@ class Library:
         return file
 
     def replacement(self, name: str) -> str | None:
-        """Its own, or its file in the folder or mirror that replaces its collection."""
+        """Return the user's file or mirror for a download, given for itself or for its whole collection."""
         entry = self.downloads[name]
         if name in self.replacements or entry.collection not in self.replacements:
             return self.replacements.get(name)
@@ -134,7 +134,9 @@ class Library:
         return unpacked if unpacked in self.remembered or Path(unpacked).expanduser().is_file() else whole
 
     def file(self, reference: str, encoding: str = "utf-8") -> File:
-        """A path, `download:NAME`, or `download:NAME/MEMBER` for a file inside an archive."""
+        """Describe a file that is given as a path, as `download:NAME`, or as `download:NAME/MEMBER` of an
+        archive.
+        """
         if not reference.startswith(DOWNLOAD):
             return self.own_file(reference, encoding=encoding)
         name, _, member = reference.removeprefix(DOWNLOAD).partition("/")
@@ -175,7 +177,10 @@ class Library:
         )
 
     def family(self, name: str) -> tuple[bool, str]:
-        """Unless they say otherwise, the user's corpora that have English are one family."""
+        """Return the key of the corpora that are split together with this one.
+
+        Unless they say otherwise, all of the user's corpora that have English are one family.
+        """
         entry, is_own = self.corpora[name], name in self.own_names
         has_english = is_own and "en" in (standard(language).code for language in entry.languages)
         return is_own, entry.family or ("" if has_english else name)
@@ -238,7 +243,7 @@ def look_up_file(reference: Any, info: ValidationInfo) -> File:
 
 
 def look_up_model(reference: Any, info: ValidationInfo) -> File | str:
-    """A download or an existing file; anything else is a name on the Hugging Face hub."""
+    """Resolve a pretrained model: a download or an existing file, or else a name on the Hugging Face hub."""
     assert isinstance(info.context, Library)
     name = str(reference)
     is_file = (

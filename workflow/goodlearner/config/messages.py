@@ -1,4 +1,4 @@
-"""Short messages for mistakes in the config."""
+"""Turns pydantic's validation errors into short messages about the config."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import is_dataclass
@@ -15,7 +15,7 @@ QUOTE_IT = " YAML reads a bare no, yes, on or off as a truth value: quote it."
 
 
 def keys_at(kind: Any, path: Sequence[str | int]) -> list[str]:
-    """The keys that the type `kind` allows at `path`."""
+    """Return the keys that the type `kind` allows at `path`."""
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         fields = {name: field.annotation for name, field in kind.model_fields.items()}
     elif isinstance(kind, type) and is_dataclass(kind):
@@ -51,7 +51,10 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
 
 
 def truths_taken_as_numbers(given: Any, checked: Any, key: str = "") -> Iterator[str]:
-    """pydantic takes true for 1, unless it is too strict to read the command line's strings."""
+    """Yield the keys at which pydantic has taken true for 1.
+
+    Its strict mode would refuse the command line's text.
+    """
     if isinstance(given, bool) and not isinstance(checked, bool):
         yield key
     elif isinstance(given, dict):

@@ -1,4 +1,4 @@
-"""The names of position schemes, regularisers and batch transforms in a recipe."""
+"""Resolves the names of position schemes, regularisers and batch transforms in a recipe."""
 
 import inspect
 from typing import Annotated, Any
@@ -19,7 +19,7 @@ def registry_in(info: ValidationInfo) -> Registry:
 
 
 def scheme_named(given: Any, info: ValidationInfo) -> str:
-    """From a name, or from a mapping of one name to its options."""
+    """Check a recipe's `positions`, which is a name or a mapping of one name to its options."""
     registry = registry_in(info)
     named = (
         {name: own for name, own in given.items() if own is not None}
@@ -38,7 +38,7 @@ Scheme = Annotated[str, AfterValidator(scheme_named)]
 
 
 def checked_options(name: str, entry: Entry, given: Any, skipped: int) -> Json:
-    """With every default, each in the type of its annotation or of that default."""
+    """Return a method's options with every default, each checked against the type of its parameter."""
     parameters = {
         each.name: each for each in list(inspect.signature(entry.make).parameters.values())[skipped:]
     }
@@ -61,7 +61,7 @@ def checked_options(name: str, entry: Entry, given: Any, skipped: int) -> Json:
 
 
 def methods_named(kind: str, given: Any, registry: Registry) -> tuple[Method, ...]:
-    """From a mapping of names to options, in which `null` leaves a method out."""
+    """Resolve a mapping of method names to their options, in which `null` leaves a method out."""
     entries: dict[str, Entry] = getattr(registry, kind)
     if isinstance(given, list) and all(isinstance(name, str) for name in given):
         given = {name: {} for name in given}

@@ -1,4 +1,7 @@
-"""YAML as a config needs it: no key twice, and a name such as 1.10 or 007 as it was written."""
+"""Reads YAML for a config.
+
+A key may not come twice, and a name such as 1.10 or 007 stays as it was written.
+"""
 
 import json
 import re
@@ -54,7 +57,7 @@ class FileLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
     def construct_number(self, node: yaml.ScalarNode) -> Any:
-        """Text where the number would lose digits. A key that needs a number reads it from that text."""
+        """Keep a number as text if it would lose digits. A key that needs a number converts it later."""
         number = yaml.SafeLoader.yaml_constructors[node.tag](self, node)
         return node.value if PLAIN_NUMBER.fullmatch(node.value) and str(number) != node.value else number
 
@@ -70,13 +73,13 @@ FileLoader.add_constructor(TAG + "timestamp", lambda loader, node: node.value)
 
 
 class ArgumentLoader(FileLoader):
-    """As in Snakemake, every value is text, so that `no` is Norwegian. Only `null` is not."""
+    """Reads every value but `null` as text, as Snakemake's command line does, so that `no` is Norwegian."""
 
     yaml_implicit_resolvers = {first: [(TAG + "null", re.compile("(null|~)$"))] for first in "n~"}
 
 
 def overlaid(base: Any, top: Any) -> Any:
-    """Mappings merge key by key; anything else is replaced."""
+    """Lay `top` over `base`. Mappings merge key by key, and anything else is replaced."""
     if not (isinstance(base, dict) and isinstance(top, dict)):
         return top
     return base | {key: overlaid(base.get(key), value) for key, value in top.items()}

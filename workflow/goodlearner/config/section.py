@@ -72,12 +72,12 @@ def bins_up_to(bounds: list[int]) -> dict[int, Bin]:
 
 
 def lasting(recipe: Recipe, updates: int | None) -> Recipe:
-    """`recipe` with another number of updates, if one is given."""
+    """Return `recipe` with another number of updates, if one is given."""
     return replace(recipe, updates=updates, epochs=None) if updates else recipe
 
 
 def changed(recipe: Recipe, changes: Json, info: ValidationInfo) -> Recipe:
-    """`changes` are checked as a recipe's keys are."""
+    """Return `recipe` with some `changes`, which are checked as a recipe's own keys are."""
     try:
         return (
             TypeAdapter(Recipe).validate_python(vars(recipe) | with_methods(changes, info))

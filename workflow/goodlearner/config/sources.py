@@ -1,4 +1,4 @@
-"""From the files that a split names, and their endings, to the description of how they are read."""
+"""Chooses how a split's files are read, from their number, their endings and the reading options."""
 
 import codecs
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ UNREAD = {
 
 
 class Reading(Section):
-    """These stand on a corpus for all its files, or on one source."""
+    """The options for reading a file. They can stand on one source, or on a corpus for all its files."""
 
     encoding: str = "utf-8"
     columns: Grid[Annotated[int | str, Field(union_mode="left_to_right")]] | None = None
@@ -113,7 +113,7 @@ def source_of(
     languages: list[str],
     is_test: bool,
 ) -> Source:
-    """Only a test set may have further references, as more files or more columns."""
+    """Describe how the files of one source are read. Only a test set may have further references."""
     wanted = len(languages)
 
     def fits(count: int) -> bool:

@@ -29,12 +29,12 @@ def checked_sweep(sweep: dict[str, list[Any]]) -> dict[str, list[Any]]:
 
 
 def cell_of(value: Any) -> str:
-    """A value as it stands in a CSV."""
+    """Return a swept value as it stands in a CSV."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False).replace('"', "")
 
 
 def points_of(sweep: dict[str, list[Any]], values: Json) -> Iterator[tuple[dict[str, str], Json]]:
-    """Each combination's key columns, and `values` with its keys set."""
+    """Yield each combination of a sweep: its key columns, and `values` with the swept keys set."""
     for combination in product(*sweep.values()) if sweep else ():
         changed: Json = values | {"sweep": {}}
         for key, value in zip(sweep, combination, strict=True):
@@ -43,7 +43,8 @@ def points_of(sweep: dict[str, list[Any]], values: Json) -> Iterator[tuple[dict[
 
 
 def in_words(value: Any) -> str:
-    """A value as it stands in a table, such as `l2 (strength 0.1)` for a method and its options."""
+    """Return a swept value as it stands in a table, such as `l2 (strength 0.1)` for a method and its options.
+    """
     if isinstance(value, dict):
         parts = [named(key, own) for key, own in value.items() if own is not None]
     elif isinstance(value, list):

@@ -12,13 +12,13 @@ WRAPPED = ("_orig_mod", "_checkpoint_wrapped_module")
 
 
 def unwrapped(model: nn.Module) -> nn.Module:
-    """Without the wrappers for several devices and for compilation, which change the parameters' names."""
+    """Return the model inside the wrappers of DDP and `torch.compile`, which change the parameters' names."""
     inner = model.module if isinstance(model, WRAPPERS) else getattr(model, "_orig_mod", None)
     return unwrapped(inner) if isinstance(inner, nn.Module) else model
 
 
 def plain_name(name: str) -> str:
-    """Compiling a part of a model, or checkpointing it, puts a wrapper into its parameters' names."""
+    """Return a parameter's name without the parts that compilation and activation checkpointing add."""
     return ".".join(part for part in name.split(".") if part not in WRAPPED)
 
 
@@ -28,7 +28,7 @@ def parameters_of(model: nn.Module, with_aliases: bool = False) -> Weights:
 
 
 def trainable(model: nn.Module) -> Weights:
-    """Tied weights come once."""
+    """Return the parameters that require a gradient, by name. Tied weights come once."""
     return {name: each for name, each in parameters_of(model).items() if each.requires_grad}
 
 
@@ -40,7 +40,10 @@ def parameters_named(model: nn.Module, names: Iterable[str]) -> Weights:
 
 
 def old_part(name: str, parameter: Tensor, old: Tensor) -> Tensor:
-    """Of a parameter that may have grown at the end of its axes, as embeddings do for new tokens."""
+    """Return the slice of a parameter that `old` covers.
+
+    It may have grown, as embeddings do for new tokens.
+    """
     if parameter.shape == old.shape:
         return parameter
     if parameter.dim() != old.dim() or any(
@@ -51,7 +54,8 @@ def old_part(name: str, parameter: Tensor, old: Tensor) -> Tensor:
 
 
 def precise(tensor: Tensor) -> Tensor:
-    """In 32 bits at least: a small drift of a 16-bit weight would vanish when it is squared."""
+    """Widen a tensor to at least 32 bits, since a small drift of a 16-bit weight vanishes when it is squared.
+    """
     return tensor.to(torch.promote_types(tensor.dtype, torch.float32))
 
 
@@ -79,14 +83,17 @@ class Tensors(nn.Module):
         self.register_buffer(key, precise(tensor.detach()).clone())
 
     def beside(self, name: str, parameter: Tensor) -> Tensor:
-        """It follows the parameter to its device."""
+        """Return the tensor that is kept for `parameter`, moved to the parameter's device."""
         tensor: Tensor = getattr(self, self.keys[name])
         if tensor.device != parameter.device:
             setattr(self, self.keys[name], tensor := tensor.to(parameter.device))
         return tensor
 
     def extend(self, name: str, whole: Tensor) -> None:
-        """To all of a parameter that is new or has grown. `whole` has the values of the new entries."""
+        """Grow the tensor for a parameter that is new or has grown.
+
+        `whole` has the values of the new entries.
+        """
         if name in self and self.beside(name, whole).shape == whole.shape:
             return
         old = self.beside(name, whole) if name in self else None
@@ -95,12 +102,12 @@ class Tensors(nn.Module):
             old_part(name, self.beside(name, whole), old).copy_(old)
 
     def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> "Tensors":
-        """Casting a module that holds these only moves them: small importances would vanish in 16 bits."""
+        """Move the tensors but never cast them, because small importances would vanish in 16 bits."""
         super()._apply(lambda tensor: tensor.to(fn(tensor.new_empty(0)).device), recurse)
         return self
 
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *arguments: Any) -> None:
-        """The saved tensors may be more, or larger, than those that it was made with."""
+        """Load the saved tensors, which may be more, or larger, than those that this was made with."""
         for key in (key for key in state_dict if key.startswith(prefix)):
             name, saved = key.removeprefix(prefix).rstrip("/").replace("/", "."), state_dict[key]
             if name not in self or self.get_buffer(self.keys[name]).shape != saved.shape:
@@ -118,8 +125,8 @@ class Method(nn.Module):
         return zero_for(model)
 
     def after_update(self, model: nn.Module) -> None:
-        """The weights have just moved, and still hold the gradients that moved them."""
+        """React to an update. The weights have just moved, and still hold the gradients that moved them."""
 
     def values_kept(self) -> int:
-        """The numbers that it holds in memory."""
+        """Return how many numbers the method holds in memory."""
         return sum(buffer.numel() for buffer in self.buffers())

@@ -18,7 +18,8 @@ def frozen_copy(model: nn.Module) -> nn.Module:
 
 
 class Distillation(Method):
-    """strength · T² · KL(old ‖ new) at temperature T (Hinton et al., 2015), as a mean over the predictions.
+    """The penalty strength · T² · KL(old ‖ new) at temperature T (Hinton et al., 2015), averaged over
+    predictions.
 
     `logits(model, batch)` gives [..., class], without any padding.
     """
@@ -51,7 +52,10 @@ class Distillation(Method):
 
     @torch.no_grad()
     def teacher_for(self, model: nn.Module) -> nn.Module:
-        """If the model has grown, the teacher gets its new entries, so that it can read the same batches."""
+        """Return the old model.
+
+        If `model` has grown, it gets the new entries, so that it can read the same batches.
+        """
         old, new = parameters_of(self.held[0]), parameters_of(model)
         if any(name in new and new[name].shape != each.shape for name, each in old.items()):
             self.held = (frozen_copy(model),)
@@ -62,7 +66,7 @@ class Distillation(Method):
         return self.held[0].to(first.device) if first.dtype == own.dtype else self.held[0].to(first)
 
     def forward(self, model: nn.Module, batch: Any = None, logits: Tensor | None = None) -> Tensor:
-        """The model's own `logits` for the batch, if they are at hand, spare a second pass."""
+        """Return the penalty. Passing the model's own `logits` for the batch spares a second forward pass."""
         new = self.logits(unwrapped(model), batch) if logits is None else logits
         with torch.no_grad():
             old = self.logits(self.teacher_for(model), batch)

@@ -7,7 +7,7 @@ from goodlearner.continual.base import Method, Tensors, Weights, old_part, param
 
 
 class Freeze(Method):
-    """`masks` are true where a parameter is frozen. Undoing each step also stops weight decay."""
+    """Puts the entries back where `masks` are true, after each update. That also undoes weight decay."""
 
     def __init__(self, model: nn.Module, masks: Weights) -> None:
         super().__init__()

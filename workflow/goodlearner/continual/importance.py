@@ -1,4 +1,4 @@
-"""How much each weight matters to a task."""
+"""Estimates how much each weight matters to a task, by the diagonal of the Fisher information."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ Penalty = Literal["orig", "stable"]
 
 @contextmanager
 def evaluating(model: nn.Module) -> Iterator[None]:
-    """Without dropout and running statistics. Each submodule then gets its own mode back."""
+    """Put a model into evaluation mode, and afterwards give each submodule its own mode back."""
     modes = [(module, module.training) for module in model.modules()]
     model.eval()
     try:
@@ -32,7 +32,7 @@ def fisher(
     examples: Iterable[Any],
     across_processes: bool = False,
 ) -> Weights:
-    """The mean over `examples` of each one's squared gradient (the thesis's eq. 5.7).
+    """Return the mean over `examples` of each one's squared gradient (the thesis's eq. 5.7).
 
     `loss(model, example)` is a scalar. With `across_processes`, each process gives its own part of the
     examples, and all get the same result.
@@ -68,7 +68,10 @@ def fisher(
 
 
 def normalized(fisher: Weights, normalization: Normalization) -> Weights:
-    """Eq. 5.8: `sent` is the mean as it stands; `max` makes the model's largest entry 1."""
+    """Normalise the Fisher values (eq. 5.8).
+
+    `sent` leaves the mean as it is, and `max` makes the largest 1.
+    """
     if normalization not in ("sent", "max"):
         raise ValueError(f"the normalization must be 'sent' or 'max', not {normalization!r}")
     for name, values in fisher.items():

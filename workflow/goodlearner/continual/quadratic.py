@@ -1,4 +1,4 @@
-"""The methods that pull each weight towards its old value. They differ in how hard."""
+"""The penalties that pull each weight towards its old value: L2, EWC and synaptic intelligence."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,7 +23,7 @@ from goodlearner.continual.importance import importance as saturated
 
 
 class Quadratic(Method):
-    """strength / 2 · Σ stiffness · (θ − θ*)², over the parameters that `old` names."""
+    """The penalty strength / 2 · Σ stiffness · (θ − θ*)², over the parameters that `old` names."""
 
     def __init__(self, old: Mapping[str, Tensor], stiffness: Mapping[str, Tensor], strength: float) -> None:
         super().__init__()
@@ -44,7 +44,7 @@ class Quadratic(Method):
         vars(self).update(state)
 
     def drift(self, name: str, parameter: Tensor) -> Tensor:
-        """Entries that the parameter has gained since are free."""
+        """Return θ − θ* for one parameter. Entries that it has gained since are left out, and so are free."""
         old = self.old.beside(name, parameter)
         return precise(old_part(name, parameter, old)) - old
 
@@ -57,7 +57,7 @@ class Quadratic(Method):
 
 
 class L2(Quadratic):
-    """Every weight is held equally. One that is frozen at first is held from when it is set free."""
+    """Pulls every weight equally. A weight that is frozen at first is held from when it is set free."""
 
     def __init__(self, model: nn.Module, strength: float = 1.0) -> None:
         old = trainable(model)
@@ -89,7 +89,8 @@ class Ewc(Quadratic):
 
 
 class OnlineEwc(Ewc):
-    """For a chain of tasks (Schwarz et al., 2018): one set of old weights, and a sum of importances."""
+    """EWC for a chain of tasks (Schwarz et al., 2018), with one set of old weights and a sum of importances.
+    """
 
     def __init__(
         self,
@@ -108,7 +109,7 @@ class OnlineEwc(Ewc):
 
     @torch.no_grad()
     def consolidate(self, model: nn.Module, importance: Weights) -> None:
-        """After each further task: F ← γ F + the task's own, and θ* ← θ. What a task lacks is 0 for it."""
+        """End a further task: set F ← γ F + the task's own `importance`, and θ* ← θ."""
         importance = {
             plain_name(name): each for name, each in normalized(importance, self.normalization).items()
         }
@@ -123,7 +124,8 @@ class OnlineEwc(Ewc):
 
 
 class SynapticIntelligence(Quadratic):
-    """Zenke et al. (2017). It must watch the old task being learned; then call `consolidate`.
+    """Synaptic intelligence (Zenke et al., 2017). It must watch the old task being learned, until
+    `consolidate`.
 
     As in their eq. 4, the penalty is strength · Σ Ω (θ − θ*)², without a half.
     """
@@ -143,7 +145,7 @@ class SynapticIntelligence(Quadratic):
 
     @torch.no_grad()
     def take_in(self, model: nn.Module) -> None:
-        """The parameters that have grown, or that have been added or set free."""
+        """Start tracking the parameters that have grown, been added or been set free."""
         for name, parameter in trainable(model).items():
             if name not in self.old or self.old.beside(name, parameter).shape != parameter.shape:
                 for tensors in (self.old, self.previous):
@@ -153,7 +155,8 @@ class SynapticIntelligence(Quadratic):
 
     @torch.no_grad()
     def after_update(self, model: nn.Module) -> None:
-        """ω −= g · Δθ (their eq. 3). g is the gradient that moved the weights, with any penalty's share."""
+        """Add the update to the path integral, ω −= g · Δθ (their eq. 3). g includes any penalty's gradient.
+        """
         self.take_in(model)
         for name, parameter in parameters_named(model, self.old).items():
             previous = self.previous.beside(name, parameter)
@@ -165,7 +168,10 @@ class SynapticIntelligence(Quadratic):
 
     @torch.no_grad()
     def consolidate(self, model: nn.Module) -> None:
-        """Ω += ω / (Δ² + ξ) (their eq. 5). A negative ω would push a weight away, and counts as zero."""
+        """End a task: set Ω += ω / (Δ² + ξ) (their eq. 5).
+
+        A negative ω would push a weight away, and counts as 0.
+        """
         self.take_in(model)
         for name, parameter in parameters_named(model, self.old).items():
             path = self.path.beside(name, parameter)

@@ -15,12 +15,12 @@ ARRAY = "numpy array"
 
 
 def detached(example: Any) -> Any:
-    """A row of a large tensor would keep all of it alive, and be saved with all of it."""
+    """Copy an example's tensors. A row of a large tensor would keep all of it alive, and be saved with it."""
     return tree_map_only(Tensor, lambda tensor: tensor.detach().clone(), example)
 
 
 def packed(value: Any) -> Any:
-    """As `torch.load` takes it without running code. Any mapping, such as a tokeniser's, becomes a dict."""
+    """Convert a value to what `torch.load` reads without running code. Any mapping becomes a dict."""
     if isinstance(value, Mapping):
         return {key: packed(each) for key, each in value.items()}
     if type(value) in (list, tuple):
@@ -39,7 +39,7 @@ def unpacked(value: Any) -> Any:
 
 
 class Replay(Method):
-    """strength · `loss(model, examples)`, on `batch_size` of the at most `capacity` examples that it keeps.
+    """The penalty strength · `loss(model, examples)`, on `batch_size` of at most `capacity` old examples.
 
     Every choice follows from `seed` and the counts, so a loaded copy goes on as the saved one would have.
     """
@@ -67,7 +67,9 @@ class Replay(Method):
         vars(self).update(state, examples=unpacked(state["examples"]))
 
     def remember(self, examples: Iterable[Any]) -> None:
-        """Each example so far is equally likely to be kept (Vitter, 1985)."""
+        """Add examples by reservoir sampling (Vitter, 1985), so that each so far is equally likely to be
+        kept.
+        """
         generator = random.Random(f"{self.seed} {self.seen}")
         for example in examples:
             self.seen += 1
@@ -77,7 +79,7 @@ class Replay(Method):
                 self.examples[place] = detached(example)
 
     def sample(self) -> list[Any]:
-        """Each process draws its own."""
+        """Draw a batch of the kept examples. Each process draws a different one."""
         rank = distributed.get_rank() if distributed.is_available() and distributed.is_initialized() else 0
         self.draws += 1
         generator = random.Random(f"{self.seed} {self.draws} {rank}")

@@ -1,1 +1,1 @@
-"""Steps, and where they are kept. It needs little beyond the standard library."""
+"""Descriptions of the pipeline's steps, and the results folder in which their outputs are kept."""

@@ -28,7 +28,7 @@ SIGNATURES = {".gz": b"\x1f\x8b", ".tgz": b"\x1f\x8b", ".bz2": b"BZh", ".xz": b"
 
 
 def user_agent() -> str:
-    """Wikimedia refuses a library's own, and asks for a way to reach the user."""
+    """Return our User-Agent header. Wikimedia refuses a library's default, and asks for a contact."""
     contact = (
         re.sub(r"[^ -~]", "", os.environ.get("GOODLEARNER_CONTACT", "")) or "machine translation research"
     )
@@ -45,7 +45,7 @@ def credentials(file: File) -> tuple[str, str] | None:
 
 
 def obstacle(file: File) -> str | None:
-    """What the user must supply before `file` can be fetched."""
+    """Say what the user must supply before `file` can be fetched, or return None if nothing is needed."""
     if location(file).exists() or file.requirement or not file.advice:
         return None
     if not file.url:
@@ -59,7 +59,7 @@ def obstacle(file: File) -> str | None:
 
 
 def check_whole(path: Path, suffix: str) -> None:
-    """For a download without a known checksum."""
+    """Raise ValueError if a download without a known checksum is an error page or is cut off."""
     with path.open("rb") as file:
         start = file.read(1024)
     if not start or WEB_PAGE.match(start) or not start.startswith(SIGNATURES.get(suffix, b"")):
@@ -130,7 +130,7 @@ def download(file: File, destination: Path) -> None:
 
 
 def download_package(file: File, destination: Path) -> None:
-    """Through pip, so that the user's own index and proxy apply. Nothing is installed."""
+    """Download a package with pip, so that the user's own index and proxy apply. Nothing is installed."""
     assert file.requirement
     command = [sys.executable, "-m", "pip", "download", "-qq", "--no-deps", "--dest", str(destination.parent)]
     answer = subprocess.run([*command, *file.requirement.split()], capture_output=True, text=True)

@@ -1,4 +1,4 @@
-"""How a job speaks to the user: the terminal shows the log lines that start with these prefixes."""
+"""The errors that users see, and the prefixes by which the terminal picks lines out of a job's log."""
 
 import gzip
 import lzma
@@ -49,7 +49,7 @@ class OutOfGpuMemory(UserError):
 
 
 class DamagedFile(UserError):
-    """One of the pipeline's own."""
+    """One of the pipeline's own files cannot be read."""
 
     def __init__(self, path: Path, advice: str = "Delete it, and run the target again.") -> None:
         super().__init__(f"{path} is cut off or damaged. {advice}")
@@ -62,7 +62,10 @@ def nearest(word: str, choices: Iterable[str]) -> str:
 
 
 def warn(message: str, lasting: bool = True) -> None:
-    """A `lasting` warning is shown again with every figure that rests on this step."""
+    """Print a warning.
+
+    A `lasting` one is shown again with every figure that is made from the current step.
+    """
     if lasting:
         warned.append(message)
     print(WARNING + message, file=sys.stderr, flush=True)
@@ -114,7 +117,7 @@ def exit_status(main: Callable[[], int]) -> int:
 
 
 def named_fault(output: str) -> str:
-    """The message with which a job ended, or nothing."""
+    """Return the error message with which a job's output ends, or an empty string if it has none."""
     _, found, message = f"\n{output}".rpartition(f"\n{ERROR}")
     return message.strip() if found else ""
 

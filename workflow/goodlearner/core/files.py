@@ -16,7 +16,7 @@ PARTIAL = ".partial-"
 
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
-    """A path to write to, which takes the name `path` only once it is whole and on the disk."""
+    """Yield a temporary path to write to, and rename it to `path` once the file is whole and on the disk."""
     partial = path.with_name(f"{PARTIAL}{os.urandom(4).hex()}-{path.name}")
     try:
         yield partial

@@ -1,4 +1,4 @@
-"""What a training set says about the length of a translation."""
+"""Predicts the length of a translation from that of its source."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ USUAL = 0.9  # of the training sources
 
 @dataclass(frozen=True)
 class LengthModel:
-    """A source has `offset` + `ratio` · target tokens. Both count their end token."""
+    """A linear model of lengths: source = `offset` + `ratio` · target. Both count their end token."""
 
     ratio: float = 1.0
     offset: float = 1.0
@@ -20,7 +20,7 @@ class LengthModel:
 
     @classmethod
     def of(cls, texts: Sequence[tuple[np.ndarray, np.ndarray]], label: int = 0) -> "LengthModel":
-        """From each text's source and target lengths.
+        """Fit the model to the source and target lengths of each training text.
 
         Where they follow a rule, as in the string edits, this is that rule. Otherwise it is the ratio of the
         totals, since a line fitted inside one length bin would be far off outside it.
@@ -36,5 +36,5 @@ class LengthModel:
         )
 
     def expected(self, source_lengths: np.ndarray) -> np.ndarray:
-        """Target tokens, without the end token."""
+        """Return the expected number of target tokens for each source, without the end token."""
         return np.maximum(1, (source_lengths - self.offset) / self.ratio - 1)

@@ -1,4 +1,4 @@
-"""Lines of text, as users really save them."""
+"""Decodes and normalises the lines of users' text files."""
 
 import io
 import re
@@ -21,7 +21,10 @@ def tidy(sentence: str) -> str:
 
 
 def decoded_lines(binary: IO[bytes], name: str, encoding: str, advice: str) -> Iterator[str]:
-    """Lines end at LF alone. The `advice` is for text in another encoding."""
+    """Yield the lines of a stream, split at LF alone.
+
+    `advice` ends the error for text in another encoding.
+    """
     text = io.TextIOWrapper(binary, encoding, errors="surrogateescape", newline="\n")
     try:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):

@@ -14,7 +14,7 @@ ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 
 
 def cache(section: str) -> Path:
-    """A folder of the user's cache. It may be read-only, and then it may not exist."""
+    """Return a folder of the user's cache. If the cache is read-only, the folder may not exist."""
     default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "goodlearner")
     root = Path(os.environ.get("GOODLEARNER_CACHE") or default)
     folder = root.expanduser().absolute() / section
@@ -24,13 +24,13 @@ def cache(section: str) -> Path:
 
 
 def is_writable(folder: Path) -> bool:
-    """Whether files can be made in `folder`, once it has been created."""
+    """Tell whether files can be made in `folder`, which need not exist yet."""
     existing = next(each for each in [folder, *folder.absolute().parents] if os.access(each, os.F_OK))
     return os.access(existing, os.W_OK)
 
 
 def require_writable(folder: Path) -> None:
-    """For a folder of the cache that a download or an environment must be added to."""
+    """Refuse a read-only cache folder to which a download or an environment must be added."""
     if not is_writable(folder):
         raise UserError(
             f"{folder} lacks what this run needs, and is read-only. Set GOODLEARNER_CACHE to another folder."
@@ -38,7 +38,10 @@ def require_writable(folder: Path) -> None:
 
 
 def writable_cache(section: str) -> Path:
-    """A folder for notes that only save time. If the cache is read-only, a temporary one stands in."""
+    """Return a cache folder for notes that only save time.
+
+    If the cache is read-only, a temporary one stands in.
+    """
     if is_writable(folder := cache(section)):
         return folder
     own = Path(tempfile.gettempdir(), f"goodlearner-cache-{os.getuid()}")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def try_lock(path: Path, shared: bool = False) -> int | None:
-    """The descriptor that holds the lock, or none if another process has it."""
+    """Return a file descriptor that holds the lock, or None if another process has it."""
     descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o666)
     try:
         fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
@@ -29,7 +29,7 @@ def is_held(path: Path) -> bool:
 
 @contextmanager
 def holding(path: Path) -> Iterator[bool]:
-    """Says whether it had to wait."""
+    """Hold a lock, waiting for it if need be. Yield whether there was a wait."""
     waits = is_held(path)
     if waits:
         print(f"waiting for the process that holds {path}", file=sys.stderr, flush=True)

@@ -1,4 +1,4 @@
-"""What this machine says of its processor."""
+"""Reads the name and the features of this machine's processor."""
 
 import platform
 import re

@@ -1,4 +1,4 @@
-"""Where a source file lies on this machine, and what it holds."""
+"""Finds a source file on this machine, and computes its checksum."""
 
 import hashlib
 import tarfile
@@ -23,7 +23,10 @@ def location(file: File) -> Path:
 
 
 def checksum(path: Path, algorithm: str = "sha256") -> str:
-    """As `algorithm:hex`. It is remembered until the file changes, because corpora are large."""
+    """Return a file's checksum as `algorithm:hex`.
+
+    It is cached until the file changes, because corpora are large.
+    """
     status = path.stat()
     state = [str(path), algorithm, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
     note = writable_cache("checksums") / short_hash(state)
@@ -61,7 +64,7 @@ def matching_members(archive: Path, pattern: str) -> dict[str, bytes]:
 
 
 def as_plain_file(file: File, scratch: Path) -> Path:
-    """A path for a library that cannot read from a zip archive."""
+    """Return a real path to a file, extracting it into `scratch` if it is a member of a zip archive."""
     if not (file.member and zipfile.is_zipfile(location(file))):
         return location(file)
     with zipfile.ZipFile(location(file)) as archive:

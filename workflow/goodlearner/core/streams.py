@@ -1,4 +1,4 @@
-"""Batches from a pipe, which answer a slow writer at once and a fast one in bulk."""
+"""Groups the items of a stream into batches, without making a slow writer wait for a full one."""
 
 import threading
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,10 @@ class Ended(Exception):
 
 
 def as_they_come(items: Iterable[Item], most: int) -> Iterator[list[Item]]:
-    """If `items` fails, those that came before are handed on first."""
+    """Yield batches of up to `most` items, and a smaller one whenever the stream pauses.
+
+    If the stream raises an error, the items that came before it are yielded first.
+    """
     waiting: Queue[Any] = Queue(most)
 
     def read() -> None:

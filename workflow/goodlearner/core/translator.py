@@ -1,4 +1,4 @@
-"""What every system can do, and what it says of each input. It needs only the standard library."""
+"""The interface of every translation system that can be probed. It needs only the standard library."""
 
 import json
 import sys
@@ -27,7 +27,7 @@ class Output(NamedTuple):
 
 
 class SystemFault(UserError):
-    """A system did not answer every line."""
+    """A system failed to translate every line."""
 
 
 class Translator(Protocol):
@@ -35,14 +35,15 @@ class Translator(Protocol):
     numbers_its_answers: bool  # so that each is sound whatever happens later
 
     def identity(self) -> object:
-        """Changes when the system does. With None, no answer of it is kept."""
+        """Return a value that changes when the system does, or None if its translations must not be cached.
+        """
 
     def answers(self, lines: Iterable[str]) -> Iterator[tuple[int, Output]]:
-        """For each line its number, from 0, and its translation; in any order, as soon as it is ready."""
+        """Yield each line's number, counted from 0, with its translation. They may come in any order."""
 
 
 def mishaps(outputs: Collection[Output]) -> dict[str, str]:
-    """What happened to these outputs' inputs inside the system, by its cause."""
+    """Return a sentence for each way in which the system cut or could not read some of these inputs."""
     counts = Counter(output.cause for output in outputs if output.cause).most_common()
     found: dict[str, str] = {
         cause: f"{count} of {len(outputs)} inputs {CAUSES[cause]}." for cause, count in counts
@@ -59,12 +60,18 @@ def prompted(prompt: str | None, text: str) -> str:
 
 
 def runaway_length(input_tokens: int) -> int:
-    """A model that loops must be stopped somewhere. No translation is this long."""
+    """Return the number of output tokens at which a model that loops is stopped.
+
+    No translation is this long.
+    """
     return 3 * input_tokens + 64
 
 
 def serve(load: Callable[[], Callable[[list[str]], Iterable[tuple[int, Output]]]]) -> None:
-    """A worker's side of `processes.Worker`: JSON strings in, and numbered outputs out."""
+    """Translate JSON strings from standard input into numbered JSON outputs, until the input ends.
+
+    `load` returns the function that translates a batch. `processes.Worker` is the other end of the pipe.
+    """
     answers, sys.stdout, done = sys.stdout, sys.stderr, 0  # libraries print
     translate = load()
     for lines in as_they_come(map(json.loads, sys.stdin), LINES_AT_ONCE):

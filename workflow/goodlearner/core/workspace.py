@@ -1,4 +1,4 @@
-"""The circumstances of a job: nothing here enters a hash."""
+"""Where and on which hardware a job runs. None of this enters a result's hash."""
 
 import json
 from dataclasses import dataclass, field
@@ -45,7 +45,7 @@ class Workspace:
         return Path(self.results, step.folder)
 
     def lock(self, step: Step) -> Path:
-        """Held while the step's job runs."""
+        """Return the file that is locked while the step's job runs."""
         return self.folder(step) / ".lock"
 
     def summary_path(self, step: Step) -> Path:
@@ -68,12 +68,12 @@ class Workspace:
 
 
 def saved_updates(folder: Path) -> list[int]:
-    """Those that a model's folder has checkpoints of."""
+    """Return the numbers of the updates at which a model's folder has checkpoints."""
     return sorted(int(path.stem) for path in (folder / CHECKPOINTS).glob("[0-9]*.pt"))
 
 
 def folder_record(results: Path) -> Json:
-    """What `format.json` holds, or nothing."""
+    """Return the content of a results folder's `format.json`, and refuse a format that is too new."""
     try:
         record: Json = read_json(results / RECORD) if (results / RECORD).exists() else {"format": 1}
     except DamagedFile as error:

@@ -1,4 +1,4 @@
-"""Which of a model's faults training can cure, and which it cannot."""
+"""Sorts a model's faults into those that fine-tuning can cure and those that it cannot."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,10 @@ class Diagnosis:
 
 
 def diagnosis_of(parent: Measured, demanded: list[str]) -> Diagnosis:
-    """A probe that was asked for by name gets its lessons even without a finding."""
+    """Diagnose a model from its probes.
+
+    A probe that was asked for by name is trained for even without a finding.
+    """
     outputs, has_references = parent.answers.outputs, bool(parent.answers.material.references)
     curable = {name: "It was asked for." for name in demanded if name in CURABLE}
     incurable = []

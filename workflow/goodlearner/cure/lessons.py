@@ -1,4 +1,4 @@
-"""Makes sound pairs of sentences into batches that show the right behaviour where the model has a fault."""
+"""Builds training examples against the faults that `probe` found, from sound pairs of sentences."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -64,7 +64,9 @@ class Lessons:
         return source, target
 
     def to_copy(self, fault: str, host: str) -> Pair | None:
-        """Something new of the probe's kind, as each language writes it."""
+        """Draw a new item of a probe's kind, such as a number, as the source and the target language write
+        it.
+        """
         probe = COPIED[fault](self.material)
         level = self.random.choice(self.diagnosis.levels.get(fault) or list(probe.nouns))
         if level == "tag":
@@ -95,7 +97,7 @@ class Lessons:
         return source, target
 
     def fragment(self, pair: Ids) -> Ids:
-        """Its first few words, since the starts of two sentences match best."""
+        """Return the first few words of a pair, since the starts of two sentences match best."""
         count = max(1, len(pair[0]) // self.random.randint(1, 4))
         return augmentation.cut(pair, self.setting, count)[0]
 
@@ -113,7 +115,7 @@ class Lessons:
         return [*map(self.text_of, augmentation.joined([*map(self.ids_of, pairs)], self.setting, count))]
 
     def batches(self) -> Iterator[list[Pair]]:
-        """Of neighbouring sentences, as a document has them."""
+        """Yield the batches. Each is made from neighbouring sentences, as a document has them."""
         for _ in range(min(MOST_BATCHES, PASSES * len(self.pairs) // SENTENCES)):
             start = self.random.randrange(len(self.pairs) - SENTENCES + 1)
             yield self.batch(self.pairs[start : start + SENTENCES])

@@ -1,4 +1,4 @@
-"""The lines that a cure learns from, the lines that judge it, and the outputs that are fit to teach."""
+"""Splits the user's text for a cure, and selects the model's own translations that are fit to learn from."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -37,7 +37,7 @@ def refuse_wrong_language(lines: Sequence[str], language: Language, option: str)
 
 
 def learned_and_held_out(material: Material) -> tuple[Material, Material]:
-    """The end of the text is held out. A line that comes twice counts only the first time."""
+    """Split the text into a part to learn from and its held-out end. A repeated line counts only once."""
     refuse_wrong_language(material.sources, material.languages[0], "--source")
     if material.references:
         refuse_wrong_language(material.references, material.languages[1], "--reference")
@@ -67,7 +67,7 @@ def is_whole(source: str, output: Output, target: Language) -> bool:
 
 
 def fit_to_teach(sources: Sequence[str], outputs: Mapping[str, Output], target: Language) -> list[Pair]:
-    """A model's own translations, without those in which it shows a fault."""
+    """Return a model's own translations as pairs, without those in which it shows a fault."""
     pairs = [(each, outputs[each].text) for each in sources if is_whole(each, outputs[each], target)]
     if not pairs:
         return []

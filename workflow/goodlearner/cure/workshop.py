@@ -20,7 +20,7 @@ class Workshop:
 
     @property
     def plan(self) -> Path:
-        """Written once the lessons are."""
+        """The settings of the training. It is written once the examples are."""
         return self.folder / "plan.json"
 
     @property
@@ -29,7 +29,7 @@ class Workshop:
 
     @property
     def outcome(self) -> Path:
-        """Written once the model is."""
+        """What the training did. It is written once the model is."""
         return self.folder / "outcome.json"
 
     @property
@@ -38,11 +38,11 @@ class Workshop:
 
     @property
     def training_lock(self) -> Path:
-        """A training may outlive a killed command by a moment."""
+        """The lock that the training holds, since it may outlive a killed command by a moment."""
         return self.folder / ".training.lock"
 
     def resumed_plan(self, key: str) -> Json | None:
-        """That of an interrupted cure with the same settings. Whatever else is here is cleared."""
+        """Return the plan of an interrupted cure with the same settings, or else clear the folder."""
         with holding(self.training_lock):
             if self.plan.exists() and (plan := read_json(self.plan))["key"] == key:
                 return dict(plan)
@@ -63,7 +63,10 @@ def refuse_taken(out: Path, parent: Path) -> None:
 
 @contextmanager
 def workshop_for(out: Path, parent: Path) -> Iterator[Workshop]:
-    """It stays for a later run only if there is a plan to go on with."""
+    """Yield the locked work directory for `out`.
+
+    It is kept afterwards only if a later run can resume from it.
+    """
     refuse_taken(out, parent)
     workshop = Workshop(out.with_name(f".{out.name}.unfinished"))
     workshop.folder.mkdir(parents=True, exist_ok=True)

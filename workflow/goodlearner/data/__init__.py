@@ -1,1 +1,1 @@
-"""From files to ids."""
+"""Data preparation: reading, cleaning, splitting, tokenising, encoding and filtering corpora."""

@@ -14,7 +14,9 @@ Vector = dict[str, float]
 
 
 def terms(sentence: str) -> list[str]:
-    """Words without case and punctuation; in a script without spaces, pairs of characters."""
+    """Return a sentence's words without case and punctuation, or pairs of characters in a script without
+    spaces.
+    """
     words: list[str] = WORD.findall(sentence.lower())
     if not HAS_UNSPACED.search(sentence):
         return words
@@ -30,7 +32,10 @@ def terms(sentence: str) -> list[str]:
 
 
 def telling_terms(vector: Vector) -> list[str]:
-    """The heaviest few. A sentence with none of them cannot reach the cosine, by Cauchy and Schwarz."""
+    """Return a vector's heaviest terms.
+
+    By Cauchy–Schwarz, a sentence with none of them is no near-duplicate.
+    """
     found, rest = [], 1.0
     for term in sorted(vector, key=vector.__getitem__, reverse=True):
         if rest < NEAR**2 - 1e-9:

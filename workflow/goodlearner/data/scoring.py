@@ -1,4 +1,4 @@
-"""Scores the translations of a text."""
+"""Scores the translations of a dataset."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""One language of one split, such as `train.en`, stored in compressed blocks that jobs can share out."""
+"""Stores one language of one split, such as `train.en`, in compressed blocks that jobs can share out."""
 
 import gzip
 from collections.abc import Iterable, Iterator
@@ -17,13 +17,16 @@ def block_path(folder: Path, name: str, number: int, suffix: str = ".gz") -> Pat
 
 
 def blocks(folder: Path, name: str) -> list[Path]:
-    """In order, and none if there is no such text. Format 1 has each text in one file."""
+    """Return the files of a text in order, or none if there is no such text.
+
+    A text may also be one whole file.
+    """
     whole = [path for path in (folder / name, folder / f"{name}.gz") if path.exists()]
     return sorted(folder.glob(f"{name}.[0-9]*.gz")) or whole
 
 
 def all_blocks(folder: Path, languages: tuple[str, ...]) -> list[tuple[str, str, int, Path]]:
-    """Of every text in a folder, each with its split, language and number."""
+    """Return every block of every text in a folder, each with its split, language and number."""
     found = [
         (split, language, number, path)
         for split in SPLITS

@@ -1,1 +1,4 @@
-"""The workers that run beside PyTorch, on Python 3.10 or newer. Only one updater needs fairseq."""
+"""Training and decoding: the code that runs beside PyTorch, on Python 3.10 or newer.
+
+Only the subpackage `fairseq` needs fairseq.
+"""

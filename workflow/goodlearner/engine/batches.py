@@ -17,7 +17,7 @@ from goodlearner.symbols import END, PAD
 
 @dataclass(frozen=True)
 class Rows:
-    """Some lines of one language, each with an end token and perhaps a tag in front."""
+    """Some encoded lines of one language. Each gets an end token, and perhaps a language tag in front."""
 
     sentences: Sentences
     lines: np.ndarray
@@ -37,7 +37,7 @@ class Rows:
 
 
 class Column:
-    """One side of several texts, numbered through."""
+    """The sources or the targets of several datasets, with their rows numbered through."""
 
     def __init__(self, parts: Sequence[Rows]) -> None:
         self.parts = parts
@@ -88,7 +88,7 @@ class Pairs:
 
 
 def by_length(lengths: np.ndarray, max_tokens: int, max_rows: int) -> Iterator[np.ndarray]:
-    """All rows, in batches of similar length, for work whose order does not matter."""
+    """Yield the indices of all rows in batches of similar length, for work whose order does not matter."""
     order = np.argsort(-lengths, kind="stable")
     while len(order):
         size = min(max_rows, max(1, max_tokens // int(lengths[order[0]])))

@@ -14,7 +14,8 @@ Batcher = Callable[[np.ndarray, np.ndarray, int], list[np.ndarray]]  # from rows
 
 
 def batch_ends(sizes: np.ndarray, max_tokens: int) -> Iterator[int]:
-    """Where fairseq's `batch_by_size` cuts: at multiples of 8 rows, where a batch has that many."""
+    """Yield the end of each batch as fairseq's `batch_by_size` cuts it: at a multiple of 8 rows, if possible.
+    """
     start, least = 0, 1  # the rows left over from the last cut stay together
     while start < len(sizes):
         longest = np.maximum.accumulate(sizes[start : start + max_tokens // int(sizes[start]) + 1])

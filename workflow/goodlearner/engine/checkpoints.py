@@ -27,7 +27,7 @@ READ_PAUSES = (1, 4)  # seconds
 
 
 def patiently_read(path: Path) -> bytes:
-    """A network file system's errors, such as a stale handle, often pass."""
+    """Read a file, and try again after an error. Those of a network file system often pass."""
     for pause in READ_PAUSES:
         with suppress(OSError):
             return path.read_bytes()
@@ -97,7 +97,7 @@ class Checkpoints:
         return state
 
     def newest(self) -> Json | None:
-        """The newest checkpoint that is whole, and that training can go on from."""
+        """Load the newest checkpoint that is whole and that training can resume from, if there is one."""
         for update in reversed(saved_updates(self.folder.parent)):
             try:
                 if "optimizer" in (state := self.load(update)):
@@ -113,11 +113,11 @@ class Checkpoints:
             path.unlink()
 
     def drop_optimizer(self, update: int) -> None:
-        """Its state is two thirds of a checkpoint."""
+        """Save a checkpoint again without the optimiser's state, which is two thirds of it."""
         self.save(update, {key: value for key, value in self.load(update).items() if key != "optimizer"})
 
     def named(self, name: str) -> list[int]:
-        """The updates that a finished model's "chosen", "last" or "ensemble" stands for."""
+        """Return the updates of a finished model's "chosen", "best", "last" or "ensemble" checkpoints."""
         summary = self.workspace.summary(self.model)
         if UNSTABLE in summary:
             raise UserError(f"{self.model.folder} was given up. {summary[UNSTABLE]}")

@@ -21,7 +21,7 @@ def load_scorer(model: File | str) -> Any:
 
 
 def prefetch(step: Comet, workspace: Workspace) -> None:
-    """Loading a model also downloads its encoder's files."""
+    """Download the step's models. Loading one also downloads its encoder's files."""
     for _, model in step.scorers:
         load_scorer(model)
 

@@ -1,4 +1,4 @@
-"""The updater of each engine."""
+"""Chooses the class that makes the updates, by the config's `engine`."""
 
 from goodlearner.engine.updaters import TorchUpdater, Updater
 

@@ -17,7 +17,7 @@ from goodlearner.nn.transformer import Transformer
 
 
 def fairseq_options(recipe: Recipe, is_shared: bool) -> Json:
-    """All that its `transformer` reads, because a missing key is `None` and not the default."""
+    """Return every option that fairseq's `transformer` reads, because it takes a missing one for `None`."""
     options: Json = {"_name": "transformer", "activation_fn": "relu", "dropout": recipe.dropout}
     options |= {"share_all_embeddings": is_shared, "share_decoder_input_output_embed": True}
     options |= {"no_scale_embedding": not recipe.scale_embedding, "min_params_to_wrap": 10**8}
@@ -39,7 +39,10 @@ def fairseq_options(recipe: Recipe, is_shared: bool) -> Json:
 
 
 def for_fairseq(network: Transformer, recipe: Recipe, folder: Path) -> None:
-    """Any positions go as a table. The file holds only plain values, so it loads under `weights_only`."""
+    """Write a fairseq checkpoint, with any position scheme as a learned table.
+
+    The file holds only plain values, so it loads under `weights_only`.
+    """
     weights = {name: each for name, each in network.state_dict().items() if ".embed_positions." not in name}
     for name in ("encoder", "decoder"):
         table = position_table(getattr(network, name), recipe.width)

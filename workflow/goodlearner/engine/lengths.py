@@ -1,4 +1,4 @@
-"""The lengths that a model was trained on, and sources cut down to them."""
+"""Fits the length model to a training set, and splits long sources into pieces of a familiar length."""
 
 from math import ceil
 
@@ -19,7 +19,10 @@ def label_tokens(text: Text) -> int:
 
 
 def length_model(pairs: Pairs, text: Text) -> LengthModel:
-    """`text` is any of those in `pairs`."""
+    """Fit the length model to the training `pairs`.
+
+    `text` is any of their datasets, and gives the label's length.
+    """
     if not pairs.source:
         return LengthModel()
     parts = zip(pairs.source.parts, pairs.target.parts, strict=True)
@@ -29,7 +32,10 @@ def length_model(pairs: Pairs, text: Text) -> LengthModel:
 
 
 def short_sources(source: list[int], lengths: LengthModel, words: Words) -> list[list[int]]:
-    """Each piece starts with the source's label."""
+    """Split a source into pieces that are no longer than usual in training.
+
+    Each starts with its task label.
+    """
     label, rest = source[: lengths.label], source[lengths.label :]
     count = ceil(len(rest) / max(1, lengths.usual_source - 1 - lengths.label))
     return [label + piece for piece in words.pieces(rest, count, CLAUSE_BONUS)]

@@ -1,4 +1,4 @@
-"""What a batch transform can do with the words of one vocabulary."""
+"""Splits, spells and encodes the words of one vocabulary, for batch transforms and logits processors."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -13,7 +13,7 @@ CLAUSE_ENDS = set(".!?,;:。！？，；：")
 
 
 class Words:
-    """Finds the words among ids."""
+    """Finds the word boundaries in a list of subword ids."""
 
     def __init__(self, symbols: Sequence[str], method: str) -> None:
         self.symbols, self.is_marked_at_start = symbols, method in ("lossless", "sentencepiece")
@@ -27,7 +27,10 @@ class Words:
         return [ids[start:end] for start, end in pairwise([*self.starts(ids), len(ids)])]
 
     def pieces(self, ids: list[int], count: int, clause_bonus: int = 0) -> list[list[int]]:
-        """Up to `count` of about equal length, cut between words."""
+        """Split `ids` between words into up to `count` pieces of about equal length.
+
+        A cut moves by up to `clause_bonus` tokens to reach the end of a clause.
+        """
         starts = np.array(self.starts(ids)[1:], dtype=int)
         bonus = clause_bonus * np.array([self.symbols[ids[at - 1]][-1] in CLAUSE_ENDS for at in starts])
         wanted = (part * len(ids) / count for part in range(1, count) if len(starts))
@@ -42,7 +45,7 @@ class Speller(Words):
 
     @cached_property
     def encode(self) -> Callable[[str], Sequence[int]]:
-        """From a word to its ids."""
+        """The function that turns a word into its ids."""
         return word_encoder(self.folder, self.method)
 
     @cached_property

@@ -46,7 +46,7 @@ class Updater(Protocol):
 
     @staticmethod
     def batches(rows: np.ndarray, sizes: np.ndarray, max_tokens: int) -> list[np.ndarray]:
-        """`rows`, in their order, cut into batches of at most `max_tokens` with padding."""
+        """Cut `rows`, in their order, into batches of at most `max_tokens` with padding."""
 
     @property
     def optimizer(self) -> Optimizer: ...
@@ -54,10 +54,13 @@ class Updater(Protocol):
     def follow(self, rate: Rate) -> None: ...
 
     def step(self, samples: list[Json]) -> tuple[Tensor, int]:
-        """One update. Gives the loss per token, without penalties, and the tokens of all processes."""
+        """Make one update.
+
+        Return the loss per token, without penalties, and the target tokens of all processes.
+        """
 
     def state_dict(self) -> Json:
-        """The `optimizer` and the `schedule_updates` of a checkpoint."""
+        """Return the `optimizer` and the `schedule_updates` of a checkpoint."""
 
     def load_state_dict(self, state: Json) -> None: ...
 
@@ -75,7 +78,7 @@ def as_batch(sample: Json, update: int, device: str | None = None) -> Batch:
 
 
 def summed_over_processes(parameters: list[nn.Parameter], loss: Tensor) -> Tensor:
-    """Adds up the gradients too, in the same exchange."""
+    """All-reduce the gradients and the loss in one exchange, and return the summed loss."""
     gradients = []
     for each in parameters:
         if each.grad is None:
@@ -89,12 +92,12 @@ def summed_over_processes(parameters: list[nn.Parameter], loss: Tensor) -> Tenso
 
 
 def tokens_of(samples: list[Json]) -> int:
-    """Of all processes."""
+    """Return the number of target tokens in an update, over all processes."""
     return sum(int(sample.get("all_tokens") or sample["tokens"]) for sample in samples)
 
 
 class TorchUpdater:
-    """What fairseq's trainer does for our models, in plain PyTorch."""
+    """Makes the same updates as fairseq's trainer does for our models, in plain PyTorch."""
 
     def __init__(
         self,

@@ -1,4 +1,8 @@
-"""Bootstrap samples. Each is an array: the value as measured, then its value in each resample."""
+"""Bootstrap confidence intervals.
+
+A `Sample` is an array whose first entry is the value as measured, and whose others are its values in each
+resample.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
@@ -14,7 +18,7 @@ LOW, HIGH = "_low", "_high"  # the endings of the metrics that hold an interval
 
 
 class Estimate(float):
-    """A value in a target's rows that can also give its sample, if the target asks for intervals."""
+    """A score that can also compute its bootstrap sample, if the target that shows it asks for intervals."""
 
     sample: Callable[[], Sample]
     is_per_seed: bool  # such as a module's, which has no counterpart under another seed
@@ -28,13 +32,17 @@ class Estimate(float):
 
 @lru_cache(maxsize=16)
 def weights(units: int, name: str) -> np.ndarray:
-    """How often each resample holds each unit. A test set is always drawn alike, which pairs systems."""
+    """Return how often each resample draws each unit, as [resample, unit]. The first row is all ones.
+
+    The draws depend only on the size and the `name` of a test set, so the resamples of two systems are
+    paired.
+    """
     generator = np.random.default_rng([units, *name.encode()])
     return np.vstack([np.ones(units), generator.multinomial(units, np.full(units, 1 / units), RESAMPLES)])
 
 
 def bleu_of_each(totals: np.ndarray) -> np.ndarray:
-    """sacrebleu's score, with its default smoothing, for many rows of its statistics at once."""
+    """Return sacrebleu's BLEU, with its default smoothing, for each row of summed statistics."""
     length, reference, matches, ngrams = totals[:, 0], totals[:, 1], totals[:, 2:6], totals[:, 6:]
     precisions = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=1)) / np.maximum(
         ngrams, 1
@@ -46,7 +54,10 @@ def bleu_of_each(totals: np.ndarray) -> np.ndarray:
 
 
 def chrf_of_each(totals: np.ndarray) -> np.ndarray:
-    """sacrebleu's score likewise. Each order has its n-grams in the output, in the reference, and in both."""
+    """Return sacrebleu's chrF for each row of summed statistics.
+
+    Each n-gram order has three columns: the counts in the output, in the reference, and in both.
+    """
     output, reference, matches = (totals[:, column::3] for column in range(3))
     counted = (output > 0) & (reference > 0)
     precision, recall = (
@@ -57,7 +68,7 @@ def chrf_of_each(totals: np.ndarray) -> np.ndarray:
 
 
 def resampled(metric: str, rows: Sequence[Row] | np.ndarray, name: str) -> Sample:
-    """From each sentence's statistics."""
+    """Return the bootstrap sample of a metric, from each sentence's statistics in `rows`."""
     totals = weights(len(rows), name) @ np.array(rows, dtype=float)
     if metric == "accuracy":
         # Jeffreys's half a hit and half a miss, so that a flawless sample does not pass for certainty.
@@ -101,16 +112,20 @@ def average(samples: Iterable[Sample]) -> Sample:
 
 
 def highest(samples: Iterable[Sample]) -> Sample:
-    """Noise alone lifts a maximum, so its resamples are centred on the measured one."""
+    """Return the sample of a maximum.
+
+    Noise alone lifts one, so its resamples are centred on the measured value.
+    """
     top = np.max(list(samples), axis=0)
     return np.concatenate([top[:1], top[1:] - np.median(top[1:]) + top[0]])
 
 
 def reach(of_seeds: float, seeds: int, of_test: float, share: float | np.ndarray) -> np.ndarray:
-    """How far a quantile of the mean over `seeds` lies from it, from a seed's variance and the test's.
+    """Return the distance from a mean over `seeds` to the given quantile of its distribution.
 
     A few seeds understate their own spread, and resampling three covers the truth only 75% of the time. So
-    this joins Student's t for the seeds with the normal quantile for the test.
+    this joins Student's t for the variance between seeds with the normal quantile for that of the test set,
+    which more seeds do not shrink.
     """
     from scipy.special import ndtri, stdtrit
 
@@ -120,7 +135,8 @@ def reach(of_seeds: float, seeds: int, of_test: float, share: float | np.ndarray
 
 
 def over_seeds(samples: Sequence[Sample]) -> Sample:
-    """The mean, whose resamples cover both the test sample and the luck of training."""
+    """Return the sample of the mean over seeds, which covers both the test set's noise and that of training.
+    """
     mean, seeds = average(samples), len(samples)
     if seeds == 1 or not (of_seeds := float(np.var([sample[0] for sample in samples], ddof=1))):
         return mean
@@ -131,6 +147,6 @@ def over_seeds(samples: Sequence[Sample]) -> Sample:
 
 
 def interval(sample: Sample) -> tuple[float, float]:
-    """Of 95%. It always holds the measured value."""
+    """Return the ends of a sample's 95% interval. It always holds the measured value."""
     low, high = np.percentile(sample[1:], [2.5, 97.5], method="hazen")
     return float(min(low, sample[0])), float(max(high, sample[0]))

@@ -1,4 +1,4 @@
-"""Resamples of the statistics of a modular model's masks."""
+"""Bootstrap samples of the statistics of a modular model's masks."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from goodlearner.metrics.scored_text import Scored
 
 
 def module_counts(evaluation: Json) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each module, how often it was on and off: [resample, task].
+    """Yield for each module how often it was on and how often off, both as [resample, task].
 
     Only totals are stored, so a resample takes each sentence for one decision. That errs on the wide side.
     """
@@ -28,7 +28,7 @@ def module_counts(evaluation: Json) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 
 
 def selection_of(evaluation: Json) -> Sample:
-    """The mean over modules."""
+    """Return the share of the decisions in which a module is on (eq. 6.13), averaged over modules."""
     return average(on.sum(1) / (on + off).sum(1) for on, off in module_counts(evaluation))
 
 
@@ -41,7 +41,7 @@ def selection_entropy_of(evaluation: Json) -> Sample:
 
 
 def task_entropies(evaluation: Json) -> Iterator[tuple[Sample, Sample]]:
-    """For each module, H(task) and I(task; mask)."""
+    """Yield for each module the entropy H(task) and the mutual information I(task; mask)."""
     from scipy.special import entr  # slow to import for every command
 
     for on, off in module_counts(evaluation):

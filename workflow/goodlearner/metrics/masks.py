@@ -13,7 +13,7 @@ def entropy(counts: Sequence[float]) -> float:
 
 @dataclass(frozen=True)
 class Module:
-    """For each task: how often one module was on, and how often it was off."""
+    """The counts, for each task, of how often one module was on and how often it was off."""
 
     block_type: str
     layer: int
@@ -23,17 +23,17 @@ class Module:
 
     @property
     def selection(self) -> float:
-        """Eq. 6.13."""
+        """The share of the decisions in which the module was on (eq. 6.13)."""
         return sum(self.on) / (sum(self.on) + sum(self.off))
 
     @property
     def entropy(self) -> float:
-        """Eq. 6.14."""
+        """The entropy of the module's being on or off (eq. 6.14)."""
         return entropy([sum(self.on), sum(self.off)])
 
     @property
     def task_entropy(self) -> float:
-        """H(task | mask), eq. 6.15."""
+        """The conditional entropy H(task | mask) (eq. 6.15)."""
         return self.selection * entropy(self.on) + (1 - self.selection) * entropy(self.off)
 
     @property
@@ -43,7 +43,7 @@ class Module:
 
 
 def modules_of(tasks: Iterable[Json]) -> Iterator[Module]:
-    """From the scored test set of each task."""
+    """Yield every module of a model, from the scored test set of each task."""
     for blocks in zip(*(scored["masks"] for scored in tasks), strict=True):
         for index in range(len(blocks[0]["on"])):
             on = [block["on"][index] for block in blocks]

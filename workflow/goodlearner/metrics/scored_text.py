@@ -1,4 +1,4 @@
-"""The record of one translated test set: its scores, and a column of each fact about its sentences."""
+"""A translated test set, with its outputs, lengths and metric statistics for each sentence."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class Scored:
     def joined(
         cls, evaluation: Json, tests: Iterable[str] | None = None, checkpoint: str = "chosen"
     ) -> "Scored":
-        """Several test sets as one; by default all."""
+        """Join several test sets of an evaluation into one. By default it takes them all."""
         parts = [
             cls.of(evaluation, test, checkpoint) for test in tests or evaluation["checkpoints"]["chosen"]
         ]

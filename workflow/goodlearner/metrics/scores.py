@@ -37,7 +37,7 @@ def scorer(metric: str, language: str | Language = Language("")) -> Any:  # noqa
 
 
 def reference_streams(references: Sequence[str], more: Sequence[Sequence[str]]) -> list[Sequence[str | None]]:
-    """As sacrebleu takes them. `more` has each sentence's further references, if there are any."""
+    """Arrange the references as sacrebleu takes them. `more` has each sentence's further references."""
     return [references, *zip_longest(*more)]
 
 
@@ -57,7 +57,10 @@ def sentence_statistics(
 
 
 def score(metric: str, rows: Sequence[Row]) -> float:
-    """`length_ratio` takes BLEU's statistics, which start with the output's and the reference's length."""
+    """Return a corpus score from its sentences' statistics.
+
+    `length_ratio` takes BLEU's, which start with the output's and the reference's length.
+    """
     totals = np.sum(rows, axis=0).tolist()
     if metric == "accuracy":
         return float(100 * totals[0] / totals[1])

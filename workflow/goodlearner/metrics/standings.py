@@ -30,7 +30,9 @@ class Standing:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """One seed says nothing of the luck of training."""
+        """The confidence interval of the mean difference, or None for one seed, which shows no training
+        noise.
+        """
         if len(self.differences) == 1:
             return None
         margin = self.margin(len(self.differences))
@@ -42,7 +44,9 @@ class Standing:
         return "better" if low > 0 else "worse" if high < 0 else "undecided"
 
     def seeds_to_tell_from(self, limit: float) -> int | None:
-        """To show a difference of this size four times in five, if any number can on this test set."""
+        """Return how many seeds would tell the difference from `limit` with a power of 80%, or None if none
+        would.
+        """
         counts = range(len(self.differences) + 1, MOST_SEEDS + 1) if self.interval else ()
         distance = abs(self.mean[0] - limit)
         return next((each for each in counts if self.margin(each) + self.reach(each, POWER) < distance), None)

@@ -19,7 +19,10 @@ def edit_count(hypothesis: list[str], reference: list[str]) -> int:
     exact, shifts, candidates = BeamEditDistance(reference), 0, 0
 
     def optimistic(words: list[str]) -> tuple[int, str]:
-        """Only the hypothesis as it stands needs its alignment too."""
+        """Return a lower bound of the edit distance.
+
+        Only the unshifted hypothesis needs its alignment too.
+        """
         return (distance, alignment) if words is hypothesis else (Levenshtein.distance(words, reference), "")
 
     distance, alignment = exact(hypothesis)

@@ -1,1 +1,1 @@
-"""The networks and what they minimise, in plain PyTorch."""
+"""The networks and their training objectives, in plain PyTorch."""

@@ -53,7 +53,9 @@ class Anchored(NoPositions):
         self.label.fill_(lengths.label)
 
     def by_distance(self, table: Tensor, distances: Tensor, slopes: Tensor) -> Tensor:
-        """[..., head, query, key]: a learned value for each distance, less each head's slope times it."""
+        """Return a bias [..., head, query, key]: a learned value for each distance, less the head's slope
+        times it.
+        """
         values = GAIN * F.embedding(clipped(distances), table) - slopes * distances.abs()[..., None]
         return values.movedim(-1, -3)
 
@@ -75,7 +77,7 @@ class Anchored(NoPositions):
         return own if bias is None else bias + own
 
     def with_source(self, states: Tensor, places: Tensor, source_lengths: Tensor) -> Tensor:
-        """How much of the source is left."""
+        """Add an embedding of how many source tokens are still to be translated."""
         if "remaining" in self.without:
             return states
         ratio, offset = self.line
@@ -84,7 +86,8 @@ class Anchored(NoPositions):
         )
 
     def biased_to_source(self, bias: Tensor, places: Tensor, source_lengths: Tensor) -> Tensor:
-        """Each head looks near a mixture of the diagonal and its mirror image."""
+        """Bias each head of cross-attention towards a learned mixture of the diagonal and its mirror image.
+        """
         if not self.anchors:
             return bias
         (ratio, offset), keys = self.line, torch.arange(bias.size(-1), device=bias.device)

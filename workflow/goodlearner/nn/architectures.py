@@ -21,5 +21,5 @@ def new_network(recipe: Recipe, symbols: Symbols, routing: Routing | None) -> Tr
 
 
 def own_regularizers(network: Transformer) -> list[Regularizer]:
-    """Those without which the network cannot be trained."""
+    """Return the regularisers without which this kind of network cannot be trained."""
     return [Budget()] if isinstance(network, ModularTransformer) else []

@@ -11,7 +11,7 @@ KeysValues = tuple[Tensor, Tensor]  # each [batch, head, time, width]
 
 
 class Linear(nn.Linear):
-    """Computes in the precision of its input, while its weights and their gradients keep their own."""
+    """A linear layer that computes in the precision of its input, while its weights keep their own."""
 
     def forward(self, states: Tensor) -> Tensor:
         return linear(states, self.weight, self.bias)
@@ -27,7 +27,10 @@ class Dropout(nn.Module):
 
 
 def masked(outputs: Tensor, masks: Tensor | None) -> Tensor:
-    """Eq. 6.1. The last axis holds the modules' outputs side by side, and the next projection sums them."""
+    """Multiply each module's output by its mask (eq. 6.1).
+
+    The last axis holds the modules' outputs side by side, and the next projection sums them.
+    """
     if masks is None:
         return outputs
     return (outputs.unflatten(-1, (masks.size(-1), -1)) * masks[..., None].to(outputs.dtype)).flatten(-2)
@@ -54,7 +57,7 @@ class Attention(nn.Module):
         return [self.by_head(each) for each in projected(states, self.k_proj, self.v_proj, self.q_proj)]
 
     def queries(self, states: Tensor, sentences: int) -> Tensor:
-        """The hypotheses of one beam share their sentence's keys, by posing as its queries."""
+        """Project the queries, and group those of one beam so that they share their sentence's keys."""
         return self.by_head(self.q_proj(states).view(sentences, -1, states.size(-1)))
 
     def output(self, read: Tensor, states: Tensor, masks: Tensor | None) -> Tensor:

@@ -1,4 +1,4 @@
-"""What a stack's layers read besides their input. A context lasts for one pass, or one beam search."""
+"""The state that a stack's layers share during one forward pass or one beam search."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -47,7 +47,7 @@ class Context:
         self.bias_to_source = self.source_bias
 
     def select(self, hypotheses: Tensor, sentences: Tensor | None) -> None:
-        """Follows a beam search, which reorders its hypotheses and drops finished sentences."""
+        """Reorder the state by a beam search's `hypotheses`, and keep only its unfinished `sentences`."""
         self.past_keys = {layer: rows_of(each, hypotheses) for layer, each in self.past_keys.items()}
         self.running_sums = {controller: sums[hypotheses] for controller, sums in self.running_sums.items()}
         if sentences is not None and self.source_bias is not None:

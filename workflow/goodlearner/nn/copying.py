@@ -17,7 +17,7 @@ GAIN = 4  # on the learned weight of a match
 
 
 class CopyingTransformer(Transformer):
-    """As in CopyNet (Gu et al., 2016), the pointer prefers the token after those that were just written."""
+    """A pointer-generator. As in CopyNet (Gu et al., 2016), it prefers the token after those just written."""
 
     def __init__(self, recipe: Recipe, symbols: Symbols) -> None:
         super().__init__(recipe, symbols)
@@ -30,7 +30,8 @@ class CopyingTransformer(Transformer):
         self.continuing = nn.Parameter(torch.full((MATCHED,), 0.5))
 
     def matches(self, context: Context, source: Tensor) -> Tensor:
-        """[row, step, place, n]: whether the last n + 1 output tokens stand just before that place."""
+        """Return [row, step, position, n]: whether the last n + 1 output tokens precede that source position.
+        """
         earlier = context.running_sums.get(
             self, torch.full_like(context.tokens[:, :1], PAD).expand(-1, MATCHED - 1)
         )

@@ -1,4 +1,4 @@
-"""What a job may expect of its GPU."""
+"""Checks that a job's GPU is usable, and sizes batches by its memory."""
 
 import torch
 
@@ -8,7 +8,7 @@ MEMORY_A_SCALE, LARGEST_SCALE = 10**10, 8  # at worst, the thesis's model fills 
 
 
 def require_gpu(wanted: int = 1) -> None:
-    """One that was asked for and is missing is an error, never a quiet run on the CPU."""
+    """Raise an error if fewer GPUs than `wanted` are usable, so that a job never falls back to the CPU."""
     if not torch.cuda.is_available():
         raise UserError("a GPU was asked for, but PyTorch finds none that it can use. Try `device: cpu`.")
     if (found := torch.cuda.device_count()) < wanted:
@@ -18,7 +18,9 @@ def require_gpu(wanted: int = 1) -> None:
 
 
 def batch_scale(device: str) -> int:
-    """How many times larger a batch may be, where its size changes no result."""
+    """Return by what factor this device's memory allows larger batches, for work that their size cannot
+    change.
+    """
     if device != "cuda":
         return 1
     return max(1, min(LARGEST_SCALE, torch.cuda.get_device_properties(0).total_memory // MEMORY_A_SCALE))

@@ -1,4 +1,4 @@
-"""What can lead a search, without any training."""
+"""Logits processors, which constrain a beam search without any training."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,12 +15,19 @@ BARRED = 100.0  # finite, so that a hypothesis can still end at the cap
 
 class Guide(Protocol):
     def __call__(self, totals: Tensor, prefixes: Tensor, sentences: Tensor) -> None:
-        """Changes the scores [hypothesis, symbol]. Each hypothesis has a prefix and a sentence."""
+        """Change the scores `totals` [hypothesis, symbol] in place.
+
+        `prefixes` [hypothesis, time] holds the tokens so far, and `sentences` [hypothesis] the index of each
+        one's source.
+        """
 
 
 @dataclass
 class Steering:
-    """Ending costs before the expected length, and going on costs after it. Lengths spread as their root."""
+    """Penalises ending before the expected length, and going on after it.
+
+    The penalty is scaled by the root of that length, as the spread of real lengths is.
+    """
 
     expected: Tensor  # for each sentence
     strength: float
@@ -34,7 +41,7 @@ class Steering:
 
 @dataclass
 class WholeNames:
-    """A hypothesis that has begun one of its source's names must finish it, and then end the word."""
+    """Makes a hypothesis that has begun one of its source's names finish it, and then end the word."""
 
     names: Sequence[Sequence[list[int]]]  # for each sentence
     suffixes: Tensor  # for each symbol, whether it would add letters to a word

@@ -1,4 +1,4 @@
-"""Quicker ways to the same numbers, mostly for a CPU. The model reads as in the paper without them."""
+"""Faster implementations of standard operations, mostly for a CPU. They give the same numbers."""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ MATRIX_UNIT = 64  # a GPU multiplies matrices fastest if their sizes are multipl
 
 
 def on_cpu(tensor: Tensor) -> bool:
-    """Whether training takes a CPU's kernels."""
+    """Tell whether the CPU's kernels are to be used for a tensor. Tests patch this to run the GPU's code."""
     return tensor.is_cpu
 
 
@@ -43,7 +43,11 @@ def dropout(states: Tensor, rate: float) -> Tensor:
 
 
 def projected(states: Tensor, *layers: nn.Linear) -> Sequence[Tensor]:
-    """Each layer's output. A GPU trains faster with one wide product. Fisher values need each one's hook."""
+    """Apply several linear layers to the same states.
+
+    On a GPU, training fuses them into one wide product. Elsewhere they run apart, since the Fisher estimate
+    hooks each of them.
+    """
     if on_cpu(states) or not layers[0].training:
         return [layer(states) for layer in layers]
     weight, bias = torch.cat([each.weight for each in layers]), torch.cat([each.bias for each in layers])
@@ -51,7 +55,7 @@ def projected(states: Tensor, *layers: nn.Linear) -> Sequence[Tensor]:
 
 
 def for_attention(heads: Tensor) -> Tensor:
-    """A CPU attends in fp32, because in bf16 oneDNN would build kernels for each pair of lengths."""
+    """Widen bf16 heads to fp32 on a CPU, where oneDNN would build a bf16 kernel for each pair of lengths."""
     if on_cpu(heads) and heads.dtype == torch.bfloat16:
         return heads.to(torch.float32, memory_format=torch.contiguous_format)
     return heads
@@ -62,7 +66,10 @@ def fused_attention(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor 
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -> Tensor:
-    """softmax(Q·Kᵀ / √d + bias)·V. `bias` broadcasts to [batch, head, query, key]; −∞ hides a key."""
+    """Return softmax(Q·Kᵀ / √d + bias)·V.
+
+    `bias` broadcasts to [batch, head, query, key], and −∞ hides a key.
+    """
     if not on_cpu(queries):  # at the length of a sentence, the fused kernel pays only on a GPU
         return fused_attention(queries, keys, values, bias)
     scores, scale, length = queries @ keys.mT, queries.size(-1) ** -0.5, keys.size(-2)
@@ -75,7 +82,7 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor | None) -
 
 
 def aligned_linear(states: Tensor, weight: Tensor) -> Tensor:
-    """`F.linear`, with rows added to `weight` for the product alone."""
+    """Compute `F.linear` with `weight` padded to a size that a GPU multiplies quickly."""
     return F.linear(states, F.pad(weight, (0, 0, 0, -len(weight) % MATRIX_UNIT)))[..., : len(weight)]
 
 
@@ -123,7 +130,9 @@ class OutputLoss(torch.autograd.Function):
 
 
 def top_places(values: Tensor, count: int) -> Tensor:
-    """Return the places of each row's largest values. They lie in the blocks with the largest maxima."""
+    """Return the indices of each row's `count` largest values, searching only the blocks with the largest
+    maxima.
+    """
     length = values.size(1)
     if not values.is_cpu or length < 4 * count * BLOCK:
         return values.topk(count).indices

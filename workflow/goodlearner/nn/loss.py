@@ -9,7 +9,10 @@ from goodlearner.symbols import PAD
 
 
 def cross_entropy(logits: Tensor, target: Tensor, smoothing: float) -> Tensor:
-    """The definition. fairseq spreads `smoothing` over the wrong symbols, torch over all of them."""
+    """Return the loss summed over all tokens but padding.
+
+    fairseq spreads `smoothing` over the wrong symbols, and PyTorch over all of them, so it is rescaled.
+    """
     symbols = logits.size(-1)
     return F.cross_entropy(
         logits.flatten(0, -2).float(),
@@ -21,7 +24,7 @@ def cross_entropy(logits: Tensor, target: Tensor, smoothing: float) -> Tensor:
 
 
 def training_loss(states: Tensor, weight: Tensor, target: Tensor, smoothing: float) -> Tensor:
-    """The same, from the states before the output layer and that layer's `weight`."""
+    """Return what `cross_entropy` does, from the states before the output layer and that layer's `weight`."""
     # On a GPU, picking out the real tokens would make the host wait.
     if not kernels.on_cpu(states):
         return cross_entropy(aligned_linear(states, weight), target, smoothing)

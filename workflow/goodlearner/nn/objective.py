@@ -1,4 +1,4 @@
-"""What training minimises, under either engine."""
+"""The training objective: the translation loss plus every regulariser's penalty, such as that of EWC."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -47,7 +47,7 @@ class Objective(nn.Module):
         return total, loss
 
     def forward(self, network: Transformer, batch: Batch) -> tuple[Tensor, Tensor]:
-        """With and without the penalties, both summed over tokens."""
+        """Return the loss with the penalties and the loss without them, both summed over tokens."""
         total, loss = self.losses(network, batch)
         if not batch.tokens:  # a process with no part in this batch
             total, loss = 0 * total, 0 * loss

@@ -22,7 +22,11 @@ Rate = Callable[[int], float]  # from the number of updates so far
 
 
 def rate_schedule(recipe: Recipe, length: int | None = None, inherited: int = 0) -> Rate:
-    """A linear schedule spans the model's own `length`, after the updates that it has `inherited`."""
+    """Return the learning rate as a function of the update.
+
+    A linear schedule spans the model's own `length` in updates, which begins after the `inherited` updates of
+    its parent.
+    """
     peak, warmup = recipe.learning_rate, recipe.warmup
 
     def inverse_sqrt(update: int) -> float:
@@ -37,7 +41,8 @@ def rate_schedule(recipe: Recipe, length: int | None = None, inherited: int = 0)
 
 
 def scale_and_clip(parameters: Iterable[Tensor], scale: float | Tensor, max_norm: float) -> None:
-    """Of the gradients, in one pass and without a wait for the device."""
+    """Multiply the gradients by `scale` and clip their norm, in one pass and without waiting for the device.
+    """
     gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
     if max_norm > 0:
         norm = scale * torch.stack(torch._foreach_norm(gradients)).norm()
@@ -53,7 +58,7 @@ def with_gradients(parameters: Iterable[Tensor]) -> tuple[list[Tensor], list[Ten
 
 class Sgd(torch.optim.SGD):
     def count_step(self) -> None:
-        """Its steps are all alike."""
+        """Do nothing, because a step of SGD does not depend on how many came before."""
 
     @torch.no_grad()
     def step_on_device(self, rate: Tensor) -> None:
@@ -63,13 +68,13 @@ class Sgd(torch.optim.SGD):
 
 
 class Adam(torch.optim.AdamW):
-    """fairseq's, which adds ε before the bias correction and not after it."""
+    """AdamW as fairseq computes it, which adds ε before the bias correction and not after it."""
 
     def __init__(self, parameters: Any, weight_decay: float) -> None:
         super().__init__(parameters, betas=BETAS, weight_decay=weight_decay, fused=True)
 
     def count_step(self) -> None:
-        """The host's part of a step."""
+        """Count a step on the host, and set the ε that makes PyTorch's kernel agree with fairseq's."""
         group = self.param_groups[0]
         group["steps"] = group.get("steps", 0) + 1
         group["eps"] = EPSILON / math.sqrt(1 - BETAS[1] ** group["steps"])
@@ -80,7 +85,11 @@ class Adam(torch.optim.AdamW):
 
     @torch.no_grad()
     def step_on_device(self, rate: Tensor) -> None:
-        """The kernel's ε cannot be a tensor. So it corrects no bias, and gets a rate that is corrected."""
+        """Make a step with the learning rate in a tensor, so that a CUDA graph can replay it.
+
+        The fused kernel's ε cannot be a tensor. So the kernel corrects no bias, and gets a corrected rate
+        instead.
+        """
         weights, gradients = with_gradients(self.param_groups[0]["params"])
         for each in weights:
             if not self.state[each]:
@@ -100,7 +109,10 @@ class Adam(torch.optim.AdamW):
 
 
 def orthogonalized(matrices: Tensor) -> Tensor:
-    """Each of [matrix, row, column], with no more rows than columns, gets singular values near 1."""
+    """Bring the singular values of [matrix, row, column] near 1 by Newton–Schulz iteration.
+
+    The matrices must have no more rows than columns.
+    """
     a, b, c = NEWTON_SCHULZ
     result = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
     for _ in range(NEWTON_SCHULZ_STEPS):
@@ -114,7 +126,9 @@ def widened(matrix: Tensor) -> Tensor:
 
 
 class Muon(Adam):
-    """Orthogonalised Nesterov momentum for the layers' matrices (Jordan et al., 2024); Adam for the rest."""
+    """Muon: orthogonalised Nesterov momentum for the layers' matrices (Jordan et al., 2024), and Adam for the
+    rest.
+    """
 
     def __init__(self, others: list[Tensor], matrices: list[Tensor], recipe: Recipe) -> None:
         super().__init__([{"params": others}, {"params": matrices}], recipe.weight_decay)
@@ -130,7 +144,7 @@ class Muon(Adam):
         return torch._foreach_lerp(gradients, momenta, MOMENTUM)
 
     def move(self, gradients: dict[Tensor, Tensor], rate: float | Tensor) -> None:
-        """A GPU takes a whole list of matrices in one kernel."""
+        """Update the matrices. Those of one shape are stacked, so that a GPU takes them in one kernel."""
         by_shape = defaultdict(list)
         moves: dict[float, dict[Tensor, Tensor]] = defaultdict(dict)  # by their gain
         directions = self.directions([*gradients], [*gradients.values()])
@@ -170,7 +184,10 @@ Optimizer = Sgd | Adam
 
 
 def hidden_matrices(network: nn.Module) -> list[int]:
-    """Their places among the parameters. A controller's output layer is no hidden one."""
+    """Return the indices, among the parameters, of the matrices that Muon updates.
+
+    Controllers are left out.
+    """
     named = enumerate(network.named_parameters())
     return [
         at for at, (name, each) in named if each.dim() == 2 and ".layers." in name and ".gates." not in name

@@ -1,4 +1,4 @@
-"""How a stack learns where each token stands. `places` count from 0."""
+"""Position encodings: sinusoidal, learned, rotary, ALiBi and others. Positions count from 0."""
 
 import math
 
@@ -22,37 +22,41 @@ def sinusoids(places: Tensor, width: int) -> Tensor:
 
 
 class NoPositions(nn.Module):
-    """A scheme overrides some of these. Without any, only the decoder's causal mask tells of order."""
+    """The base of all position schemes, each of which overrides some of these hooks.
+
+    Used alone, it leaves the decoder's causal mask as the only sign of word order.
+    """
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
         self.recipe = recipe
 
     def embedded(self, states: Tensor, places: Tensor) -> Tensor:
-        """The stack's input, from its token embeddings."""
+        """Return the stack's input, from its token embeddings [row, time, width]."""
         return states
 
     def rotated(self, vectors: Tensor, places: Tensor) -> Tensor:
-        """The queries or keys of self-attention, [batch, head, time, width]."""
+        """Return the queries or keys of self-attention [row, head, time, width], with any rotation applied.
+        """
         return vectors
 
     def biased(self, bias: Tensor | None, places: Tensor, keys: int) -> Tensor | None:
-        """What self-attention adds to its scores."""
+        """Return what self-attention adds to its scores. `bias` holds the attention mask, if there is one."""
         return bias
 
     def narrowed(self, hidden: Tensor | None, places: Tensor, keys: int) -> Tensor | None:
-        """The keys that a decoder's self-attention does not see, from those that come later."""
+        """Return the mask [time, keys] of a decoder's self-attention, given the causal one."""
         return hidden
 
     def calibrate(self, lengths: LengthModel) -> None:
-        """Before training. What a scheme keeps in its buffers is saved with the weights."""
+        """Learn the ratio of source to target lengths before training. Buffers are saved with the weights."""
 
     def with_source(self, states: Tensor, places: Tensor, source_lengths: Tensor) -> Tensor:
-        """A decoder's input, after `embedded`. The lengths count end tokens, and are one for each row."""
+        """Return a decoder's input, after `embedded`. `source_lengths` [row] count the end token."""
         return states
 
     def biased_to_source(self, bias: Tensor, places: Tensor, source_lengths: Tensor) -> Tensor:
-        """What cross-attention adds to its scores, from the bias [sentence, 1, 1, key] that hides padding."""
+        """Return what cross-attention adds to its scores. `bias` [sentence, 1, 1, key] hides the padding."""
         return bias
 
 
@@ -62,7 +66,7 @@ class Sinusoidal(NoPositions):
 
 
 class Offset(Sinusoidal):
-    """In training, each sentence starts at a random position (Kiyono et al., 2021)."""
+    """Sinusoidal positions that start at a random offset in training (Kiyono et al., 2021)."""
 
     def embedded(self, states: Tensor, places: Tensor) -> Tensor:
         if self.training:
@@ -83,7 +87,8 @@ class Learned(NoPositions):
 
 
 class Rotary(NoPositions):
-    """Turns each pair of coordinates by an angle proportional to the position (Su et al., 2021)."""
+    """Rotary position embeddings (RoPE; Su et al., 2021), which turn pairs of coordinates by their position.
+    """
 
     def rotated(self, vectors: Tensor, places: Tensor) -> Tensor:
         pairs, odd = divmod(vectors.size(-1), 2)
@@ -96,7 +101,7 @@ class Rotary(NoPositions):
 
 
 class Alibi(NoPositions):
-    """Each head's scores fall with distance, in an encoder to both sides (Press et al., 2022)."""
+    """ALiBi (Press et al., 2022): each head's scores fall with distance, in an encoder to both sides."""
 
     def biased(self, bias: Tensor | None, places: Tensor, keys: int) -> Tensor:
         heads = self.recipe.heads

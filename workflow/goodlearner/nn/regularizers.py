@@ -1,4 +1,4 @@
-"""The one way in which a method takes part in training."""
+"""The hooks through which a method, such as EWC, takes part in training."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -26,32 +26,34 @@ class Batch:
 
 
 class Regularizer(nn.Module):
-    """A method overrides what it needs. Its buffers are saved with each checkpoint, through `state_dict`."""
+    """The base of all training methods. Its buffers are saved with each checkpoint, through `state_dict`."""
 
     def inherit(self, network: Any, state: dict[str, Any]) -> None:
-        """Before training, if the parent had this method too. `state` is what it saved."""
+        """Take over the `state` that the parent's regulariser of the same name saved, before fine-tuning."""
 
     def values_kept(self) -> int:
-        """The numbers that it holds in memory beside the model's."""
+        """Return how many numbers the method holds in memory beside the model's."""
         return sum(buffer.numel() for buffer in self.buffers())
 
     def graph_key(self, network: Any, batch: Batch) -> Hashable:
-        """Anything but None lets a GPU replay `before_batch` and the penalty for as long as it stays equal.
+        """Return anything but None to let a GPU replay the update as a CUDA graph for as long as it stays
+        equal.
 
-        They must then do nothing but run the same kernels, on the weights, the buffers and the batch.
+        `before_batch` and the penalty must then only run the same kernels, on the weights, the buffers and
+        the batch.
         """
         return None
 
     def before_batch(self, network: Any, batch: Batch) -> None:
-        """May change the batch or set the network up for it."""
+        """Change the batch, or set the network up for it."""
 
     def penalty(self, network: Any, batch: Batch) -> Tensor | float:
-        """Added to the loss per target token."""
+        """Return a scalar that is added to the loss of each target token."""
         return 0.0
 
     def summed_penalty(self, network: Any, batch: Batch) -> Tensor | float:
-        """For a method whose loss is a sum over the batch."""
+        """Return a scalar that is added once to the batch's summed loss. Override this or `penalty`."""
         return batch.tokens * self.penalty(network, batch)
 
     def after_update(self, network: Any) -> None:
-        """The weights have just moved, and still hold the gradients that moved them."""
+        """React to an update. The weights have just moved, and still hold the gradients that moved them."""

@@ -15,7 +15,7 @@ from goodlearner.symbols import END, PAD
 
 
 def next_log_probabilities(models: Sequence[Transformer], contexts: list[Context], last: Tensor) -> Tensor:
-    """An ensemble averages probabilities."""
+    """Return the next token's log probabilities [hypothesis, symbol]. An ensemble averages probabilities."""
     each = [
         model.logits(model.decoder(last, context, causal=True), context)[:, 0].float().log_softmax(-1)
         for model, context in zip(models, contexts, strict=True)
@@ -24,7 +24,8 @@ def next_log_probabilities(models: Sequence[Transformer], contexts: list[Context
 
 
 def best_candidates(totals: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
-    """From [sentence, hypothesis, symbol]: the highest scores in order, with their hypotheses and symbols."""
+    """Return the `count` highest scores in [sentence, hypothesis, symbol], with their hypotheses and symbols.
+    """
     # They lie among the symbols with the highest maxima, and a maximum is much cheaper than `topk`.
     symbols = top_places(totals.amax(1), min(count, totals.size(2)))
     scores, places = totals.gather(2, symbols[:, None].expand(-1, totals.size(1), -1)).flatten(1).topk(count)
@@ -39,7 +40,7 @@ def beam_search(
     heads: Tensor | None = None,
     guides: Sequence[Guide] = (),
 ) -> list[list[int]]:
-    """The best hypothesis for each sentence, of 1 to `max_length` tokens, without its end token."""
+    """Return the best hypothesis for each sentence, of 1 to `max_length` tokens, without its end token."""
     assert decoding.max_length, "the caller settles the cap"
     beam, device = decoding.beam, source.device
     contexts = [model.encode(source, heads) for model in models]

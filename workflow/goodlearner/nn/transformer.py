@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import partial
 
 import torch
 import torch.nn.functional as F
@@ -88,7 +87,11 @@ class Stack(nn.Module):
         self.layer_norm = nn.LayerNorm(recipe.width) if recipe.pre_norm else nn.Identity()
 
     def forward(self, tokens: Tensor, context: Context, causal: bool, depth: int | None = None) -> Tensor:
-        """States for right-padded `tokens`. After the first call, a context takes one token at a time."""
+        """Return the states [row, time, width] of right-padded `tokens`, after the first `depth` layers or
+        all.
+
+        After the first call with a context, further calls give one token at a time.
+        """
         scheme, start, length = self.embed_positions, context.position, tokens.size(1)
         places = torch.arange(start, start + length, device=tokens.device)
         states = scheme.embedded(self.scale * self.embed_tokens(tokens), places)
@@ -99,7 +102,7 @@ class Stack(nn.Module):
             context.bias_to_source = scheme.biased_to_source(context.source_bias, places, lengths)
         states = self.dropout(states.to(context.dtype or states.dtype))
         context.tokens, context.real, context.causal = tokens, tokens != PAD, causal
-        context.rotated = partial(scheme.rotated, places=places)
+        context.rotated = lambda vectors: scheme.rotated(vectors, places)
         hidden = None if causal else hiding_padding(tokens)
         if causal and length > 1:
             hidden = torch.full((length, length), -math.inf, device=tokens.device).triu(1)
@@ -123,13 +126,16 @@ def new_embedding(symbols: int, width: int) -> nn.Embedding:
 
 
 def shifted(target: Tensor) -> Tensor:
-    """The decoder's input under teacher forcing. As in fairseq, it starts with the end token."""
+    """Return the decoder's input under teacher forcing. As in fairseq, it starts with the end token."""
     return F.pad(target[:, :-1], (1, 0), value=END).masked_fill(target == PAD, PAD)
 
 
 @dataclass(frozen=True)
 class Symbols:
-    """Vocabulary sizes. A language model has no source, and a joint vocabulary is `shared`."""
+    """The sizes of a model's vocabularies.
+
+    A language model has no source, and a joint vocabulary is `shared`.
+    """
 
     source: int | None
     target: int
@@ -146,7 +152,10 @@ class Transformer(nn.Module):
         self.decoder = Stack(recipe, embedding, reads_source=bool(symbols.source))
 
     def calibrate(self, lengths: LengthModel) -> None:
-        """Only the encoder reads a label."""
+        """Tell the position schemes the ratio of lengths.
+
+        Only the encoder's input starts with a task label.
+        """
         self.decoder.embed_positions.calibrate(replace(lengths, label=0))
         if hasattr(self, "encoder"):
             self.encoder.embed_positions.calibrate(lengths)
@@ -154,7 +163,10 @@ class Transformer(nn.Module):
     def encode(
         self, source: Tensor | None, heads: Tensor | None = None, dtype: torch.dtype | None = None
     ) -> Context:
-        """Start a pass. Both stacks' layers then compute in `dtype`, whatever that of their weights is."""
+        """Run the encoder, and return the context for the decoder.
+
+        Both compute in `dtype`, if it is given.
+        """
         if source is None:
             return Context(dtype=dtype)
         inner = Context(heads=heads, dtype=dtype)
@@ -179,6 +191,6 @@ class Transformer(nn.Module):
         return training_loss(states, self.decoder.embed_tokens.weight, target, smoothing)
 
     def forward(self, source: Tensor | None, target: Tensor) -> Tensor:
-        """Logits for each target position, given the true tokens before it."""
+        """Return the logits [sentence, time, symbol] under teacher forcing."""
         context = self.encode(source)
         return self.logits(self.states(context, target), context)

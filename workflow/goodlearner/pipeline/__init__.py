@@ -1,1 +1,1 @@
-"""The tables and figures under a config, and how they get made."""
+"""Connects the studies to Snakemake: it plans the targets of a config, runs their steps and draws them."""

@@ -1,4 +1,4 @@
-"""What enters the hashes of a study's steps from outside that study: the precision, and older revisions."""
+"""Applies to a study's steps what enters their hashes from outside: the precision, and older revisions."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -52,7 +52,7 @@ def no_such_target(target: str, known: Iterable[str]) -> UserError:
 def named_products(
     products: dict[str, Product], targets: Iterable[str], strict: bool = True
 ) -> list[Product]:
-    """Those that `targets` ask for by name, by group or by path."""
+    """Return the configured targets that `targets` ask for by name, by group or by path."""
     meanings = groups(products) | {file: [name] for name, each in products.items() for file in each.files}
     if strict and (unknown := {*targets} - {*meanings, *OTHER_TARGETS}):
         raise no_such_target(min(unknown), groups(products))
@@ -61,7 +61,7 @@ def named_products(
 
 
 def models_by_study(chosen: Iterable[Product]) -> dict[str, list[Model]]:
-    """A model that studies share counts for the first."""
+    """Group the models of some targets by study. A model that studies share counts for the first."""
     owners: dict[str, tuple[str, Model]] = {}
     for product in chosen:
         for folder, step in product.lineage.items():
@@ -74,7 +74,7 @@ def models_by_study(chosen: Iterable[Product]) -> dict[str, list[Model]]:
 
 
 def groups(products: dict[str, Product]) -> dict[str, list[str]]:
-    """Every name that can be asked for, with the targets it stands for."""
+    """Return every name that can be asked for, with the targets that it stands for."""
     grouped = {"quickstart": QUICKSTART}
     for name, product in products.items():
         for group in product.target.groups:

@@ -1,4 +1,4 @@
-"""Each target under the config that last made it, for the commands that only draw."""
+"""Finds the config that last made each target, for the commands that only draw."""
 
 from contextlib import suppress
 from functools import cache
@@ -14,7 +14,8 @@ from goodlearner.studies.loading import Config
 
 
 def remembered_products(results: Path, overrides: Json | None, given: Config | None) -> dict[str, Product]:
-    """`overrides` change a target's config only where the scores for that exist too.
+    """Return each target under the config that last made it, with `overrides` if the scores for that exist
+    too.
 
     A target that no saved config has scores for comes under the `given` one, or else under the latest.
     """

@@ -1,4 +1,4 @@
-"""What a results folder records about its format, and about the configs that made its targets."""
+"""Saves and loads the configs that made a results folder's targets."""
 
 import json
 from collections.abc import Iterable
@@ -28,7 +28,10 @@ class Run:
     plugins: list[str] = field(default_factory=list)  # by their hashes
 
     def loaded(self, results: Path, overrides: Json | None = None) -> Config:
-        """It needs none of the user's files and environments, which a copy of the scores lacks."""
+        """Load this run's config.
+
+        It needs none of the user's files and environments, which a copy may lack.
+        """
         fixed = {"preset": self.config.get("preset", "laptop"), "name": results.name, "environments": {}}
         plugins = tuple(Plugin.stored(results, code) for code in self.plugins)
         config = load_config(
@@ -41,7 +44,7 @@ class Run:
 
 
 def saved_runs(results: Path) -> list[Run]:
-    """The latest first."""
+    """Return the runs that a results folder remembers, the latest first."""
     record = folder_record(results)
     if "config" not in record and (results / READABLE).exists():  # format 1
         record["config"] = from_file(results / READABLE)
@@ -53,7 +56,10 @@ def saved_runs(results: Path) -> list[Run]:
 
 
 def joined(latest: Run, earlier: list[Run]) -> list[Run]:
-    """Of the runs with one config, only the last to ask for a target keeps it."""
+    """Add a run to the earlier ones.
+
+    Of the runs with one config, only the last to ask for a target keeps it.
+    """
     assert latest.targets is not None
     runs = [latest]
     for run in earlier:
@@ -93,6 +99,6 @@ def save_config(config: Config, targets: Iterable[str] = ()) -> None:
 
 
 def saved_config(results: Path) -> Config | None:
-    """The one that last ran there."""
+    """Return the config that last ran in a results folder, if any did."""
     runs = saved_runs(results)
     return runs[0].loaded(results) if runs else None

@@ -1,4 +1,4 @@
-"""What a swept table leads with: one line for each setting, which says whether it beats the first."""
+"""The leaderboard of a sweep: a line for each setting, which says whether it beats the first."""
 
 from collections import defaultdict
 from collections.abc import Sequence

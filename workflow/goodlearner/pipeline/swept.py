@@ -27,7 +27,10 @@ AGAINST = "against"
 class Swept(Product):
     @cached_property
     def members(self) -> list[tuple[Point, Product]]:
-        """Combinations with equal settings share one product."""
+        """Each combination of the sweep with its configured target.
+
+        Combinations with equal settings share one.
+        """
         found: list[tuple[Point, Product]] = []
         for point, config in self.config.variants:
             own = Product(self.target, self.study, config)
@@ -50,7 +53,7 @@ class Swept(Product):
         )
 
     def compared(self, key: str) -> list[tuple[Point, Product, Point, Product]]:
-        """Each combination, beside the one that has the first value of `key` in place of its own."""
+        """Pair each combination with the one that has the first value of `key` in place of its own."""
         first = self.members[0][0][key]
         return [
             (point, own, *next(each for each in self.members if each[0] == point | {key: first}))
@@ -108,7 +111,7 @@ class Swept(Product):
         return [keys | row for keys, own in self.shown_members for row in own.rows()]
 
     def csv_rows(self, rows: list[Json]) -> list[Json]:
-        """Every swept key is a column, also one that changes nothing here."""
+        """Return the rows with every swept key as a column, also one that changes nothing in this target."""
         return [
             point | row
             for point, _ in self.members
@@ -118,7 +121,7 @@ class Swept(Product):
 
     @property
     def presentation(self) -> Presentation:
-        """With words in place of the YAML of swept values."""
+        """The target's presentation, with words in place of the YAML of swept values."""
         look, sweep = super().presentation, self.config.general.sweep
         words = {
             f"{key}.{cell_of(value)}": in_words(value)
@@ -173,7 +176,9 @@ def keyed(product: Product) -> dict[tuple, Json]:
 
 @dataclass(frozen=True)
 class Differences(Swept):
-    """Each value of a key minus its first value, on the same seeds and the same resampled test sentences."""
+    """The paired differences of a sweep: each value of a key minus its first, on the same seeds and
+    resamples.
+    """
 
     @property
     def companions(self) -> list[Product]:

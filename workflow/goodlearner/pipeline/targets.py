@@ -24,14 +24,15 @@ from goodlearner.studies.loading import Config
 
 @cache
 def shared_code() -> list[str]:
-    """Of all that can take part in drawing: the package, less the parts that need PyTorch."""
+    """Return the checksums of all code that can take part in drawing: the package, less what needs PyTorch.
+    """
     paths = sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.html")])
     return [file_digest(path) for path in paths if path.relative_to(PACKAGE).parts[0] not in ("nn", "engine")]
 
 
 @dataclass(frozen=True)
 class Product:
-    """A target, with the settings of its study."""
+    """A target under one config, from which its steps, its rows and its files follow."""
 
     target: Target
     study: str
@@ -57,17 +58,17 @@ class Product:
 
     @property
     def companions(self) -> list["Product"]:
-        """What is drawn with it, from the same steps."""
+        """The tables and figures that are drawn with it, from the same steps."""
         return list(filter(None, [self.picture]))
 
     @property
     def outputs(self) -> list[str]:
-        """All that drawing it leaves behind."""
+        """Every file that drawing it writes, with its stamp."""
         return [*self.files, str(self.stamp)]
 
     @property
     def shown(self) -> Path:
-        """The file to look at."""
+        """The file for a person to look at: the Markdown of a table, or the PNG of a figure."""
         return next(Path(file) for file in self.files if file.endswith((".md", ".png")))
 
     @property
@@ -89,7 +90,7 @@ class Product:
 
     @cached_property
     def steps(self) -> dict[str, Step]:
-        """Those whose summaries it reads."""
+        """The steps whose summaries it reads, by their folders."""
         return {step.folder: step for steps in self.steps_by_seed.values() for step in steps.values()}
 
     @cached_property
@@ -98,7 +99,10 @@ class Product:
 
     @cached_property
     def stamp(self) -> Path:
-        """Its name changes when the target must be drawn again: with its steps, settings or code."""
+        """The file that marks it as drawn.
+
+        Its name changes with the target's steps, settings and drawing code.
+        """
         settings = [
             self.settings,
             self.seeds,
@@ -111,13 +115,14 @@ class Product:
         return self.config.results / ".drawn" / self.target.name / fingerprint
 
     def evidence(self) -> str:
-        """A hash of the summaries that it reads."""
+        """Return a hash of the summaries that it reads."""
         return short_hash(
             [file_digest(self.config.workspace.summary_path(step)) for step in self.steps.values()]
         )
 
     def drawing(self) -> Json:
-        """What the stamp says: which summaries were `read`, and the `doubts` about them."""
+        """Return what the stamp says: the hash of the summaries that were `read`, and the warnings and notes.
+        """
         try:
             return read_json(self.stamp) if self.stamp.exists() else {}
         except DamagedFile:
@@ -125,12 +130,12 @@ class Product:
 
     @property
     def is_drawn(self) -> bool:
-        """From the summaries as they are now."""
+        """Whether its files were drawn from the summaries as they are now."""
         is_whole = self.is_computed and all(Path(file).exists() for file in self.files)
         return is_whole and self.drawing().get("read") == self.evidence()
 
     def outdated(self, records: Records) -> str:
-        """Why its scores are not to be shown, if they are not."""
+        """Say why its scores must not be shown, or return an empty string if they may be."""
         for step in self.lineage.values():
             if (fault := records.fault(step)) and fault.spoils:
                 return fault.reason or f"{step.folder} is unfinished"
@@ -139,7 +144,7 @@ class Product:
     @cached_property
     def revision_note(self) -> str:
         older = {
-            type(step).__name__
+            step.kind
             for step in self.lineage.values()
             if step.revision < step.revision_under(REVISIONS)
         }
@@ -154,7 +159,10 @@ class Product:
 
     @property
     def has_scores(self) -> bool:
-        """For a table or a figure, which a sheet for judges and a page of its own are not."""
+        """Whether it is a table or figure whose steps are all made.
+
+        A sheet for judges or a page is neither.
+        """
         return self.is_computed and not isinstance(self.view, Sheet | Page)
 
     @property

@@ -52,7 +52,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Entry:
-    """A table or a figure of the gallery. Its product reads the published statistics."""
+    """A table or a figure of the gallery, whose target reads the published statistics."""
 
     name: str
     run: Run
@@ -60,16 +60,16 @@ class Entry:
 
     @property
     def has_scores(self) -> bool:
-        """A table of examples has none, and so has no statistics."""
+        """Whether it has scores, and so statistics. A table of examples has none."""
         return not isinstance(self.product.view, Examples)
 
     @property
     def steps_hash(self) -> str:
-        """It changes with any setting, seed or revision behind the entry."""
+        """A hash that changes with any setting, seed or revision behind the entry."""
         return short_hash(sorted(self.product.steps))
 
     def reading(self, workspace: Workspace, seeds: list[int]) -> Product:
-        """Return its product for some of its seeds, with the summaries of another workspace."""
+        """Return its target for some of its seeds, with the summaries of another workspace."""
         config = self.product.config
         general = config.general.model_copy(update={"seeds": seeds})
         return replace(self.product, config=replace(config, general=general, summaries_from=workspace))
@@ -101,7 +101,7 @@ class Gallery:
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
-        """All that the runs ask for, whether or not it is published yet, in the thesis's order."""
+        """Every entry that the runs ask for, whether or not it is published yet, in the thesis's order."""
         found: dict[str, Entry] = {}
         for run in self.runs:
             stated = from_file(self.docs.parent / run.file) if run.file else {}

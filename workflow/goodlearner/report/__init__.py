@@ -1,1 +1,1 @@
-"""Tables, figures and pages, from long-form rows."""
+"""Draws tables, figures and HTML pages from long-form rows."""

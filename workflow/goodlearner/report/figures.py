@@ -43,7 +43,7 @@ def panels(
 
 
 def tick_labels(xs: list[float], room: float) -> list[str]:
-    """A grid of many decades is labelled only at those.
+    """Return the labels of the x axis. A grid of many decades is labelled only at those.
 
     Where `room` letters would not hold the labels, round numbers are shortened, and then some are left out.
     """
@@ -92,7 +92,10 @@ def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame, room: 
 
 
 def looks_of(systems: list[str], view: Lines, for_print: bool = False) -> dict[str, Json]:
-    """In print, dashes and markers tell the lines apart without their colours."""
+    """Return each system's colour, marker and dashes.
+
+    In print, the last two tell lines apart without colour.
+    """
     looks: dict[str, Json] = {}
     unplaced, taken = iter(range(max(view.colours.values(), default=-1) + 1, 10**6)), set()
     for system in systems:
@@ -191,7 +194,7 @@ def spread_in_words(frame: pd.DataFrame, view: Panels) -> str:
 
 
 def mark_unstable(axes: Axes, panel: pd.DataFrame, plot: Plot) -> pd.Series:
-    """Crosses, in a row for each system. A point is left out if it is unstable under any seed."""
+    """Mark the unstable points with crosses, and return which rows they are. One unstable seed is enough."""
     if UNSTABLE not in panel:
         return pd.Series(False, panel.index)
     unstable = panel.groupby(["system", plot.view.x])[UNSTABLE].transform("max").notna()
@@ -317,7 +320,7 @@ PAINTERS: dict[type, Any] = {
 
 
 def add_notes(figure: Figure, notes: Sequence[str]) -> Bbox | None:
-    """Under the figure, which keeps its size. Gives the extent of both."""
+    """Write notes under a figure, which keeps its size, and return the extent of both."""
     if not notes:
         return None
     width, height = figure.get_size_inches()
@@ -364,7 +367,7 @@ def draw(
 
 
 def warm_up() -> None:
-    """Loads the fonts and the back ends."""
+    """Load matplotlib's fonts and back ends."""
     with mpl.rc_context(style.SETTINGS):
         figure = Figure((2, 2))
         figure.subplots().plot([0, 1])

@@ -33,7 +33,10 @@ def place_of(row: Json) -> tuple:
 
 
 def with_intervals(rows: list[Json], metrics: Collection[str], are_scores: bool = True) -> Iterator[Json]:
-    """An interval is that of the mean over the seeds, so every seed's rows repeat it."""
+    """Yield the rows, and after each of `metrics` the ends of its interval.
+
+    An interval is that of the mean over the seeds, so every seed's rows repeat it.
+    """
 
     def is_wanted(row: Json) -> bool:
         return row["metric"].removesuffix("_last") in metrics and isinstance(row["value"], Estimate)

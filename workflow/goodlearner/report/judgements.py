@@ -17,7 +17,10 @@ MARKS = {"very_good": ("very good", "**"), "good": ("good", "*"), "bad": ("bad",
 
 
 def write_sheet(folder: Path, name: str, rows: list[Json]) -> Path:
-    """Named by its content, and never written again: someone may be filling it in."""
+    """Write a sheet for judges.
+
+    It is named by its content and never overwritten, as someone may be filling it in.
+    """
     from openpyxl import Workbook  # slow to import
     from openpyxl.styles import Alignment
     from openpyxl.worksheet.datavalidation import DataValidation
@@ -68,7 +71,7 @@ def saved_rows(file: File) -> Iterator[Sequence[Any]]:
 
 
 def read_sheet(file: File) -> dict[str, str]:
-    """The verdict for each id that was judged."""
+    """Return the judgement for each id that a filled sheet has one for."""
     rows = ([str("" if cell is None else cell).strip().lower() for cell in row] for row in saved_rows(file))
     header = next(rows, [])
     if not {"id", "judgement"} <= set(header):

@@ -124,7 +124,7 @@ def label(name: str, overrides: dict[str, str] | None = None) -> str:
 
 
 def words_for(key: str, value: str) -> str:
-    """A user's own names stay as they are."""
+    """Return the words for a value of a key. A user's own names stay as they are."""
     if known := WORDS.get(key, {}).get(value) or (key in WORDS and WORDS[""].get(value)):
         return known
     for pattern, words in PATTERNS.items():

@@ -41,7 +41,7 @@ class Canvas:
         return self.look.name(key, self.view.labels)
 
     def fitted(self, text: str, side: int) -> str:
-        """Broken into lines that are no longer than a panel's width (0) or height (1)."""
+        """Break a text into lines that are no longer than a panel's width (`side` 0) or height (1)."""
         letters = int(LETTERS_AN_INCH * (self.panel_inches[side] - 0.25))
         return textwrap.fill(" ".join(text.split()), letters) if self.look.is_for_print else text
 
@@ -55,7 +55,7 @@ class Canvas:
         )
 
     def size(self, cells: int, across: int, is_wide: bool) -> tuple[int, int]:
-        """Sets the figure's size, and gives its rows and columns."""
+        """Set the figure's size, and return its numbers of rows and columns."""
         if not self.look.is_for_print:
             down, (width, height) = math.ceil(cells / across), self.panel_inches
             self.figure.set_size_inches(max(4.8, width * across) + 1.3, height * down + 0.5)
@@ -102,7 +102,10 @@ class Canvas:
             yield axes, panel, metric
 
     def add_legend(self, entries: list[tuple[Line2D, str]], title: str) -> None:
-        """In print it stands under the panels, in as many columns as fit, and the figure grows by it."""
+        """Add the legend.
+
+        In print it stands under the panels, in as many columns as fit, and the figure grows by it.
+        """
         handles, names = zip(*entries, strict=True)
         if not self.look.is_for_print:
             self.figure.legend(handles, names, title=title, loc="outside right center", alignment="left")

@@ -17,7 +17,8 @@ SIGNIFICANCE = 0.05  # under every seed
 
 
 def summarised(rows: list[Json], ends: Sequence[list[Json]] = ()) -> str:
-    """A mean with its interval's `ends` or the standard deviation, or else the first seed's text."""
+    """Return a cell: the mean with its interval's `ends` or its standard deviation, or the first seed's text.
+    """
     values = [row["value"] for row in rows]
     if not values or isinstance(values[0], str):
         return values[0] if values else "–"
@@ -50,7 +51,7 @@ def placed(
 
 
 def by_seed(rows: list[Json], view: Table, line: Heading, look: Presentation = PLAIN) -> str:
-    """A line's value of the metric `beside`, for each seed."""
+    """Return each seed's value of the view's metric `beside`, for one line of the table."""
     found = (
         row for row in rows if row["metric"] == view.beside and heading(row, view.rows, view, look) == line
     )

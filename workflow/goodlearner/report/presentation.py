@@ -19,7 +19,7 @@ class Presentation:
         return self.style != "default"
 
     def name(self, key: str, own: Mapping[str, str] | None = None) -> str:
-        """Of a key or a metric. A view may have its `own` names."""
+        """Return the label of a key or a metric. A view may have its `own` labels."""
         return label(key, {**(own or {}), **self.labels})
 
     def value(self, key: str, value: Any) -> str:

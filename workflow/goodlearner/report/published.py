@@ -23,7 +23,7 @@ class Published:
 
 
 def published_values(target: str, metric: str = "bleu") -> dict[tuple, float]:
-    """By the values of the key columns."""
+    """Return the thesis's values of a target's metric, by the values of the key columns."""
     rows = theirs.rows if (theirs := published(target)) else []
     return {
         tuple(value for key, value in row.items() if key not in ("seed", "metric", "value")): row["value"]

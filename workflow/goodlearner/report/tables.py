@@ -51,7 +51,7 @@ def is_numeric(grid: Grid, column: int) -> bool:
 
 
 def aligned(grid: Grid) -> str:
-    """A Markdown table of the cells as they are."""
+    """Return a Markdown table of the cells as they are, without escaping them."""
     cells = list(grid)
     columns = [
         (max(3, *(len(line[at]) for line in cells)), is_numeric(grid, at)) for at in range(len(grid[0]))
@@ -80,7 +80,10 @@ def tex(text: str) -> str:
 
 
 def latex(grid: Grid, caption: str, name: str = "", style: str = "default", notes: Sequence[str] = ()) -> str:
-    """Needs the booktabs package, and in a paper's style also graphicx, to shrink a wide table."""
+    """Return a LaTeX table.
+
+    It needs booktabs, and in a paper's style also graphicx, to shrink a wide table.
+    """
     wide = [any(len(line[at]) > 45 for line in grid) for at in range(len(grid[0]))]
     paragraph = f"p{{{0.7 / max(1, sum(wide)):.2f}\\linewidth}}"
     columns = "".join(

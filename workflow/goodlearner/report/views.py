@@ -66,14 +66,14 @@ class TradeOffs(Lines):
 
 @dataclass(frozen=True, kw_only=True)
 class Boxes(Panels):
-    """`metrics` are the lower whisker, the three quartiles and the upper whisker."""
+    """Box plots. Its `metrics` are the lower whisker, the three quartiles and the upper whisker."""
 
     y: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Heatmaps(Panels):
-    """A cell for each `x`, in a line for each value of the keys `y`. Each line is sorted."""
+    """Heat maps, with a cell for each `x` and a line for each value of the keys `y`. Each line is sorted."""
 
     y: tuple[str, ...]
 
@@ -87,7 +87,7 @@ class Sheet(View):
 
 @dataclass(frozen=True, kw_only=True)
 class Histograms(Panels):
-    """A bar for each whole `x`, and a line after each of the `edges`."""
+    """Histograms, with a bar for each whole `x` and a line after each of the `edges`."""
 
     edges: tuple[int, ...] = ()
 

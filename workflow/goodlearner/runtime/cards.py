@@ -1,4 +1,4 @@
-"""What the driver says of this machine's GPUs, and whether an environment's PyTorch has kernels for them."""
+"""Lists this machine's GPUs, and checks that an environment's PyTorch has kernels for them."""
 
 import os
 import subprocess
@@ -21,7 +21,7 @@ class Card:
     driver_version: str
 
     def is_called(self, device: str) -> bool:
-        """`device` is an entry of CUDA_VISIBLE_DEVICES."""
+        """Tell whether an entry of CUDA_VISIBLE_DEVICES names this GPU."""
         return device == self.index or (device.startswith("GPU-") and self.uuid.startswith(device))
 
     @property

@@ -21,7 +21,7 @@ def visible_gpus() -> list[str]:
 
 
 def resolved_device(device: str, on_cluster: bool = False) -> str:
-    """A cluster's login node has no GPU to detect."""
+    """Turn `auto` into `cpu` or `cuda`. A cluster is taken to have GPUs, which its login node cannot see."""
     if device != "auto":
         return device
     return "cuda" if on_cluster or visible_gpus() else "cpu"
@@ -42,7 +42,10 @@ def release(locks: list[int | None]) -> None:
 
 
 def try_claim(gpus: list[str], wanted: int, share: int) -> dict[str, list[int | None]]:
-    """The locks of `wanted` GPUs, or nothing. With a `share` over 1, so many such jobs may use each."""
+    """Return the locks of `wanted` GPUs, or nothing if too few are free.
+
+    `share` jobs may use one GPU at once.
+    """
     claimed: dict[str, list[int | None]] = {}
     for seat in range(share):  # an idle GPU before a second seat on a busy one
         for gpu in (gpu for gpu in gpus if gpu not in claimed):

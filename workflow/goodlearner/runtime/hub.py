@@ -1,4 +1,4 @@
-"""Models from the Hugging Face hub, on nodes that cannot reach it."""
+"""Lets compute nodes without a network use the Hugging Face models that `fetch` has downloaded."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from goodlearner.core.locations import cache
 
 
 def fetched_mark(step: Step) -> Path | None:
-    """The file that says that `fetch` has loaded this step's models."""
+    """Return the file that marks that `fetch` has loaded this step's models, if the step has any."""
     match step:
         case Entities(tagger=str() as name):
             return cache("hub") / short_hash(name)
@@ -23,6 +23,9 @@ def fetched_mark(step: Step) -> Path | None:
 
 
 def offline_variables(step: Step) -> dict[str, str]:
-    """transformers asks the hub about a large tokeniser even if it is cached, and fails without an answer."""
+    """Return the variables that keep transformers offline once a step's models are fetched.
+
+    It would ask the hub about a large tokeniser even if that is cached, and fail without an answer.
+    """
     mark = fetched_mark(step)
     return {"HF_HUB_OFFLINE": "1"} if mark and mark.exists() else {}

@@ -1,4 +1,4 @@
-"""What happens just before a step moves into its own environment."""
+"""Prepares the environment, the GPUs and the process variables with which a step's job starts."""
 
 import os
 from pathlib import Path
@@ -66,7 +66,7 @@ def overlay_variables(step: Step, workspace: Workspace) -> dict[str, str]:
 
 
 def prepare(step: Step, workspace: Workspace, fetches: bool = False) -> tuple[str, dict[str, str]]:
-    """The Python and the process variables for `step`, or for the job that `fetches` its models."""
+    """Return the Python and the process variables for `step`, or for the job that `fetches` its models."""
     assert step.environment
     for file in step.parts(File):
         from goodlearner.core.download import fetch  # slow to import for every job

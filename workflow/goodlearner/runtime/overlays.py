@@ -38,14 +38,17 @@ def python_in(prefix: Path) -> Path:
 
 
 def for_scoring(step: Step) -> dict[str, str]:
-    """The dictionaries of Japanese and Korean are large, so only those who need them get them."""
+    """Return the packages that BLEU needs for a step's languages. The Japanese and Korean ones are large."""
     corpora = (corpus for corpus in step.ancestors.values() if isinstance(corpus, Cleaned))
     tokenizers = sorted({language.bleu_tokenizer for corpus in corpora for language in corpus.spoken_as})
     return {name: package for each in tokenizers for name, package in FOR_TOKENIZERS.get(each, {}).items()}
 
 
 def overlay_for(prefix: Path, needed: dict[str, str] = NEEDED) -> Path | None:
-    """`needed` has the requirement for each module."""
+    """Install what the environment lacks of `needed` into a folder of its own, and return that folder.
+
+    `needed` maps each module to its pip requirement. The result is None if nothing is lacking.
+    """
     python = python_in(prefix)
     try:
         answer = subprocess.run(

@@ -1,4 +1,4 @@
-"""Users' own code. A results folder keeps a copy of each plug-in, and its jobs run that copy."""
+"""Loads users' plug-ins. A results folder keeps a copy of each, and its jobs run that copy."""
 
 import ast
 import importlib

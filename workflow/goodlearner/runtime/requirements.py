@@ -1,4 +1,4 @@
-"""What a user's own environment must have, checked before any job is started or queued."""
+"""Checks a user's own environment before any job is started or queued."""
 
 import os
 import re
@@ -16,7 +16,7 @@ ASK_VERSION = "import importlib.metadata as metadata; print(metadata.version('to
 
 
 def check_engine(workspace: Workspace) -> None:
-    """The environments that we build have both a new PyTorch and a compiler."""
+    """Refuse a user's environment whose PyTorch is missing or too old, and warn if it has no compiler."""
     if workspace.engine not in workspace.environments:
         return
     key, prefix = f"`environments.{workspace.engine}`", Path(workspace.environments[workspace.engine])

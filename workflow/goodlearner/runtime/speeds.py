@@ -1,4 +1,4 @@
-"""The speeds that were measured on this user's machines, in the cache."""
+"""Keeps the training speeds that were measured on this user's machines, for the estimates of `plan`."""
 
 import functools
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ def trials_of(workload: Workload) -> Path:
 
 
 def tried_seconds(workload: Workload) -> float | None:
-    """Of an update in its fastest way, on the GPU that last tried this workload."""
+    """Return the seconds of an update in its fastest mode, on the GPU that last tried this workload."""
     paths = sorted(trials_of(workload).glob("[!.]*.json"), key=lambda path: path.stat().st_mtime)
     outcomes = [read_json(path) for path in paths]
     on_latest = (each for each in outcomes if each["hardware"] == outcomes[-1]["hardware"])

@@ -49,7 +49,7 @@ def keep_warm() -> None:
 
 
 def listening_server(address: Path, command: list[str], variables: dict[str, str]) -> None:
-    """Jobs can queue at the socket while the server is still importing."""
+    """Start a warm worker behind a socket, at which jobs can queue while the worker is still importing."""
     address.unlink(missing_ok=True)
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(address))
@@ -73,7 +73,7 @@ def connection_to(command: list[str], variables: dict[str, str], folder: Path) -
 
 
 def run_warm(command: list[str], arguments: list[str], variables: dict[str, str]) -> int | None:
-    """The status of `command arguments` on a warm worker, or none if no worker took it."""
+    """Run a job on a warm worker and return its exit status, or return None if no worker took it."""
     folder = live_folder()
     if not folder or len(str(folder)) + 12 > LONGEST_SOCKET_PATH:
         return None

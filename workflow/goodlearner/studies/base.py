@@ -1,4 +1,4 @@
-"""What a study is made of."""
+"""The classes that a study is made of: the study itself, and its targets."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -16,14 +16,15 @@ Rows = Iterable[tuple[Json, Json]]  # key columns, and a value for each metric
 
 
 def training_seconds(model: Json) -> float:
-    """Of the processor, which other jobs hardly change; on a GPU, of the clock."""
+    """Return a model's training time: processor time, which other jobs hardly change, or on a GPU wall time.
+    """
     is_on_cpu = model.get("device") != "cuda" and "processor_seconds" in model
     return float(model["processor_seconds" if is_on_cpu else "seconds"])
 
 
 @dataclass(frozen=True)
 class Target:
-    """A table or a figure."""
+    """A table or a figure: the steps that it needs, the rows of its CSV, and the view that draws them."""
 
     name: str
     title: str
@@ -44,7 +45,7 @@ class Target:
 
     @property
     def number(self) -> list[int]:
-        """The chapter and the place in it, if it is from the thesis."""
+        """Its chapter and its number there, or an empty list if it is not from the thesis."""
         found = re.fullmatch(r"(?:table|figure)_(\d+)_(\d+)", self.name)
         return [int(part) for part in found.groups()] if found else []
 
@@ -71,7 +72,9 @@ class Target:
 
     @property
     def reading_order(self) -> tuple[bool, bool, list[int], bool, list[int]]:
-        """By chapter, with its tables first; then the talk; then the rest."""
+        """The key that sorts targets by chapter, with tables first, then those of the talk, and then the
+        rest.
+        """
         return (
             bool(self.part),
             not self.number,

@@ -1,4 +1,4 @@
-"""Our own studies enter a registry as those of a plug-in do."""
+"""Registers our own studies, in the same way as a plug-in registers its own."""
 
 from goodlearner.engine.methods.builtin import our_methods
 from goodlearner.registry import Registry

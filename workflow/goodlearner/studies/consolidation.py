@@ -108,7 +108,9 @@ def variants(settings: Settings) -> list[tuple[str, Normalization, Penalty, floa
 
 
 def fine_tuned(settings: Settings, seed: int) -> Steps:
-    """λ = 0 is plain fine-tuning, and one model for all four methods."""
+    """Return the fine-tuned models and their tests. λ = 0 is plain fine-tuning, which all four variants
+    share.
+    """
     steps: dict[object, Step] = {}
     recipe = lasting(settings.recipe, settings.fine_tuning_updates)
     for variant in variants(settings):

@@ -11,7 +11,7 @@ LENGTH_SECTIONS = ("length", "second_opinion.length")
 
 
 def has_other_text(path: str, preset: Json, overrides: Json) -> bool:
-    """Whether the section at `path` reads another corpus than the preset's, or has other subwords."""
+    """Tell whether the section at `path` reads another corpus than the preset's, or has other subwords."""
     own, merged = value_at(preset, path), value_at(overlaid(preset, overrides), path)
     if not isinstance(merged, dict):
         return False
@@ -25,7 +25,8 @@ def has_other_text(path: str, preset: Json, overrides: Json) -> bool:
 
 
 def as_text(subwords: Any) -> Any:
-    """The command line gives every value as text."""
+    """Turn the values of `subwords` into text, as the command line gives them, so that they can be compared.
+    """
     return (
         {key: str(each).lower() for key, each in subwords.items()} if isinstance(subwords, dict) else subwords
     )

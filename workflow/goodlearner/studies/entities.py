@@ -58,7 +58,7 @@ class Settings(Section):
 
 
 def entities(settings: Settings) -> tuple[Entities, ...]:
-    """Those of the test split, then any that are held out from training."""
+    """Return the steps that find names: in the test split, and in any training pairs that are held out."""
     corpus = settings.corpus
     english = (language for language in corpus.languages if corpus.spoken(language).code == "en")
     language = settings.tagged_language or next(english, corpus.languages[0])
@@ -98,7 +98,7 @@ def control_of(threshold: int | str) -> str:
 
 
 def controls(settings: Settings, seed: int) -> dict[tuple[str, int | str], Text]:
-    """For each threshold, as many random pairs as it keeps."""
+    """Return the control for each threshold: as many random pairs as the threshold keeps."""
     return {
         (side, control_of(threshold)): text.only(Control(text.keep, None, seed))
         for (side, threshold), text in thresholded(settings).items()
@@ -120,7 +120,10 @@ def general_test(settings: Settings) -> Text:
 
 
 def recipe_for(text: Text, settings: Settings) -> Recipe:
-    """Made-up names obey a threshold as the corpus's own words do."""
+    """Return the recipe for a training set.
+
+    Made-up names obey its threshold, as the corpus's own words do.
+    """
     recipe, share, transform = settings.recipe, settings.made_up_share, our_methods().transform
     if not share:
         return recipe
@@ -199,7 +202,7 @@ BY_NAME = Lines(x="name_length", metrics=("bleu",), hue=("threshold",), columns=
 
 
 def coloured(view: Lines, settings: Settings) -> Lines:
-    """A control has the colour of its threshold."""
+    """Give each control the colour of its threshold."""
     thresholds = enumerate(settings.thresholds)
     colours = {name: at for at, each in thresholds for name in (str(each), control_of(each))}
     added = (

@@ -43,7 +43,9 @@ class Settings(Section):
 
     @property
     def judged(self) -> modular.Variant:
-        """Row 8 of Table 6.1: the first controller on the last kind of blocks."""
+        """The modular system that people judge, as in row 8 of Table 6.1: the first controller on the last
+        blocks.
+        """
         grid = self.modular_translation
         return modular.Variant(modular.MANY_TO_ONE, grid.controllers[0], grid.blocks[-1])
 
@@ -57,7 +59,10 @@ def systems(table: str, settings: Settings, seed: int) -> Steps:
 
 
 def blind_rows(table: str, settings: Settings, summaries: Summaries) -> Iterator[tuple[str, str, str, str]]:
-    """Id, system, source and translation. Ids follow the translation, so a stale sheet is noticed."""
+    """Yield the id, system, source and translation of each row to judge.
+
+    An id is a hash that includes the translation, so a sheet for other models is noticed.
+    """
     grid = settings.modular_translation
     test = grid.direction(modular.MANY_TO_ONE).test_name(grid.multilingual.corpora[CORPUS_INDEX[table]])
     keys = {

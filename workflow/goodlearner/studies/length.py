@@ -32,7 +32,7 @@ NAMED_BINS = ("train_bins", "sparse_bins", "concatenation_bin", "gap_bins", "exa
 
 @dataclass(frozen=True)
 class BinChoice:
-    """Bins that are to follow from the corpus: round ones, or a number of `quantiles`."""
+    """A request for bins that follow from the corpus: round ones, or a number of `quantiles`."""
 
     quantiles: int | None = None
 
@@ -80,7 +80,8 @@ class Settings(Section):
     @model_validator(mode="wrap")
     @classmethod
     def with_placeholders(cls, given: Any, check: ModelWrapValidatorHandler["Settings"]) -> "Settings":
-        """Until the corpus has been surveyed, made-up bounds let a run be planned and priced."""
+        """Fill in made-up bounds until the corpus has been surveyed, so that a run can be planned and priced.
+        """
         if not (isinstance(given, dict) and (choice := BinChoice.of(given.get("bins")))):
             return check(given)
         settings = check(given | dict.fromkeys(NAMED_BINS) | {"bins": choice.placeholders})
@@ -142,7 +143,10 @@ def census(settings: Settings, side: Side, trained: Iterable[Bin]) -> Census:
 
 
 def evaluation(settings: Settings, train: Text, seed: int) -> Evaluation:
-    """Every model validates on all lengths, and translates the whole test set once."""
+    """Describe a model of `train` and its test.
+
+    Every model validates on all lengths, and translates all of them.
+    """
     is_full = train == settings.text("train")
     recipe = lasting(settings.recipe, settings.full_updates) if is_full else settings.recipe
     model = Model((train,), (replace(settings.text("valid"), limit=settings.valid_size),), recipe, seed)
@@ -241,7 +245,7 @@ def example_systems(settings: Settings, seed: int) -> Steps:
 
 
 def examples(settings: Settings, summaries: Summaries) -> Rows:
-    """The first test sentences of the middle bin: none is picked for its effect."""
+    """Yield the first test sentences of the middle bin, so that none is picked for its effect."""
     bins = example_bins(settings)
     scored = {bin.name: Scored.of(summaries[bin.name]).in_bin("target", bins[1]) for bin in bins}
     matching = scored[bins[1].name]
@@ -273,7 +277,10 @@ def traced_gap(settings: Settings, seed: int) -> Steps:
 
 
 def end_curve(system: str, references: str, scored: Scored, settings: Settings) -> Rows:
-    """A hypothesis counts as zero once it has ended. Position 1 is the first output token."""
+    """Yield the mean probability of ending at each position from 1.
+
+    A hypothesis counts as 0 once it has ended.
+    """
     curves = scored["end_probabilities"]
     for step in range(int(1.5 * settings.bins[-1]) if curves else 0):
         mean = sum(curve[step] for curve in curves if step < len(curve)) / len(curves)

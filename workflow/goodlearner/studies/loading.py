@@ -1,4 +1,4 @@
-"""The user's config, laid over a preset and checked."""
+"""Loads the config: lays the user's values over a preset, checks them, and chooses any automatic bins."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -55,7 +55,7 @@ class Config:
 
     @cached_property
     def variants(self) -> list[tuple[dict[str, str], "Config"]]:
-        """For each combination of the `sweep`: its key columns, and its config."""
+        """The key columns and the config of each combination of the `sweep`."""
         found = []
         for point, values in points_of(self.general.sweep, self.values):
             try:
@@ -101,12 +101,14 @@ class Config:
 
     @property
     def workspace(self) -> Workspace:
-        """Enough to find and read the steps' folders."""
+        """A workspace that is enough to find and read the steps' folders."""
         return self.summaries_from or Workspace(str(self.results))
 
     @property
     def label(self) -> str:
-        """Stands on every table and figure, so that a small run is never taken for the thesis's."""
+        """The words that stand on every table and figure, so that a small run is never taken for the
+        thesis's.
+        """
         general = self.general
         named = f"{general.name}, " if general.name != general.preset else ""
         return f"{named}preset {general.preset}" + (f": {general.caveat}" if general.caveat else "")
@@ -131,7 +133,7 @@ def stated_in_full(values: Json, registry: Registry, filler: Filler = present_de
 
 
 def is_saved(values: Json, registry: Registry) -> bool:
-    """Whether it has a name and the whole of every study, as the config.yaml of a results folder has."""
+    """Tell whether a config has a name and the whole of every study, as that of a results folder has."""
     return "name" in values and all(
         isinstance(values.get(name), dict)
         and set(lacking(registry.studies[name].settings, values[name]))
@@ -141,7 +143,10 @@ def is_saved(values: Json, registry: Registry) -> bool:
 
 
 def with_preset(overrides: Json, registry: Registry) -> Json:
-    """A saved config takes only the studies that its release did not have."""
+    """Lay the user's values over their preset.
+
+    A saved config takes only the studies that it lacks from there.
+    """
     chosen = str(overrides.get("preset", "laptop"))
     base = overlaid(
         {name: study.defaults_under(chosen) for name, study in registry.studies.items()}, preset(chosen)

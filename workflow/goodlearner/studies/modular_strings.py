@@ -70,7 +70,10 @@ def grid(settings: Settings, seed: int) -> dict[Controllers, Evaluation]:
 
 
 def with_soft_tests(settings: Settings, seed: int) -> Steps:
-    """The thesis tests with hard masks, which a model that trained on soft ones has never met."""
+    """Add tests with soft masks.
+
+    The thesis tests with hard ones, which a model that trained soft has never met.
+    """
     tests = grid(settings, seed)
     soft = (each for each in tests if each.sampling == "soft" and settings.soft_test)
     return {**tests, **{(each, TESTED_SOFT): replace(tests[each], soft_masks=True) for each in soft}}
@@ -115,7 +118,8 @@ def most_information(summary: Json) -> Sample:
 
 
 def most_specialised(settings: Settings, summaries: Summaries) -> Rows:
-    """The module with the lowest task entropy, and the one that tells most about the task."""
+    """Yield each model's lowest task entropy of any module, and its highest mutual information with the task.
+    """
     for keys, summary, modules in models(summaries):
         most = Estimate(max(each.mutual_information for each in modules), partial(most_information, summary))
         yield keys, {"task_entropy": min(each.task_entropy for each in modules), "mutual_information": most}

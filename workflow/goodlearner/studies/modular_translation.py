@@ -85,7 +85,7 @@ def baseline(settings: Settings, setting: str, seed: int) -> Evaluation:
 
 
 def candidates(settings: Settings, wanted: list[Variant], seed: int) -> dict[tuple[Variant, Any], Evaluation]:
-    """By variant and budget; a baseline has none."""
+    """Return the evaluations to choose from, by variant and budget. A baseline's budget is None."""
     evaluations: dict[tuple[Variant, Any], Evaluation] = {}
     for variant in wanted:
         plain = baseline(settings, variant.setting, seed)
@@ -105,7 +105,7 @@ def for_choosing(evaluations: dict[Any, Evaluation]) -> dict[tuple[str, Any], St
 
 
 def chosen(settings: Settings, summaries: Summaries, variant: Variant) -> tuple[Variant, Any]:
-    """The key of the candidate with the best validation score."""
+    """Return the key of a variant's candidate with the best validation score."""
     recipe = settings.multilingual.recipe
     keys = [key for kind, key in summaries if kind == "model" and key[0] == variant]
     return max(keys, key=lambda key: recipe.validation_merit(summaries["model", key]["curve"]))
@@ -117,7 +117,7 @@ def one_way_grids(settings: Settings, seed: int) -> Steps:
 
 
 def by_budget(settings: Settings, summaries: Summaries) -> Rows:
-    """BLEU is over the test sets of all languages together."""
+    """Yield each model's selection and BLEU, which is over the test sets of all languages together."""
     for variant, budget in (key for kind, key in summaries if kind == "translations"):
         summary = summaries["translations", (variant, budget)]
         plain = estimates(
@@ -146,7 +146,7 @@ def by_budget(settings: Settings, summaries: Summaries) -> Rows:
 
 
 def table_rows(setting: str, settings: Settings) -> Iterator[tuple[int, Variant]]:
-    """Numbered after the bilingual systems, as in the thesis."""
+    """Number the multilingual systems of a table. They follow the bilingual ones, as in the thesis."""
     rows = variants(settings, setting) + variants(settings, MANY_TO_MANY)
     return enumerate(rows, len(settings.multilingual.corpora) + 1)
 
@@ -190,7 +190,7 @@ def score_table(setting: str, settings: Settings) -> Table:
 
 
 def inspected(settings: Settings, setting: str) -> Variant:
-    """The tables' first modular row: by default, token controllers on all blocks."""
+    """Return the variant whose modules are shown, which is the tables' first modular row."""
     return variants(settings, setting)[1]
 
 

@@ -34,7 +34,7 @@ METRICS = ("bleu", "chrf")
 
 
 class Updates(Section):
-    """For the systems that train longer or shorter than the recipe says."""
+    """The numbers of updates for the systems that train longer or shorter than the recipe says."""
 
     joint: PositiveInt | None = None  # on all corpora, or all high-resource ones
     low: PositiveInt | None = None  # on low-resource corpora alone
@@ -77,7 +77,7 @@ class Settings(Section):
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        """Holds every token and language tag from the start."""
+        """The joint vocabulary, which holds the tokens and the tags of all languages from the start."""
         languages = sorted({language for corpus in self.corpora for language in corpus.languages})
         return Vocabulary.of(*self.corpora, subwords=self.subwords, tags=tuple(languages))
 
@@ -106,7 +106,10 @@ class Direction:
         )
 
     def test_name(self, corpus: Cleaned) -> str:
-        """Such as `de-en`. Domains of one language pair are told apart by their corpus."""
+        """Name a corpus's test set, such as `de-en`.
+
+        Domains of one language pair are told apart by their corpus.
+        """
         text, other = self.text(corpus, "test", False), self.settings.other_language
         has_twin = [other(each) for each in self.settings.corpora].count(other(corpus)) > 1
         direction = f"{text.source}-{text.target}"
@@ -121,7 +124,10 @@ class Direction:
         return self.test_name(corpora[0]).replace("-", "→", 1)
 
     def system(self, name: str, corpora: Sequence[Cleaned], updates: int | None, *parents: Parent) -> System:
-        """A fine-tuned system is validated and tested on the old corpora too."""
+        """Describe a system that trains on `corpora`.
+
+        One with parents is validated and tested on the old ones too.
+        """
         settings, known = self.settings, [*(self.settings.high if parents else []), *corpora]
         many_targets = len({settings.other_language(corpus) for corpus in settings.corpora}) > 1
         tagged = self.from_pivot and many_targets and (len(known) > 1 or name == self.arrow("high"))
@@ -139,7 +145,7 @@ class Direction:
         return self.system(self.arrow("all"), self.settings.corpora, self.settings.updates.joint)
 
     def systems(self) -> Iterator[System]:
-        """In the order of the thesis's rows."""
+        """Yield the systems in the order of the thesis's rows."""
         settings, updates = self.settings, self.settings.updates
         yield from map(self.bilingual, settings.corpora)
         yield self.joint()

@@ -110,7 +110,9 @@ def pretrained(
 
 
 def candidates(settings: Settings, system: tuple[str, str, int], seed: int) -> dict[float, Model]:
-    """By λ or the weight of the LM loss, which is 0 where there is none to choose."""
+    """Return a system's models by their λ or their weight of the LM loss, which is 0 if there is none to
+    choose.
+    """
     name, sides, depth = system
     if system == BACK_TRANSLATION:
         return {0.0: with_back_translation(settings, seed)}
@@ -137,7 +139,7 @@ def steps_for(settings: Settings, systems: list[tuple[str, str, int]], seed: int
 
 
 def chosen(settings: Settings, summaries: Summaries) -> dict[tuple[str, str, int], float]:
-    """Each system's λ with the best validation score."""
+    """Return each system's λ with the best validation score."""
     validated: dict[tuple[str, str, int], dict[float, float]] = {}
     for (system, strength, kind), summary in summaries.items():
         if kind == "model":

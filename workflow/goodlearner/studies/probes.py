@@ -47,7 +47,7 @@ class Settings(Section):
 
     @property
     def added(self) -> dict[str, Entry]:
-        """Those of `only` that are a plug-in's."""
+        """The probes in `only` that come from a plug-in."""
         return self._added
 
     @property

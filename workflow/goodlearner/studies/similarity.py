@@ -42,7 +42,10 @@ class Settings(Section):
 
 
 def filtered(settings: Settings, seed: int = 0) -> dict[Filter, Text]:
-    """Both sides share the random order, and all methods the whole corpus."""
+    """Return the training set of each filter.
+
+    Both sides share the random order, and all methods the whole corpus.
+    """
     whole = Text.of(settings.ids, "train")
     texts: dict[Filter, Text] = {}
     for method, side, removed in product(settings.methods, SIDES, [0, *settings.removed]):
@@ -54,7 +57,7 @@ def filtered(settings: Settings, seed: int = 0) -> dict[Filter, Text]:
 
 
 def controls(settings: Settings, seed: int) -> dict[Filter, Text]:
-    """Each removes random pairs that are as long, on the ranked side, as those that its method removes."""
+    """Return each method's control, which removes random pairs of the same lengths on the ranked side."""
     return {
         (method + CONTROL, side, removed): (
             text.only(Control(text.keep, side, seed)) if isinstance(text.keep, LeastSimilar) else text
@@ -94,7 +97,7 @@ def censuses(settings: Settings, summaries: Summaries) -> list[tuple[Filter, Jso
 
 
 def lengths(settings: Settings, summaries: Summaries) -> Rows:
-    """The test set's distribution is scaled up to the size of each filtered corpus."""
+    """Yield the length histogram of each filtered corpus, and the test set's scaled up to the same size."""
     test = summaries["census"]["texts"]["test"]
     in_test = test["target"]["lengths"]
     longest = next(

@@ -45,7 +45,10 @@ def under_one_vocabulary(corpora: dict[str, Cleaned]) -> dict[str, Encoded]:
 
 
 def exact_matches(model: Model, tests: dict[str, Text], longest: int, *checkpoints: str) -> Evaluation:
-    """Greedy, because with so few symbols unlikely early ends fill a beam."""
+    """Describe a test by exact match.
+
+    It decodes greedily, as with so few symbols early ends would fill a beam.
+    """
     decoding = Decoding(beam=1, max_length=2 * longest)
     return Evaluation(model, tuple(tests.items()), decoding, ("accuracy",), ("chosen", *checkpoints))
 

@@ -95,7 +95,7 @@ def in_turn(settings: Settings, seed: int) -> Steps:
 
 
 def composed(settings: Settings, seed: int) -> Steps:
-    """Both flags are on only in the test."""
+    """Describe a model that learns to flip and to reverse apart. Both flags are on only in the test."""
     bin = train_bin(settings)
     tasks = under_one_vocabulary(
         {task: string_corpus(f"flags-{task}", task, settings.sizes, bin, [bin], flags=True) for task in FLAGS}
@@ -115,7 +115,7 @@ def by_flags(settings: Settings, evaluations: Summaries) -> Rows:
 
 
 def in_letter_bin(scored: Scored, bin: Bin) -> Scored:
-    """Bins count a string's letters, not its label."""
+    """Select the strings whose number of letters, without the task's label, lies in `bin`."""
     return scored.in_bin("source", Bin(bin.low + LABEL_TOKENS, bin.high + LABEL_TOKENS))
 
 

@@ -62,7 +62,7 @@ class Entry(Section):
 
     @property
     def fingerprint(self) -> str:
-        """Of its own `version`, and of the weights or outputs that it names."""
+        """A hash of the entry's `version`, and of the weights or the outputs that it names."""
         files: list[Path] = []
         match self.described(()):
             case Command(command) if not is_sealed(command):

@@ -1,4 +1,4 @@
-"""The corpus chain: cleaned text, tokens, a vocabulary, ids."""
+"""The steps that turn raw text into model input: cleaning, tokenising, learning subwords and encoding."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -11,18 +11,18 @@ SPLITS = ("train", "valid", "test", "holdout")
 
 
 def reads_localisation_files(step: Step) -> bool:
-    """Whether a source is PO, XLIFF or TMX, or an archive that may hold one."""
+    """Tell whether a step reads a PO, XLIFF or TMX file, or an archive that may hold one."""
     return any(table.format in ("po", "xliff", "xml", "zip") for table in step.parts(Table))
 
 
 def edits_strings(step: Step) -> bool:
-    """Whether it rests on generated strings, and not on anyone's text."""
+    """Tell whether a step is made from the generated string-editing tasks rather than from real text."""
     return any(any(each.parts(Strings)) for each in step.ancestors.values())
 
 
 @dataclass(frozen=True)
-class Corpus(Step):
-    """Plain text, for each split and language."""
+class Corpus(Step, kind="Corpus"):
+    """A step that writes plain text, one file for each split and language."""
 
     summary = "stats.json"
     name: str
@@ -37,8 +37,8 @@ class Corpus(Step):
 
 
 @dataclass(frozen=True)
-class Pool(Description):
-    """The training sources from which a corpus takes its missing splits."""
+class Pool(Description, kind="Pool"):
+    """The training text of one corpus, from which its missing validation and test splits are taken."""
 
     languages: tuple[str, ...]
     side: int  # the language whose sentence names a pair in every corpus
@@ -48,8 +48,8 @@ class Pool(Description):
 
 
 @dataclass(frozen=True)
-class Partition(Step):
-    """The groups of near-duplicates that some corpora hold out."""
+class Partition(Step, kind="Partition"):
+    """Groups the near-duplicate sentences of some corpora, so that a group is held out as a whole."""
 
     summary = "partition.json"
     verb = "Grouping"
@@ -67,7 +67,7 @@ class Partition(Step):
 
 
 @dataclass(frozen=True)
-class Cleaned(Corpus):
+class Cleaned(Corpus, kind="Cleaned"):
     """A corpus read from its sources. A split without sources is taken from the training text."""
 
     train: tuple[Source, ...]
@@ -95,7 +95,8 @@ class Cleaned(Corpus):
 
     @property
     def shields_named_splits(self) -> bool:
-        """Whether a training pair is dropped if a test or validation file has its source."""
+        """Whether training pairs are dropped if their source is also in the user's test or validation file.
+        """
         return bool(self.spoken_as and (self.valid or self.test))
 
     @property
@@ -106,13 +107,18 @@ class Cleaned(Corpus):
 
     @property
     def key_side(self) -> int:
-        """English if it has that, so that no test sentence is trained on in another language pair."""
+        """The index of the language whose sentence decides which split a pair goes to.
+
+        It is English if the corpus has that, so that no test sentence is trained on in another language pair.
+        """
         codes = [self.spoken(language).code for language in self.languages]
         return codes.index("en") if "en" in codes else 0
 
     @property
     def pool(self) -> Pool | None:
-        """If it is parallel, and takes a split that scores are measured on from its training text."""
+        """The text that its validation or test split is taken from, or None if it takes neither from
+        training.
+        """
         taken = {split for split in self.splits if not getattr(self, split)}
         if len(self.languages) == 1 or taken.isdisjoint({"valid", "test"}):
             return None
@@ -123,7 +129,7 @@ class Cleaned(Corpus):
 
 
 def spoken_in(step: Step, language: str) -> Language:
-    """The standard form of one of its languages, which the corpus behind it knows."""
+    """Return the standard form of a language code, as the corpus that `step` is made from has recorded it."""
     for corpus in (step, *step.ancestors.values()):
         if isinstance(corpus, Cleaned) and corpus.spoken_as and language in corpus.languages:
             return corpus.spoken_as[corpus.languages.index(language)]
@@ -131,7 +137,7 @@ def spoken_in(step: Step, language: str) -> Language:
 
 
 @dataclass(frozen=True)
-class Tokenized(Step):
+class Tokenized(Step, kind="Tokenized"):
     summary = "tokens.json"
     verb = "Tokenising"
     corpus: Corpus
@@ -144,7 +150,7 @@ class Tokenized(Step):
 
 
 @dataclass(frozen=True)
-class Subwords(Description):
+class Subwords(Description, kind="Subwords"):
     method: Literal["lossless", "bpe", "sentencepiece", "words"]
     size: int = field(default=0, metadata={"ge": 0, "le": 10**6})  # merges; for `sentencepiece`, pieces
     moses: bool = False
@@ -159,8 +165,8 @@ class Subwords(Description):
 
 
 @dataclass(frozen=True)
-class Vocabulary(Step):
-    """Subwords and their ids, learned from all languages of the training texts."""
+class Vocabulary(Step, kind="Vocabulary"):
+    """Learns the subwords and their ids from all languages of some training texts."""
 
     summary = "vocabulary.json"
     verb = "Learning"
@@ -179,8 +185,8 @@ class Vocabulary(Step):
 
 
 @dataclass(frozen=True)
-class Ids(Step):
-    """A corpus as arrays of ids."""
+class Ids(Step, kind="Ids"):
+    """A step that writes a corpus as arrays of subword ids."""
 
     summary = "ids.json"
     verb = "Encoding"
@@ -205,20 +211,20 @@ class Ids(Step):
 
 
 @dataclass(frozen=True)
-class Encoded(Ids):
+class Encoded(Ids, kind="Encoded"):
     tokens: Tokenized
     vocabularies: tuple[Vocabulary, ...]  # one a language
 
     @classmethod
     @built_once
     def of(cls, corpus: Corpus, *vocabularies: Vocabulary) -> "Encoded":
-        """`corpus` under one joint vocabulary, or one for each of its languages."""
+        """Encode `corpus` with one joint vocabulary, or with one for each of its languages."""
         each = vocabularies * len(corpus.languages) if len(vocabularies) == 1 else vocabularies
         return cls(each[0].subwords.words_of(corpus), each)
 
     @classmethod
     def alone(cls, corpus: Corpus, subwords: Subwords) -> "Encoded":
-        """`corpus` under a joint vocabulary of its own."""
+        """Encode `corpus` with a joint vocabulary that is learned from it alone."""
         return cls.of(corpus, Vocabulary.of(corpus, subwords=subwords))
 
     @property

@@ -1,4 +1,4 @@
-"""What a model reads: lines picked from an encoded corpus, and corpora derived from others."""
+"""The datasets that models read: filtered views of an encoded corpus, and corpora derived from others."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -13,8 +13,8 @@ SIDES: tuple[Side, ...] = ("source", "target")
 
 
 @dataclass(frozen=True)
-class Bin(Description):
-    """Lengths in (low, high], without the end token."""
+class Bin(Description, kind="Bin"):
+    """A length bin. It holds the lengths in (low, high], in subwords and without the end token."""
 
     low: int
     high: int
@@ -28,7 +28,7 @@ class Bin(Description):
 
 
 @dataclass(frozen=True)
-class InBins(Description):
+class InBins(Description, kind="InBins"):
     side: Side
     bins: tuple[Bin, ...]
 
@@ -38,8 +38,8 @@ class InBins(Description):
 
 
 @dataclass(frozen=True)
-class ShortWords(Description):
-    """Pairs in which no word of one side has more than `threshold` subwords."""
+class ShortWords(Description, kind="ShortWords"):
+    """A filter that keeps the pairs in which no word of one side has more than `threshold` subwords."""
 
     side: Side
     threshold: int
@@ -50,8 +50,8 @@ class ShortWords(Description):
 
 
 @dataclass(frozen=True)
-class Ranking(Step):
-    """Training lines, from the most to the least like the holdout split."""
+class Ranking(Step, kind="Ranking"):
+    """Orders the training lines by their similarity to the holdout split, the most similar first."""
 
     summary = "ranking.json"
     verb = "Ranking"
@@ -66,7 +66,7 @@ class Ranking(Step):
 
 
 @dataclass(frozen=True)
-class LeastSimilar(Description):
+class LeastSimilar(Description, kind="LeastSimilar"):
     ranking: Ranking
     removed: int
 
@@ -76,8 +76,11 @@ class LeastSimilar(Description):
 
 
 @dataclass(frozen=True)
-class Control(Description):
-    """Random pairs, as many as a filter keeps, and perhaps with the same lengths on one side."""
+class Control(Description, kind="Control"):
+    """A filter that keeps random pairs, as many as the filter `like` does.
+
+    With `lengths_of`, the pairs also have the same lengths on that side.
+    """
 
     like: ShortWords | LeastSimilar
     lengths_of: Side | None
@@ -92,8 +95,12 @@ Keep = InBins | ShortWords | LeastSimilar | Control
 
 
 @dataclass(frozen=True)
-class Text(Description):
-    """Lines of one split, in one direction. A language model's text has no source."""
+class Text(Description, kind="Text"):
+    """Some lines of one split of an encoded corpus, in one direction. It selects by index, and copies
+    nothing.
+
+    A language model's view has no source.
+    """
 
     ids: Ids
     split: str
@@ -106,7 +113,7 @@ class Text(Description):
 
     @classmethod
     def of(cls, ids: Ids, split: str, limit: int | None = None) -> "Text":
-        """A split in the corpus's own direction."""
+        """Return a view of a whole split, from the corpus's first language into its last."""
         source = ids.languages[0] if len(ids.languages) > 1 else None
         return cls(ids, split, source, ids.languages[-1], limit=limit)
 
@@ -141,8 +148,8 @@ class Text(Description):
 
 
 @dataclass(frozen=True)
-class Concatenated(Ids):
-    """Shuffled pairs, joined until their target lies in `bin`."""
+class Concatenated(Ids, kind="Concatenated"):
+    """A synthetic corpus of shuffled pairs that are concatenated until their target length lies in `bin`."""
 
     text: Text
     bin: Bin
@@ -160,8 +167,11 @@ class Concatenated(Ids):
 
 
 @dataclass(frozen=True)
-class Census(Step):
-    """Sizes and distributions of some texts. It stops the run, before any training, if one is empty."""
+class Census(Step, kind="Census"):
+    """Counts the sizes and length distributions of some datasets.
+
+    It stops the run, before any training, if one of them is empty.
+    """
 
     summary = "census.json"
     verb = "Counting"
@@ -176,8 +186,8 @@ class Census(Step):
 
 
 @dataclass(frozen=True)
-class Overview(Step):
-    """The lengths of every split, and how far the test split can be trusted."""
+class Overview(Step, kind="Overview"):
+    """Measures the lengths in every split, and how much the test split overlaps with the training text."""
 
     summary = "overview.json"
     verb = "Surveying"
@@ -190,8 +200,8 @@ class Overview(Step):
 
 
 @dataclass(frozen=True)
-class Entities(Step):
-    """The lines of a split with exactly one entity, which has the same form on both sides."""
+class Entities(Step, kind="Entities"):
+    """Finds the lines of a split that have exactly one named entity, written the same on both sides."""
 
     summary = "entities.json"
     verb = "Tagging"
@@ -210,14 +220,14 @@ class Entities(Step):
 
 
 @dataclass(frozen=True)
-class WithoutEntities(Corpus):
-    """A corpus less the training lines in `entities`, which are held out for testing."""
+class WithoutEntities(Corpus, kind="WithoutEntities"):
+    """A corpus without the training lines that `entities` lists, which are held out for testing."""
 
     entities: Entities
 
 
 @dataclass(frozen=True)
-class Substituted(Corpus):
+class Substituted(Corpus, kind="Substituted"):
     """A test split in which every entity is replaced by a random name of each length in turn."""
 
     entities: tuple[Entities, ...]

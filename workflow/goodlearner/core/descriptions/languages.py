@@ -16,7 +16,7 @@ TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*")
 
 
 @dataclass(frozen=True)
-class Language(Description):
+class Language(Description, kind="Language"):
     code: str
     script: str | None = None  # none under `text_edition: 1`, which takes a code as it is written
 
@@ -35,7 +35,11 @@ class Language(Description):
 
 @cache
 def standard(language: "str | Language") -> Language:
-    """`ko`, `kor`, `ko_KR` and `kor_Hang` are all Korean. Only the config's process needs the library."""
+    """Return the language and script that a code stands for: `ko`, `kor`, `ko_KR` and `kor_Hang` are all
+    Korean.
+
+    The training environments lack `langcodes`, so they are only ever given a `Language`.
+    """
     if isinstance(language, Language):
         return language
     import langcodes

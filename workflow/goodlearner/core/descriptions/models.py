@@ -1,4 +1,4 @@
-"""Models, and what is computed with them."""
+"""The steps that train a model, and those that translate, score or export with one."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -19,8 +19,8 @@ UNSTABLE = "unstable"  # in the summaries of a model that was given up, and of i
 
 
 @dataclass(frozen=True)
-class Method(Description):
-    """A regulariser or a batch transform from the registry."""
+class Method(Description, kind="Method"):
+    """Names a regulariser or a batch transform from the registry, with its options."""
 
     name: str
     code: str  # the hash of its plug-in, if it is not ours
@@ -36,8 +36,8 @@ class Method(Description):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe(Description):
-    """A model's shape and training; docs/keys.md explains each field."""
+class Recipe(Description, kind="Recipe"):
+    """A model's architecture and training hyperparameters. docs/keys.md explains each field."""
 
     width: int = within(gt=2, multiple_of=2)
     ffn_width: int = within(gt=0)
@@ -85,18 +85,18 @@ class Recipe(Description):
             raise ValueError("a linear schedule needs updates or epochs. Set `schedule: inverse_sqrt`.")
 
     def merit(self, validation: dict[str, float]) -> float:
-        """A validation's score, signed so that higher is better."""
+        """Return the score of one validation that `select_by` names, negated where lower is better."""
         return (
             -validation[self.select_by] if self.select_by in ("loss", "ter") else validation[self.select_by]
         )
 
     def validation_merit(self, curve: list[dict[str, float]]) -> float:
-        """Of the checkpoint that is tested."""
+        """Return the validation score of the checkpoint that is tested, from the model's validation curve."""
         return max(map(self.merit, curve if self.checkpoint == "best" else curve[-1:]))
 
 
 @dataclass(frozen=True)
-class Decoding(Description):
+class Decoding(Description, kind="Decoding"):
     beam: int = within(gt=0, le=1000)
     length_penalty: float = 0.6
     max_length: int | None = within(gt=0, le=10_000, default=None)  # by default, above every reference
@@ -106,8 +106,8 @@ class Decoding(Description):
 
 
 @dataclass(frozen=True)
-class Consolidation(Description):
-    """An EWC penalty (eq. 5.2, 5.10)."""
+class Consolidation(Description, kind="Consolidation"):
+    """The settings of an elastic weight consolidation (EWC) penalty (eq. 5.2, 5.10)."""
 
     fisher: "Fisher"
     strength: float  # λ
@@ -117,15 +117,15 @@ class Consolidation(Description):
 
 
 @dataclass(frozen=True)
-class Rehearsal(Description):
-    """Replay of a `share` of the old training pairs."""
+class Rehearsal(Description, kind="Rehearsal"):
+    """The settings of experience replay: a `share` of the old training pairs is trained on again."""
 
     texts: tuple[Text, ...]
     share: float
 
 
 @dataclass(frozen=True)
-class Protection(Description):
+class Protection(Description, kind="Protection"):
     """Freezes the `share` of the heads and feed-forward modules that the old tasks used most."""
 
     fishers: tuple["Fisher", ...]
@@ -133,8 +133,10 @@ class Protection(Description):
 
 
 @dataclass(frozen=True)
-class Parent(Description):
-    """A trained model that another starts from, and how the child is held to it."""
+class Parent(Description, kind="Parent"):
+    """The trained model that another is initialised from, and what keeps the child from forgetting it."""
+
+    stored_names = {"ewc": "consolidation", "replay": "rehearsal", "freezing": "protection"}
 
     model: "Model"
     into: Literal["all", "encoder", "decoder"] = "all"  # a language model fills one stack's first layers
@@ -159,12 +161,12 @@ def present(features: dict[str, Any]) -> list[str]:
 
 
 def common_slug(texts: tuple[Text, ...]) -> str:
-    """The texts' slugs as one, with each word once."""
+    """Join the datasets' names into one for a folder, using each word only once."""
     return "-".join(dict.fromkeys(word for text in texts for word in text.slug.split("-")))
 
 
 @dataclass(frozen=True)
-class Model(Step):
+class Model(Step, kind="Model"):
     summary = "model.json"
     verb = "Training"
     environment = "fairseq"
@@ -215,8 +217,8 @@ class Model(Step):
 
 
 @dataclass(frozen=True)
-class Fisher(Step):
-    """The diagonal of the empirical Fisher matrix at a model's chosen checkpoint (eq. 5.7)."""
+class Fisher(Step, kind="Fisher"):
+    """Estimates the diagonal of the empirical Fisher matrix at a model's chosen checkpoint (eq. 5.7)."""
 
     summary = "fisher.json"
     verb = "Estimating"
@@ -234,8 +236,8 @@ class Fisher(Step):
 
 
 @dataclass(frozen=True)
-class Evaluation(Step):
-    """A model's translations of named test sets, with statistics for each sentence."""
+class Evaluation(Step, kind="Evaluation"):
+    """Translates some named test sets with a model, and keeps each sentence's metric statistics."""
 
     summary = "scores.json"
     verb = "Testing"
@@ -272,8 +274,8 @@ class Evaluation(Step):
 
 
 @dataclass(frozen=True)
-class OutsideEvaluation(Step):
-    """The same statistics for another system's output file."""
+class OutsideEvaluation(Step, kind="OutsideEvaluation"):
+    """Scores another system's output file, with the same statistics as an `Evaluation` has."""
 
     summary = "outside.json"
     verb = "Scoring"
@@ -287,8 +289,8 @@ class OutsideEvaluation(Step):
 
 
 @dataclass(frozen=True)
-class Comet(Step):
-    """COMET scores for an evaluation's translations; `scorers` pairs a metric's name with its model."""
+class Comet(Step, kind="Comet"):
+    """Scores an evaluation's translations with COMET. `scorers` pairs each metric's name with its model."""
 
     summary = "comet.json"
     verb = "Scoring"
@@ -307,7 +309,7 @@ class Comet(Step):
 
 
 @dataclass(frozen=True)
-class BackTranslated(Corpus):
+class BackTranslated(Corpus, kind="BackTranslated"):
     """Monolingual training text, paired with a model's translations of it."""
 
     summary = "back_translation.json"
@@ -319,8 +321,8 @@ class BackTranslated(Corpus):
 
 
 @dataclass(frozen=True)
-class Translation(Step):
-    """Standard input, translated in one of a model's directions. It leaves no folder."""
+class Translation(Step, kind="Translation"):
+    """Translates standard input in one of a model's directions. It leaves no folder."""
 
     environment = "fairseq"
     model: Model
@@ -334,7 +336,7 @@ class Translation(Step):
 
 
 @dataclass(frozen=True)
-class Export(Step):
+class Export(Step, kind="Export"):
     """Writes a model for another toolkit into `destination`. It leaves no folder among the results."""
 
     environment = "fairseq"

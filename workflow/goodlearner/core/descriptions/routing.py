@@ -12,8 +12,8 @@ Stacks = Literal["encoder", "decoder", "both"]
 
 
 @dataclass(frozen=True)
-class Gating(Description):
-    """What all Gumbel-sigmoid controllers of a study share."""
+class Gating(Description, kind="Gating"):
+    """The settings that all Gumbel-sigmoid controllers of a study share."""
 
     budget_weight: float = within(ge=0)
     anneal_rate: float = within(ge=0)
@@ -24,7 +24,7 @@ class Gating(Description):
 
 
 @dataclass(frozen=True)
-class Controllers(Description):
+class Controllers(Description, kind="Controllers"):
     method = "controllers"
     blocks: Blocks
     pooling: Pooling
@@ -38,7 +38,7 @@ class Controllers(Description):
 
 
 @dataclass(frozen=True)
-class HeadSubsets(Description):
+class HeadSubsets(Description, kind="HeadSubsets"):
     """Each sentence uses `size` attention heads, the same in all layers, and learns which by EM."""
 
     method = "head_subsets"

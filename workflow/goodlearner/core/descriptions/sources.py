@@ -1,4 +1,4 @@
-"""Where raw text comes from, and how it is laid out."""
+"""Descriptions of the files that raw text is read from, and of their layouts."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ FORMATS |= dict.fromkeys(["xliff", "xlf", "sdlxliff", "mqxliff", "mxliff"], "xli
 
 
 @dataclass(frozen=True)
-class File(Description):
+class File(Description, kind="File"):
     """A local file or a download. Its identity is its checksum, or its address where none is known."""
 
     identity: str
@@ -29,15 +29,15 @@ class File(Description):
 
 
 @dataclass(frozen=True)
-class Aligned(Description):
-    """One file a language, line by line."""
+class Aligned(Description, kind="Aligned"):
+    """Parallel text as one file for each language, aligned line by line."""
 
     files: tuple[File, ...]
     layout: str = "plain"  # or: segments (SGML, XML), tagged (IWSLT training files), wikipedia
 
 
 @dataclass(frozen=True)
-class Columns(Description):
+class Columns(Description, kind="Columns"):
     """A tab-separated file under `text_edition: 1`. Columns are picked by name, or by number from 1."""
 
     file: File
@@ -47,8 +47,8 @@ class Columns(Description):
 
 
 @dataclass(frozen=True)
-class Catalogues(Description):
-    """The gettext catalogues of some wheels, from English into `language`."""
+class Catalogues(Description, kind="Catalogues"):
+    """The gettext catalogues in some Python wheels, as pairs of English and `language`."""
 
     wheels: tuple[File, ...]
     language: str
@@ -57,7 +57,7 @@ class Catalogues(Description):
 
 
 @dataclass(frozen=True)
-class Sittings(Description):
+class Sittings(Description, kind="Sittings"):
     """The distinct sentences of some days of the European Parliament, from an archive of XML files."""
 
     archive: File
@@ -67,7 +67,7 @@ class Sittings(Description):
 
 
 @dataclass(frozen=True)
-class Strings(Description):
+class Strings(Description, kind="Strings"):
     """One of several disjoint samples of strings with lengths in (low, high], and their edited forms."""
 
     task: str
@@ -83,8 +83,8 @@ class Strings(Description):
 
 
 @dataclass(frozen=True)
-class Table(Description):
-    """One file in any of `FORMATS`. docs/keys.md explains each field."""
+class Table(Description, kind="Table"):
+    """A file of rows in any of `FORMATS`. docs/keys.md explains each field."""
 
     file: File
     format: str
@@ -99,14 +99,14 @@ class Table(Description):
 
 
 @dataclass(frozen=True)
-class Sides(Description):
-    """One file a language, and one for each further reference, in any format."""
+class Sides(Description, kind="Sides"):
+    """Parallel text as one file for each language and each further reference, in any format."""
 
     tables: tuple[Table, ...]
 
 
 def format_of(name: str) -> str | None:
-    """By its ending, whether or not it is compressed."""
+    """Return the format that a file name's ending stands for, looking past the ending of a compression."""
     return FORMATS.get(re.sub(r"\.(gz|bz2|xz|zst)$", "", name.lower()).rpartition(".")[2])
 
 

@@ -1,4 +1,4 @@
-"""A description's identity, its dependencies, and its passage to another process."""
+"""The base classes of all descriptions: how they are hashed, stored as JSON and read back."""
 
 import operator
 import re
@@ -19,26 +19,42 @@ Built = TypeVar("Built")
 
 
 def unhashed(default: Any) -> Any:
-    """A field, such as a path, that cannot change a result."""
+    """Declare a field, such as a path, that cannot change a result and so stays out of the hash."""
     return field(default=default, compare=False, repr=False)
 
 
 def within(**limits: Any) -> Any:
-    """A field with limits that the config enforces, named as in pydantic, and perhaps a `default`."""
+    """Declare a field with limits that the config enforces.
+
+    They are named as in pydantic, beside a `default`.
+    """
     default = {"default": limits.pop("default")} if "default" in limits else {}
     return field(metadata=limits, **default)
 
 
 @dataclass(frozen=True)
 class Description:
-    """Class names and field names enter the hashes: changing one orphans users' results."""
+    """An immutable part of an experiment, whose stored form is hashed to name the results.
+
+    A subclass states the `kind` under which it is stored. If it renames a field, `stored_names` keeps the old
+    name. So classes and fields can be renamed freely, but a change to a kind or a stored name would orphan
+    users' results.
+    """
 
     __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
+    kind: ClassVar[str]
+    stored_names: ClassVar[Mapping[str, str]] = {}  # of the fields that are stored under another name
 
-    def __init_subclass__(cls) -> None:
-        KINDS[cls.__name__] = cls
+    def __init_subclass__(cls, kind: str) -> None:
+        cls.kind, KINDS[kind] = kind, cls
 
     def settings(self, refer: Callable[["Step"], Any], hashed_only: bool = False) -> Json:
+        """Return its stored form as JSON, in which `refer(step)` stands for each step that it needs.
+
+        With `hashed_only`, this leaves out the fields that cannot change a result, and those that have their
+        value in `UNSTATED`.
+        """
+
         def plain(value: Any) -> Any:
             if isinstance(value, Step):
                 return refer(value)
@@ -46,16 +62,16 @@ class Description:
                 return value.settings(refer, hashed_only)
             return [plain(item) for item in value] if isinstance(value, tuple) else value
 
-        unstated = UNSTATED.get(type(self).__name__, {})
-        values = ((item, getattr(self, item.name)) for item in fields(self))
-        return {"is": type(self).__name__} | {
-            item.name: plain(value)
-            for item, value in values
-            if not hashed_only or (item.compare and value != unstated.get(item.name, NO_VALUE))
-        }
+        unstated, stored = UNSTATED.get(self.kind, {}), {"is": self.kind}
+        for item in fields(self):
+            name, value = self.stored_names.get(item.name, item.name), getattr(self, item.name)
+            if not hashed_only or (item.compare and value != unstated.get(name, NO_VALUE)):
+                stored[name] = plain(value)
+        return stored
 
     def parts(self, kind: type[Kind]) -> Iterator[Kind]:
-        """The descriptions of one kind inside this one, not looking into other steps."""
+        """Yield the descriptions of one class inside this one, without looking into the steps that it needs.
+        """
         pending = [getattr(self, item.name) for item in fields(self)]
         while pending:
             value = pending.pop()
@@ -68,8 +84,11 @@ class Description:
 
 
 @dataclass(frozen=True)
-class Step(Description):
-    """One job. It fills a folder of its own, and ends by writing a small summary there."""
+class Step(Description, kind="Step"):
+    """The description of one job.
+
+    The job fills a folder of its own, and ends by writing a small summary there.
+    """
 
     summary: ClassVar[str]  # the summary's file name, by which Snakemake picks the rule
     environment: ClassVar[str | None] = None  # if not beside Snakemake; "fairseq" means the config's engine
@@ -81,8 +100,8 @@ class Step(Description):
 
     @property
     def methods(self) -> list[str]:
-        """Its entries in `REVISIONS`."""
-        return [type(self).__name__]
+        """The keys of `REVISIONS` that apply to this step."""
+        return [self.kind]
 
     def revision_under(self, revisions: Mapping[str, int]) -> int:
         return 1 + sum(revisions.get(method, 1) - 1 for method in self.methods)
@@ -98,12 +117,12 @@ class Step(Description):
 
     @cached_property
     def is_learned(self) -> bool:
-        """Whether it is a model or rests on one, so that another machine may give other numbers."""
+        """Whether it is a model or is made from one, so that another machine may give other numbers."""
         return any(needed.is_learned for needed in self.parts(Step))
 
     @property
     def is_volatile(self) -> bool:
-        """Whether it rests on something that can change unseen, and so is made at every request."""
+        """Whether it depends on something that can change unseen, and so is made again at every request."""
         return False
 
     @property
@@ -132,12 +151,12 @@ class Step(Description):
 
     @cached_property
     def packed(self) -> Json:
-        """Its settings, with other steps by their folders. The job of every later step repeats them."""
+        """Its stored form, in which other steps are referred to by their folders."""
         return self.settings(lambda needed: {"step": needed.folder})
 
 
 def built_once(build: Callable[Arguments, Built]) -> Callable[Arguments, Built]:
-    """Give the same steps for the very same objects, so that a plan hashes each step only once.
+    """Cache a function that builds steps by its arguments' identity, so that a plan hashes each step once.
 
     `functools.cache` would not do, because equal descriptions may differ in a path or a recorded revision.
     """
@@ -155,7 +174,7 @@ def built_once(build: Callable[Arguments, Built]) -> Callable[Arguments, Built]:
 
 
 def lineage(steps: Iterable[Step]) -> dict[str, Step]:
-    """The steps and all that they need, by folder; each comes after its needs."""
+    """Return the steps and all their ancestors by folder, in topological order."""
     found: dict[str, Step] = {}
     for step in steps:
         found |= step.ancestors
@@ -164,7 +183,7 @@ def lineage(steps: Iterable[Step]) -> dict[str, Step]:
 
 
 def unlearned(steps: Iterable[Step]) -> Iterator[Step]:
-    """Yield each step that rests on no model. For any other, yield the nearest of its needs that do not."""
+    """Yield the last data steps on the way to each of `steps`: those that are not made from any model."""
     seen: dict[int, Step] = {}
 
     def nearest(step: Step) -> Iterator[Step]:
@@ -208,12 +227,15 @@ def as_made_under(revisions: Mapping[str, int], step: Step) -> Any:
 
 
 def pack(step: Step) -> Json:
-    """A step and its ancestors as a flat table, which stays small however much they share."""
+    """Return a step and its ancestors as a flat JSON table, which stays small however much they share."""
     return {folder: member.packed for folder, member in lineage([step]).items()}
 
 
 def revived(value: Any, step_at: Callable[[Any], Step | None]) -> Any:
-    """The inverse of `settings`. `step_at` gives the step that a value refers to, if it refers to one."""
+    """Rebuild a description from its stored form. It is the inverse of `Description.settings`.
+
+    `step_at` returns the step that a value refers to, or None if the value is no such reference.
+    """
     if step := step_at(value):
         return step
     if isinstance(value, list):
@@ -224,7 +246,9 @@ def revived(value: Any, step_at: Callable[[Any], Step | None]) -> Any:
     given = {name: revived(item, step_at) for name, item in value.items() if name != "is"}
     if issubclass(kind, Step):
         given["recorded_revision"] = given.pop("revision", 1)
-    return kind(**UNSTATED.get(value["is"], {}) | given)
+    field_names = {stored: name for name, stored in kind.stored_names.items()}
+    values = UNSTATED.get(kind.kind, {}) | given
+    return kind(**{field_names.get(name, name): each for name, each in values.items()})
 
 
 def unpack(table: Json) -> Step:

@@ -1,4 +1,4 @@
-"""Anyone's translator, and what is done with it."""
+"""Descriptions of the translation systems that can be probed, ours and other people's."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from goodlearner.core.descriptions.steps import Description, Step, unhashed
 
 
 @dataclass(frozen=True)
-class Tongue(Description):
+class Tongue(Description, kind="Tongue"):
     """A language under all the names that a model or a prompt may need."""
 
     written: str  # as the user gave it
@@ -21,8 +21,8 @@ class Tongue(Description):
 
 
 @dataclass(frozen=True)
-class HuggingFace(Description):
-    """A model by its name on the hub, or its folder."""
+class HuggingFace(Description, kind="HuggingFace"):
+    """A Hugging Face model, given by its name on the hub or by its folder."""
 
     name: str
     languages: tuple[Tongue, ...] = ()
@@ -32,7 +32,7 @@ class HuggingFace(Description):
 
 
 @dataclass(frozen=True)
-class Hosting(Step):
+class Hosting(Step, kind="Hosting"):
     """Runs a Hugging Face model in its own environment. It leaves no folder."""
 
     environment = "transformers"
@@ -45,15 +45,17 @@ class Hosting(Step):
 
 
 @dataclass(frozen=True)
-class Tuning(Hosting):
-    """Fine-tunes it on the lessons in `workshop`, a folder outside the results."""
+class Tuning(Hosting, kind="Tuning"):
+    """Fine-tunes a Hugging Face model on the examples in `work_directory`, a folder outside the results."""
+
+    stored_names = {"work_directory": "workshop"}
 
     workshop: str
     kept: tuple[HuggingFace, ...] = ()  # the same model in the other directions that it is to keep
 
 
 @dataclass(frozen=True)
-class Ours(Description):
+class Ours(Description, kind="Ours"):
     """One of our models, in one of its directions."""
 
     model: Model
@@ -63,7 +65,7 @@ class Ours(Description):
 
 
 @dataclass(frozen=True)
-class Command(Description):
+class Command(Description, kind="Command"):
     """A shell command that reads a line and writes a line."""
 
     command: str  # from a config, the variable that holds its text
@@ -72,7 +74,7 @@ class Command(Description):
 
 
 @dataclass(frozen=True)
-class Exchange(Description):
+class Exchange(Description, kind="Exchange"):
     """A folder in which inputs wait for someone to translate them."""
 
     folder: str
@@ -83,13 +85,13 @@ System = Ours | HuggingFace | Command | Exchange
 
 
 def is_outside(name: str) -> bool:
-    """Whether a user's name for a system means another than one of our models."""
+    """Tell whether the name that a user gave for a system means something other than one of our models."""
     return name.startswith(("hf:", "cmd:", "files:"))
 
 
 @dataclass(frozen=True)
-class Probing(Step):
-    """The probes of one system, on a corpus's test split."""
+class Probing(Step, kind="Probing"):
+    """Runs the probes on one system, with a corpus's test split as the test set."""
 
     summary = "probes.json"
     verb = "Probing"

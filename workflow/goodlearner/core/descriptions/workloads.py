@@ -1,4 +1,4 @@
-"""Kinds of model, for the jobs that try or time one on made-up batches. They leave no folder."""
+"""Descriptions of the jobs that try or time a kind of model on synthetic batches. They leave no folder."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,8 +14,8 @@ LEAST_SYMBOLS = 60
 
 
 @dataclass(frozen=True)
-class Hold(Description):
-    """A penalty that keeps the first `layers` of a stack, or the whole model, near a parent."""
+class Hold(Description, kind="Hold"):
+    """A kind of penalty, which keeps the first `layers` of a stack, or the whole model, near a parent."""
 
     method: Literal["ewc", "lm"]
     into: Literal["all", "encoder", "decoder"] = "all"
@@ -23,8 +23,10 @@ class Hold(Description):
 
 
 @dataclass(frozen=True)
-class Workload(Description):
-    """What decides the kernels of a model's update, and so its speed. Its data and its length do not."""
+class Workload(Description, kind="Workload"):
+    """The settings that decide which kernels a model's update runs, and so its speed."""
+
+    stored_names = {"penalties": "holds"}
 
     recipe: Recipe
     symbols: int
@@ -60,10 +62,12 @@ class Workload(Description):
 
 
 @dataclass(frozen=True)
-class Trial(Step):
-    """Compares a fast way with the plain one, and times both."""
+class Trial(Step, kind="Trial"):
+    """Checks that a fast execution mode gives the same updates as the plain one, and times both."""
 
     environment = "fairseq"
+    stored_names = {"mode": "way"}
+
     workload: Workload
     way: Way
 
@@ -73,8 +77,9 @@ class Trial(Step):
 
 
 @dataclass(frozen=True)
-class Checkup(Step):
-    """Checks the engine, times it for some `seconds` on one workload, and gives others a few updates."""
+class Checkup(Step, kind="Checkup"):
+    """Checks the engine, times one workload for some `seconds`, and gives each of the `others` a few updates.
+    """
 
     environment = "fairseq"
     timed: Workload

@@ -1,1 +1,1 @@
-"""What each finished step holds and was made from."""
+"""The bookkeeping of a results folder: what each finished step holds, and what it was made from."""

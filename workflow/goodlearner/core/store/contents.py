@@ -1,4 +1,4 @@
-"""What a step's folder holds, apart from how and when it was written."""
+"""Hashes the content of a step's folder, leaving out how and when it was written."""
 
 import gzip
 import hashlib
@@ -27,7 +27,10 @@ DIGITS = 20
 
 
 def own_files(folder: Path) -> list[str]:
-    """By their paths inside `folder`. Other subfolders than the checkpoints' are other steps."""
+    """List a step's files by their paths inside `folder`.
+
+    Subfolders other than the checkpoints' are other steps.
+    """
     return sorted(
         f"{part}/{entry.name}".lstrip("/")
         for part in ("", CHECKPOINTS)
@@ -44,7 +47,8 @@ def file_digest(path: Path) -> str:
 
 
 def substance(path: Path) -> Iterator[bytes]:
-    """Text and arrays without their compression, and a checkpoint's tensors without its times."""
+    """Yield the bytes of a file that matter: text and arrays uncompressed, and a checkpoint's tensors alone.
+    """
     try:
         if path.suffix in (".pt", ".npz"):
             with zipfile.ZipFile(path) as archive:
@@ -57,7 +61,7 @@ def substance(path: Path) -> Iterator[bytes]:
 
 
 def content_of(step: Step, folder: Path) -> str | None:
-    """A hash of what later steps read. There is none for a copy that has only the summary."""
+    """Return a hash of what later steps read from a step, or None if its folder has only the summary."""
     summary = read_json(folder / step.summary)
     if not step.has_data_files:
         return short_hash(

@@ -39,7 +39,7 @@ class Start(Enum):
 
 
 class Lifecycle:
-    """For the holder of the step's lock."""
+    """Begins and finishes a job in a step's folder. The caller must hold the step's lock."""
 
     def __init__(self, step: Step, workspace: Workspace) -> None:
         self.step, self.workspace, self.records = step, workspace, Records(workspace)
@@ -56,7 +56,7 @@ class Lifecycle:
             (self.folder / name).unlink(missing_ok=True)
 
     def start(self, key: str | None) -> Start:
-        """Checkpoints and blocks stay only if they were made from the same things, and never finished."""
+        """Decide whether to resume. Unfinished work is kept only if it was made from the same inputs."""
         if (self.folder / AFRESH).exists():
             return Start.FRESH
         if (earlier := self.under_way()) is not None:

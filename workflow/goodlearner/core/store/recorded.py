@@ -1,4 +1,4 @@
-"""Steps as a results folder describes them, without any config."""
+"""Reads the descriptions of steps back from a results folder, without any config."""
 
 import re
 from contextlib import suppress
@@ -38,7 +38,7 @@ class Recorded:
 
 
 def recorded_steps(results: Path) -> list[Step]:
-    """All that can be read."""
+    """Return every step of a results folder whose description can be read."""
     recorded = Recorded(results)
     for path in (path for home in ("data", "models") for path in results.glob(f"{home}/**/*.json")):
         if path.name in SUMMARIES:

@@ -1,4 +1,4 @@
-"""Each finished step's record of its files and of what it was made from, and what follows from it."""
+"""Each finished step's `record.json`, by which damaged and stale results are noticed."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -36,12 +36,16 @@ class Fault:
 
     @property
     def spoils(self) -> bool:
-        """Whether what the folder holds is not to be shown. A folder that only lacks files may be."""
+        """Whether the folder's results must not be shown. Those of a folder that only lacks files may be."""
         return self.kind in ("unfinished", "damaged", "stale")
 
 
 def key_of(step: Step, contents: Contents) -> str | None:
-    """Equal for steps that must give the same result, whatever their corpus is called or was read from."""
+    """Return a hash that is equal for steps that must give the same result, or None if an ancestor is lost.
+
+    It is made from the ancestors' `contents`, so it ignores what a corpus is called and where it was read
+    from.
+    """
     if not all(map(contents.get, step.ancestors)):
         return None
     labels: dict[str, str] = {}
@@ -52,7 +56,7 @@ def key_of(step: Step, contents: Contents) -> str | None:
 
     for folder, ancestor in step.ancestors.items():
         read_as = (
-            [ancestor.languages, repr(ancestor.spoken_as)]
+            [ancestor.languages, repr(ancestor.spoken_as)]  # so `Language` and its fields keep their names
             if isinstance(ancestor, Cleaned)
             else nameless(ancestor) | {"revision": 0}
         )
@@ -80,7 +84,10 @@ def file_fault(folder: Path, record: Record) -> Fault | None:
 
 
 class Records:
-    """One look at a results folder. What it has seen, it remembers."""
+    """Checks the steps of a results folder against their records.
+
+    It caches its answers, so use it only briefly.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -138,7 +145,9 @@ class Records:
         return None
 
     def lost_summary(self, step: Step) -> str:
-        """The text of a model's summary, if that is all that its folder lacks."""
+        """Return the recorded text of a model's summary if that is all that its folder lacks, or else
+        nothing.
+        """
         fault, folder = self.fault(step), self.workspace.folder(step)
         if not (fault and fault.kind == "absent" and (record := read_record(folder))):
             return ""
@@ -148,7 +157,7 @@ class Records:
         return "" if self.replaced(step, record) or file_fault(folder, rest) else record.summary
 
     def seen(self, step: Step) -> Record | None:
-        """The record of a finished step as it is now."""
+        """Compute a finished step's record from the files that it has now."""
         folder, origins = self.workspace.folder(step), self.origins(step)
         if not (content := content_of(step, folder)):
             return None

@@ -52,7 +52,10 @@ class Twins:
 
 
 def link_files(twin: Twin, step: Step, folder: Path) -> Json:
-    """Gives the twin's summary. No file is ever changed in place, so hard links are as good as copies."""
+    """Link the files of an equal step into `folder`, and return its summary.
+
+    No file is ever changed in place, so hard links are as good as copies.
+    """
     for name in set(own_files(twin.folder)) - {step.summary}:
         (folder / name).parent.mkdir(exist_ok=True)
         try:

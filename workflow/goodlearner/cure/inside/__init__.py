@@ -1,1 +1,1 @@
-"""What runs beside transformers."""
+"""The fine-tuning itself, which runs in the environment that has transformers."""

@@ -1,4 +1,4 @@
-"""Pairs of texts as the tensors that a Hugging Face model trains on."""
+"""Tokenises pairs of texts into the tensors that a Hugging Face model trains on."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,10 @@ Example = dict[str, list[int]]
 
 
 def example_of(prompter: Prompter, source: str, target: str) -> Example:
-    """Only the translation is learned, and of that nothing that the tokeniser cannot spell."""
+    """Tokenise a pair.
+
+    The labels cover only the translation, and leave out what the tokeniser cannot spell.
+    """
     tokenizer, prompt = prompter.tokenizer, prompter.ids_of(source)
     if prompter.is_chat:
         answer = [*tokenizer(target, add_special_tokens=False)["input_ids"], tokenizer.eos_token_id]
@@ -29,7 +32,7 @@ def example_of(prompter: Prompter, source: str, target: str) -> Example:
 
 
 def examples_of(prompter: Prompter, pairs: Sequence[Sequence[str]]) -> list[Example]:
-    """Without those that the model has too few positions for."""
+    """Tokenise the pairs that fit into the model's positions."""
     limit = min(MOST_TOKENS, (prompter.limit or MOST_TOKENS) - 2)
     examples = (example_of(prompter, *pair) for pair in pairs)
     return [each for each in examples if max(map(len, each.values())) <= limit]

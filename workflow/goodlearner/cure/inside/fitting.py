@@ -1,4 +1,4 @@
-"""Whether a model can be trained on this machine: whole, through LoRA, or not at all."""
+"""Decides whether a model can be trained on this machine: whole, through LoRA, or not at all."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ LORA_RANK = 16
 
 
 def parameter_count(config: Any, remote_code: bool) -> int:
-    """Without loading any."""
+    """Count a model's parameters without loading any of them."""
     with explained(), torch.device("meta"):
         return int(kind_of(config).from_config(config, trust_remote_code=remote_code).num_parameters())
 

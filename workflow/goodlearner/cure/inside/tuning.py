@@ -1,4 +1,4 @@
-"""Fine-tunes a model on its lessons with transformers' `Trainer`, until they or its time run out."""
+"""Fine-tunes a model on its training examples with transformers' `Trainer`."""
 
 import shutil
 import sys
@@ -38,7 +38,9 @@ SPENT, GENERATION = "spent.json", "generation_config.json"
 
 
 class Clock(TrainerCallback):
-    """Training is as far along as its batches or its seconds, whichever is further."""
+    """Ends the training, and sets its learning rate, by its batches or its seconds, whichever is further
+    along.
+    """
 
     def __init__(self, batches: int, seconds: float, spent: float, reports: TextIO) -> None:
         self.batches, self.seconds, self.reports = batches, seconds, reports
@@ -81,7 +83,7 @@ class ReplayingTrainer(Trainer):
 
 
 def whole_checkpoint(folder: Path) -> Path | None:
-    """The latest. One that a kill left unfinished is removed."""
+    """Return the latest checkpoint, after removing any that a kill has left unfinished."""
     for each in folder.glob("checkpoint-*"):
         if not (each / SPENT).exists():
             shutil.rmtree(each)
@@ -99,7 +101,7 @@ def replay_of(examples: list[Example], padding: int, seed: int) -> Replay:
 
 
 def save(model: Any, step: Tuning, folder: Path) -> None:
-    """With the parent's own settings for generation."""
+    """Save the model with its tokeniser, and with the parent's own settings for generation."""
     model.save_pretrained(folder)
     Prompter(step.model).tokenizer.save_pretrained(folder)
     if settings := file_of(base_of(step.model.name), GENERATION):
@@ -176,7 +178,7 @@ def train(step: Tuning, workspace: Workspace) -> None:
 
 
 def weigh(step: Tuning, workspace: Workspace) -> None:
-    """Prints how it will be trained."""
+    """Print whether the model will be trained `whole` or through `lora`."""
     sys.stdin.read()
     if workspace.device == "cuda":
         require_gpu()

@@ -1,1 +1,1 @@
-"""From rows to splits that do not leak."""
+"""Cleans a corpus and splits it, so that no test sentence leaks into training."""

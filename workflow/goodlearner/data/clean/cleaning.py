@@ -33,7 +33,7 @@ class Counts:
 
 
 def rows_of(source: Source, languages: tuple[str, ...]) -> Iterator[Row]:
-    """Without the blank rows at the end."""
+    """Yield a source's rows, except for any blank ones at its end."""
     blanks = 0
     for row in rows_in(source, languages):
         if any(row):
@@ -46,7 +46,7 @@ def files_of(source: Source) -> str:
 
 
 def looked_over(rows: Iterator[Row], source: Source, corpus: Cleaned) -> Iterator[Row]:
-    """Objects to what looks wrong in the user's own files."""
+    """Pass the rows on, after checking a sample of a user's own file for swapped or tokenised sides."""
     head = list(islice(rows, SAMPLED_PAIRS))
     if (whole := [row for row in head if all(row)]) and any(file.path for file in source.parts(File)):
         refuse_swapped(whole, corpus.spoken_as, files_of(source))
@@ -89,14 +89,17 @@ def shares_to_take(corpus: Cleaned) -> dict[str, float]:
 
 
 def destination(sentence: str, shares: dict[str, float]) -> str:
-    """Each held-out split owns a third of the hashes, and takes the start of it."""
+    """Return the split that a sentence goes to, by its hash.
+
+    Each held-out split owns a third of the hashes, and takes its share from the start of that third.
+    """
     third, offset = divmod(3 * position(sentence, "split"), 1)
     split = HELD_OUT[int(third)]
     return split if offset < 3 * shares.get(split, 0) else "train"
 
 
 def splitter_of(corpus: Cleaned, workspace: Workspace) -> Callable[[str], str]:
-    """From a sentence of the training sources to its split."""
+    """Return the function that assigns a sentence of the training sources to a split."""
     if corpus.partition:
         from goodlearner.data.clean.groups import key_of
 
@@ -122,7 +125,7 @@ def sentences_to_avoid(corpus: Cleaned, workspace: Workspace) -> set[str]:
 
 
 def forms_of(corpus: Cleaned) -> list[Callable[[str], str]]:
-    """In which each language's sentences are written."""
+    """Return, for each language, the function that gives a sentence its stored form, such as lower case."""
     if not corpus.lowercase_tokens:
         return [str] * len(corpus.languages)
     from goodlearner.data.encode.moses import lowercase_tokens  # sacremoses is slow to import

@@ -29,14 +29,17 @@ def words_of(sentence: str) -> list[str]:
 
 
 def key_of(sentence: str) -> int:
-    """The same for sentences that differ only in case, punctuation and the order of words."""
+    """Hash a sentence so that case, punctuation and the order of words make no difference."""
     return int.from_bytes(
         blake2b(" ".join(sorted(words_of(sentence))).encode(), digest_size=6).digest(), "big"
     )
 
 
 def without_light_terms(vectors: sparse.csr_array) -> sparse.csr_array:
-    """Leaving these out lowers a cosine by less than `LIGHT`, and spares most pairs any comparison."""
+    """Drop each vector's lightest terms.
+
+    That lowers a cosine by less than `LIGHT`, and spares most comparisons.
+    """
     heavy = vectors.copy()
     for start, end in zip(heavy.indptr, heavy.indptr[1:], strict=False):
         lightest = start + np.argsort(heavy.data[start:end])
@@ -46,7 +49,7 @@ def without_light_terms(vectors: sparse.csr_array) -> sparse.csr_array:
 
 
 class Vectors:
-    """One side of a corpus: each pair's key, and the TF-IDF vector of its sentence."""
+    """The TF-IDF vectors of one side of a corpus, each with its pair's key, kept on the disk in blocks."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.paths = folder, list[Path]()
@@ -72,7 +75,7 @@ class Vectors:
             yield block["keys"], sparse.csr_array((weights, indices, starts), (len(starts) - 1, TERMS))
 
     def links(self, wanted: np.ndarray) -> Iterator[np.ndarray]:
-        """Pairs of a wanted key and a key linked to it. A key with too many for any group gets no more."""
+        """Yield arrays of [wanted key, linked key]. A key with too many links for any group gets no more."""
         parts = [(keys[at], vectors[at]) for keys, vectors in self.blocks() for at in [np.isin(keys, wanted)]]
         if not parts:
             return
@@ -96,7 +99,7 @@ class Vectors:
 
 
 def groups_led_by(leaders: np.ndarray, corpora: Sequence[Vectors]) -> dict[int, int]:
-    """The smallest key of each key's group, for the groups in which that is one of `leaders`."""
+    """Map each key to the smallest key of its group, for the groups whose smallest key is among `leaders`."""
     links, explored = np.stack([leaders, leaders], axis=1), leaders[:0]
     while True:
         keys, ends = np.unique(links, return_inverse=True)

@@ -1,4 +1,4 @@
-"""What looks wrong in a sample of a user's pairs."""
+"""Checks a sample of a user's pairs for swapped sides, and for text that is already tokenised."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -30,7 +30,7 @@ def text_oddities(lines: Sequence[str]) -> Iterator[str]:
 
 
 def seem_swapped(sides: Sequence[Sequence[str]], languages: Sequence[Language]) -> bool:
-    """If one side is plainly in the other's language, and no side plainly in its own."""
+    """Tell whether one side is plainly in the other's language, and no side plainly in its own."""
     import py3langid  # slow to load
 
     if len({language.code for language in languages}) < 2:

@@ -24,7 +24,10 @@ PLACES = 2**24  # a key's last bits are its place; its first ones decide which k
 
 
 def pairs_of(pool: Pool) -> Iterator[tuple[str, ...]]:
-    """A fault in the text is left to the corpus's own job, so that it does not stop the other corpora."""
+    """Yield a pool's usable pairs.
+
+    An error is left to the corpus's own job, so that it stops no other corpus.
+    """
     with suppress(UserError):
         for row in (row for source in pool.train for row in rows_in(source, pool.languages)):
             if all(pair := row[: len(pool.languages)]) and max(map(len, pair)) <= pool.max_characters:
@@ -45,7 +48,10 @@ def splits_of(keys: np.ndarray) -> np.ndarray:
 
 
 def leaders_among(keys: np.ndarray, pool: Pool, pairs: int) -> np.ndarray:
-    """Each held-out split owns a third of the places, and takes the start of it."""
+    """Return the keys whose groups are to be held out.
+
+    Each split takes the start of its own third of the keys.
+    """
     given = dict(pool.shares)
     shares = np.array([given.get(split, default_share(pairs)) for split in HELD_OUT])
     offsets = keys % PLACES / PLACES - splits_of(keys) / len(HELD_OUT)

@@ -1,1 +1,1 @@
-"""From sentences to ids, and back."""
+"""Tokenisation and subwords: turns sentences into ids, and ids back into sentences."""

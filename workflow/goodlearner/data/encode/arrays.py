@@ -1,4 +1,4 @@
-"""One language of one split, as a flat array of ids that is mapped rather than read."""
+"""Stores one language of one split as a flat array of ids, which is memory-mapped for reading."""
 
 import shutil
 from array import array
@@ -15,13 +15,13 @@ IDS_AT_ONCE = 2**20
 
 
 def write_index(stem: Path, **arrays: Any) -> None:
-    """It comes last, and so says that the ids are whole."""
+    """Write the index of an array of ids. It is written last, and so marks the ids as whole."""
     with atomically(Path(f"{stem}.npz")) as partial:
         np.savez_compressed(partial, **arrays)
 
 
 def write_sentences(stem: Path, sentences: Iterable[tuple[Sequence[int], int]], symbols: int) -> None:
-    """Each sentence comes with the number of subwords in its longest word."""
+    """Write the ids of `sentences`, each of which comes with the number of subwords in its longest word."""
     code = "H" if symbols <= 2**16 else "I"
     ids, lengths, longest_words = array(code), array("i"), array("i")
     with atomically(Path(f"{stem}.ids")) as partial, partial.open("wb") as file:
@@ -37,7 +37,7 @@ def write_sentences(stem: Path, sentences: Iterable[tuple[Sequence[int], int]], 
 
 
 def join_sentences(stem: Path, parts: Sequence[Path]) -> None:
-    """Makes one array of the `parts`, and removes them."""
+    """Concatenate the arrays of `parts` into one, and remove them."""
     with atomically(Path(f"{stem}.ids")) as partial, partial.open("wb") as file:
         for part in parts:
             with Path(f"{part}.ids").open("rb") as ids:
@@ -57,7 +57,7 @@ class Sentences:
 
     @classmethod
     def of(cls, sentences: Sequence[Sequence[int]]) -> "Sentences":
-        """Held in memory."""
+        """Return sentences that are held in memory, without any file."""
         held = cls(Path())
         held.lengths = np.array([len(sentence) for sentence in sentences])
         held.ids = np.array([token for sentence in sentences for token in sentence])

@@ -13,12 +13,15 @@ RAREST = 2  # pair that is merged
 
 
 def descending(symbol: str) -> tuple[int, ...]:
-    """Sorts symbols in reverse."""
+    """Return a key that sorts symbols in reverse order."""
     return (*(-ord(letter) for letter in symbol), 1)
 
 
 def learn_merges(word_counts: Mapping[str, int], most: int) -> Iterator[tuple[str, str]]:
-    """The most frequent pair comes first; among equals, the last in the alphabet."""
+    """Yield up to `most` merges.
+
+    The most frequent pair comes first, and among equals the last in the alphabet.
+    """
     codes: dict[str, str] = defaultdict(lambda: chr(len(codes)))
     words = ["".join(codes[symbol] for symbol in (*word[:-1], word[-1] + WORD_END)) for word in word_counts]
     weights = list(word_counts.values())

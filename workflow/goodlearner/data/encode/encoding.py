@@ -30,13 +30,16 @@ def encoded(
 
 
 def word_size(folder: Path) -> Callable[[tuple[int, ...]], int]:
-    """Its subwords, less the punctuation that Moses would have parted from it."""
+    """Return the function that counts a word's subwords, less the punctuation that Moses would split off."""
     counts = [not is_punctuation(symbol) for symbol in read_symbols(folder)]
     return lru_cache(2**20)(lambda word: sum(counts[token] for token in word))
 
 
 def run_shard(step: Encoded, workspace: Workspace, shard: slice) -> list[tuple[tuple[str, str], Path]]:
-    """Does those of its blocks that are not done yet, and gives each one's split, language and arrays."""
+    """Encode the blocks of a shard that are not done yet.
+
+    Return each block's split, language and file stem.
+    """
     encoder, sizer, parts = cache(word_encoder), cache(word_size), []
     for split, language, number, path in all_blocks(workspace.folder(step.tokens), step.languages)[shard]:
         stem = block_path(workspace.folder(step), f"{split}.{language}", number, suffix="")
@@ -52,7 +55,7 @@ def run_shard(step: Encoded, workspace: Workspace, shard: slice) -> list[tuple[t
 
 
 def check_sizes(step: Encoded, summary: Json, workspace: Workspace) -> None:
-    """A folder of format 1 or 2 may have been damaged before its files were recorded."""
+    """Refuse a vocabulary or tokens whose sizes differ from those in their summaries."""
     advice = "Delete that folder, and run the target again."
     for vocabulary in step.vocabularies:
         if len(read_symbols(workspace.folder(vocabulary))) != workspace.summary(vocabulary)["symbols"]:

@@ -15,7 +15,7 @@ BROKEN_HYPHEN = re.compile("@?-@|@-")
 
 
 def marked(tokens: list[str], sentence: str, unescaped: Callable[[str], str]) -> list[str]:
-    """`tokens`, with a mark on each side of a sign that touched its neighbour."""
+    """Return `tokens`, with a glue mark on each side of a sign that touched its neighbour in `sentence`."""
     if PLAIN.fullmatch(sentence):
         return tokens
     texts, touches, end = ["-" if token == HYPHEN else unescaped(token) for token in tokens], [], 0
@@ -45,7 +45,7 @@ def marked(tokens: list[str], sentence: str, unescaped: Callable[[str], str]) ->
 
 
 def with_hyphens_marked(word: str) -> str:
-    """Moses leaves @ on its own, so inside a word it is a hyphen's marker or a broken piece of one."""
+    """Turn Moses's `@-@`, or a broken piece of one, into a hyphen with glue marks. A lone @ is text."""
     if word.strip(GLUE) == "@":
         return word
     return BROKEN_HYPHEN.sub(f"{GLUE}-{GLUE}", word).replace("@", "")

@@ -1,4 +1,5 @@
-"""Subwords that lose nothing: SentencePiece's BPE without normalisation, and bytes for all that it lacks."""
+"""Lossless subwords: SentencePiece's BPE without normalisation, with bytes for any character that it lacks.
+"""
 
 import re
 from collections.abc import Callable
@@ -24,7 +25,10 @@ def segmenter(model: Any) -> Callable[[str], list[str]]:
 
 
 def spelling(symbol: str) -> bytes:
-    """Pieces never mix letters with other characters, so none can look like a byte, a tag or a marker."""
+    """Return the bytes of text that a symbol stands for.
+
+    Pieces never mix letters with other characters, so none can be mistaken for a byte, a tag or a marker.
+    """
     if byte := BYTE.fullmatch(symbol):
         return bytes.fromhex(byte[1])
     return (

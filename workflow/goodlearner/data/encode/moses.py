@@ -1,4 +1,4 @@
-"""sacremoses's normaliser and tokeniser, giving the same output without the work that cannot change it."""
+"""Speeds up sacremoses's normaliser and tokeniser by skipping work that cannot change their output."""
 
 import re
 import unicodedata
@@ -16,7 +16,9 @@ UNTIDY_SPACE = re.compile(r"\s\s+|[^\S ]")  # Moses also replaces each single sp
 
 
 class Guarded(NamedTuple):
-    """A pattern that cannot match without `needed`. Moses's large character classes are slow to scan."""
+    """A pattern that is tried only if the text has `needed`, since Moses's character classes are slow to
+    scan.
+    """
 
     pattern: re.Pattern[str]
     needed: str
@@ -30,7 +32,7 @@ def guarded(rule: tuple[re.Pattern[str], str], needed: str) -> tuple[Guarded, st
 
 
 def from_first_dot(handle: Callable[[str], str], text: str) -> str:
-    """For the rule on full stops, which looks at each word, but never back."""
+    """Apply Moses's rule for full stops from the first word that has one. The rule never looks back."""
     start = text.rfind(" ", 0, text.find(".")) + 1
     return text[:start] + handle(text[start:])
 
@@ -59,13 +61,15 @@ def tokenizer(language: str) -> Any:
 
 
 def lowercase_tokens(language: str) -> Callable[[str], str]:
-    """The steps that made Multi30k's `lc.norm.tok` files, in their order, but without escapes."""
+    """Return the function that lowercases and tokenises as for Multi30k's `lc.norm.tok` files, without
+    escapes.
+    """
     normalize, stock = normalizer(language), tokenizer(language)
     return lambda sentence: stock.tokenize(normalize(sentence.lower()), return_str=True, escape=False)
 
 
 def with_marks_as_letters(stock: Any) -> Any:
-    """sacremoses takes many combining marks, such as Thai tones, for punctuation."""
+    """Make a tokeniser keep combining marks, such as Thai tones, which sacremoses takes for punctuation."""
     marks = "".join(mark for mark in map(chr, range(LAST_MARK)) if unicodedata.category(mark).startswith("M"))
     pattern, replacement = stock.PAD_NOT_ISALNUM
     stock.PAD_NOT_ISALNUM = re.compile(pattern.pattern.replace("[^", f"[^{marks}", 1)), replacement

@@ -1,4 +1,4 @@
-"""From ids back to text, and the score of a model that predicts exactly the ids of the references."""
+"""Decodes ids back into text, and measures how much BLEU that round trip loses."""
 
 from collections.abc import Iterable
 from itertools import islice

@@ -1,4 +1,4 @@
-"""Between words and ids, under a learned vocabulary."""
+"""Segments words into subword ids under a learned vocabulary, and joins them again."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -30,7 +30,7 @@ def sentencepiece(folder: Path) -> Any:
 
 
 def segmenter(folder: Path, method: str, known: set[str] | None = None) -> Callable[[str], list[str]]:
-    """A function from a word to its subwords. BPE undoes the merges whose result is not `known`."""
+    """Return the function from a word to its subwords. BPE undoes the merges whose result is not `known`."""
     if method == "bpe":
         from subword_nmt.apply_bpe import BPE
 

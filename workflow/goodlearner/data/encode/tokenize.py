@@ -16,7 +16,7 @@ splitter = cache(WordSplitter)
 
 
 def run_shard(step: Tokenized, workspace: Workspace, shard: slice) -> list[Path]:
-    """Does those of its blocks that are not done yet, and gives the files with their word counts."""
+    """Tokenise the blocks of a shard that are not done yet, and return the files with their word counts."""
     folder, counted = workspace.folder(step), []
     for split, language, number, path in all_blocks(workspace.folder(step.corpus), step.corpus.languages)[
         shard

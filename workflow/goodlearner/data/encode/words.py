@@ -1,4 +1,7 @@
-"""Between sentences and words. Words are escaped, so that no text can pass for a marker."""
+"""Tokenises sentences into words, and detokenises them.
+
+Words are escaped, so no text can pass for a marker.
+"""
 
 import re
 from collections.abc import Callable
@@ -23,18 +26,18 @@ WITHOUT_RULES = "ko"  # sacremoses joins this language by the common rules alone
 
 
 def words_in(line: str) -> list[str]:
-    """Only the plain space parts words; other spaces are characters."""
+    """Split a line at plain spaces. Any other kind of space is part of a word."""
     return line.split(" ") if line else []
 
 
 class WordSplitter:
-    """Moses tokenisation, or else plain splitting at spaces.
+    """A tokeniser and detokeniser: Moses, or else plain splitting at spaces.
 
     Under `text_edition: 1`, Moses also normalises punctuation, and nothing marks where it parts tokens.
     """
 
     def __init__(self, language: str | Language, moses: bool, exact: bool = False) -> None:
-        """`exact` words are not escaped, for subwords that have no markers."""
+        """Set the splitter up. `exact` words are not escaped, which suits subwords that have no markers."""
         spoken = standard(language)
         self.language, self.moses, self.exact = spoken.code, moses, exact
         self.keeps_spacing = spoken.script is not None

@@ -1,1 +1,1 @@
-"""Each format of corpus, as rows of sentences."""
+"""Readers for each format of corpus. They all yield rows, with a sentence for each language."""

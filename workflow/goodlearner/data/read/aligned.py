@@ -1,4 +1,4 @@
-"""Reads one file a language, in step."""
+"""Reads parallel text from one file for each language, line by line."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Human translations from the gettext catalogues inside wheels."""
+"""Reads human translations from the gettext catalogues inside Python wheels."""
 
 import re
 import zipfile
@@ -51,7 +51,7 @@ def translations(wheel: File, language: str) -> Iterator[tuple[str, str]]:
 
 
 def catalogue_rows(source: Catalogues, languages: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """Distinct rows, in a shuffled order."""
+    """Return the distinct pairs of some catalogues, in an order that is shuffled by their hashes."""
     low, high = source.portion
     rows = {
         tuple(english if language == "en" else translation for language in languages)

@@ -54,7 +54,10 @@ def has_header(source: Columns, cells: list[str], languages: tuple[str, ...]) ->
 
 
 def with_ids_like(pattern: str | None, rows: Iterator[list[str]]) -> Iterator[list[str]]:
-    """It counts all ids in the log, for a user whose pattern matches none."""
+    """Yield the rows whose first cell matches `pattern`.
+
+    The log counts all ids, for a pattern that matches none.
+    """
     if not pattern:
         yield from rows
         return

@@ -27,7 +27,9 @@ Row = tuple[str, ...]
 
 
 def zipped_rows(source: Table, languages: tuple[str, ...]) -> Iterator[Row]:
-    """As OPUS packs them, a file for each language; or else one file of another format."""
+    """Read a zip archive that has a file for each language, as OPUS packs them, or one file of another
+    format.
+    """
     from goodlearner.data.read.language_names import places_of
 
     try:
@@ -52,7 +54,7 @@ def zipped_rows(source: Table, languages: tuple[str, ...]) -> Iterator[Row]:
 
 
 def file_rows(source: Table, languages: tuple[str, ...]) -> Iterator[Row]:
-    """Each reader is imported only if it is needed."""
+    """Read a file with the reader of its format. Each reader is imported only if it is needed."""
     if source.format == "plain":
         return ((line,) for line in sentences(source.file, "plain"))
     if source.format == "sgml":

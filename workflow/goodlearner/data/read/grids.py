@@ -1,4 +1,4 @@
-"""The rows of cells in a TSV, CSV or xlsx file."""
+"""Reads the rows of cells in a TSV, CSV or xlsx file."""
 
 import csv
 import re
@@ -40,7 +40,7 @@ def parsed(lines: Iterable[str], delimiter: str, name: str) -> Grid:
 
 
 def is_quoted(source: Table) -> bool:
-    """Whether a spreadsheet or a CSV library wrote this TSV: all its quote marks fit, and they prove it.
+    """Tell whether a TSV uses CSV's quoting: all its quote marks fit that, and they prove it.
 
     They do if one is doubled, if they enclose a line break or every cell, or just the cells with a comma.
     """
@@ -73,7 +73,7 @@ def split_at(source: Table, delimiter: str, lines: Iterable[str], quoted: bool) 
 
 
 def delimiter_of(source: Table, sample: list[str], wanted: int) -> str:
-    """The one that gives most rows the same number of cells, and enough of them."""
+    """Return the delimiter that gives most rows the same number of cells, and at least `wanted` of them."""
     fits = {}
     for delimiter in DELIMITERS:
         widths = []
@@ -118,7 +118,7 @@ def cell_text(value: Any) -> str:
 
 
 def sheet_grids(source: Table) -> Iterator[tuple[str, Grid]]:
-    """Each visible sheet, by its name."""
+    """Yield each visible sheet of a workbook: its name, and its rows."""
     from openpyxl import load_workbook  # slow to import
     from openpyxl.utils.escape import unescape
 

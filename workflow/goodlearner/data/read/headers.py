@@ -21,7 +21,9 @@ OTHER_FORMATS = {"{": "JSON Lines", "<": "XML"}
 
 
 def named_columns(source: Table, cells: list[str], languages: tuple[str, ...]) -> list[int] | None:
-    """If `cells` are a header that has all the wanted names."""
+    """Return the index of each language's column, or None unless `cells` are a header with all the wanted
+    names.
+    """
     names = [tidy(cell) for cell in cells]
     if source.columns is None:
         found = [places_of(language, names) for language in languages]
@@ -76,7 +78,10 @@ class Layout(NamedTuple):
 
 
 def named_layout(source: Table, head: Head, languages: tuple[str, ...]) -> Layout | None:
-    """Under a header that names the columns. Only titles may stand above it."""
+    """Find the layout under a header that names the columns, if there is one.
+
+    Only titles may stand above it.
+    """
     if source.header is False and not source.columns:
         return None
     for at, (number, cells) in enumerate(head):
@@ -91,7 +96,10 @@ def named_layout(source: Table, head: Head, languages: tuple[str, ...]) -> Layou
 
 
 def numbered_layout(source: Table, head: Head, languages: tuple[str, ...]) -> Layout:
-    """The first row that is no title is either a header of unknown names, or text."""
+    """Find the layout by column numbers.
+
+    The first row that is no title is a header of unknown names, or text.
+    """
     rows = [cells for _, cells in head]
     first = next((at for at, cells in enumerate(rows) if len(languages) == 1 or not is_title(cells)), 0)
     columns = numbered_columns(source, rows[first], len(languages))
@@ -139,7 +147,8 @@ def picked_rows(source: Table, grid: Grid, languages: tuple[str, ...]) -> Iterat
 
 
 def sheet_name(source: Table, languages: tuple[str, ...]) -> str:
-    """The one that is named, or has the languages, or has anything at all."""
+    """Choose the sheet to read: the one that is named, or has the languages, or is alone in having any text.
+    """
     heads = {
         title: [cells for _, cells in islice(grid, HEADER_WITHIN) if any(cells)]
         for title, grid in grids.sheet_grids(source)

@@ -1,4 +1,4 @@
-"""The text of a segment in TMX or XLIFF, without the codes that stand for the original file's formatting."""
+"""Extracts the text of a TMX or XLIFF segment, without the inline codes that stand for formatting."""
 
 import re
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ def tag_of(element: Element) -> str:
 
 
 def attributes_of(element: Element) -> dict[str, str]:
-    """Return them without their namespaces."""
+    """Return an element's attributes, without their namespaces."""
     return {name.rpartition("}")[2]: value for name, value in element.items()}
 
 

@@ -16,7 +16,7 @@ POSIX_LOCALE = re.compile(
 
 @cache
 def names_of(language: str) -> set[str]:
-    """In English, and in the language itself."""
+    """Return a language's name in English and in the language itself."""
     if standard(language).is_private:
         return set()
     known = langcodes.Language.get(standard(language).code)
@@ -35,7 +35,9 @@ def language_tag(name: str) -> str:
 
 
 def likeness(name: str, language: str) -> int:
-    """Higher for a closer match, and 0 for another language or another script."""
+    """Score how well `name` matches a language: up to 3 for its very code, and 0 for another language or
+    script.
+    """
     name = language_tag(name.strip())
     if name.casefold().replace("_", "-") == language.casefold().replace("_", "-"):
         return 3
@@ -47,6 +49,9 @@ def likeness(name: str, language: str) -> int:
 
 
 def places_of(language: str, names: Sequence[str]) -> list[int]:
-    """Of the names that match it best. More than one is ambiguous."""
+    """Return the indices of the names that match a language best.
+
+    More than one means that they are ambiguous.
+    """
     scores = [likeness(name, language) for name in names]
     return [place for place, score in enumerate(scores) if score and score == max(scores)]

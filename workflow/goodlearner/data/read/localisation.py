@@ -18,7 +18,10 @@ MOSTLY = 0.8
 
 
 def sides_for(file: File, languages: tuple[str, ...], source: str, target: str) -> list[int]:
-    """For each language, 0 if it is the file's source and 1 if its target. A file may leave them unnamed."""
+    """Return, for each language, 0 if it is the file's source and 1 if its target.
+
+    A file may leave them unnamed.
+    """
     is_target = [bool(places_of(each, [target])) for each in languages]
     is_source = [bool(places_of(each, [source])) for each in languages]
     if len(languages) == 1 and (is_target[0] or is_source[0] or not target):

@@ -1,4 +1,4 @@
-"""TMX, and the XML of WMT's test sets. No entity is expanded, and nothing is fetched."""
+"""Reads TMX, and the XML of WMT's test sets. No entity is expanded, and nothing is fetched."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,9 @@ UNFINISHED_REFERENCE = re.compile(rb"&(#\w{0,8})?$")
 
 
 class Watched:
-    """A stream that objects to a stretch without any tag that is longer than a line may be."""
+    """An XML stream that refuses a segment longer than a line may be, and blanks forbidden control
+    characters.
+    """
 
     def __init__(self, stream: IO[bytes], name: str) -> None:
         self.stream, self.name, self.since_a_tag = stream, name, 0
@@ -40,7 +42,10 @@ class Watched:
 
 
 def units(file: File, tags: tuple[str, ...]) -> Iterator[tuple[Element, dict[str, str]]]:
-    """Each outermost element with one of `tags`, and the attributes above it. No other stays in memory."""
+    """Yield each outermost element with one of `tags`, and the attributes that it inherits.
+
+    Others are freed.
+    """
     with opened(file) as binary:
         stream, path = Watched(binary, label(file)), list[Element]()
         try:
@@ -96,7 +101,10 @@ def tmx_row(file: File, unit: Element, languages: tuple[str, ...], seen: set[str
 
 
 def document_rows(document: Element, languages: tuple[str, ...], seen: set[str]) -> Iterator[Row]:
-    """With every reference. A document without one, as in a test suite, is passed over."""
+    """Yield a WMT document's rows, with every reference.
+
+    A document without one, as in a test suite, is skipped.
+    """
     parts = children(document, "src") + children(document, "ref")
     seen.update(names := [part.get("lang", "") for part in parts])
     if not parts and len(languages) == 1:  # IWSLT's, which has a file for each language

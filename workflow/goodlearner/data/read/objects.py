@@ -1,4 +1,5 @@
-"""JSON Lines and Parquet: flat fields, or the `translation` field of Hugging Face's datasets."""
+"""Reads JSON Lines and Parquet, with flat fields or with the `translation` field of Hugging Face's datasets.
+"""
 
 import json
 from collections.abc import Iterator

@@ -32,7 +32,7 @@ ESCAPES = re.compile(r"((?:\\[0-7]{1,3}|\\x[0-9a-fA-F]{2})+)|\\([abfv])|\\.")
 
 
 def with_own_charset(file: File) -> File:
-    """The header names the file's encoding, unless the config does. A template has the word CHARSET there."""
+    """Return the file with the encoding that its header names, unless the config has named one."""
     with opened(file) as binary:
         start = binary.read(HEADER_BYTES)
     if (
@@ -81,7 +81,10 @@ def plural_rule(entries: polib.POFile | polib.MOFile, language: str) -> Callable
 
 
 def messages(entries: polib.POFile, language: str) -> Messages:
-    """A singular gets the form for a count of one. A plural gets a translation only if one form serves it."""
+    """Return the translations of a catalogue by their context and id, with an empty one for a fuzzy entry.
+
+    A singular gets the form for a count of one. A plural gets a translation only if one form serves it.
+    """
     found: Messages = {}
     form_for = plural_rule(entries, entries.metadata.get("Language") or language)
     for entry in (entry for entry in entries if not entry.obsolete):

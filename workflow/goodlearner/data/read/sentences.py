@@ -1,4 +1,4 @@
-"""Where the sentences of a paragraph end."""
+"""Splits a paragraph into sentences."""
 
 import re
 from collections.abc import Sequence
@@ -12,12 +12,17 @@ INITIAL = re.compile(r"(?<!\S)[^\W\d_]\.$")
 
 
 def cut_at(text: str, places: Sequence[int]) -> list[str]:
-    """The parts keep their spaces, so that together they are the text."""
+    """Cut a text at some character offsets.
+
+    The parts keep their spaces, so that together they are the text.
+    """
     return [text[start:end] for start, end in pairwise([0, *places, len(text)]) if start < end]
 
 
 def goes_on(before: str, after: str, language: str) -> bool:
-    """The library takes the full stop of an ordinal or of an initial for a sentence's end."""
+    """Tell whether a sentence goes on after a full stop, such as an ordinal's, at which sentencex has ended
+    it.
+    """
     is_ordinal = language in DOTTED_ORDINALS and SMALL_ORDINAL.search(before)
     is_initial = INITIAL.search(before) and before[-2].isupper()
     return bool(is_ordinal or is_initial or (before.endswith(".") and after[0].islower()))

@@ -1,4 +1,5 @@
-"""Europarl, as Laali and Kosseim (2017) keep it: XML files of aligned sentences, several for each sitting."""
+"""Reads Europarl as Laali and Kosseim (2017) keep it: several XML files of aligned sentences for a sitting.
+"""
 
 import re
 from collections.abc import Iterator

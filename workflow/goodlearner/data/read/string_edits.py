@@ -51,7 +51,10 @@ def distinct_below(limit: int, count: int, generator: random.Random) -> list[int
 
 
 def sample_strings(source: Strings) -> list[str]:
-    """Uniform among distinct strings. Every task draws the same ones, so none trains on another's test."""
+    """Draw one sample of distinct strings, uniformly.
+
+    All tasks draw alike, so none trains on another's test set.
+    """
     if source.each_length:
         return [
             string

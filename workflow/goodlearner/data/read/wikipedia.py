@@ -1,4 +1,4 @@
-"""Sentences of the articles in a Wikipedia dump."""
+"""Reads the sentences of the articles in a Wikipedia dump."""
 
 from collections.abc import Iterator
 

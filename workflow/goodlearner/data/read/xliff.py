@@ -39,7 +39,8 @@ def child(element: Element, tag: str) -> Element:
 
 
 def is_finished(holder: Element) -> bool:
-    """Whether the target of a 1.2 unit or a 2.0 segment translates its present source."""
+    """Tell whether the target of a 1.2 unit or a 2.0 segment is a finished translation of its present source.
+    """
     marks = attributes_of(holder) | attributes_of(child(holder, "target"))
     state = marks.get("state", "")
     if state.startswith(UNFINISHED) or marks.get("status") in UNFINISHED_IN_MEMOQ:
@@ -52,7 +53,9 @@ def sentences_in(element: Element) -> dict[str | None, Element]:
 
 
 def pairs_in_version_1(unit: Element) -> Iterator[tuple[str | None, str, str]]:
-    """A unit may be cut into sentences, which are then paired by their numbers."""
+    """Yield the number, source and target of each sentence of an XLIFF 1.2 unit, which may be cut into
+    several.
+    """
     target = child(unit, "target") if is_finished(unit) else Element("target")
     sources, targets = sentences_in(child(unit, "seg-source")), sentences_in(target)
     if not (sources and targets):
@@ -98,7 +101,7 @@ def bilingual_rows(file: File, languages: tuple[str, ...]) -> Iterator[Row]:
 
 
 class OneLanguage:
-    """A file that is read for one of its languages."""
+    """An XLIFF file that is read for only one of its languages, to be joined with another."""
 
     def __init__(self, file: File, language: str) -> None:
         self.segments = list(segments(file))

@@ -1,1 +1,1 @@
-"""What picks or derives the lines that a model reads."""
+"""Selects or derives the lines that a model reads: length bins, similarity filters and substituted names."""

@@ -1,4 +1,4 @@
-"""Counts what each text holds, and objects to those that are empty or tiny."""
+"""Counts the pairs and the lengths in each dataset, and objects to one that is empty or tiny."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Long pairs made of short ones (thesis section 4.1.1)."""
+"""Concatenates short pairs into synthetic long ones (thesis section 4.1.1)."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,10 @@ from goodlearner.data.select.selection import selected_lines, sentences_of
 
 
 def packed(lines: np.ndarray, lengths: np.ndarray, bin: Bin) -> Iterator[list[int]]:
-    """Groups of lines whose total length lies in `bin`. No line is used twice, and few are left over."""
+    """Yield groups of lines whose total length lies in `bin`.
+
+    No line is used twice, and few are left over.
+    """
     shortest = int(lengths[lines].min(initial=bin.high))
     waiting: dict[int, list[list[int]]] = {}  # unfinished groups by their length
     for line in lines:

@@ -40,7 +40,7 @@ def compile_programs(prefix: Path, toolchain: Path, threads: int) -> None:
 
 
 def programs(ready: str | None = None, threads: int = 2) -> Path:
-    """The folder that holds `lmplz` and `query`."""
+    """Return the folder that holds KenLM's `lmplz` and `query`, compiling them on first use."""
     if ready:
         return Path(ready, "bin")
     toolchain = environment("kenlm")
@@ -51,7 +51,8 @@ def programs(ready: str | None = None, threads: int = 2) -> Path:
 def log_probabilities(
     kenlm: Path, holdout: Iterable[str], sentences: Iterable[str], scratch: Path
 ) -> np.ndarray:
-    """log10 P(sentence), end token included, under a Kneser-Ney model of `holdout`."""
+    """Return log10 P(sentence), with its end token, for each sentence under a Kneser-Ney model of `holdout`.
+    """
     write_lines(scratch / "holdout", holdout)
     write_lines(scratch / "sentences", sentences)
     options = ["--order", str(ORDER), "--discount_fallback", "-S", "256M", "-T", "."]

@@ -39,7 +39,7 @@ def candidates(median: int) -> Iterator[tuple[int, list[int]]]:
 
 
 class Lengths:
-    """The lengths of one side of one split."""
+    """The cumulative distribution of the lengths on one side of one split."""
 
     def __init__(self, histogram: Histogram, split: str) -> None:
         self.up_to = np.cumsum(histogram)

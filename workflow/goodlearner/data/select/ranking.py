@@ -18,12 +18,17 @@ COSINES_AT_ONCE = 2**23
 
 
 def as_words(sentences: Sentences) -> Iterator[str]:
-    """Ids stand in for subwords, so that no tool can take one for a marker or change its case."""
+    """Yield each sentence as its ids in text, so that no tool can take a subword for a marker or change its
+    case.
+    """
     return (" ".join(map(str, sentences[line])) for line in range(len(sentences)))
 
 
 def tfidf_similarity(holdout: Iterable[str], sentences: Iterable[str]) -> np.ndarray:
-    """Each sentence's highest cosine with a holdout sentence; IDF comes from the holdout alone."""
+    """Return each sentence's highest TF-IDF cosine with a holdout sentence.
+
+    IDF comes from the holdout alone.
+    """
     from sklearn.feature_extraction.text import TfidfVectorizer  # slow to import
 
     vectorizer = TfidfVectorizer(analyzer=str.split)
@@ -52,7 +57,10 @@ def similarity(step: Ranking, workspace: Workspace) -> np.ndarray:
 
 
 def most_similar_first(scores: np.ndarray, seed: int = 0) -> np.ndarray:
-    """Ties fall at random, because a corpus's own order may follow its sources."""
+    """Return the line numbers by falling score.
+
+    Ties fall at random, as a corpus's order may follow its sources.
+    """
     shuffled = np.random.default_rng(seed).permutation(len(scores))
     return shuffled[np.argsort(-scores[shuffled], kind="stable")]
 

@@ -1,4 +1,7 @@
-"""Finds the lines that a text stands for. A subset is an array of line numbers, never a copy."""
+"""Applies a dataset's filter, such as its length bins.
+
+The result is an array of line numbers, never a copy.
+"""
 
 from dataclasses import replace
 from math import ceil
@@ -26,7 +29,10 @@ def in_bins(lengths: np.ndarray, bins: tuple[Bin, ...]) -> np.ndarray:
 
 
 def drawn_like(kept: np.ndarray, kinds: np.ndarray, seed: list[int]) -> np.ndarray:
-    """Random lines, as many of each kind as `kept` has."""
+    """Draw random lines, as many of each kind as `kept` has.
+
+    `kinds` gives every line's kind, such as its length.
+    """
     shuffled = np.random.default_rng(seed).permutation(len(kinds))
     order = shuffled[np.argsort(kinds[shuffled], kind="stable")]
     rank_in_kind = np.arange(len(order)) - np.searchsorted(kinds[order], kinds[order])
@@ -35,7 +41,8 @@ def drawn_like(kept: np.ndarray, kinds: np.ndarray, seed: list[int]) -> np.ndarr
 
 
 def selected_lines(text: Text, workspace: Workspace) -> np.ndarray:
-    """In increasing order."""
+    """Return the numbers of the lines that a dataset has after its filter and its limit, in increasing order.
+    """
     match text.keep:
         case InBins(side, bins):
             lines = in_bins(sentences_of(text, side, workspace).lengths, bins)
@@ -64,14 +71,14 @@ def output_cap(text: Text, workspace: Workspace) -> int:
 
 
 def plain_text(text: Text, side: Side, workspace: Workspace) -> list[str]:
-    """The sentences as they stand in the corpus, untouched by tokenisation."""
+    """Return one side of a dataset as it stands in the corpus, untouched by tokenisation."""
     sentences = read_text(workspace.folder(text.corpus), f"{text.split}.{text.language(side)}")
     wanted = set(selected_lines(text, workspace).tolist())
     return [sentence for line, sentence in enumerate(sentences) if line in wanted]
 
 
 def further_references(text: Text, workspace: Workspace) -> list[list[str]]:
-    """For each sentence, if this is a test set with several, read in the corpus's own direction."""
+    """Return each sentence's further references, if this is a test set that has any, in its own direction."""
     folder = workspace.folder(text.corpus)
     if text.split != "test" or text.target != text.ids.languages[-1] or not blocks(folder, REFERENCES):
         return []

@@ -17,7 +17,7 @@ ADVICE = "Raise `entities.held_out`, use a test set with more names, or change `
 
 
 def random_name(letters: int, pair: list[str]) -> str:
-    """Seeded by the pair, and never a word that the pair has already."""
+    """Draw a name that is no word of the pair. It is seeded by the pair, so every run draws the same."""
     generator = random.Random(f"{letters} {pair}")
     while True:
         name = "".join(generator.choices(ascii_lowercase, k=letters)).capitalize()
@@ -26,7 +26,7 @@ def random_name(letters: int, pair: list[str]) -> str:
 
 
 def unseen_names(corpus: Substituted, workspace: Workspace) -> set[str]:
-    """The real names that are nowhere in the text that the vocabulary was learned from."""
+    """Return the real names that are nowhere in the text that the vocabulary was learned from."""
     unseen = set(corpus.real_names)
     for known in (text.corpus for text in corpus.vocabulary.texts if unseen):
         for language in known.languages:

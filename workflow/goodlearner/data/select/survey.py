@@ -1,4 +1,4 @@
-"""What a corpus is like once it is encoded: its lengths, its near-duplicates, and what its ids lose."""
+"""Surveys an encoded corpus: its lengths, its near-duplicates, and the BLEU that its encoding loses."""
 
 from functools import partial
 

@@ -12,7 +12,10 @@ Tagger = Callable[[str], list[str]]
 
 
 def outermost(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """NameTag's entities can nest: a first name inside a full name is no second entity."""
+    """Return the spans that lie inside no other.
+
+    To NameTag, a first name inside a full name is a second entity.
+    """
     kept: list[tuple[int, int]] = []
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
         if not kept or end > kept[-1][1]:

@@ -18,7 +18,10 @@ WORD = re.compile(r"\w+")
 def pairs_with_a_name(
     pairs: Iterable[tuple[str, ...]], tagged_side: int, tag: Tagger, context: tuple[int, int] | None = None
 ) -> Iterator[Json]:
-    """`context` has the fewest and the most words around the name, on the tagged side."""
+    """Yield the pairs that share exactly one name.
+
+    `context` has the fewest and the most lower-case words that the tagged side may have.
+    """
     fewest, most = context or (0, math.inf)
     for line, pair in enumerate(pairs):
         source_words, target_words = (set(WORD.findall(side)) for side in pair)

@@ -21,7 +21,8 @@ FEWEST_SYMBOLS = 200
 
 
 def position_table(stack: Stack, width: int) -> Tensor:
-    """What the scheme adds to the embedding at each place."""
+    """Return what the stack's position scheme adds to the embedding at each position, as [position, width].
+    """
     return stack.embed_positions.embedded(
         torch.zeros(1, LEARNED_POSITIONS, width), torch.arange(LEARNED_POSITIONS)
     )[0]
@@ -84,7 +85,10 @@ def write_model(network: Transformer, symbols: list[list[str]], folder: Path) ->
 
 
 def can_take(network: Transformer) -> bool:
-    """Whether it is installed, and can express the network. A subclass may have hooks that it would miss."""
+    """Tell whether CTranslate2 is installed and can express the network.
+
+    It would miss the hooks of a subclass.
+    """
     return (
         type(network) is Transformer
         and type(network.decoder.embed_positions) in ADDED_TO_EMBEDDINGS
@@ -113,10 +117,11 @@ class CTranslate2Search:
             )
 
     def __call__(self, sources: list[list[int]], decoding: Decoding) -> dict[int, list[int]]:
-        """Return the best hypotheses by their places in `sources`, which have no end tokens.
+        """Return the best hypothesis for each index of `sources`, which have no end tokens.
 
-        It leaves out the sources on which it may part from our search: one that is too long for it, one whose
-        best hypothesis runs into the cap, and one that has an empty hypothesis, which ours bars.
+        It leaves out the sources on which CTranslate2 may differ from our search: one that is too long for
+        it, one whose best hypothesis runs into the cap, and one that has an empty hypothesis, which ours
+        bars.
         """
         assert decoding.max_length
         rows = [row for row, source in enumerate(sources) if len(source) < LEARNED_POSITIONS]

@@ -1,4 +1,4 @@
-"""What a guided search knows of a model's training text: its lengths and its words."""
+"""Builds the logits processors of a search from the lengths and the words of a model's training text."""
 
 import re
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ class Guidance:
         return {word for each in counts for token in each for word in LETTERS.findall(token.lower())}
 
     def names_in(self, source: list[int]) -> Iterator[list[int]]:
-        """The words with a capital that training never had."""
+        """Yield the ids of each capitalised word of a source that the training text does not have."""
         letters = self.speller.letters
         for word in self.speller.split(source):
             for is_letters, run in groupby(word, lambda token: letters[token].isalpha()):

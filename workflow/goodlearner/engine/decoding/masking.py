@@ -1,4 +1,4 @@
-"""What is measured or chosen when a modular model translates."""
+"""Counts a modular model's masks while it translates, or imposes a subset of heads on it."""
 
 from collections import defaultdict
 
@@ -19,7 +19,7 @@ from goodlearner.nn.routing.modular import ModularTransformer
 def mask_counts(
     network: ModularTransformer, translator: Translator, hypotheses: list[list[int]]
 ) -> list[Json]:
-    """For each block, along the model's own hypotheses: its decisions, and how often each module was on."""
+    """Count each block's decisions, and how often each module was on, along the model's own hypotheses."""
     on: dict[tuple[str, int], Tensor | int] = defaultdict(int)
     decisions: dict[tuple[str, int], int] = defaultdict(int)
     for _, source, target in translator.forced(hypotheses):
@@ -42,7 +42,7 @@ def mask_counts(
 def imposed_heads(
     network: SubsetTransformer, pairs: Pairs, evaluation: Evaluation, workspace: Workspace
 ) -> Tensor:
-    """For each sentence, the heads that take the place of the controller's choice."""
+    """Return the heads [sentence, head] that an evaluation uses in place of the controller's choice."""
     subset = evaluation.subset
     if subset == "fixed":
         subset = int(np.argmax(workspace.summary(evaluation.model)["subsets"]["stored"]))

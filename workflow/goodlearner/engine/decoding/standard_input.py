@@ -36,7 +36,7 @@ class TextTranslator:
         return [token for word in self.splitter.split(tidy(line)) for token in self.encode(word)]
 
     def outputs(self, inputs: list[list[int]], cap: int) -> list[tuple[str, bool]]:
-        """Each with whether it reached the cap. An empty input stays empty."""
+        """Return each input's translation, and whether it reached the `cap`. An empty input stays empty."""
         rows = Rows(Sentences.of(inputs), np.flatnonzero(list(map(len, inputs))), self.tag)
         translator = Translator(Column([rows]), self.step.direction, self.workspace, self.guidance)
         hypotheses = translator.search(self.ensemble, replace(self.step.decoding, max_length=cap))
@@ -46,7 +46,10 @@ class TextTranslator:
         return [next(found) if ids else ("", False) for ids in inputs]
 
     def __call__(self, lines: list[str]) -> Iterator[tuple[int, Output]]:
-        """As a system: only an output that runs away is capped, unless the decoding has a lower cap."""
+        """Yield each line's number and output.
+
+        Only a looping output is capped, unless the decoding has a lower cap.
+        """
         inputs, most = list(map(self.ids_of, lines)), self.step.decoding.max_length or sys.maxsize
         caps = [min(most, runaway_length(len(ids) + -len(ids) % LENGTH_STEP)) for ids in inputs]
         for cap, group in groupby(sorted(range(len(lines)), key=caps.__getitem__), caps.__getitem__):

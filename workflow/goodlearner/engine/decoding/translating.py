@@ -1,4 +1,4 @@
-"""From a text's source ids to plain translations, in the text's order."""
+"""Translates a dataset's source ids into plain text, in the dataset's order."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -50,7 +50,7 @@ class Translator:
     def __init__(
         self, source: Column, into: Text, workspace: Workspace, guidance: Guidance | None = None
     ) -> None:
-        """Translates `source` into the target language of `into`."""
+        """Prepare to translate `source` into the target language of the dataset `into`."""
         self.source, self.device, self.guidance = source, workspace.device, guidance
         vocabulary = into.vocabulary("target")
         self.joiner = Joiner(workspace.folder(vocabulary), vocabulary.subwords.method)
@@ -60,14 +60,20 @@ class Translator:
     def of(
         cls, text: Text, workspace: Workspace, into: Text | None = None, guidance: Guidance | None = None
     ) -> "Translator":
-        """A monolingual `text` needs the parallel text that it is translated `into`."""
+        """Return a translator for a dataset.
+
+        A monolingual one needs the parallel one that it is translated `into`.
+        """
         pairs = Pairs([text], workspace)
         return cls(pairs.source or pairs.target, into or text, workspace, guidance)
 
     def search_in(
         self, column: Column, ensemble: Ensemble, decoding: Decoding, heads: Tensor | None
     ) -> list[list[int]]:
-        """CTranslate2 takes the rows that it can, and our own search the rest."""
+        """Return the best hypothesis for each row.
+
+        CTranslate2 takes the rows that it can, and our search the rest.
+        """
         found: dict[int, list[int]] = {}
         is_guided = decoding.steering or decoding.whole_names
         if not is_guided and (quicker := ensemble.in_ctranslate2):
@@ -99,7 +105,7 @@ class Translator:
         return [self.splitter.join(self.joiner.words(hypothesis)) for hypothesis in hypotheses]
 
     def forced(self, hypotheses: list[list[int]]) -> Iterator[tuple[list[int], Tensor, Tensor]]:
-        """Batches of rows and sources, with their hypotheses as targets."""
+        """Yield batches for teacher forcing: their rows, their sources, and their hypotheses as targets."""
         lengths = np.maximum(self.source.lengths, [len(hypothesis) + 1 for hypothesis in hypotheses])
         for rows in by_length(lengths, BATCH_TOKENS // 4, BATCH_HYPOTHESES):
             targets = [torch.tensor([*hypotheses[row], END]) for row in rows]
@@ -108,7 +114,8 @@ class Translator:
 
     @torch.no_grad()
     def end_probabilities(self, network: Transformer, hypotheses: list[list[int]]) -> list[list[float]]:
-        """P(end) after 0, 1, ... tokens of each hypothesis, up to and including its end."""
+        """Return the probability of the end token after 0, 1, ... tokens of each hypothesis, up to its end.
+        """
         curves: dict[int, list[float]] = {}
         for rows, source, target in self.forced(hypotheses):
             curves.update(zip(rows, network(source, target).softmax(-1)[..., END].tolist(), strict=True))

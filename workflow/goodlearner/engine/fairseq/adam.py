@@ -18,7 +18,7 @@ ADAM = "goodlearner_adam"
 
 
 def as_option(recipe: Recipe) -> str:
-    """fairseq's options can hold text, but no description."""
+    """Encode a recipe as text, because fairseq's options cannot hold an object."""
     return json.dumps(recipe.settings(str)).encode().hex()
 
 
@@ -46,7 +46,7 @@ class FusedAdam(FairseqOptimizer):
         self.scale = 1.0
 
     def multiply_grads(self, factor: float) -> None:
-        """Left to the clipping, which the trainer always does next."""
+        """Remember the factor. It is applied with the clipping, which fairseq's trainer always does next."""
         self.scale *= float(factor)
 
     def clip_grad_norm(self, max_norm: float, aggregate_norm_fn: None = None) -> Tensor:

@@ -1,4 +1,4 @@
-"""What fairseq's trainer is given, through its plug-in registry."""
+"""Our task, model and criterion, as fairseq's registry of plug-ins takes them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ NAME = "goodlearner"
 
 @dataclass
 class NoOptions(FairseqDataclass):
-    """The model's description says everything, and the task carries it."""
+    """An empty set of fairseq options. The settings come from the model's description, through the task."""
 
 
 @register_task(NAME, dataclass=NoOptions)

@@ -1,4 +1,7 @@
-"""Our batch transforms. They need neither PyTorch nor pydantic, so both processes can load them."""
+"""Our data augmentations, as batch transforms.
+
+They need neither PyTorch nor pydantic, so both the config's process and the training can load them.
+"""
 
 from itertools import chain
 from math import inf
@@ -19,7 +22,7 @@ def check_share(name: str, share: float) -> None:
 
 
 def joined(pairs: list["Pair"], setting: "Setting", count: int) -> list["Pair"]:
-    """Every `count` pairs become one."""
+    """Concatenate every `count` pairs into one."""
     label, result = setting.label, []
     for start in range(0, len(pairs), count):
         sources, targets = zip(*pairs[start : start + count], strict=True)
@@ -30,7 +33,7 @@ def joined(pairs: list["Pair"], setting: "Setting", count: int) -> list["Pair"]:
 
 
 def cut(pair: "Pair", setting: "Setting", count: int) -> list["Pair"]:
-    """Into up to `count` pairs, if both sides give equally many pieces."""
+    """Split a pair into up to `count` pairs, if both sides give equally many pieces."""
     (source, target), label = pair, setting.label
     sources, targets = (
         words.pieces(side, count)
@@ -44,7 +47,7 @@ def cut(pair: "Pair", setting: "Setting", count: int) -> list["Pair"]:
 def joined_and_cut(
     pairs: list["Pair"], setting: "Setting", share: float = 0.6, most: int = 3
 ) -> list["Pair"]:
-    """In a `share` of the batches, up to `most` pairs become one, or each becomes up to `most`.
+    """In a `share` of the batches, concatenate up to `most` pairs into one, or split each into up to `most`.
 
     A whole batch is treated alike, so that it keeps its tokens and needs no more padding.
     """
@@ -59,7 +62,7 @@ def joined_and_cut(
 
 
 def subword_dropout(pairs: list["Pair"], setting: "Setting", rate: float = 0.1) -> list["Pair"]:
-    """Undoes each merge with this probability, after Provilkov et al. (2020)."""
+    """Apply BPE-dropout (Provilkov et al., 2020): undo each merge with the probability `rate`."""
     check_share("subword_dropout.rate", rate)
 
     def spelled(ids: list[int], speller: "Speller") -> list[int]:
@@ -76,7 +79,7 @@ def subword_dropout(pairs: list["Pair"], setting: "Setting", rate: float = 0.1) 
 
 
 def made_up_name(setting: "Setting", most_subwords: float) -> str:
-    """From the vocabulary's own syllables. No test draws its names this way."""
+    """Draw a name from the vocabulary's own syllables. No test set draws its names this way."""
     syllables, letters = (
         setting.spellers[0].syllables,
         setting.random.integers(SHORTEST_NAME, LONGEST_NAME + 1),
@@ -91,7 +94,7 @@ def made_up_name(setting: "Setting", most_subwords: float) -> str:
 
 
 def with_name(pair: "Pair", setting: "Setting", most_subwords: float = inf) -> "Pair":
-    """In place of a word that both sides have, or else at the start or the end of both."""
+    """Put a made-up name in place of a word that both sides have, or else at the start or the end of both."""
     label, sides = pair[0][: setting.label], (pair[0][setting.label :], pair[1])
     words = [speller.split(side) for speller, side in zip(setting.spellers, sides, strict=True)]
     texts = [
@@ -109,7 +112,7 @@ def with_name(pair: "Pair", setting: "Setting", most_subwords: float = inf) -> "
 
 
 def made_up_names(pairs: list["Pair"], setting: "Setting", share: float = 0.5) -> list["Pair"]:
-    """Puts one made-up name into both sides of a `share` of the pairs."""
+    """Put one made-up name into both sides of a `share` of the pairs."""
     check_share("made_up_names.share", share)
     return short_names(pairs, setting, share, inf)
 
@@ -117,7 +120,7 @@ def made_up_names(pairs: list["Pair"], setting: "Setting", share: float = 0.5) -
 def short_names(
     pairs: list["Pair"], setting: "Setting", share: float = 0.5, most_subwords: float = 4
 ) -> list["Pair"]:
-    """As `made_up_names`, but a name loses its last letters until it has few enough subwords."""
+    """Add names as `made_up_names` does, but shorten each until it has at most `most_subwords`."""
     check_share("short_names.share", share)
     if most_subwords < 1:
         raise UserError("`short_names.most_subwords` must be at least 1")

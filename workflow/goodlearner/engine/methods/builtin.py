@@ -1,4 +1,4 @@
-"""Our own methods enter a registry as those of a plug-in do. This needs no PyTorch."""
+"""Registers our own methods, in the same way as a plug-in registers its own. This needs no PyTorch."""
 
 from functools import cache, partial
 from pathlib import Path
@@ -35,5 +35,5 @@ def our_methods() -> Registry:
 
 @cache
 def stored_registry(results: Path, code: str) -> Registry:
-    """A job knows a plug-in by the hash in its description."""
+    """Return a registry with our methods and those of the stored plug-in whose hash is `code`."""
     return with_plugins(our_methods(), [Plugin.stored(results, code)] if code else [])

@@ -46,7 +46,10 @@ def transforms_of(model: Model, workspace: Workspace) -> Transforms | None:
 def regularizers_of(
     recipe: Recipe, routing: Routing | None, network: Transformer, pairs: int, workspace: Workspace
 ) -> dict[str, Regularizer]:
-    """By their keys in a checkpoint. The network already holds what it inherits."""
+    """Build a recipe's regularisers, by their keys in a checkpoint.
+
+    The network must hold its parent's weights.
+    """
     found: dict[str, Regularizer] = {}
     if isinstance(network, SubsetTransformer) and isinstance(routing, HeadSubsets):
         found[ASSIGNMENTS] = Assignments(pairs, len(network.subsets), routing, recipe.warmup)

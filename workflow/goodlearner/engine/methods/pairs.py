@@ -1,4 +1,4 @@
-"""What a batch transform is given."""
+"""The arguments of a batch transform."""
 
 from dataclasses import dataclass
 

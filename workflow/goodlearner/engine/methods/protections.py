@@ -4,7 +4,7 @@ from typing import Any
 
 
 def l2(network: Any, strength: float = 1.0) -> Any:
-    """Pulls every weight towards the value that training starts from."""
+    """Return a penalty that pulls every weight towards the value that training starts from."""
     from goodlearner.continual import L2
     from goodlearner.nn.forgetting.held import Held
 
@@ -12,7 +12,10 @@ def l2(network: Any, strength: float = 1.0) -> Any:
 
 
 def synaptic_intelligence(network: Any, strength: float = 1.0, damping: float = 0.1) -> Any:
-    """Protects what a parent learned under this same method. With strength 0 it only watches."""
+    """Return a penalty that protects what a parent learned under this same method.
+
+    Strength 0 only watches.
+    """
     from goodlearner.continual import SynapticIntelligence
     from goodlearner.nn.forgetting.held import Synapses
 
@@ -20,7 +23,7 @@ def synaptic_intelligence(network: Any, strength: float = 1.0, damping: float = 
 
 
 def distillation(network: Any, strength: float = 1.0, temperature: float = 1.0) -> Any:
-    """Keeps the predictions near those of the model that training starts from."""
+    """Return a penalty that keeps the predictions near those of the model that training starts from."""
     from goodlearner.nn.forgetting import held
 
     return held.distillation(network, strength, temperature)

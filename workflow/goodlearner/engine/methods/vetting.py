@@ -60,7 +60,10 @@ def fault_of(network: Transformer) -> str:
 
 
 def vet_scheme(recipe: Recipe, lengths: LengthModel) -> None:
-    """On a model of its own, so that the training's random numbers stay as they are."""
+    """Refuse a plug-in's position scheme that sees the future, or that decodes otherwise than it trains.
+
+    It is tried on a model of its own, so that the training's random numbers stay as they are.
+    """
     name, is_plugins, _ = recipe.positions.partition("@")
     if not is_plugins:
         return

@@ -1,1 +1,1 @@
-"""The fast ways to make an update, and their trials."""
+"""Faster execution modes for an update, such as bf16 and CUDA graphs, and the trials that choose one."""

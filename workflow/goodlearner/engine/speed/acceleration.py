@@ -1,4 +1,4 @@
-"""How a model's updates are made: in which precision, and in which way."""
+"""Sets a training's precision, and wraps its update in the chosen execution mode."""
 
 from collections.abc import Callable
 
@@ -23,7 +23,10 @@ Update = Callable[[list[Json]], tuple[Tensor, int]]  # such as an updater's `ste
 
 
 def has_bf16(device: str) -> bool:
-    """Whether the hardware has instructions for it. Nothing is timed, so a rerun gives the same numbers."""
+    """Tell whether the hardware has bf16 instructions.
+
+    Nothing is timed, so a rerun gives the same numbers.
+    """
     if device == "cuda":
         return torch.cuda.get_device_capability() >= BF16_CAPABILITY
     return (
@@ -58,5 +61,6 @@ def update_by(way: Way, updater: Updater, recipe: Recipe, processes: int = 1) ->
 
 
 def on_few_lengths(step: Update) -> Update:
-    """oneDNN builds a kernel for each shape of a product, which takes far longer than the product."""
+    """Pad an update's batches to a few lengths, because oneDNN is slow to build a kernel for each new shape.
+    """
     return lambda samples: step([with_common_lengths(sample) for sample in samples])

@@ -32,7 +32,7 @@ TOKENS_ON_A_CPU = 40  # in the batches of those updates
 
 
 def attention_error(workspace: Workspace) -> float:
-    """Of both kernels, against the formula in 64 bits."""
+    """Return the larger relative error of our two attention kernels, against the formula in 64 bits."""
     queries, keys, values = torch.randn(3, 4, 8, 21, 16, generator=torch.Generator().manual_seed(0))
     bias = torch.full((21, 21), -math.inf).triu(1)
     expected = (queries.double() @ keys.double().mT / 4 + bias).softmax(-1) @ values.double()
@@ -41,7 +41,7 @@ def attention_error(workspace: Workspace) -> float:
 
 
 def bf16_error(small: Workload, workspace: Workspace) -> float:
-    """Of the gradient, against 32 bits."""
+    """Return the relative error of the gradient in bf16, against 32 bits."""
     updater, gradients = new_updater(small, workspace), []
     for updater.objective.bf16 in (False, True):
         batch = as_batch(made_up_sample(small, 0), 0, workspace.device)
@@ -51,7 +51,7 @@ def bf16_error(small: Workload, workspace: Workspace) -> float:
 
 
 def resume_error(small: Workload, workspace: Workspace) -> float:
-    """Of a run that was saved and loaded half way, against an undisturbed one."""
+    """Return the relative error of the losses of a run that was saved and loaded half way."""
     first, second = (new_updater(small, replace(workspace, precision="fp32")) for _ in range(2))
     samples = [made_up_update(small, number) for number in range(8)]
     for each in samples[:4]:
@@ -65,7 +65,7 @@ def resume_error(small: Workload, workspace: Workspace) -> float:
 
 
 def speed(workload: Workload, workspace: Workspace, seconds: float) -> Json:
-    """In the way that a long training would take."""
+    """Time a workload in the execution mode that a long training would choose."""
     way = fastest_way(workload, math.inf, workspace)
     step = update_by(way, new_updater(workload, workspace), workload.recipe)
     updates = [made_up_update(workload, number) for number in range(len(LENGTHS))]

@@ -1,4 +1,4 @@
-"""Chooses the fastest way to update that agrees with the plain one, by trials that are remembered."""
+"""Chooses the fastest execution mode that agrees with the plain one, by trials whose outcomes are cached."""
 
 import json
 import os
@@ -31,7 +31,7 @@ PASSING = (ExitStatus.OUT_OF_GPU_MEMORY, ExitStatus.SYSTEM_ERROR, ExitStatus.INT
 
 
 def in_own_process(trial: Trial, workspace: Workspace) -> Json:
-    """A recording that fails may leave CUDA unusable."""
+    """Run a trial in a child process, because a failed CUDA graph may leave its process unusable."""
     job = replace(workspace, gpus=1).job(trial)
     command = [sys.executable, "-I", "-X", "utf8", str(JOB), job, "--inside", "--call", "report"]
     try:
@@ -67,7 +67,10 @@ def record_path(trial: Trial, workspace: Workspace) -> Path:
 
 
 def remembered(trial: Trial, workspace: Workspace) -> Json:
-    """A trial runs once for a card, an environment and a workload. Other jobs that need it wait."""
+    """Return a trial's outcome.
+
+    It runs once for each GPU, environment and workload, and other jobs wait for it.
+    """
     path = record_path(trial, workspace)
     path.parent.mkdir(exist_ok=True)
     with holding(path.with_suffix(".lock")):
@@ -82,7 +85,7 @@ def remembered(trial: Trial, workspace: Workspace) -> Json:
 
 
 def fastest_way(workload: Workload, updates: float, workspace: Workspace) -> Way:
-    """Of those that the config allows, and that agree with the plain one."""
+    """Return the fastest execution mode that the config allows and that agrees with the plain one."""
     seconds: dict[Way, float] = {}
 
     def consider(way: Way) -> None:

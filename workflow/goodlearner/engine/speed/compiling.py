@@ -1,4 +1,4 @@
-"""Fuses a model's kernels part by part. Its layers share their code, so depth adds no time to compile."""
+"""Applies `torch.compile` to a model part by part. Its layers share their code, so depth adds no time."""
 
 from collections.abc import Callable
 from typing import Any

@@ -23,7 +23,7 @@ Work = Callable[[], None]
 
 
 class Recorder:
-    """Does a piece of work once as usual, which loads its kernels, and from then on as a graph."""
+    """Runs a piece of work once as usual, which loads its kernels, and from then on as a CUDA graph."""
 
     def __init__(self) -> None:
         self.stream = torch.cuda.Stream()  # the default one cannot be recorded
@@ -68,7 +68,8 @@ def graph_keys(updater: Updater, sample: Json) -> list[Hashable]:
 
 
 class Replays:
-    """Takes the place of an engine's `step`, on that engine's own network and optimiser."""
+    """Replaces an engine's `step` by the replay of a CUDA graph, on that engine's own network and optimiser.
+    """
 
     def __init__(self, updater: Updater, recipe: Recipe, processes: int = 1) -> None:
         self.updater, self.processes, self.clip_norm = updater, processes, recipe.clip_norm

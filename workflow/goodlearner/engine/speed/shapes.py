@@ -15,14 +15,17 @@ def rung(size: int, per_doubling: int = 4) -> tuple[int, int]:
 
 
 def common_shape(rows: int, length: int, batch_tokens: int) -> tuple[int, int]:
-    """It has the rows of the fullest batch of such lengths, unless a transform made a fuller one."""
+    """Return the rows and the length that a batch is padded to.
+
+    Its rows are those of the fullest batch of that length, unless a transform has made a fuller one.
+    """
     shortest, longest = rung(length)
     most_rows = batch_tokens // shortest
     return most_rows if rows <= most_rows else rung(rows)[1], longest
 
 
 def with_common_shape(sample: Json, batch_tokens: int) -> Json:
-    """An added row has no target. Its source is an end token, so that attention has something to see."""
+    """Pad a batch to its common shape. An added row has no target, and an end token as its source."""
     sides: dict[str, Tensor] = {
         name: sample[name] for name in ("source", "target") if sample.get(name) is not None
     }

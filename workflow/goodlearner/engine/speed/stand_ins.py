@@ -1,4 +1,5 @@
-"""A workload's model with made-up batches and parents. It needs no corpus."""
+"""Builds a workload's model with synthetic batches and penalties, so that it can be timed without a corpus.
+"""
 
 import time
 from collections.abc import Callable, Sequence
@@ -39,7 +40,10 @@ def made_up_sample(workload: Workload, number: int) -> Json:
 
 
 def made_up_update(workload: Workload, number: int) -> list[Json]:
-    """Updates whose numbers differ by a multiple of `len(LENGTHS)` have the same shapes."""
+    """Return the batches of one update.
+
+    Numbers that differ by a multiple of `len(LENGTHS)` give the same shapes.
+    """
     batches = workload.recipe.accumulate
     return [made_up_sample(workload, number + 1000 * len(LENGTHS) * each) for each in range(batches)]
 

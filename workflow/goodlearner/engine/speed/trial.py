@@ -1,4 +1,7 @@
-"""Whether a fast way makes the updates of the plain one. It runs in a process of its own, which may crash."""
+"""Checks that a fast execution mode makes the same updates as the plain one.
+
+It runs in a process of its own, which may crash.
+"""
 
 import json
 import sys
@@ -40,7 +43,10 @@ def joined(tensors: Iterable[Tensor | None]) -> Tensor:
 
 
 def padding_errors(updater: Updater, workload: Workload, device: str) -> Errors:
-    """Without dropout, whose draws depend on the shape. Most rows of this batch only fill it."""
+    """Yield how much padding changes the loss and the gradient.
+
+    Dropout is off, as its draws depend on the shape.
+    """
     sample, outcomes = made_up_sample(workload, 0), []
     weights = [each for each in updater.network.parameters() if each.requires_grad]
     for each in (sample, with_common_shape(sample, 2 * workload.recipe.batch_tokens)):
@@ -62,7 +68,10 @@ def outcome_of(step: Update, updater: Updater, samples: list[Json]) -> dict[str,
 
 
 def update_errors(plain: Updater, fast: Updater, step: Update, workload: Workload) -> Errors:
-    """Both get the padded batches, so that they draw the same dropout, and start from the same weights."""
+    """Yield how much a fast update differs from a plain one that starts from the same weights.
+
+    Both get the padded batches, so that they draw the same dropout.
+    """
     for number in (
         shape + meeting * len(LENGTHS) for meeting in range(MEETINGS) for shape in COMPARED_SHAPES
     ):
@@ -75,7 +84,8 @@ def update_errors(plain: Updater, fast: Updater, step: Update, workload: Workloa
 
 
 def tried(trial: Trial, workspace: Workspace) -> Json:
-    """The `fault` of the way, or the `seconds` of an update in both."""
+    """Return a JSON object with either the `fault` of the mode, or the `seconds` of an update in both modes.
+    """
     workload = trial.workload
     plain, fast = new_updater(workload, workspace), new_updater(workload, workspace)
     step = update_by(trial.way, fast, workload.recipe)

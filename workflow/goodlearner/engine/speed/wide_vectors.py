@@ -1,4 +1,4 @@
-"""Matrix products at the full speed of AMD's processors, on which MKL uses only half of a 512-bit vector."""
+"""Routes matrix products through oneDNN on AMD's processors, where MKL uses only half of a 512-bit vector."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +14,10 @@ LEAST_WIDTH = 96  # oneDNN compiles a kernel for each shape of batch, which narr
 
 @contextmanager
 def through_onednn() -> Iterator[None]:
-    """PyTorch takes oneDNN only if it may round to bf16, which oneDNN does only on Intel's matrix units."""
+    """Make PyTorch multiply with oneDNN.
+
+    That needs leave to round to bf16, which only Intel's matrix units use.
+    """
     before = torch.get_float32_matmul_precision()
     torch.set_float32_matmul_precision("medium")
     try:

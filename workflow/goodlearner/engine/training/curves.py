@@ -1,4 +1,4 @@
-"""A training's curves, where TensorBoard reads them."""
+"""Writes a training's curves for TensorBoard."""
 
 import re
 from collections.abc import Mapping
@@ -14,7 +14,10 @@ LONGEST_PART = 100  # bytes; a folder's name may have 255
 
 
 def run_name(model: Model, setting: str) -> str:
-    """It ends with the hash of the model's folder."""
+    """Return the name under which TensorBoard shows a training.
+
+    It ends with the hash of the model's folder.
+    """
     recipe = model.recipe
     methods = [each.name for each in recipe.regularizers + recipe.transforms]
     if recipe.positions not in ("sinusoidal", "anchored"):  # which the slug has
@@ -28,7 +31,7 @@ def run_name(model: Model, setting: str) -> str:
 
 class Curves:
     def __init__(self, model: Model, workspace: Workspace, updates_done: int) -> None:
-        """What an interrupted training wrote after its last checkpoint is hidden."""
+        """Open the log. What an interrupted training wrote after `updates_done` is hidden."""
         folder = Path(workspace.results, "curves", run_name(model, workspace.setting))
         self.writer = SummaryWriter(str(folder), purge_step=updates_done + 1, flush_secs=10)
 

@@ -1,4 +1,4 @@
-"""Starts a model from its parents."""
+"""Initialises a model from its parents, and builds the penalties against forgetting, such as EWC's."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -29,7 +29,10 @@ def values_of(fisher: Fisher, workspace: Workspace) -> Weights:
 
 
 def holds(parent: Parent, updater: Updater, workspace: Workspace, seed: int) -> Iterator[Regularizer]:
-    """What keeps the child near its parent, whose weights the network has."""
+    """Yield the regularisers that keep a child near its parent.
+
+    The network must hold the parent's weights.
+    """
     network, smoothing, recipe = updater.network, updater.objective.smoothing, parent.model.recipe
     if parent.lm_weight:
         yield LanguageModelLoss(parent.into, recipe.layers, parent.lm_weight, smoothing)
@@ -53,7 +56,9 @@ def holds(parent: Parent, updater: Updater, workspace: Workspace, seed: int) -> 
 
 
 def start_from(parent: Parent, updater: Updater, workspace: Workspace, seed: int = 0) -> Json:
-    """Gives the parent's checkpoint."""
+    """Load a parent's weights into the updater, add its penalties to the objective, and return its
+    checkpoint.
+    """
     checkpoints = Checkpoints(parent.model, workspace)
     state = checkpoints.load(checkpoints.named("chosen")[0])
     outcome = updater.network.load_state_dict(

@@ -7,7 +7,10 @@ from goodlearner.core.descriptions.models import Recipe
 
 @dataclass
 class Progress:
-    """Saved with every checkpoint, so that patience and the learning curve outlast a kill."""
+    """The counters of a training.
+
+    They are saved with every checkpoint, so that early stopping outlasts a kill.
+    """
 
     updates: int = 0  # of this model, not counting a parent's
     seconds: float = 0.0  # spent on updates, not on validation
@@ -17,7 +20,10 @@ class Progress:
     curve: list[dict[str, float]] = field(default_factory=list)  # one point a validation
 
     def ranked(self, recipe: Recipe) -> list[int]:
-        """The validated updates, best first; among equals, the later, which has trained longer."""
+        """Return the validated updates, best first.
+
+        Among equals the later wins, since it has trained longer.
+        """
         points = sorted(self.curve, key=lambda point: (recipe.merit(point), point["update"]), reverse=True)
         return [int(point["update"]) for point in points]
 

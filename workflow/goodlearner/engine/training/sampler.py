@@ -18,7 +18,7 @@ from goodlearner.symbols import PAD
 
 
 def weighted_rows(offsets: np.ndarray, weights: Sequence[float]) -> np.ndarray:
-    """Each text's rows, as many times an epoch as its weight says. A fraction is evenly spread."""
+    """Return an epoch's rows, with each dataset's repeated by its weight. A fraction is evenly spread."""
     parts = []
     for first, size, weight in zip(offsets, np.diff(offsets), weights, strict=False):
         drawn = max(1, round(weight * size)) if size else 0
@@ -51,7 +51,10 @@ class BatchSampler:
         self.updates_per_epoch = math.ceil(len(self.batches) / self.accumulate)
 
     def sample(self, batch: np.ndarray, team: Team, draw: Sequence[int] = ()) -> Json:
-        """One process's part of a batch. With no rows left for it, it goes through the motions."""
+        """Return this process's part of a batch.
+
+        If no rows are left for it, it gets one that counts as no tokens.
+        """
         source, target = self.pairs.padded(batch)
         if self.transforms:
             source, target = self.transforms(source, target, np.random.default_rng([self.seed, *draw, 1]))

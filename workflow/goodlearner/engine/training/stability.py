@@ -16,7 +16,7 @@ CLIPPED_LIMIT = 500  # the task then gets under 1% of a step
 
 
 def overshoot(updater: Updater, recipe: Recipe, length: int | None) -> tuple[float, float]:
-    """The highest rate · λ · F of a training of this `length` that is about to start, and its λ."""
+    """Return the highest rate · λ · F that a training of `length` updates will meet, and its λ."""
     methods = (each.method for each in updater.objective if isinstance(each, Held))
     penalties = [method for method in methods if isinstance(method, Ewc)]
     if recipe.optimizer != "sgd" or not penalties:
@@ -33,7 +33,7 @@ def overshoot(updater: Updater, recipe: Recipe, length: int | None) -> tuple[flo
 
 
 def instability(updater: Updater, recipe: Recipe, length: int | None) -> str:
-    """Why that training is not worth making, if it is not."""
+    """Say why EWC would make a training diverge, or return an empty string if it would not."""
     product, strength = overshoot(updater, recipe, length)
     limit = CLIPPED_LIMIT if recipe.clip_norm else LIMIT
     if product > limit:

@@ -1,4 +1,4 @@
-"""The processes that train one model together, each on a GPU of its own."""
+"""Data-parallel training: the processes that train one model together, each on a GPU of its own."""
 
 import os
 import subprocess
@@ -33,7 +33,7 @@ class Team:
         return self.rank == 0
 
     def from_leader(self, compute: Callable[[], Any]) -> Any:
-        """The leader's result, in every process."""
+        """Call `compute` on rank 0 alone, and return its result in every process."""
         result = [compute() if self.leads else None]
         if self.size > 1:
             distributed.broadcast_object_list(result)
@@ -74,7 +74,7 @@ def failed_helper(helpers: list[subprocess.Popen]) -> int | None:
 
 @contextmanager
 def teamed_up(workspace: Workspace) -> Iterator[Team]:
-    """The leader starts this same job again for each helper. Only the leader outlives the block."""
+    """Start a process for each further GPU, and yield the group. Only rank 0 outlives the block."""
     if workspace.device == "cuda":
         require_gpu(workspace.gpus)
     if workspace.gpus == 1:

@@ -123,7 +123,9 @@ class Training:
         self.losses.append(loss)
 
     def settle(self, started: float, processor_started: float | None = None) -> None:
-        """Adds the losses and the time of the updates since `started` to the progress."""
+        """Fetch the pending losses from the device, and add them and the time since `started` to the
+        progress.
+        """
         for loss in (losses := torch.stack(self.losses).tolist()):
             self.progress.recent_loss += loss
         if self.curves:
@@ -168,7 +170,8 @@ class Training:
         return self.kept[0 if self.recipe.checkpoint == "best" else -1]
 
     def subset_use(self) -> Json:
-        """For an EM model, at the checkpoint that is tested."""
+        """Return how many examples each subset of heads has at the tested checkpoint, if the model uses EM.
+        """
         if ASSIGNMENTS not in self.regularizers:
             return {}
         state = self.checkpoints.load(self.chosen)[ASSIGNMENTS]
@@ -194,7 +197,10 @@ class Training:
             self.curves.close()
 
     def tidy_up(self) -> None:
-        """Only the chosen checkpoint can be a parent, so only it needs the optimiser's state."""
+        """Delete needless checkpoints.
+
+        Only the chosen one can be a parent, so only it keeps the optimiser's state.
+        """
         self.write_curve()
         self.checkpoints.keep_only(self.kept)
         for update in set(self.kept) - {self.chosen}:

@@ -26,7 +26,7 @@ class Validation:
         self.decoding = Decoding(beam=1, max_length=int(1.5 * self.pairs.target.lengths.max()))
 
     def loss(self, network: Transformer) -> float:
-        """Nats per token, without label smoothing or any penalty."""
+        """Return the validation loss in nats per token, without label smoothing or any penalty."""
         total = 0.0
         for rows in by_length(self.pairs.sizes, self.recipe.batch_tokens, len(self.pairs)):
             source, target = self.pairs.padded(rows, self.device)

@@ -1,1 +1,1 @@
-"""What holds a network to its parent."""
+"""The penalties against catastrophic forgetting, fitted to our Transformer."""

@@ -15,7 +15,10 @@ from goodlearner.nn.transformer import Transformer
 def empirical_fisher(
     model: Transformer, batches: Iterable[tuple[Tensor | None, Tensor]], smoothing: float
 ) -> Weights:
-    """The mean over sentences of each sentence's squared gradient (eq. 5.7). Tied weights count once."""
+    """Return the mean over sentences of each sentence's squared gradient (eq. 5.7).
+
+    Tied weights count once.
+    """
     squares: dict[Tensor, Tensor] = {
         parameter: torch.zeros_like(parameter) for parameter in model.parameters()
     }
@@ -28,7 +31,7 @@ def empirical_fisher(
 
 
 def has_plain_layers(model: Transformer) -> bool:
-    """Whether `sentence_gradients` reaches every parameter."""
+    """Tell whether `sentence_gradients` can compute the gradient of every parameter of a model."""
     owners = (module for module in model.modules() if list(module.parameters(recurse=False)))
     return all(isinstance(module, LAYERS) for module in owners)
 
@@ -36,7 +39,8 @@ def has_plain_layers(model: Transformer) -> bool:
 def fisher_of(
     model: Transformer, batches: Iterable[tuple[Tensor | None, Tensor]], smoothing: float
 ) -> Weights:
-    """By the fast path where it applies, and else one sentence at a time."""
+    """Return the empirical Fisher diagonal, in batches if the model's layers allow it and else by sentence.
+    """
     if has_plain_layers(model):
         return empirical_fisher(model, batches, smoothing)
     pairs = (

@@ -58,7 +58,10 @@ def distillation(network: Transformer, strength: float, temperature: float) -> H
 
 
 class Rehearsed(Held):
-    """The buffer holds row numbers, which `padded` turns into a batch."""
+    """Experience replay of old sentence pairs.
+
+    The buffer holds row numbers, which `padded` turns into a batch.
+    """
 
     method: Replay
 
@@ -99,7 +102,7 @@ class Rehearsed(Held):
 
 
 def module_masks(network: Transformer, fishers: Sequence[Weights], share: float) -> Weights:
-    """Everything is frozen but the least used heads and feed-forward modules, and the unused symbols.
+    """Return masks that freeze all but the least used heads and feed-forward modules, and unused symbols.
 
     A module's use is Σ F θ² over its output weights, which is what switching it off would cost.
     """

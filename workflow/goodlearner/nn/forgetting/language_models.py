@@ -10,7 +10,7 @@ from goodlearner.symbols import PAD
 
 
 def transferred(weights: dict[str, Tensor], into: str) -> dict[str, Tensor]:
-    """A parent's weights, or their Fisher values, under the names that they have in the child."""
+    """Rename a parent's weights, or their Fisher values, to the names that they have in the child."""
     if into == "all":
         return weights
     # A language model has seen no source, so it knows nothing of the ratio of lengths.
@@ -22,13 +22,13 @@ def transferred(weights: dict[str, Tensor], into: str) -> dict[str, Tensor]:
 
 
 def language_model_loss(stack: Stack, tokens: Tensor, depth: int, smoothing: float) -> Tensor:
-    """The pretraining loss, through the `depth` inherited layers and without cross-attention."""
+    """Return the pretraining loss of a stack's first `depth` layers, without cross-attention."""
     states = stack(shifted(tokens), Context(), causal=True, depth=depth)
     return training_loss(states, stack.embed_tokens.weight, tokens, smoothing)
 
 
 class LanguageModelLoss(Regularizer):
-    """Keeps a pretrained stack a language model of its side of the parallel text."""
+    """An auxiliary loss that keeps a pretrained stack a language model of its side of the parallel text."""
 
     def __init__(self, stack: str, depth: int, weight: float, smoothing: float) -> None:
         super().__init__()

@@ -20,7 +20,7 @@ LAYERS = (nn.Linear, nn.LayerNorm, nn.Embedding)
 def sentence_gradients(
     model: Transformer, source: Tensor | None, target: Tensor, smoothing: float
 ) -> Iterator[tuple[Tensor, Tensor]]:
-    """Each parameter once, with its gradients [sentence, ...]."""
+    """Yield each parameter once, with its gradient for every sentence as a tensor [sentence, ...]."""
     calls: list[tuple[nn.Module, Tensor, Tensor]] = []
 
     def record(layer: nn.Module, inputs: tuple[Tensor, ...], output: Tensor) -> None:

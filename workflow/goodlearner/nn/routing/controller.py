@@ -13,20 +13,23 @@ from goodlearner.nn.kernels import in_fp32
 
 
 def temperature(gating: Gating, updates: int | Tensor) -> Tensor:
-    """Each update t multiplies it by exp(−r·t), so the decay compounds."""
+    """Return the Gumbel temperature after some updates.
+
+    Update t multiplies it by exp(−r·t), so the decay compounds.
+    """
     t = torch.as_tensor(updates, dtype=torch.float64)
     decay = torch.exp(-gating.anneal_rate * t * (t + 1) / 2)
     return (gating.start_temperature * decay).clamp(min=gating.final_temperature)
 
 
 def gumbel_sigmoid(logits: Tensor, temperature: float | Tensor) -> Tensor:
-    """Eq. 6.8."""
+    """Draw a relaxed Bernoulli sample for each logit (eq. 6.8)."""
     first, second = torch.rand(2, *logits.shape, device=logits.device).clamp_min(1e-20)
     return torch.sigmoid((logits - (first.log() / second.log()).log()) / temperature)
 
 
 def straight_through(soft: Tensor) -> Tensor:
-    """Eq. 6.9, but with the gradient of the soft sample."""
+    """Round a sample to 0 or 1 (eq. 6.9), and keep the gradient of the soft one."""
     return (soft > 0.5).to(soft.dtype) + (soft - soft.detach())
 
 
@@ -45,7 +48,7 @@ class Controller(nn.Module):
         self.logits = nn.Sequential(*chain.from_iterable(hidden), nn.Linear(recipe.width, modules))
 
     def pooled(self, states: Tensor, context: Context) -> tuple[Tensor, Tensor]:
-        """What each decision is made from (eq. 6.5), and which decisions are not for padding."""
+        """Return the input of each decision (eq. 6.5), and which decisions are not for padding."""
         real = context.real
         if self.settings.pooling == "tok":
             return states, real

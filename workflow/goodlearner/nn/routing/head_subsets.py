@@ -37,7 +37,7 @@ class SubsetTransformer(Transformer):
                 layer.gates.update({block: SentenceHeads() for block in blocks[stack]})
 
     def subset_log_probabilities(self, source: Tensor) -> Tensor:
-        """log p(a | x), from the mean source embedding."""
+        """Return the controller's log p(a | x) [sentence, subset], from the mean source embedding."""
         real = (source != PAD)[..., None]
         mean = (self.encoder.embed_tokens(source) * real).sum(1) / real.sum(1)
         return self.controller(self.encoder.scale * mean).log_softmax(-1)
@@ -52,7 +52,8 @@ class SubsetTransformer(Transformer):
 
     @torch.no_grad()
     def likelihoods(self, source: Tensor, target: Tensor, candidates: Tensor | None = None) -> Tensor:
-        """log p(y | a, x) for `candidates` [sentence, candidate]; by default for all subsets."""
+        """Return log p(y | a, x) for the subsets in `candidates` [sentence, candidate], by default for all.
+        """
         if candidates is None:
             candidates = torch.arange(len(self.subsets), device=source.device).expand(len(source), -1)
         elif candidates.size(1) > len(self.subsets):
@@ -68,7 +69,8 @@ class SubsetTransformer(Transformer):
 
 
 class Assignments(Regularizer):
-    """Each training example's best subset so far, and how many examples each subset has trained on."""
+    """The state of EM: each example's best subset so far, and how many examples each subset has trained on.
+    """
 
     stored: Tensor
     seen: Tensor
@@ -81,7 +83,7 @@ class Assignments(Regularizer):
 
     @torch.no_grad()
     def expectation(self, network: SubsetTransformer, rows: Tensor, source: Tensor, target: Tensor) -> None:
-        """The E step: keeps the stored subset unless a uniform draw has a higher log p(y, a | x)."""
+        """Make the E step: keep each stored subset unless a uniform draw has a higher log p(y, a | x)."""
         drawn = torch.randint(len(self.seen), (len(rows), self.settings.draws), device=rows.device)
         candidates = torch.cat([self.stored[rows, None], drawn], dim=1)
         network.eval()
@@ -91,7 +93,8 @@ class Assignments(Regularizer):
         self.stored[rows] = candidates.gather(1, joint.argmax(1, keepdim=True))[:, 0]
 
     def maximization(self, network: SubsetTransformer, rows: Tensor, source: Tensor) -> tuple[Tensor, Tensor]:
-        """For the M step: the heads to train, and the controller's loss for not choosing them."""
+        """Return what the M step needs: the heads to train, and the controller's loss for not choosing them.
+        """
         chosen = self.stored[rows]
         self.seen.index_add_(0, chosen, torch.ones_like(chosen))  # `bincount` would wait for the device
         return network.subsets[chosen], F.nll_loss(
@@ -101,7 +104,7 @@ class Assignments(Regularizer):
     def forward(
         self, network: SubsetTransformer, rows: Tensor, source: Tensor, target: Tensor, updates: int
     ) -> tuple[Tensor, Tensor]:
-        """One round of EM. During the warm-up, all heads train."""
+        """Make one round of EM, and return what `maximization` does. During the warm-up, all heads train."""
         if updates < self.warmup:
             return network.subsets.new_ones(len(rows), network.subsets.size(1)), network.subsets.new_zeros(())
         if updates % self.settings.e_step_every == 0:

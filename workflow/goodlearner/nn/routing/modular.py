@@ -40,19 +40,21 @@ class ModularTransformer(Transformer):
             controller.temperature = now
 
     def soften(self, updates: int) -> None:
-        """From now on it is tested with soft masks, at the temperature that it had after so many updates."""
+        """Use soft masks for testing from now on, at the temperature that training had after `updates`."""
         self.anneal(updates)
         for controller in self.sites:
             controller.is_tested_soft = True
 
     def counts(self, context: Context) -> Iterator[tuple[tuple[str, int], Tensor, Tensor]]:
-        """By block: how often a module was on [sentence, module], in how many decisions [sentence]."""
+        """Yield each block with how often each module was on [sentence, module], and its decisions
+        [sentence].
+        """
         for controller, site in self.sites.items():
             masks, real = context.decisions[controller]
             yield site, (masks * real[..., None]).sum(1), real.sum(1)
 
     def budget_loss(self, context: Context) -> Tensor:
-        """The second term of eq. 6.10, summed over sentences."""
+        """Return the budget term of eq. 6.10, summed over sentences."""
         counts = list(self.counts(context))
         active = sum(on.sum(1) for _, on, _ in counts)
         possible = sum(on.size(1) * decisions for _, on, decisions in counts)
@@ -62,7 +64,7 @@ class ModularTransformer(Transformer):
 
 
 class Budget(Regularizer):
-    """Anneals the controllers by the count of updates alone, and holds them to their budget."""
+    """Anneals the controllers' temperature, and adds the loss that holds them to their budget."""
 
     def graph_key(self, network: ModularTransformer, batch: Batch) -> bool:
         return True

@@ -1,1 +1,1 @@
-"""From summaries to tables, figures and the report."""
+"""Draws the tables, the figures and the report from the steps' summaries."""

@@ -1,4 +1,6 @@
-"""What a run says once its data is ready, and before it trains: how much of that data each model will see."""
+"""Tells the user, between preparing the data and training, how many passes each model will make over its
+data.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,7 +36,7 @@ class Exposure:
 
     @property
     def passes(self) -> float | None:
-        """The most that it will get, or None if only its patience ends the training."""
+        """The most epochs that it will train for, or None if only early stopping ends the training."""
         by_updates = self.recipe.updates and self.recipe.updates / self.updates_an_epoch
         return min(filter(None, [by_updates, self.recipe.epochs]), default=None)
 
@@ -76,7 +78,10 @@ class Briefing:
         return Exposure(pairs, max(1, batches / recipe.accumulate), recipe)
 
     def has_its_data(self, *texts: Text) -> bool:
-        """A back-translation has to wait for another model."""
+        """Tell whether some datasets exist before any training.
+
+        A back-translation has to wait for another model.
+        """
         return not any(text.ids.is_learned for text in texts)
 
     def pass_lines(self, models: list[Model]) -> list[str]:

@@ -52,14 +52,21 @@ def training_doubts(product: Product, summaries: dict[str, Json]) -> Iterator[st
 
 
 def translation_tests(product: Product, summaries: dict[str, Json]) -> Iterator[tuple[Evaluation, Json]]:
-    """Strings are left out: their cap is twice the longest, and an output that reaches it is wrong anyway."""
+    """Yield each translated test set with its evaluation.
+
+    String edits are left out: their cap is twice the longest string, so an output that reaches it is wrong
+    anyway.
+    """
     for step in scored_steps(product, summaries):
         if not edits_strings(step):
             yield from ((step, test) for test in summaries[step.folder]["checkpoints"]["chosen"].values())
 
 
 def low_cap_doubt(product: Product, tests: Iterable[tuple[Evaluation, Sequence[int]]]) -> Iterator[str]:
-    """Object to a cap that the config states. `tests` have the lengths of their references."""
+    """Warn of a stated cap that is below some references' lengths.
+
+    Each of `tests` comes with those lengths.
+    """
     counts = (
         (sum(each > cap for each in lengths), step)
         for step, lengths in tests
@@ -158,11 +165,11 @@ def summaries_behind(product: Product) -> dict[str, Json]:
 
 
 def doubts(product: Product, summaries: dict[str, Json]) -> list[str]:
-    """Return the reasons not to take the product's numbers at face value. The user can mend each."""
+    """Return the reasons not to take a target's numbers at face value. The user can mend each of them."""
     kinds = (data_doubts, training_doubts, decoding_doubts, size_doubts)
     return list(dict.fromkeys(doubt for kind in kinds for doubt in kind(product, summaries)))
 
 
 def notes(product: Product, summaries: dict[str, Json]) -> list[str]:
-    """Return what belongs to the result, and needs no mending."""
+    """Return the remarks that belong to a target's result and need no mending."""
     return [*unended_outputs(product, summaries), *long_pairs(product, summaries, are_many=False)]

@@ -15,7 +15,7 @@ from goodlearner.runtime import warm
 
 
 def main() -> int:
-    """Only the worker pays for these imports."""
+    """Do the job that the arguments name. The imports are here so that only the warm worker pays for them."""
     from goodlearner.pipeline.drawing.briefing import brief
     from goodlearner.pipeline.drawing.render import render
     from goodlearner.pipeline.drawing.reporting import report
@@ -37,7 +37,7 @@ def main() -> int:
 
 
 def preload() -> None:
-    """A first config and a first figure fill the caches of pydantic and matplotlib."""
+    """Fill the caches of pydantic and matplotlib, by loading a first config and drawing a first figure."""
     import goodlearner.pipeline.drawing.reporting  # noqa: F401
     from goodlearner.report.figures import warm_up
     from goodlearner.studies.loading import load_config

@@ -1,4 +1,4 @@
-"""The verdicts on a results folder: each claim on its own corpus, and perhaps on a second one."""
+"""Collects the verdicts on a results folder: each claim on its own corpus, and perhaps on a second one."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace

@@ -22,7 +22,9 @@ def in_full(product: Product, key: str) -> str:
 
 
 def sections_of(product: Product) -> dict[str, Section]:
-    """Those that its settings may come from: its own, and then all that it builds on."""
+    """Return the config sections that a target's settings may come from: its own, then those that it builds
+    on.
+    """
     config, target = product.config, product.target
     available = dict(config.sections[target.nested_in]) if target.nested_in else config.sections
 
@@ -48,7 +50,7 @@ def changes(product: Product, step: Step, key: str, value: float) -> bool:
 
 
 def key_behind(product: Product, step: Step, names: list[str], value: float) -> str:
-    """Of the sections' keys with these `names`, the first that changes `step`, which now has `value`."""
+    """Return the first key with one of `names` whose change would change `step`. The key now has `value`."""
     keys = [
         in_full(product, f"{section}.{name}")
         for section, settings in sections_of(product).items()
@@ -60,7 +62,7 @@ def key_behind(product: Product, step: Step, names: list[str], value: float) -> 
 
 
 def recipe_key(product: Product, model: Model, name: str) -> str:
-    """A study's changes to the recipe that it borrows have the last word."""
+    """Return the key that sets a field of a model's recipe. A study's own `recipe_changes` come first."""
     own = (key for settings in sections_of(product).values() for key, _ in settings)
     holders = [*dict.fromkeys(key for key in own if key.endswith("recipe_changes")), "recipe"]
     return key_behind(product, model, [f"{key}.{name}" for key in holders], getattr(model.recipe, name))

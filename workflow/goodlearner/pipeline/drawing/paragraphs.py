@@ -44,7 +44,7 @@ def listed(items: Iterable[object], last: str = "and") -> str:
 
 
 def numbers(values: Iterable[float]) -> str:
-    """Each of a few, or else their range."""
+    """List up to three distinct values in words, or else give their range."""
     found = [f"{value:,.10g}" for value in sorted(set(values))]
     return listed(found, "or") if len(found) <= 3 else f"{found[0]} to {found[-1]}"
 
@@ -197,7 +197,7 @@ def as_latex(text: str) -> str:
 
 
 def write_methods(results: Path, products: list[Product]) -> None:
-    """One paragraph for each study that has results."""
+    """Write methods.md, methods.tex and references.bib, with a paragraph for each study that has results."""
     studies: dict[tuple[str, str], list[Product]] = {}
     for product in products:
         studies.setdefault((product.study, product.target.part), []).append(product)

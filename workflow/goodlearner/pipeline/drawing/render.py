@@ -55,7 +55,9 @@ def write_files(product: Product, folder: Path, notes: list[str]) -> None:
 
 
 def write_all(product: Product, folder: Path) -> Json:
-    """Write the files of a product and its companions under `folder`, and return what stands under them."""
+    """Write the files of a target and its companions under `folder`, and return the remarks that stand under
+    them.
+    """
     summaries = summaries_behind(product)
     found, noted = doubts(product, summaries), notes(product, summaries)
     for part in [product, *product.companions]:
@@ -66,7 +68,7 @@ def write_all(product: Product, folder: Path) -> Json:
 
 
 def render(product: Product, records: Records | None = None) -> None:
-    """The files that are there stay until all the new ones are whole."""
+    """Draw a target. The files that are there stay until all the new ones are whole."""
     if obstacle := product.outdated(records or Records(product.config.workspace)):
         raise UserError(f"{product.target.name} is not drawn: {obstacle}. Run that target again.")
     stamp = {"read": product.evidence()}

@@ -14,7 +14,7 @@ from goodlearner.studies.loading import Config, load_config
 
 
 def configs_here() -> list[Config]:
-    """Of every results folder. One that recorded none is taken for the preset of its name."""
+    """Return the config of every results folder. One that has recorded none gets the preset of its name."""
     configs = []
     for folder in sorted(Path("results").glob("*/")):
         if config := saved_config(folder):

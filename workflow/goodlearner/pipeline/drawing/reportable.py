@@ -1,4 +1,4 @@
-"""What a report shows: each target that has sound scores, under the config that made them."""
+"""Selects what a report shows: each target that has sound scores, under the config that made them."""
 
 from functools import cached_property
 from pathlib import Path
@@ -31,7 +31,7 @@ class Reportable:
         return products(self.latest)
 
     def notes(self, product: Product) -> list[str]:
-        """On how it differs from what the latest run would have made."""
+        """Say how a target differs from what the folder's latest run would have made."""
         if product.revision_note:
             return [product.revision_note]
         now = self.latest_products.get(product.target.name)
@@ -47,5 +47,5 @@ class Reportable:
 
 
 def written_from(results: Path) -> str:
-    """The fingerprint of the report that is there."""
+    """Return the fingerprint of the contents from which the existing report was written."""
     return (results / STAMP).read_text().strip() if (results / STAMP).exists() else ""

@@ -30,7 +30,7 @@ def seed_list(seeds: list[int]) -> str:
 
 
 def exhibits(product: Product, at_full_size: Product) -> list[Exhibit]:
-    """Ours, then the published values, whose systems are those of the `thesis` preset."""
+    """Return a target's tables or pictures for the report: ours, and then the thesis's published values."""
     view, ours = product.view, f"Ours ({product.config.label}; {seed_list(product.seeds)})"
     if isinstance(view, Table | Examples):
         shown = [Exhibit(ours, grid=pivot(product.rows(), view, product.presentation))]
@@ -62,7 +62,9 @@ def exhibits(product: Product, at_full_size: Product) -> list[Exhibit]:
 
 
 def records(computed: list[Product], workspace: Workspace) -> dict[str, Grid]:
-    """What the results cost, and what made them."""
+    """Return the report's tables of the compute spent, the versions and hardware, and the metrics'
+    signatures.
+    """
     compute, found = [["Study", "Models", "Updates", "Hours of updates"]], defaultdict(set)
     for study, models in models_by_study(computed).items():
         summaries = [workspace.summary(model) for model in models if workspace.has_summary(model)]

@@ -1,1 +1,1 @@
-"""What must be done, and what it will cost. Nothing here knows Snakemake."""
+"""Works out which steps a request needs, and what they will cost. Nothing here imports Snakemake."""

@@ -43,7 +43,7 @@ class Budget:
         }
 
     def choice(self, goals: Sequence[str], seeds: int) -> Choice:
-        """The config's own seeds come first."""
+        """Price some goals on a number of seeds, of which the config's own come first."""
         own = self.plan.config.general.seeds
         chosen = [*own, *islice(count(max(own) + 1), seeds)][:seeds]
         targets = list(dict.fromkeys(target for goal in goals for target in self.goals[goal]))
@@ -56,7 +56,7 @@ class Budget:
         return Choice(goals, targets, chosen, total(prices.values()))
 
     def load(self, choice: Choice) -> tuple[float, float]:
-        """The larger share that it takes of a limit."""
+        """Return the largest share that a choice takes of the time or the disk, and then its seconds."""
         return max(
             choice.price.seconds / self.limit.seconds, choice.price.disk / self.limit.disk
         ), choice.price.seconds
@@ -65,7 +65,7 @@ class Budget:
         return min(choices, key=self.load)
 
     def best(self) -> Choice | None:
-        """The most goals that fit, and then the most seeds."""
+        """Return the choice with the most goals that fit, and among those the most seeds."""
         alone = sorted(self.goals, key=lambda goal: self.load(self.choice([goal], FEWEST_SEEDS)))
         best = None
         for size in range(1, len(alone) + 1):
@@ -88,7 +88,10 @@ class Budget:
         )
 
     def text(self, options: Sequence[str], entries: Sequence[str]) -> str:
-        """`options` and the `--config` `entries` go into the command that it prints."""
+        """Describe the best choice, with its command.
+
+        That repeats the user's `options` and `--config` `entries`.
+        """
         fitting = self.best()
         choice = fitting or self.lightest(self.choice([goal], FEWEST_SEEDS) for goal in self.goals)
         verb = "judge" if self.claims else "make"

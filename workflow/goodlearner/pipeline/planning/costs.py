@@ -1,4 +1,4 @@
-"""What training a model will take: as measured on finished models like it, or else by assumption."""
+"""Estimates a training's time and disk space, from similar finished models or else from assumed speeds."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -44,7 +44,7 @@ def weights(recipe: Recipe, symbols: int) -> int:
 
 
 def operations(recipe: Recipe, symbols: int) -> int:
-    """For one batch."""
+    """Return the floating-point operations of the forward and backward pass over one batch."""
     return 6 * weights(recipe, symbols) * recipe.batch_tokens
 
 
@@ -76,7 +76,7 @@ def assumed_cost(model: Model, device: str) -> Cost:
 
 
 def likeness(model: Model) -> tuple:
-    """Models with the same of these take about the same time an update."""
+    """Return a key that is equal for models that take about the same time for an update."""
     recipe = model.recipe
     return parameters(model), recipe.batch_tokens, recipe.accumulate, recipe.optimizer, type(model.routing)
 
@@ -112,12 +112,12 @@ class Costs:
         return max(0, 1 - done / self.of(model).updates)
 
     def reading(self, model: Model, sentences: float) -> float:
-        """A search has no backward pass, but small steps. So a token costs what it does in training."""
+        """Estimate the seconds to translate some sentences. A token costs about what it does in training."""
         cost = self.of(model)
         return updates_for(sentences, model.recipe) * cost.seconds / cost.updates
 
     def seconds_of(self, step: Step) -> float | None:
-        """What is left of a job that needs a model, validation included. Other steps have no price."""
+        """Estimate the seconds left of a job that needs a model, or return None for a data step."""
         match step:
             case Model():
                 cost = self.of(step)

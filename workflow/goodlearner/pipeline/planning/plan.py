@@ -71,7 +71,10 @@ def workspace_of(config: Config, on_cluster: bool = False) -> Workspace:
 
 class Plan:
     def __init__(self, config: Config, request: Callable[[], Request]) -> None:
-        """Snakemake knows the `request` only once it has read the Snakefile."""
+        """Describe the config's targets.
+
+        `request` is a function, since Snakemake knows it only after the Snakefile.
+        """
         self.config, self.read_request = config, request
         self.results = str(self.config.results)
         self.products = products(self.config)
@@ -84,7 +87,7 @@ class Plan:
 
     @cached_property
     def data_outline(self) -> dict[str, Step]:
-        """The part of the `outline` that rests on no model. Every run needs it, and it is quick to hash."""
+        """The data steps of the `outline`. Every run needs them, and they are quick to hash."""
         steps = lineage(unlearned(self.of_first_seeds))
         known = {*self.config.general.corpora, *self.config.library.described}  # with the rest of a family
         unused = known - self.named_corpora(steps.values()).keys()
@@ -106,7 +109,7 @@ class Plan:
 
     @cached_property
     def steps(self) -> dict[str, Step]:
-        """Those that the request needs, by their folders."""
+        """The steps that the request needs, by their folders."""
         return lineage(self.wanted)
 
     def own_corpus(self, name: str) -> Cleaned:
@@ -144,7 +147,7 @@ class Plan:
         return self.read_request()
 
     def checked_request(self) -> list[Product]:
-        """For the commands that take targets without Snakemake."""
+        """Return the requested targets, and refuse an unknown one as Snakemake would."""
         named_products(self.products, self.request.targets)  # which refuses an unknown one
         return self.requested
 
@@ -155,7 +158,7 @@ class Plan:
 
     @cached_property
     def requested_folders(self) -> set[str]:
-        """Those inside the results folder whose files were asked for by their paths."""
+        """The folders, inside the results folder, of the files that were asked for by their paths."""
         folders = (str(Path(target).parent) for target in self.request.targets)
         return {
             each.removeprefix(f"{self.results}/") for each in folders if each.startswith(f"{self.results}/")

@@ -49,7 +49,9 @@ class Prediction:
         return self.described([step for folder, step in steps.items() if folder in due])
 
     def lost_vocabularies(self, step: Step) -> list[Step]:
-        """A model that has its weights must be able to translate."""
+        """Return the damaged or missing vocabularies of a finished model, which it needs in order to
+        translate.
+        """
         if not isinstance(step, Model) or self.records.fault(step):
             return []
         vocabularies = (each for each in step.ancestors.values() if isinstance(each, Vocabulary))

@@ -36,7 +36,7 @@ def total(prices: Iterable[Price]) -> Price:
 
 
 def cores_for(plan: Plan) -> int:
-    """A GPU's work is counted as if there were one."""
+    """Return the number of jobs that run at once: the cores, or 1 if the work is on a GPU."""
     return 1 if plan.workspace.device == "cuda" else len(os.sched_getaffinity(0))
 
 

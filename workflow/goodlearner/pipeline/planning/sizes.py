@@ -1,4 +1,4 @@
-"""How large a step's data is, guessed before any of it has been read."""
+"""Estimates how large a step's data is, before any of it has been read."""
 
 from goodlearner.core.descriptions.corpora import Cleaned, Corpus, Encoded, Partition, Tokenized
 from goodlearner.core.descriptions.data import Concatenated, InBins, Substituted, Text, WithoutEntities
@@ -38,7 +38,7 @@ def pairs_in(corpus: Corpus) -> int:
 
 
 def pairs_of(text: Text) -> int:
-    """Of a training text."""
+    """Estimate the number of pairs in a training set."""
     whole = pairs_of(text.ids.text) if isinstance(text.ids, Concatenated) else pairs_in(text.corpus)
     return min(round(whole * (IN_A_BIN if isinstance(text.keep, InBins) else 1)), text.limit or whole)
 
@@ -50,12 +50,15 @@ def held_out_pairs(text: Text) -> int:
 
 
 def is_counted(source: Source) -> bool:
-    """A download's lines are those of its training text."""
+    """Tell whether a source's lines are known.
+
+    Those that the manifest gives a download are its training text's.
+    """
     return isinstance(source, Strings) or all(file.path and file.lines for file in source.parts(File))
 
 
 def pairs_read(step: Step) -> int:
-    """By a step, in all the corpora behind it."""
+    """Estimate the number of pairs in all the corpora that a step reads."""
     if isinstance(step, Cleaned):
         return sum(map(lines_in, step.train))
     if isinstance(step, Partition):
@@ -66,7 +69,7 @@ def pairs_read(step: Step) -> int:
 
 
 def shards(step: Step) -> int:
-    """The jobs that share a step's blocks. Their number changes no result."""
+    """Return the number of jobs that share a step's blocks. It changes no result."""
     if not isinstance(step, Tokenized | Encoded):
         return 1
     return min(MOST_SHARDS, max(1, round(pairs_in(step.corpus) / PAIRS_IN_A_SHARD)))

@@ -6,7 +6,10 @@ from goodlearner.pipeline.targets import Product
 
 
 def awaited_surveys(product: Product) -> list[Overview]:
-    """Until these are made, the product's steps are those of placeholder bins."""
+    """Return the surveys that a target still needs.
+
+    Until they are made, its steps are those of placeholder bins.
+    """
     if not (awaited := product.config.awaited_surveys):
         return []
     steps = lineage(product.steps_for(product.seeds[0]).values()).values()

@@ -1,1 +1,1 @@
-"""What steers Snakemake, and what happens around its jobs."""
+"""What the Snakefile and its rules call: their inputs, commands and resources, and the terminal display."""

@@ -1,4 +1,4 @@
-"""What each job asks of a cluster."""
+"""Computes each job's resources on a cluster: its time, memory, GPUs and group."""
 
 import re
 from collections.abc import Callable
@@ -84,7 +84,10 @@ def generation(model: Model) -> int:
 
 class Cluster:
     def __init__(self, graph: Graph, default: Callable[..., Any]) -> None:
-        """`default(name, wildcards, **job)` is the user's default for a resource, if there is one."""
+        """Set up the resources.
+
+        `default(name, wildcards, **job)` returns the user's default for one, if any.
+        """
         self.graph, self.settings, self.default = graph, graph.plan.config.general.cluster, default
         self.latest: tuple[tuple, dict[str, Any]] = (
             (),
@@ -122,7 +125,10 @@ class Cluster:
         return f"small_{generation(model)}" if is_small(model) else model.folder
 
     def minutes(self, step: Step, is_shard: bool, attempt: int) -> int:
-        """Snakemake adds up the times of a group's jobs, whose sum must stay under the cluster's limit."""
+        """Return a job's time limit.
+
+        Snakemake adds up those of a group, which must stay under the cluster's limit.
+        """
         plan, limit = self.plan, self.settings.max_minutes
         if isinstance(step, Evaluation | Fisher):
             if plan.task(step.model.folder).is_work and not plan.workspace.has_summary(step.model):
@@ -161,7 +167,11 @@ class Cluster:
         return request
 
     def resource(self, name: str) -> Callable[..., Any]:
-        """A rule's resource hides the user's default even where it is None, so it has to include it."""
+        """Return the function for one of a rule's resources.
+
+        A rule's resource hides the user's default even where it is None, so the function has to apply that
+        default itself.
+        """
 
         def value(wildcards: Any, input: Any, attempt: int, threads: int, rulename: str) -> Any:
             if (job := (tuple(wildcards), attempt, rulename)) != self.latest[0]:

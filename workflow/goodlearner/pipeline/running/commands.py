@@ -32,14 +32,20 @@ Parameters = dict[str, Callable[..., Any]]
 
 
 class Commands:
-    """Snakemake reruns nothing for a change in a parameter that takes `output`, so all of these take it."""
+    """Provides the `params:` of the rules.
+
+    Snakemake reruns nothing for a change in a parameter that takes `output`, so all of these take it.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.config = as_argument(json.dumps(graph.plan.config.stated))
 
     def python(self, is_launcher: bool = False) -> list[str]:
-        """A launcher always starts beside Snakemake, and then enters the environment of its step."""
+        """Return the command for Python.
+
+        A launcher starts beside Snakemake, and then enters its step's environment.
+        """
         if self.graph.plan.request.uses_conda and not is_launcher:
             return ["env", f"PYTHONPATH={PACKAGE.parent}", "python", "-P"]
         return [sys.executable, "-P"]

@@ -42,7 +42,7 @@ def origin_of(destination: Path) -> Json:
 
 
 def is_copy_of(destination: Path, origin: Path) -> bool:
-    """Formats 1 and 2 did not record the origin, but copied its summary."""
+    """Tell whether a plain copy was made from the step in `origin`."""
     if noted := origin_of(destination):
         return bool(noted["step"] == origin.name)
     copy, summary = destination / Corpus.summary, origin / Corpus.summary
@@ -50,7 +50,7 @@ def is_copy_of(destination: Path, origin: Path) -> bool:
 
 
 def is_published(destination: Path, origin: Path, content: str | None) -> bool:
-    """Whether it holds all of this content, unchanged."""
+    """Tell whether a plain copy holds all of a corpus's `content`, unchanged."""
     noted = origin_of(destination)
     return (noted.get("step"), noted.get("content", "")) == (origin.name, content) and all(
         (destination / name).exists() and file_digest(destination / name) == digest

@@ -1,4 +1,4 @@
-"""The time that a run still needs."""
+"""Estimates the time that a run still needs."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -12,20 +12,26 @@ TRUSTED_AFTER = 20  # seconds of training
 
 @cache
 def expected_seconds(plan: Plan) -> dict[Path, float | None]:
-    """For each step to be made, by its folder."""
+    """Return the estimated seconds of each step that is to be made, by its folder."""
     return {plan.workspace.folder(step): plan.costs.seconds_of(step) for step in plan.pending}
 
 
 class Forecast:
-    """The prices of what is left, at the run's pace since training began."""
+    """Scales the estimated time of the remaining steps by the run's pace since training began."""
 
     def __init__(self, prices: Callable[[], Mapping[Path, float | None]]) -> None:
-        """`prices` gives the seconds of each step by its folder. They change once the bins are chosen."""
+        """Start a forecast.
+
+        `prices` returns each step's seconds by folder, which change once the bins are chosen.
+        """
         self.prices, self.finished = prices, set[Path]()
         self.since: tuple[float, float] | None = None  # the time, and the work done by then
 
     def left(self, running: Mapping[Path, float]) -> float | None:
-        """`running` has the share that is done of each training. It gives no time that would be a guess."""
+        """Return the seconds left, or None while that would be a guess.
+
+        `running` has each training's share done.
+        """
         shares, now = {**running, **dict.fromkeys(self.finished, 1.0)}, time.monotonic()
         prices = self.prices()
         done = sum((prices.get(folder) or 0) * share for folder, share in shares.items())

@@ -40,7 +40,11 @@ class DataCheck:
         self.name = short_hash(sorted(steps))
 
     def precedes(self, model: Step) -> bool:
-        """Snakemake reruns all that waits for a new file, so no finished model waits while others train."""
+        """Tell whether a model waits for this check.
+
+        Snakemake reruns all that waits for a new file, so no finished model may wait while others are to be
+        trained.
+        """
         return model.folder in (self.untrained or self.models)
 
     @property
@@ -84,7 +88,10 @@ class Graph:
 
     @staticmethod
     def users_files(step: Step) -> list[str]:
-        """Their checksums are part of the step's name, so their times mean nothing."""
+        """Return the user's files that a step reads.
+
+        Their checksums are in its name, so their times are ignored.
+        """
         paths = {file.path for file in step.parts(File) if file.path}
         return [ancient(path) for path in sorted(paths) if "{" not in path]  # Snakemake would see a wildcard
 
@@ -117,7 +124,10 @@ class Graph:
         )
 
     def only_on_a_cluster(self, wildcards: Any) -> list[str]:
-        """An input that cannot be made sends Snakemake on to the next rule with the same output."""
+        """Return an input that cannot be made, unless on a cluster.
+
+        That sends Snakemake on to the next rule.
+        """
         return [] if self.plan.request.on_cluster else [f"{self.results}/.never-made"]
 
     def data_check_before(self, step: Step) -> list[str]:
@@ -130,7 +140,10 @@ class Graph:
         return [f"{self.results}/.data-ready-{check.name}"] if check.precedes(step) else []
 
     def checked_data(self, wildcards: Any) -> list[str]:
-        """The check only orders jobs, so a newer input is no reason to run it."""
+        """Return the inputs of the data check.
+
+        It only orders jobs, so a newer input is no reason to run it.
+        """
         return [ancient(path) for path in self.summaries(self.data_checks[wildcards.run].data)]
 
     # The plain copies of corpora
@@ -148,7 +161,9 @@ class Graph:
         return self.summaries([corpus]) + notice(copy, "it is a copy of other text" if is_other else "")
 
     def corpora_to_show(self, product: Product) -> list[str]:
-        """Return those that it rests on, unless it can be drawn without one that is gone."""
+        """Return the corpora that a target is made from, except one that is gone and is not needed to draw
+        it.
+        """
         plan = self.plan
         used = {name: plan.corpora[name] for name in plan.named_corpora(product.lineage.values())}
         return [
@@ -158,7 +173,10 @@ class Graph:
     # Tables, figures and the report
 
     def with_chosen_bins(self, name: str, survey: Any) -> Product:
-        """Return a target's product. Until its bins are known, Snakemake waits for the `survey`."""
+        """Return a configured target.
+
+        Until its bins are known, Snakemake waits for the checkpoint `survey`.
+        """
         if not (surveys := awaited_surveys(self.plan.products[name])):
             return self.plan.products[name]
         if not self.has_told_of_bins:
@@ -194,7 +212,7 @@ class Graph:
             return [file for product in self.plan.requested for file in product.files]
 
     def report_inputs(self) -> list[str]:
-        """The report also shows the targets that other runs have made, which are not in this run's graph."""
+        """Return the report's inputs, with a notice if a target that another run made has changed since."""
         config, page = self.plan.config, self.report_files[0]
         with without_traceback():
             is_kept = Path(page).exists() and not self.plan.tasks

@@ -19,12 +19,15 @@ from goodlearner.core.files import Json
 
 
 def config_layers(workflow: Any) -> tuple[list[Path], list[str]]:
-    """The files and the `--config` entries, unread: Snakemake drops a repeated key, and makes 1.10 1.1."""
+    """Return the config files and `--config` entries unread.
+
+    Snakemake drops a repeated key, and makes 1.10 1.1.
+    """
     return workflow.config_settings.configfiles, workflow.config_settings.config_args
 
 
 def keep_secrets_from(workflow: Any) -> None:
-    """Snakemake logs its command line, writes `--config` into cluster jobs, and reports config files."""
+    """Seal the keys in Snakemake's own arguments, which it logs, writes into cluster jobs and reports."""
     entries = workflow.config_settings.config_args
     for place, entry in enumerate(entries):
         entries[place] = sealed_entry(entry)
@@ -33,7 +36,7 @@ def keep_secrets_from(workflow: Any) -> None:
 
 
 def check_working_folder() -> None:
-    """Snakemake takes braces in an absolute path for a wildcard, and fails on one that is not valid."""
+    """Refuse a working folder with braces that Snakemake would take for an invalid wildcard."""
     from snakemake.io import regex_from_filepattern
 
     try:
@@ -43,7 +46,7 @@ def check_working_folder() -> None:
 
 
 def is_module(workflow: Any) -> bool:
-    """A module gets its config in another way, and must not take over the other workflow's targets."""
+    """Tell whether another workflow has imported ours. A module must not take over that one's targets."""
     return not workflow.modifier.is_main_snakefile()
 
 
@@ -66,7 +69,7 @@ def asked_of(workflow: Any) -> Json:
 
 
 def give_up_early(scheduler: Any, is_hopeless: Callable[[frozenset[Path]], bool]) -> None:
-    """`is_hopeless` takes a job's logs. Snakemake has no hook between a failure and its retry."""
+    """Stop retrying a job once `is_hopeless(logs)`. Snakemake has no hook between a failure and its retry."""
     if not (handle_error := getattr(scheduler, "_handle_error", None)):
         warn("this Snakemake tries a failed job as often as `--retries` says, even if it gets no further.")
         return
@@ -80,7 +83,10 @@ def give_up_early(scheduler: Any, is_hopeless: Callable[[frozenset[Path]], bool]
 
 
 def drop_rate_limit(workflow: Any) -> None:
-    """The limiter wakes the scheduler once a second for every job so far, which soon costs real CPU time."""
+    """Turn off the job rate limiter.
+
+    It wakes the scheduler once a second for every job so far, at a real cost.
+    """
     workflow.scheduler.job_rate_limiter = None
 
 
@@ -93,7 +99,9 @@ def default_resource(workflow: Any, name: str, wildcards: Any, **job: Any) -> An
 
 
 def correct_slurm_states(corrected: Callable[[list[str], dict[str, str] | None], dict[str, str]]) -> None:
-    """`corrected` takes the awaited jobs and SLURM's answer, if it gave one. It gives each job's state."""
+    """Pass the SLURM plug-in's answers through `corrected(awaited jobs, answer)`, which returns each job's
+    state.
+    """
     import snakemake_executor_plugin_slurm as plugin
 
     query, check = plugin.query_job_status, plugin.Executor.check_active_jobs
@@ -111,9 +119,9 @@ def correct_slurm_states(corrected: Callable[[list[str], dict[str, str] | None],
 
 
 def resubmit_refused_jobs(pause_after: Callable[[Path, str], float | None]) -> None:
-    """The SLURM plug-in takes a refusal by `sbatch` for a failed attempt, and the next one follows at once.
+    """Submit a job again after `sbatch` has refused it. The plug-in would count a failure, and retry at once.
 
-    `pause_after` takes the job's log and the refusal. It gives the seconds to wait, or None to give up.
+    `pause_after` takes the job's log and the refusal. It returns the seconds to wait, or None to give up.
     """
     from snakemake_executor_plugin_slurm import Executor
 
@@ -157,7 +165,7 @@ def report_failed_group_submissions() -> None:
 
 
 def usual_handler(settings: Any) -> logging.Handler:
-    """What Snakemake would print without our logger."""
+    """Return the log handler that Snakemake would use without our logger."""
     from snakemake.logging import ColorizingTextHandler, DefaultFilter, DefaultFormatter
 
     handler = ColorizingTextHandler(

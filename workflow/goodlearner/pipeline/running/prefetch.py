@@ -23,7 +23,7 @@ from goodlearner.studies.loading import load_config
 
 
 def loaded_by(step: Step) -> object:
-    """What only the step's own worker knows how to fetch, if anything."""
+    """Return the model or program that only the step's own worker knows how to fetch, if there is one."""
     match step:
         case Entities(tagger=needed) | Comet(scorers=needed) | Ranking(method=needed) | Hosting(model=needed):
             return needed
@@ -31,7 +31,10 @@ def loaded_by(step: Step) -> object:
 
 
 def prefetch(plan: Plan) -> None:
-    """What can be fetched is, even if something else cannot."""
+    """Fetch everything that a plan needs.
+
+    One failure does not stop the rest, and all are reported at the end.
+    """
     workspace, problems = replace(plan.workspace, scheduled=True), []
     probed = (system for step in plan.outline.values() for system in step.parts(HuggingFace))
     loaders = {loaded_by(step): step for step in [*plan.pending, *map(Hosting, probed)] if loaded_by(step)}

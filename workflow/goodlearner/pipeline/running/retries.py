@@ -22,7 +22,7 @@ def exit_status_of(log: Path) -> int | None:
 
 
 def record_failure(log: Path, message: str) -> None:
-    """For a job that cannot be started: leave what one would that had failed for good."""
+    """Leave the log and the status of a final failure, for a job that could not even be started."""
     log.parent.mkdir(parents=True, exist_ok=True)
     log.write_text(f"{ERROR}{message}\n")
     Path(f"{log}{STATUS_ENDING}").write_text(f"{ExitStatus.USER_ERROR:d}\n")

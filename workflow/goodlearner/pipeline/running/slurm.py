@@ -27,7 +27,7 @@ PATIENCE = {"PREEMPTED": 10, "unlisted": 120, "unanswered": 3600}
 
 
 def keep_configuration(path: str) -> None:
-    """The plug-in drops SLURM_CONF before `srun`, so jobs find an `srun` that sets it again."""
+    """Put an `srun` on the path that sets SLURM_CONF, which the plug-in drops from a job's environment."""
     os.environ["SLURM_CONF"] = path
     if not (real := shutil.which("srun")):
         return
@@ -40,9 +40,10 @@ def keep_configuration(path: str) -> None:
 
 
 class JobStates:
-    """The plug-in waits for ever for a job that SLURM no longer lists, or whose last state it does not know.
+    """Maps SLURM's job states to the few that the plug-in handles well.
 
-    When a query fails, it forgets all of its jobs. So it is told one of the few states that it handles well.
+    It waits for ever for a job that SLURM no longer lists, or whose last state it does not know. When a query
+    fails, it forgets all of its jobs.
     """
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
@@ -62,7 +63,10 @@ class JobStates:
 
 
 def state_of(job: str, answer: dict[str, str] | None) -> str:
-    """Without what follows its name, as in `CANCELLED by 1000`. An array may stand for its tasks."""
+    """Return a job's state without any addition, as in `CANCELLED by 1000`.
+
+    An array may stand for its tasks.
+    """
     if answer is None:
         return "unanswered"
     return (answer.get(job) or answer.get(job.partition("_")[0]) or "unlisted").split()[0].rstrip("+")

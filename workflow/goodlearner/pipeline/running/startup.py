@@ -1,4 +1,4 @@
-"""What a run checks, and does to its results folder, before the first job."""
+"""Checks a run's requirements and prepares its results folder, before the first job."""
 
 import shutil
 from collections.abc import Iterable
@@ -33,7 +33,7 @@ def add_records(steps: Iterable[Step], workspace: Workspace) -> None:
 
 
 def mark_as_running(results: Path) -> None:
-    """Until this process ends."""
+    """Mark a results folder as in use until this process ends, so that `clean` leaves it alone."""
     results.mkdir(parents=True, exist_ok=True)
     if try_lock(results / RUNNING, shared=True) is None:
         raise UserError(f"`goodlearner clean` is at work in {results}. Run this again when it has ended.")

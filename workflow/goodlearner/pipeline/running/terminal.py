@@ -1,4 +1,4 @@
-"""What a person sees during a run, in place of Snakemake's account of every job."""
+"""The progress display of a run, which takes the place of Snakemake's account of every job."""
 
 import logging
 import re
@@ -36,7 +36,7 @@ NEARLY_FULL = 2**20  # free bytes
 
 
 def cause(log: Path | None) -> str:
-    """A job's own message, or else how its log ends."""
+    """Explain why a job failed: by its own error message, or else by how its log ends."""
     text = log_text(log)
     if fault := named_fault(text):
         return fault
@@ -62,7 +62,7 @@ class Job:
 
     @property
     def outcome(self) -> str:
-        """Its message, unless the start of its log knows better."""
+        """What the job did: its message, unless the start of its log says that it kept or reused its step."""
         if not (self.log and self.log.exists()):
             return self.message
         with self.log.open(errors="replace") as file:
@@ -95,7 +95,10 @@ class Terminal(logging.Handler):
         )
 
     def replace_stream_of(self, logger: logging.Logger, forecast: Forecast | None = None) -> None:
-        """Asks our logger plug-in to hand over. Without the plug-in, Snakemake's own output goes on."""
+        """Ask our logger plug-in to hand over its events.
+
+        Without the plug-in, Snakemake's own output goes on.
+        """
         self.forecast = forecast or self.forecast
         signal.signal(signal.SIGINT, self.note_interrupt)
         logger.info("", extra={DISPLAY: self})
@@ -123,12 +126,12 @@ class Terminal(logging.Handler):
         return counted if left is None else f"{counted}, {in_words(left)}"
 
     def note_interrupt(self, number: int, frame: FrameType | None) -> None:
-        """Ctrl-C also ends the jobs, which are not to be blamed for it."""
+        """Note a Ctrl-C, so that the jobs that it ends are not reported as failures."""
         self.is_interrupted = True
         signal.default_int_handler(number, frame)
 
     def board(self) -> RenderableType:
-        """One line a job, cut to the terminal's width, under one for the whole run."""
+        """Return the live display: a line for the whole run, and under it one for each job."""
         board, jobs = Table.grid(padding=(0, 2), expand=True), list(self.running.values())
         for width in (None, 20, 13, 6):
             board.add_column(width=width, ratio=None if width else 1, no_wrap=True, overflow="ellipsis")
@@ -198,7 +201,7 @@ class Terminal(logging.Handler):
             del self.running[number]
 
     def is_echo(self, record: logging.LogRecord) -> bool:
-        """Snakemake reports a failed job again, with its whole command."""
+        """Tell whether a record is Snakemake's second report of a failed job, with its whole command."""
         return bool(self.failed) or "CalledProcessError" in record.getMessage()
 
     def close(self) -> None:
@@ -207,7 +210,7 @@ class Terminal(logging.Handler):
         super().close()
 
     def finish(self, logger: logging.Logger, products: list[Product], report_files: list[str]) -> None:
-        """Behind the events that are still on their way to the display."""
+        """Show the results once the events that are still on their way to the display have arrived."""
         if self.is_open:
             logger.info("", extra={OUTCOMES: (products, report_files)})
         else:

@@ -1,4 +1,4 @@
-"""Chapter 5's claims."""
+"""Chapter 5's claims, about catastrophic forgetting and elastic weight consolidation (EWC)."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -43,7 +43,9 @@ def no_worse(ewc: Sample, lm: Sample, metric: str = "bleu") -> Condition:
 
 
 def time_an_update(model: Json, name: str) -> Sample:
-    """Processor time, which other jobs hardly change. A GPU, and formats 1 and 2, have none."""
+    """Return the sample of an update's seconds: processor time if the model has recorded that, or else wall
+    time.
+    """
     curve = model["curve"]
     is_on_cpu = model.get("device") != "cuda" and all("processor_seconds" in point for point in curve)
     clock = "processor_seconds" if is_on_cpu else "seconds"
@@ -97,7 +99,7 @@ def published_pretraining() -> Iterator[Condition]:
 def a_regulariser_is_needed(
     settings: pretraining.Settings, summaries: Summaries, metric: str = "bleu"
 ) -> Iterator[Finding]:
-    """If the LM loss protects nothing, then doing as well shows little about EWC."""
+    """Test that the LM loss protects anything. If it does not, then doing as well shows little about EWC."""
     lm, plain = (decoder_score(settings, summaries, name, metric) for name in ("lm", "unregularized"))
     yield without_pretraining(summaries)
     effect = f"the LM loss minus no regulariser, in % of {label(metric)}"
@@ -132,7 +134,7 @@ def only_easy_increments(settings: consolidation.Settings, summaries: Summaries)
         return settings.recipe.validation_merit(summaries[variant, "model"]["curve"])
 
     def chosen(task: str) -> tuple[float, Sample]:
-        """The λ that validates best, and its accuracy on the worse alphabet."""
+        """Return the λ that validates best, and its accuracy on the worse alphabet."""
         variants = (each for each in consolidation.variants(settings) if each[0] == task and each[-1])
         stable = (each for each in some(variants, f"`{task}` task") if UNSTABLE not in summaries[each])
         best = max(some(stable, f"λ at which `{task}` trains stably"), key=validated)
@@ -149,7 +151,10 @@ def only_easy_increments(settings: consolidation.Settings, summaries: Summaries)
 
 
 def trade_off(gains: Mapping[bool, list[Sample]], metric: str = "bleu") -> Iterator[Condition]:
-    """`gains` over plain fine-tuning are by whether the language is an old one."""
+    """Yield the conditions of the trade-off.
+
+    `gains` over plain fine-tuning are keyed by whether a language is old.
+    """
     yield Condition(
         f"EWC minus plain fine-tuning on the old languages, in {label(metric)}", average(gains[True]), above=0
     )
@@ -212,7 +217,7 @@ def reaches_the_bilingual_models(
     into_pivot: Summaries,
     metric: str = "bleu",
 ) -> Iterator[Condition | Baseline]:
-    """Of the variants of EWC that learn all new languages, take the one that validates best on them."""
+    """Compare the bilingual models with the variant of EWC that validates best on all the new languages."""
     for summaries in (from_pivot, into_pivot):
         direction = multilingual.Direction(settings, summaries is from_pivot, seed=0)
         candidates = some((key for key in summaries if key[0] == "validation"), "`multilingual.validate_new`")

@@ -24,7 +24,10 @@ Scores = Mapping[tuple[int, int], Sample]  # by the upper bounds of the training
 def leads_of_the_training_bin(
     accuracy: Callable[[str, int], Sample], settings: strings.Settings
 ) -> Iterator[Condition]:
-    """`accuracy` takes an edit and the upper bound of a test bin."""
+    """Yield the training bin's lead over each other bin.
+
+    `accuracy` takes an edit and a test bin's upper bound.
+    """
     others = (bin for high, bin in bins_up_to(settings.bins).items() if high != settings.train_bin)
     for bin in some(others, "test bin beside the training bin"):
         lead = average(
@@ -152,7 +155,10 @@ def gap_closed(joined: Sample, short: Sample, real: Sample) -> Iterator[Conditio
 
 
 def concatenation_helps(settings: length.Settings, summaries: Summaries) -> Iterator[Condition | Baseline]:
-    """The best concatenated model is chosen on the validation set."""
+    """Test that concatenated pairs close half of the gap to real long ones.
+
+    The model is chosen on validation.
+    """
     long, shorts = length.concatenation_bins(settings)
 
     def bleu(system: str) -> Sample:

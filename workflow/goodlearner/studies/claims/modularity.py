@@ -1,4 +1,4 @@
-"""Chapter 6's claims."""
+"""Chapter 6's claims, about the modular Transformer."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -70,7 +70,10 @@ def hard_samples_suit_better(is_tested_soft: bool, _: object, summaries: Summari
 
 
 def modules_do_not_collapse(_: object, summaries: Summaries) -> Iterator[Condition]:
-    """The thesis says so of every variant, so each has its own condition."""
+    """Test that modules are not always on or always off.
+
+    The thesis says so of every variant, so each is tested.
+    """
     wanted = ("tok", "hard", BUDGET)
     models = (each for each in summaries if (each.pooling, each.sampling, each.budget) == wanted)
     for model in some(models, f"token controller with hard samples and budget {BUDGET}"):

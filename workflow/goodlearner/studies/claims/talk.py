@@ -24,7 +24,10 @@ FORGOTTEN = 10  # percent
 
 
 def most_kept(accuracy: Callable[[str, str], Sample], tasks: Sequence[str]) -> Condition:
-    """`accuracy` takes the edit that was learned last, and the one that is tested."""
+    """Return the condition on the best-kept edit.
+
+    `accuracy` takes the edit learned last, and the one tested.
+    """
     pairs = some(combinations(tasks, 2), "two edits to learn in turn")
     kept = highest(accuracy(later, earlier) for earlier, later in pairs)
     return Condition("highest accuracy on an earlier edit, in %", kept, below=FORGOTTEN, is_share=True)
@@ -48,7 +51,10 @@ def published_forgetting() -> Iterator[Condition]:
 
 
 def flags_do_not_compose(_: object, summaries: Summaries) -> Iterator[Condition | Baseline]:
-    """The effect is a difference, since a ratio has no value for a seed that learns nothing."""
+    """Test that the unseen pair of flags fails.
+
+    It takes a difference, as a ratio fails for a seed that learns nothing.
+    """
     accuracy = {task: sample_of(Scored.of(summaries["flags"], task), "accuracy") for task in FLAGS}
     unseen = accuracy.pop(strings.UNSEEN_FLAGS)
     seen = average(accuracy.values())

@@ -1,4 +1,8 @@
-"""What a claim is made of, and how its verdict follows."""
+"""Decides the verdict on a claim from the confidence intervals of its effects.
+
+A condition is supported if its whole interval lies in the range that the claim needs, and contradicted if the
+whole interval lies outside. `judge` gives the verdict on a part, and `judge_whole` that on a claim.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -71,7 +75,7 @@ class Condition:
 
 @dataclass(frozen=True)
 class Baseline:
-    """What a claim compares with. If that is too weak, the claim stays open."""
+    """The score of the system that a claim compares with. If that is too weak, the claim stays open."""
 
     system: str
     score: float

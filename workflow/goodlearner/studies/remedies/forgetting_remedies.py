@@ -104,7 +104,7 @@ class Curriculum:
         return replace(self.template, model=model, tests=tests, checkpoints=("chosen",))
 
     def joint(self) -> Model:
-        """From the start on all tasks, with the updates of all stages."""
+        """Return the model that trains on all tasks from the start, with the updates of all stages."""
         first, updates = self.stages[0], [stage.recipe.updates for stage in self.stages]
         train, valid = (
             tuple(dict.fromkeys(text for stage in self.stages for text in getattr(stage, split)))
@@ -168,7 +168,11 @@ def with_regularizer(model: Model, name: str, strength: float) -> Model:
 
 
 def in_turn(settings: Settings, course: Curriculum, method: str, strength: float) -> list[Model]:
-    """The first model is the same for all methods. Synaptic intelligence watches it, and changes nothing."""
+    """Return the model after each stage, under one method.
+
+    The first model is the same for all methods. Synaptic intelligence watches its training, and changes
+    nothing.
+    """
     models = [with_regularizer(course.stages[0], "synaptic_intelligence", 0.0)]
     for stage in course.stages[1:]:
         fishers = tuple(Fisher(*each) for each in zip(models, course.fisher_texts, strict=False))
@@ -212,7 +216,7 @@ def final_models(settings: Settings, seed: int) -> Steps:
 
 
 def by_stage(summary: Json, split: str) -> list[list[str]]:
-    """The names of each stage's tests."""
+    """Return the names of each stage's test sets in a split."""
     stages: dict[str, list[str]] = {}
     for name in (name for name in summary["checkpoints"]["chosen"] if name.startswith(split)):
         stages.setdefault(name.split(".")[1], []).append(name)
@@ -251,7 +255,10 @@ def every_stage(settings: Settings, seed: int) -> Steps:
 
 
 def chosen_strengths(summaries: Summaries) -> dict[tuple[str, str], float]:
-    """By validation scores: the best for the worse task, each against the best that any model got."""
+    """Choose each method's strength on validation data: the one that is best for the worse task.
+
+    Each task's score is taken as a share of the best that any model got on it.
+    """
     scores = {
         key[:3]: [scored.score(main_metric(key[2])) for scored in old_and_new(summary, "valid").values()]
         for key, summary in summaries.items()

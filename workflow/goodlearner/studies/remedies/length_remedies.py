@@ -66,7 +66,10 @@ class Settings(Section):
 
 
 def remedied(plain: Evaluation, remedy: str, settings: Settings) -> Evaluation:
-    """Every remedy has the same updates and the same batches."""
+    """Apply a remedy to a plain model and its test.
+
+    Every remedy has the same updates and the same batches.
+    """
     recipe, decoding, (name, _, part) = plain.model.recipe, plain.decoding, remedy.partition("_without_")
     if name in ("anchored", "combined"):
         recipe = replace(recipe, positions="anchored", anchored_without=(part,) if part else ())  # type: ignore[arg-type]
@@ -81,7 +84,10 @@ def remedied(plain: Evaluation, remedy: str, settings: Settings) -> Evaluation:
 
 
 def at_every_length(ids: Encoded, settings: Settings, seed: int) -> Text:
-    """Each seed draws its own strings, except in the training bin, which has the study's own test sample."""
+    """Return a test set with strings of every length.
+
+    Each seed draws its own strings, except in the training bin, which has the study's own test sample.
+    """
     corpus, trained, longest = ids.corpus, edits.train_bin(settings.strings), settings.string_bins[-1]
     assert isinstance(corpus, Cleaned)
     sample = cast(Strings, corpus.train[0])
@@ -151,7 +157,7 @@ def ablation(settings: Settings, seed: int) -> Steps:
 
 
 def on_other_edits(settings: Settings, seed: int) -> Steps:
-    """Neither anchor is their alignment. They are harder, so each gets the updates of a joint model."""
+    """Try anchored positions on edits that neither anchor aligns. These are harder, so they train longer."""
     recipe = lasting(settings.strings.recipe, settings.strings.joint_updates)
     strings = settings.strings.model_copy(update={"tasks": settings.other_edits, "recipe": recipe})
     return {

@@ -117,7 +117,8 @@ def outputs_of(remedy: str, test: str, settings: Settings, summaries: Summaries)
 
 
 def by_name_length(settings: Settings, summaries: Summaries) -> Rows:
-    """The scores on the ordinary test set show what a remedy costs, and are the same for every length."""
+    """Yield each remedy's scores by name length, beside those on the ordinary test set, which show its cost.
+    """
     for remedy in (key for key in summaries if key not in KINDS):
         outputs = partial(outputs_of, remedy, settings=settings, summaries=summaries)
         general = {f"general_{name}": each for name, each in estimates(outputs("general"), METRICS).items()}

@@ -25,7 +25,10 @@ class Settings(Section):
     max_offset: NonNegativeInt
 
     def under(self, scheme: str, study: Any) -> Any:
-        """Another study's settings with this scheme. With the usual one, they describe its own models."""
+        """Return another study's settings with this scheme.
+
+        With sinusoids, they describe that study's own models.
+        """
         offset = self.max_offset if scheme == "offset" else Recipe.max_offset
         return study.model_copy(update={"recipe": replace(study.recipe, positions=scheme, max_offset=offset)})
 

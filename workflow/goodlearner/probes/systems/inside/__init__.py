@@ -1,1 +1,1 @@
-"""What runs beside transformers."""
+"""Translation with Hugging Face models, which runs in the environment that has transformers."""

@@ -32,7 +32,8 @@ REASONING_TOKENS = 2048
 
 
 def settings_for(own: Any, tokenizer: Any, beam: int | None) -> Any:
-    """Either the tokeniser's end or the model's stops an output."""
+    """Return a generation config that never samples, and stops at the tokeniser's or the model's end token.
+    """
     from transformers import GenerationConfig
 
     ends = own.eos_token_id if isinstance(own.eos_token_id, list) else [own.eos_token_id]
@@ -47,7 +48,7 @@ def settings_for(own: Any, tokenizer: Any, beam: int | None) -> Any:
 
 
 def is_reasoning(text: str) -> bool:
-    """Whether it ends inside a block of reasoning."""
+    """Tell whether a text ends inside a block of reasoning."""
     return any(text.rfind(opening) > text.rfind(closing) for opening, closing in REASONING.items())
 
 
@@ -73,7 +74,10 @@ class Generator(Prompter):
         return list(self.tokenizer(character, add_special_tokens=False)["input_ids"])
 
     def unread(self, line: str, ids: list[int]) -> str:
-        """A character may be unknown alone, and yet known inside its word."""
+        """Return the characters of a line that the tokeniser cannot read.
+
+        One may be known only inside its word.
+        """
         unknown = self.tokenizer.unk_token_id
         seen = (each for each in dict.fromkeys(line) if unicodedata.category(each)[0] not in "ZC")
         return "".join(
@@ -81,20 +85,27 @@ class Generator(Prompter):
         )
 
     def fitted(self, ids: list[int]) -> list[int]:
-        """Only what the model has no positions for is cut. Its last tokens, which end the input, stay."""
+        """Cut an input to the model's positions, if it is too long.
+
+        Its last tokens, which end the input, stay.
+        """
         room = self.limit and (self.limit // 2 if self.is_chat and len(ids) >= self.limit else self.limit)
         ending = 8 if self.is_chat else OWN_TOKENS
         return ids[: room - ending] + ids[-ending:] if room and len(ids) > room else ids
 
     def room_for_output(self, line: str, ids: list[int]) -> tuple[int, Cause]:
-        """A tokeniser that was made for English may spell another script byte by byte."""
+        """Return the most tokens that an output may have, and the cause to report if it reaches them.
+
+        A tokeniser that was made for English may spell another script byte by byte, so the target's script
+        counts.
+        """
         expected = max(len(ids), round(2 / 3 * self.tokens_a_letter * size(line)))
         enough = runaway_length(expected) + (REASONING_TOKENS if self.must_reason else 0)
         left = self.limit and self.limit - (len(ids) if self.is_chat else OWN_TOKENS)
         return (left, "output_limit") if left and left < enough else (enough, "runaway")
 
     def text_of(self, ids: list[int]) -> str:
-        """Without the model's reasoning. If that never ended, there is no translation."""
+        """Decode an output without the model's reasoning. If that never ended, there is no translation."""
         whole = self.tokenizer.decode(ids) if self.is_chat else ""
         closing = next((each for each in REASONING.values() if each in whole), None)
         if is_reasoning(whole) or (self.must_reason and not closing):
@@ -119,7 +130,10 @@ class Generator(Prompter):
         return outputs
 
     def batches(self, inputs: list[list[int]], rooms: list[tuple[int, Cause]]) -> Iterator[list[int]]:
-        """Of similar lengths. An input near a chat model's limit goes alone: padding takes positions."""
+        """Yield batches of similar lengths.
+
+        An input near a chat model's limit goes alone, as padding takes positions.
+        """
         order = sorted(range(len(inputs)), key=lambda at: -len(inputs[at]))
         tokens, hypotheses = BATCHES[self.device]
         while order:
@@ -145,7 +159,7 @@ def answer(step: Hosting, workspace: Workspace) -> None:
 
 
 def identify(step: Hosting, workspace: Workspace) -> None:
-    """What the model's name stands for now, without the slow import of transformers."""
+    """Print the versions that the model's name stands for now, without the slow import of transformers."""
     sys.stdin.read()
     print(version_of(step.model.name), version_of(base_of(step.model.name)), version("transformers"))
 

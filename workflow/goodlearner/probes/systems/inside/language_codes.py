@@ -54,7 +54,7 @@ def languages_of(system: HuggingFace) -> tuple[Tongue, ...]:
 
 
 def language_ids(tokenizer: Any) -> dict[str, int]:
-    """Of NLLB, M2M-100 and mBART."""
+    """Return the id of each language code of an NLLB, M2M-100 or mBART tokeniser."""
     if not hasattr(tokenizer, "src_lang"):
         return {}
     if hasattr(tokenizer, "get_lang_id"):

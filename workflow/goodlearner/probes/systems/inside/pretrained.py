@@ -26,7 +26,7 @@ def explained() -> Iterator[None]:
 
 
 def file_of(name: str, file: str) -> Path | None:
-    """In a model's folder, or from the hub."""
+    """Return the path of one of a model's files, in its folder or from the hub, or None if it has none."""
     from huggingface_hub import hf_hub_download
 
     if Path(name).is_dir():
@@ -37,13 +37,13 @@ def file_of(name: str, file: str) -> Path | None:
 
 
 def base_of(name: str) -> str:
-    """The model that an adapter changes. Any other is its own base."""
+    """Return the name of the model that an adapter changes. Any other model is its own base."""
     adapter = file_of(name, ADAPTER)
     return str(read_json(adapter)["base_model_name_or_path"]) if adapter else name
 
 
 def version_of(name: str) -> list[str]:
-    """A folder's checksums, or the commit that a name on the hub stands for now."""
+    """Return a folder's checksums, or the commit that a name on the hub stands for now."""
     if Path(name).is_dir():
         return [checksum(path) for path in files_in(Path(name))]
     if found := file_of(name, "config.json") or file_of(name, ADAPTER):
@@ -81,7 +81,7 @@ def kind_of(config: Any) -> Any:
 
 
 def model_of(system: HuggingFace, config: Any, **options: Any) -> Any:
-    """transformers would fill missing weights with random ones."""
+    """Load a model, and refuse it if weights are missing, which transformers would fill with random ones."""
     base = base_of(system.name)
     with explained():
         model, report = kind_of(config).from_pretrained(
