@@ -19,28 +19,28 @@ from typing import get_args
 
 from goodlearner.probes.catalogue import PROBES, TRANSLATION, probes_for
 from goodlearner.probes.comparing.comparison import Comparison, Verdict
-from goodlearner.probes.examination import Examination, Measured
-from goodlearner.probes.reading import lines_of, read_material
-from goodlearner.probes.systems.memory import Memory
+from goodlearner.probes.reading import lines_of, read_test_set
+from goodlearner.probes.runner import Measured, ProbeRunner
+from goodlearner.probes.systems.cache import TranslationCache
 from zoo import Human, Planted
 
 USUAL_RATE, LOSS, MARGIN = 0.15, 2, 0.5  # of wrong words; in chrF
-System = tuple[Examination, Measured]
+System = tuple[ProbeRunner, Measured]
 
 
 def with_mistakes(human: Human, rate: float, seed: int, probes: Iterable[str] = PROBES) -> System:
     """Some inputs go much worse than others, as they do in a real system."""
-    generator, system, material = random.Random(seed), Planted({}), human.material
+    generator, system, test_set = random.Random(seed), Planted({}), human.test_set
     vocabulary = " ".join(human.alone).split()
-    examination = Examination(Memory(system, Path()), material, probes_for(probes, material))
-    for trial in examination.every_trial:
+    runner = ProbeRunner(TranslationCache(system, Path()), test_set, probes_for(probes, test_set))
+    for trial in runner.every_trial:
         own = rate * generator.expovariate(1)
         words = human.says(trial).split()
         # Every draw is made at any rate, so that a higher one only adds mistakes.
         draws = [(word, generator.choice(vocabulary), generator.random()) for word in words]
         mistaken = (wrong if draw < own else word for word, wrong, draw in draws)
         system.outputs.setdefault(trial.text, " ".join(mistaken))
-    return examination, examination.measured()
+    return runner, runner.measured()
 
 
 def compared(old: System, new: System) -> Comparison:
@@ -67,9 +67,9 @@ def main() -> None:
     parser.add_argument("--systems", type=int, default=20)
     options = parser.parse_args()
     (language, source), (target, reference), (_, output) = options.files
-    material = read_material(Path(source), Path(reference), (language, target), options.lines)
+    test_set = read_test_set(Path(source), Path(reference), (language, target), options.lines)
     outputs = lines_of(Path(output))[: options.lines]
-    human = Human(material, outputs, outputs, outputs)
+    human = Human(test_set, outputs, outputs, outputs)
 
     equal = [with_mistakes(human, USUAL_RATE, seed) for seed in range(options.systems)]
     rate = rate_for_the_loss(human)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from goodlearner.core.descriptions.data import SIDES, Text
+from goodlearner.core.descriptions.data import SIDES, DatasetView
 from goodlearner.core.descriptions.models import Decoding, Recipe
 from goodlearner.core.descriptions.steps import Step, lineage
 from goodlearner.core.errors import UserError
@@ -75,7 +75,7 @@ class Bench:
             if not self.workspace.summary_path(step).exists():
                 self.redo(step)
 
-    def binarise(self, **texts: Text) -> None:
+    def binarise(self, **texts: DatasetView) -> None:
         """Our texts, by fairseq's names for splits, as its folder `bin`."""
         self.make(*(text.ids for text in texts.values()))
         for split, text in texts.items():

@@ -12,16 +12,16 @@ from statistics import mean
 from typing import Any
 
 from bench import HERE, Bench, Contest
-from goodlearner.config.reading import from_file, overlaid
 from goodlearner.core.descriptions.languages import Language
 from goodlearner.core.descriptions.models import Evaluation, Fisher, Model
 from goodlearner.core.descriptions.routing import Controllers
 from goodlearner.core.files import read_json, read_lines
 from goodlearner.core.locations import ROOT
+from goodlearner.core.yaml_files import from_file, overlaid
 from goodlearner.data.encode.subwords import CONTINUED
 from goodlearner.data.encode.words import WordSplitter
 from goodlearner.pipeline.planning.costs import parameters
-from goodlearner.pipeline.running.publish import publish
+from goodlearner.pipeline.running.corpus_copies import publish
 from goodlearner.runtime.launch import ALLOCATOR
 from goodlearner.studies import length, strings
 from goodlearner.studies.loading import load_config

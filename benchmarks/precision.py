@@ -11,7 +11,7 @@ from goodlearner.core.descriptions.routing import Controllers
 from goodlearner.core.descriptions.steps import lineage
 from goodlearner.core.errors import without_traceback
 from goodlearner.metrics.scores import score
-from goodlearner.pipeline.products import products
+from goodlearner.pipeline.targets import configured_targets
 from goodlearner.runtime.launch import ALLOCATOR, KERNEL_CACHES
 from goodlearner.studies.loading import load_config
 
@@ -33,7 +33,7 @@ def kinds(seed: int) -> list[Kind]:
     gating = config.sections["modular_strings"].gating  # type: ignore[attr-defined]
 
     def evaluation(target: str, key: object) -> Evaluation:
-        found = products(config)[target].steps_for(seed)[key]
+        found = configured_targets(config)[target].steps_for(seed)[key]
         assert isinstance(found, Evaluation)
         return found
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from goodlearner.config.corpora import CorpusEntry, Library
+from goodlearner.config.corpora import CorpusEntry, CorpusLibrary
 from goodlearner.core.descriptions.corpora import Encoded, Subwords
 from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.files import write_lines
@@ -48,7 +48,9 @@ def main(pairs: int, folder: Path) -> None:
     for seed, file in enumerate(files):
         generator = np.random.default_rng(seed)
         write_lines(Path(file), (sentence(generator) for _ in range(pairs)))
-    corpus = Library({"large": CorpusEntry.model_validate({"languages": ["en", "cs"], "train": files})}, {})
+    corpus = CorpusLibrary(
+        {"large": CorpusEntry.model_validate({"languages": ["en", "cs"], "train": files})}, {}
+    )
     ids, workspace = (
         Encoded.alone(corpus.corpus("large"), Subwords("bpe", 30_000, True)),
         Workspace(str(folder)),

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from bench import Bench, Contest
-from goodlearner.config.corpora import CorpusEntry, Library, manifest
+from goodlearner.config.corpora import CorpusEntry, CorpusLibrary, manifest
 from goodlearner.core.descriptions.corpora import Cleaned, Encoded, Subwords
 from goodlearner.core.descriptions.languages import Language, standard
 from goodlearner.core.files import write_lines
@@ -26,7 +26,7 @@ MOSES = "sacremoses -q -l $language -j 1 normalize tokenize -a <raw.$language >t
 
 def corpus_from(**entry: object) -> Cleaned:
     entries = {"real": CorpusEntry.model_validate({"languages": LANGUAGES, "shares": NO_SPLITS} | entry)}
-    return Library(entries, {}, edition=1).corpus("real")
+    return CorpusLibrary(entries, {}, edition=1).corpus("real")
 
 
 def real_pairs(bench: Bench, count: int) -> Cleaned:

@@ -24,13 +24,14 @@ from goodlearner.core.translator import Output
 from goodlearner.probes.answers import Answers
 from goodlearner.probes.base import Evidence
 from goodlearner.probes.catalogue import PROBES, probes_for
-from goodlearner.probes.examination import Examination
 from goodlearner.probes.kinds.numbers import locales_of, written
-from goodlearner.probes.material import Material, Trial
+from goodlearner.probes.material import Trial
 from goodlearner.probes.reading import lines_of
+from goodlearner.probes.runner import ProbeRunner
+from goodlearner.probes.systems.cache import TranslationCache
 from goodlearner.probes.systems.measures import WORD, size, word_count
-from goodlearner.probes.systems.memory import Memory
 from goodlearner.probes.systems.splitting import joined
+from goodlearner.probes.test_set import TestSet
 
 LINES = 200
 
@@ -44,23 +45,23 @@ def first_words(text: str, count: int) -> str:
 class Human:
     """What a sound system knows."""
 
-    material: Material
+    test_set: TestSet
     alone: list[str]  # its translation of each line
     in_context: list[str]  # and of each line among others, which may be worded differently
     third: list[str]  # the same lines in another language
 
     def says(self, trial: Trial, lines: list[str] | None = None) -> str:
         lines = lines or (self.alone if len(trial.lines) == 1 else self.in_context)
-        source, text = self.material.sources[trial.lines[0]], lines[trial.lines[0]]
+        source, text = self.test_set.sources[trial.lines[0]], lines[trial.lines[0]]
         if isinstance(trial.value, tuple):  # a term of the glossary
             return text if trial.text == source else f"{trial.value[0]} {text}"
         if trial.value and len(source) % 2:  # every other number is written in the target's way
-            return f"({written(trial.value, locales_of(self.material.languages[1])[0], True)}) {text}"
+            return f"({written(trial.value, locales_of(self.test_set.languages[1])[0], True)}) {text}"
         if trial.planted:
             return f"{trial.planted}, {text}"
         if len(trial.text) < len(source):
             return first_words(text, max(1, round(word_count(text) * trial.words / word_count(source))))
-        return joined([lines[line] for line in trial.lines], self.material.languages[1])
+        return joined([lines[line] for line in trial.lines], self.test_set.languages[1])
 
 
 Fault = Callable[[Trial, str, Human], str]  # from the sound answer to the faulty one
@@ -124,7 +125,7 @@ FAULTS: dict[str, Fault] = {
     "drops rare letters": lambda trial, text, human: re.sub("[ąěęőůűūłňřşšźž]", "", text),
     "drops symbols": lambda trial, text, human: re.sub("[★→✓♥😀]", "", text),
     "has words of its own for terms": lambda trial, text, human: re.sub(
-        "|".join(each for (each,) in (human.material.glossary or {"": ("$^",)}).values()), "thing", text
+        "|".join(each for (each,) in (human.test_set.glossary or {"": ("$^",)}).values()), "thing", text
     ),
 }
 
@@ -144,29 +145,29 @@ class Planted:
 
 def verdict(human: Human, fault: Fault | None, statistics: dict | None = None) -> tuple[str, list[str]]:
     """With its reasons. It is "void" if the fault changes nothing that a probe may judge."""
-    material, system = human.material, Planted({})
+    test_set, system = human.test_set, Planted({})
     with tempfile.TemporaryDirectory() as scratch:
-        examination = Examination(Memory(system, Path(scratch)), material, probes_for(PROBES, material))
+        runner = ProbeRunner(TranslationCache(system, Path(scratch)), test_set, probes_for(PROBES, test_set))
     judged = {
         trial.text
-        for name, levels in examination.trials.items()
+        for name, levels in runner.trials.items()
         for trials in levels.values()
         for trial in trials
-        if not examination.probes[name].obstacle()
+        if not runner.probes[name].obstacle()
     }
     changed = 0
-    for trial in {trial.text: trial for trial in reversed(examination.every_trial)}.values():
+    for trial in {trial.text: trial for trial in reversed(runner.every_trial)}.values():
         sound = human.says(trial)
         system.outputs[trial.text] = fault(trial, sound, human) if fault else sound
         changed += trial.text in judged and system.outputs[trial.text] != sound
     if fault and not changed:
         return "void", []
-    examination.ask(list(system.outputs), "")
-    answers = Answers(material, examination.memory.known, statistics={} if statistics is None else statistics)
-    findings = [each for _, each in examination.findings(examination.levels(answers), answers)]
+    runner.ask(list(system.outputs), "")
+    answers = Answers(test_set, runner.memory.known, statistics={} if statistics is None else statistics)
+    findings = [each for _, each in runner.findings(runner.levels(answers), answers)]
     if clear := [each.sentence for each in findings if each.evidence is Evidence.CLEAR]:
         return "findings", clear
-    doubts = list(examination.doubts(findings))
+    doubts = list(runner.doubts(findings))
     return "too little evidence" if doubts else "passed", doubts
 
 
@@ -193,12 +194,12 @@ def humans(
         source, target = (language, pivot) if is_reversed else (pivot, language)
         third = next((each for each in rest[::-1] if each != language), source)
         human = texts[target][part]
-        material = Material(
+        test_set = TestSet(
             texts[source][part], human if has_reference else None, (standard(source), standard(target))
         )
-        material = replace(material, glossary=glossary_of(material.sources, human) or None)
+        test_set = replace(test_set, glossary=glossary_of(test_set.sources, human) or None)
         name = f"{source}-{target}, block {block}, {'with' if has_reference else 'no'} reference"
-        yield name, Human(material, others.get(target, texts[target])[part], human, texts[third][part])
+        yield name, Human(test_set, others.get(target, texts[target])[part], human, texts[third][part])
 
 
 def main() -> None:

@@ -17,11 +17,11 @@ from goodlearner.config.general import PRESETS, General
 from goodlearner.core.descriptions.corpora import SPLITS
 from goodlearner.core.files import Json
 from goodlearner.core.locations import ROOT
-from goodlearner.pipeline.products import products
+from goodlearner.pipeline.targets import configured_targets
 from goodlearner.studies.builtin import our_registry
 from goodlearner.studies.loading import load_config
 from goodlearner.studies.second_opinion import PREFIX
-from goodlearner.studies.systems import Entry
+from goodlearner.studies.systems import SystemEntry
 
 WORDS = yaml.safe_load((ROOT / "docs/reference.yaml").read_bytes())
 STUDIES = our_registry().studies
@@ -85,7 +85,7 @@ def part_kinds() -> dict[str, tuple[str, type]]:
         for key, (kind, _) in keys_of(owner).items()
         if keys_of(kind)
     }
-    named = {"Entry": ("systems", Entry), "CorpusEntry": ("corpora", CorpusEntry)}
+    named = {"Entry": ("systems", SystemEntry), "CorpusEntry": ("corpora", CorpusEntry)}
     return {name: (found | named)[name] for name in WORDS["parts"]}
 
 
@@ -151,11 +151,11 @@ def keys_page() -> Iterator[str]:
 
 def target_table() -> Iterator[str]:
     yield "\n| Target | Shows | Section | Groups | Key columns | Metrics |\n|---|---|---|---|---|---|\n"
-    for name, product in products(load_config({})).items():
+    for name, configured in configured_targets(load_config({})).items():
         keys, metrics, *remark = WORDS["targets"].get(name) or WORDS["targets"][name.removeprefix(PREFIX)][:2]
-        title = product.target.title
+        title = configured.target.title
         shows = " ".join([f"{title[0].upper()}{title[1:]}.", *remark])
-        lists = [[product.study], product.target.groups, keys.split(), metrics.split()]
+        lists = [[configured.study], configured.target.groups, keys.split(), metrics.split()]
         cells = (", ".join(f"`{word}`" for word in each) for each in lists)
         yield f"| `{name}` | {shows} | {' | '.join(cells)} |\n"
 

@@ -22,11 +22,11 @@ from goodlearner.core.files import Json
 from goodlearner.core.locations import PACKAGE, ROOT
 from goodlearner.core.processor import BF16_FLAG, processor_description, processor_name
 from goodlearner.environments import activated, environment
+from goodlearner.pipeline.configured_target import ConfiguredTarget
 from goodlearner.pipeline.drawing.render import write_all
-from goodlearner.pipeline.targets import Product
-from goodlearner.publication.gallery import CLAIMS, Benchmark, Entry, Gallery
+from goodlearner.publication.gallery import CLAIMS, Benchmark, Gallery, GalleryEntry
 from goodlearner.publication.pages import pages
-from goodlearner.publication.statistics import Remembering
+from goodlearner.publication.statistics import CachingWorkspace
 from goodlearner.publication.verdicts import verdict_rows
 from goodlearner.report.tables import write_csv
 from goodlearner.runtime.overlays import overlay_for
@@ -42,9 +42,9 @@ def commit() -> str:
     return subprocess.run(describe, capture_output=True, text=True).stdout.strip() or "unknown"
 
 
-def make(entries: list[Entry], seed: int, own_files: list[str]) -> None:
+def make(entries: list[GalleryEntry], seed: int, own_files: list[str]) -> None:
     """Make one seed of some entries of one run."""
-    run, targets = entries[0].run, [entry.product.target.name for entry in entries]
+    run, targets = entries[0].run, [entry.configured.target.name for entry in entries]
     files = [*([str(ROOT / run.file)] if run.file else []), *own_files]
     command = [
         str(Path(sys.executable).with_name("goodlearner")),
@@ -56,27 +56,27 @@ def make(entries: list[Entry], seed: int, own_files: list[str]) -> None:
         raise UserError(f"the run of {', '.join(targets)} failed. What was published before it stays.")
 
 
-def in_results(entry: Entry, seed: int) -> Product:
-    return entry.reading(Remembering(str(entry.product.config.results)), [seed])
+def in_results(entry: GalleryEntry, seed: int) -> ConfiguredTarget:
+    return entry.reading(CachingWorkspace(str(entry.configured.config.results)), [seed])
 
 
-def lacks(gallery: Gallery, entry: Entry, seed: int) -> bool:
+def lacks(gallery: Gallery, entry: GalleryEntry, seed: int) -> bool:
     if entry.has_scores:
-        return not all(map(gallery.statistics.has_summary, entry.product.steps_for(seed).values()))
+        return not all(map(gallery.statistics.has_summary, entry.configured.steps_for(seed).values()))
     return seed == entry.run.seed_list[0] and not gallery.is_current(entry.name)
 
 
-def keep_statistics(gallery: Gallery, entry: Entry, product: Product) -> None:
-    product.estimated_rows()  # which adds the columns that need the text
-    summaries = {step: product.config.workspace.summary(step) for step in product.lineage.values()}
-    gallery.statistics.add(f"{entry.name}-{product.seeds[0]}", summaries, commit())
+def keep_statistics(gallery: Gallery, entry: GalleryEntry, configured: ConfiguredTarget) -> None:
+    configured.estimated_rows()  # which adds the columns that need the text
+    summaries = {step: configured.config.workspace.summary(step) for step in configured.lineage.values()}
+    gallery.statistics.add(f"{entry.name}-{configured.seeds[0]}", summaries, commit())
 
 
-def drawn(entry: Entry, product: Product, folder: Path) -> Json:
+def drawn(entry: GalleryEntry, configured: ConfiguredTarget, folder: Path) -> Json:
     """Write an entry's CSV, and its table or its picture. Return the names of those files."""
     with tempfile.TemporaryDirectory() as scratch:
-        write_all(product, Path(scratch))
-        shown = Path(scratch, product.shown.relative_to(product.config.results))
+        write_all(configured, Path(scratch))
+        shown = Path(scratch, configured.shown.relative_to(configured.config.results))
         table = shown.with_suffix(".csv").read_bytes()
         for old in folder.glob(f"{entry.name}.*"):
             old.unlink()
@@ -91,15 +91,15 @@ def drawn(entry: Entry, product: Product, folder: Path) -> Json:
     return files
 
 
-def origin(gallery: Gallery, entry: Entry, product: Product) -> Json:
-    steps = product.lineage.values()
-    models = [product.config.workspace.summary(step) for step in steps if isinstance(step, Model)]
+def origin(gallery: Gallery, entry: GalleryEntry, configured: ConfiguredTarget) -> Json:
+    steps = configured.lineage.values()
+    models = [configured.config.workspace.summary(step) for step in steps if isinstance(step, Model)]
     methods = {method for step in steps for method in step.methods}
     commits = (
-        set(map(gallery.statistics.commit_of, product.steps.values())) if entry.has_scores else {commit()}
+        set(map(gallery.statistics.commit_of, configured.steps.values())) if entry.has_scores else {commit()}
     )
     return {
-        "command": entry.run.command(product.target.name),
+        "command": entry.run.command(configured.target.name),
         "commit": " and ".join(sorted(commits)),
         "revisions": {name: revision for name, revision in REVISIONS.items() if name in methods},
         "steps": entry.steps_hash,
@@ -109,24 +109,24 @@ def origin(gallery: Gallery, entry: Entry, product: Product) -> Json:
     }
 
 
-def publish_entry(gallery: Gallery, entry: Entry, product: Product) -> None:
-    gallery.index[entry.name] = drawn(entry, product, gallery.folder) | origin(gallery, entry, product)
+def publish_entry(gallery: Gallery, entry: GalleryEntry, configured: ConfiguredTarget) -> None:
+    gallery.index[entry.name] = drawn(entry, configured, gallery.folder) | origin(gallery, entry, configured)
     gallery.save_index()
     print(f"published {entry.name}", flush=True)
 
 
-def publish_run(gallery: Gallery, entries: list[Entry], own_files: list[str], trains: bool) -> None:
+def publish_run(gallery: Gallery, entries: list[GalleryEntry], own_files: list[str], trains: bool) -> None:
     """Publish some entries of one run. A table of examples shows only the first seed."""
     for seed in entries[0].run.seed_list:
         lacking = [entry for entry in entries if lacks(gallery, entry, seed)]
         if lacking and trains:
             make(lacking, seed, own_files)
-        for entry, product in ((entry, in_results(entry, seed)) for entry in lacking):
-            if product.is_computed:
-                (keep_statistics if entry.has_scores else publish_entry)(gallery, entry, product)
+        for entry, configured in ((entry, in_results(entry, seed)) for entry in lacking):
+            if configured.is_computed:
+                (keep_statistics if entry.has_scores else publish_entry)(gallery, entry, configured)
     for entry in entries:
-        if entry.has_scores and entry.product.is_computed:
-            publish_entry(gallery, entry, entry.product)
+        if entry.has_scores and entry.configured.is_computed:
+            publish_entry(gallery, entry, entry.configured)
 
 
 def variables_for(benchmark: Benchmark) -> dict[str, str]:
@@ -169,7 +169,7 @@ def publish(
         if entries := [entry for name, entry in gallery.entries.items() if entry.run is run and name in due]:
             publish_run(gallery, entries, own_files, trains)
     gallery.statistics.keep_only(
-        {folder for each in gallery.entries.values() for folder in each.product.lineage}
+        {folder for each in gallery.entries.values() for folder in each.configured.lineage}
     )
     if verdicts := verdict_rows(gallery):
         write_csv(gallery.folder / CLAIMS, verdicts)

@@ -14,8 +14,8 @@ def local(recipe: Any, window: int = 5) -> Any:
 
     from goodlearner.nn.positions import NoPositions, sinusoids
 
-    def distances(places: Any, keys: int) -> Any:
-        return places[:, None] - torch.arange(keys, device=places.device)
+    def distances(positions: Any, keys: int) -> Any:
+        return positions[:, None] - torch.arange(keys, device=positions.device)
 
     class Local(NoPositions):
         def __init__(self) -> None:
@@ -26,29 +26,29 @@ def local(recipe: Any, window: int = 5) -> Any:
         def calibrate(self, lengths: Any) -> None:
             self.ratio.fill_(lengths.ratio)
 
-        def embedded(self, states: Any, places: Any) -> Any:
+        def embedded(self, states: Any, positions: Any) -> Any:
             """Positions start again after each window."""
-            return states + sinusoids(places % window, recipe.width)
+            return states + sinusoids(positions % window, recipe.width)
 
-        def with_source(self, states: Any, places: Any, source_lengths: Any) -> Any:
+        def with_source(self, states: Any, positions: Any, source_lengths: Any) -> Any:
             """The decoder is told how much of the source is left."""
-            return states + sinusoids(source_lengths[:, None] - self.ratio * places, recipe.width)
+            return states + sinusoids(source_lengths[:, None] - self.ratio * positions, recipe.width)
 
-        def rotated(self, vectors: Any, places: Any) -> Any:
+        def rotated(self, vectors: Any, positions: Any) -> Any:
             """Half of each head can tell odd places from even ones."""
             kept, turned = vectors.chunk(2, -1)
-            return torch.cat([kept, turned * (1 - 2 * (places[:, None] % 2))], -1)
+            return torch.cat([kept, turned * (1 - 2 * (positions[:, None] % 2))], -1)
 
-        def narrowed(self, hidden: Any, places: Any, keys: int) -> Any:
-            too_old = torch.where(distances(places, keys) >= window, -torch.inf, 0.0)
-            return too_old if hidden is None else hidden + too_old
+        def narrowed(self, attention_mask: Any, positions: Any, keys: int) -> Any:
+            too_old = torch.where(distances(positions, keys) >= window, -torch.inf, 0.0)
+            return too_old if attention_mask is None else attention_mask + too_old
 
-        def biased(self, bias: Any, places: Any, keys: int) -> Any:
-            nearness = -distances(places, keys).abs() / window
+        def biased(self, bias: Any, positions: Any, keys: int) -> Any:
+            nearness = -distances(positions, keys).abs() / window
             return nearness if bias is None else bias + nearness
 
-        def biased_to_source(self, bias: Any, places: Any, source_lengths: Any) -> Any:
-            return bias - distances(self.ratio * places, bias.size(-1)).abs() / window
+        def biased_to_source(self, bias: Any, positions: Any, source_lengths: Any) -> Any:
+            return bias - distances(self.ratio * positions, bias.size(-1)).abs() / window
 
     return Local()
 

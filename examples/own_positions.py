@@ -11,10 +11,10 @@ def diagonal(recipe: Any, slope: float = 0.5) -> Any:
     from goodlearner.nn.positions import Sinusoidal
 
     class Diagonal(Sinusoidal):
-        def biased_to_source(self, bias: Any, places: Any, source_lengths: Any) -> Any:
+        def biased_to_source(self, bias: Any, positions: Any, source_lengths: Any) -> Any:
             """Each target token prefers the source tokens near its own place."""
             keys = torch.arange(bias.size(-1), device=bias.device)
-            return bias - slope * (places[:, None] - keys).abs()
+            return bias - slope * (positions[:, None] - keys).abs()
 
     return Diagonal(recipe)
 

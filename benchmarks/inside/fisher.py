@@ -32,8 +32,8 @@ def one_at_a_time(step: Fisher, workspace: Workspace) -> dict[str, torch.Tensor]
     return {name: total.cpu() / len(pairs) for name, total in squares.items()}
 
 
-def main(way: str, job: dict) -> float:
-    if way == "compare":
+def main(mode: str, job: dict) -> float:
+    if mode == "compare":
         loop, ours = (
             torch.cat([each.flatten() for each in torch.load(f"{name}.pt").values()])
             for name in ("loop", "ours")
@@ -44,9 +44,9 @@ def main(way: str, job: dict) -> float:
     step, workspace = unpack(job["steps"]), Workspace(**job["workspace"])
     assert isinstance(step, Fisher)
     started = time.perf_counter()
-    values = one_at_a_time(step, workspace) if way == "loop" else fisher.estimate(step, workspace)
+    values = one_at_a_time(step, workspace) if mode == "loop" else fisher.estimate(step, workspace)
     seconds = time.perf_counter() - started
-    torch.save(values, f"{way}.pt")
+    torch.save(values, f"{mode}.pt")
     return seconds
 
 

@@ -5,11 +5,11 @@ from contextlib import nullcontext
 
 import torch
 
-from goodlearner.engine.speed import wide_vectors
-from goodlearner.engine.speed.acceleration import has_bf16
+from goodlearner.engine.speed import onednn
+from goodlearner.nn.devices import has_bf16
 
 SIZE = 1024
 
 matrix = torch.randn(SIZE, SIZE, dtype=torch.bfloat16 if has_bf16("cpu") else torch.float32)
-with wide_vectors.through_onednn() if wide_vectors.is_worthwhile(SIZE) else nullcontext():
+with onednn.through_onednn() if onednn.is_worthwhile(SIZE) else nullcontext():
     print(2 * SIZE**3 / min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=30)))

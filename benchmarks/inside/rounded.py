@@ -13,17 +13,17 @@ from torch import Tensor
 from goodlearner.core.arguments import json_argument
 from goodlearner.core.descriptions.steps import unpack
 from goodlearner.core.workspace import Workspace
-from goodlearner.engine.speed.acceleration import has_bf16
 from goodlearner.job import perform
+from goodlearner.nn.devices import has_bf16
 
 PRODUCTS = ("mm", "addmm", "bmm", "baddbmm")
 
 
-def through_fp32(product: Any, *operands: Tensor, **factors: float) -> Tensor:
+def through_fp32(configured: Any, *operands: Tensor, **factors: float) -> Tensor:
     kind = operands[0].dtype
     wide = [each.float() if kind == torch.bfloat16 else each for each in operands]
     # The variant with `out` is another operator, so this does not call itself.
-    return product(*wide, **factors, out=wide[0].new_empty(0)).to(kind)
+    return configured(*wide, **factors, out=wide[0].new_empty(0)).to(kind)
 
 
 if __name__ == "__main__":

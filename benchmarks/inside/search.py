@@ -13,7 +13,7 @@ from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.subwords import read_symbols
 from goodlearner.engine.checkpoints import Checkpoints
 from goodlearner.engine.decoding.ctranslate import BATCH_HYPOTHESES
-from goodlearner.engine.decoding.translating import Ensemble, Translator
+from goodlearner.engine.decoding.translating import DatasetTranslator, Ensemble
 
 Search = Callable[[], list[list[str]]]
 
@@ -22,7 +22,7 @@ def ours(step: Evaluation, workspace: Workspace) -> Search:
     text = step.tests[0][1]
     networks, translator = (
         Checkpoints(step.model, workspace).networks("chosen"),
-        Translator.of(text, workspace),
+        DatasetTranslator.of(text, workspace),
     )
     symbols = read_symbols(workspace.folder(text.vocabulary("target")))
     return lambda: [

@@ -20,16 +20,16 @@ from torch import Tensor
 
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.descriptions.routing import Controllers, Gating
-from goodlearner.core.descriptions.workloads import LEAST_SYMBOLS, Hold, Workload
+from goodlearner.core.descriptions.workloads import LEAST_SYMBOLS, PenaltySpec, Workload
 from goodlearner.core.errors import without_traceback
 from goodlearner.core.files import Json
 from goodlearner.core.locations import ROOT
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.provenance import hardware
-from goodlearner.engine.speed.acceleration import Update, has_bf16, update_by
-from goodlearner.engine.speed.stand_ins import new_updater, timed
+from goodlearner.engine.speed.acceleration import Update, update_by
+from goodlearner.engine.speed.synthetic import new_updater, timed
 from goodlearner.engine.updaters import TorchUpdater, as_batch
-from goodlearner.nn.devices import require_gpu
+from goodlearner.nn.devices import has_bf16, require_gpu
 from goodlearner.nn.optimizers import BETAS
 from goodlearner.symbols import END, PAD, SPECIAL_SYMBOLS
 
@@ -61,7 +61,7 @@ def string_lengths(random: np.random.Generator) -> np.ndarray:
 @dataclass(frozen=True)
 class Row:
     workload: Workload
-    way: Any
+    mode: Any
     lengths: Callable[[np.random.Generator], np.ndarray] = czeng_lengths
     models: int = 1  # on the card at once, each in a process of its own
 
@@ -124,10 +124,10 @@ def measured(
     torch.set_num_threads(1)
     if workspace.device == "cuda":
         require_gpu()
-    if row.way == "marian":
+    if row.mode == "marian":
         step = marian(row.workload, workspace.device)
     else:
-        step = update_by(row.way, new_updater(row.workload, workspace), row.workload.recipe)
+        step = update_by(row.mode, new_updater(row.workload, workspace), row.workload.recipe)
     updates = updates_of(row, options.batches)
     speed = timed(step, updates, options.seconds, lambda: all_ready.wait(1800))["tokens_a_second"]
     return speed, torch.cuda.max_memory_reserved() if workspace.device == "cuda" else 0
@@ -135,15 +135,15 @@ def measured(
 
 def table(together: int) -> dict[str, list[Row]]:
     """The first row of each group is what the others are compared with."""
-    ways = ("plain", "replayed", "compiled")
-    ewc = replace(BASE, holds=(Hold("ewc"),))
+    modes = ("plain", "replayed", "compiled")
+    ewc = replace(BASE, penalties=(PenaltySpec("ewc"),))
     modular = replace(BASE, routing=Controllers("full", "tok", "hard", 0.5, Gating(10, 1e-9)))
-    strings = [Row(STRINGS, way, string_lengths, models) for way in ways for models in (1, together)]
+    strings = [Row(STRINGS, mode, string_lengths, models) for mode in modes for models in (1, together)]
     return {
-        "base": [Row(BASE, way) for way in ("marian", *ways)],
+        "base": [Row(BASE, mode) for mode in ("marian", *modes)],
         "strings": strings,
-        "ewc": [Row(ewc, way) for way in ways],
-        "modular": [Row(modular, way) for way in ways],
+        "ewc": [Row(ewc, mode) for mode in modes],
+        "modular": [Row(modular, mode) for mode in modes],
     }
 
 
@@ -164,14 +164,14 @@ def main() -> None:
     print("|---|---|---:|---:|---:|---:|")
     for group in options.groups:
         rows, first = table(options.together)[group], 0.0
-        for row in (row for row in rows if workspace.device == "cuda" or row.way in ("plain", "marian")):
+        for row in (row for row in rows if workspace.device == "cuda" or row.mode in ("plain", "marian")):
             with spawning.Manager() as manager, ProcessPoolExecutor(row.models, spawning) as pool:
                 all_ready = manager.Barrier(row.models)
                 runs = [pool.submit(measured, row, workspace, options, all_ready) for _ in range(row.models)]
                 speed, memory = np.sum([run.result() for run in runs], axis=0)
             first = first or speed
             cells = f"{speed:,.0f} | {speed / first:.2f}× | {memory / 1e9:.1f}"
-            print(f"| {group} | {row.way} | {row.models} | {cells} |", flush=True)
+            print(f"| {group} | {row.mode} | {row.models} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

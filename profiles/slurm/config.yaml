@@ -25,5 +25,5 @@ group-components:
   small_5: 4
   checks_0: 16
   checks_1: 16
-resources: {seats: 4}
-set-resource-scopes: {seats: local}
+resources: {model_slots: 4}
+set-resource-scopes: {model_slots: local}

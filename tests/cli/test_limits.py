@@ -38,7 +38,7 @@ def test_a_corpus_may_have_hundreds_of_files(tmp_path):
 
 def test_a_plan_describes_only_the_targets_that_are_asked_for():
     plan = Plan(load_config({"name": "unused", "seeds": list(range(100))}), lambda: Request(["table_4_1"]))
-    assert len(plan.tasks) > 1400 and not plan.products["figure_4_4"].described
+    assert len(plan.tasks) > 1400 and not plan.configured_targets["figure_4_4"].described
 
 
 @pytest.mark.parametrize("command", ["plan", "run"])

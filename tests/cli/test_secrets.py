@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 import phrasebook
-from goodlearner.config.corpora import Library
+from goodlearner.config.corpora import CorpusLibrary
 from goodlearner.core.download import fetch
 from goodlearner.core.errors import UserError
 from goodlearner.core.secrets import sealed, unsealed
@@ -71,7 +71,7 @@ def test_a_mirror_gets_its_key_and_the_error_does_not(place, mirror, tmp_path, m
     monkeypatch.setenv("GOODLEARNER_CACHE", str(tmp_path))
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
-    library = Library({}, sealed({"multi30k": mirror.address + place.format(KEY)}))
+    library = CorpusLibrary({}, sealed({"multi30k": mirror.address + place.format(KEY)}))
     file = library.file("download:" + next(name for name in library.downloads if name.startswith("multi30k")))
     with pytest.raises(UserError, match="403") as caught:
         fetch(file)

@@ -1,6 +1,6 @@
 import pytest
 
-from goodlearner.config.corpora import Library
+from goodlearner.config.corpora import CorpusLibrary
 from goodlearner.core.errors import UserError
 from goodlearner.studies.loading import load_config
 from making import write
@@ -78,5 +78,5 @@ def test_a_key_overrides_the_preset_and_leaves_its_neighbours():
 
 
 def test_every_corpus_of_the_manifest_can_be_described():
-    library = Library({}, {})
+    library = CorpusLibrary({}, {})
     assert {library.corpus(name).name for name in library.corpora} >= {"czeng", "multi30k", "software"}

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from goodlearner.config.general import General
-from goodlearner.config.reading import from_file, read_overrides
 from goodlearner.core.errors import UserError
+from goodlearner.core.yaml_files import from_file, read_overrides
 from goodlearner.studies.loading import load_config
 from making import write
 

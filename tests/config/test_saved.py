@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from goodlearner.config.completion import UNSTATED_KEYS, filled, keys_of
-from goodlearner.config.reading import from_file, overlaid
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.descriptions.revisions import REVISIONS, UNSTATED
 from goodlearner.core.locations import ROOT
-from goodlearner.pipeline.products import products
-from goodlearner.pipeline.saved import Run, save_config
+from goodlearner.core.yaml_files import from_file, overlaid
+from goodlearner.pipeline.saved import SavedRun, save_config
+from goodlearner.pipeline.targets import configured_targets
 from goodlearner.studies import loading
 from goodlearner.studies.builtin import our_registry
 from goodlearner.studies.loading import load_config
@@ -26,7 +26,7 @@ STEPS = json.loads((RELEASED / "steps.json").read_text())
 
 
 def hashes(config, targets):
-    found = products(config)
+    found = configured_targets(config)
 
     def folders(name):
         """The releases' Figure 5.6 read only the tests. It also reads their models now."""
@@ -47,7 +47,7 @@ def later_release(monkeypatch):
 
 @pytest.mark.parametrize("name", STEPS)
 def test_a_released_config_names_the_steps_that_its_release_named(name, later_release):
-    run = Run(from_file(CONFIGS[name]), {}, {}, None)
+    run = SavedRun(from_file(CONFIGS[name]), {}, {}, None)
     assert hashes(run.loaded(Path("results/old")), STEPS[name]) == STEPS[name]
 
 
@@ -63,7 +63,9 @@ def test_a_config_saved_now_states_every_default(tmp_path, monkeypatch, request)
     saved = from_file(tmp_path / "results/smoke/config.yaml")
     assert saved["length"]["recipe"]["weight_decay"] == 1e-4 and saved["length"]["train_bins"] is None
     request.getfixturevalue("later_release")
-    assert hashes(load_config(saved), products(config)) == hashes(config, products(config))
+    assert hashes(load_config(saved), configured_targets(config)) == hashes(
+        config, configured_targets(config)
+    )
 
 
 def test_every_default_has_a_value_for_the_configs_that_were_saved_without_it():

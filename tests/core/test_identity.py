@@ -6,21 +6,23 @@ from unittest import mock
 
 import pytest
 
-from goodlearner.config.general import General, Gpu
+from goodlearner.config.general import General, GpuSettings
 from goodlearner.core.descriptions.models import Model
 from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.descriptions.steps import KINDS, lineage, pack, unpack
 from goodlearner.core.errors import UserError
 from goodlearner.core.locations import PACKAGE
 from goodlearner.job import WORKERS
-from goodlearner.pipeline.products import all_steps, products
+from goodlearner.pipeline.targets import all_steps, configured_targets
 from goodlearner.studies.loading import load_config
 from making import corpus_of
 
 
 def steps(target=None, **overrides):
-    chosen = [each for name, each in products(load_config(overrides)).items() if target in (None, name)]
-    return lineage(step for product in chosen for step in product.steps.values())
+    chosen = [
+        each for name, each in configured_targets(load_config(overrides)).items() if target in (None, name)
+    ]
+    return lineage(step for configured in chosen for step in configured.steps.values())
 
 
 def models(target=None, **overrides):
@@ -48,7 +50,7 @@ def test_a_changed_default_renames_the_models():
 def test_too_many_steps_are_refused():
     config = load_config({"seeds": list(range(100)), "similarity": {"removed": list(range(1, 101))}})
     with pytest.raises(UserError, match="over 50,000 steps"):
-        all_steps(products(config).values())
+        all_steps(configured_targets(config).values())
 
 
 def test_every_step_survives_the_passage_to_its_job():
@@ -86,7 +88,7 @@ def test_every_general_key_that_changes_a_model_is_in_its_hash():
         "environments",
     }
     assert set(General.model_fields) == hashed | circumstances | {"gpu", "cluster"}
-    assert set(Gpu.model_fields) == {"bf16", "per_model", "small_models", "graphs", "compile"}
+    assert set(GpuSettings.model_fields) == {"bf16", "per_model", "small_models", "graphs", "compile"}
     for target in ("figure_4_4", "table_5_3"):
         assert models(target, gpu={"bf16": False}) == (in_fp32 := models(target, precision="fp32"))
         assert in_fp32.isdisjoint(models(target) | models(target, precision="bf16"))
@@ -96,7 +98,7 @@ def test_a_run_that_left_the_precision_out_of_its_hashes_still_finds_its_models(
     config = load_config({"gpu": {"bf16": False}}, revisions={"Model": 1})
     assert all(
         each.precision == "auto"
-        for each in products(config)["figure_4_4"].lineage.values()
+        for each in configured_targets(config)["figure_4_4"].lineage.values()
         if isinstance(each, Model)
     )
 

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from goodlearner.core.streams import as_they_come
+from goodlearner.core.streams import batches_from_stream
 
 
 def test_a_slow_writer_is_answered_before_it_goes_on():
@@ -13,7 +13,7 @@ def test_a_slow_writer_is_answered_before_it_goes_on():
         answered.wait()
         yield from "abcde"
 
-    batches = as_they_come(lines(), most=3)
+    batches = batches_from_stream(lines(), most=3)
     assert next(batches) == ["first"]
     answered.set()
     rest = list(batches)
@@ -21,7 +21,7 @@ def test_a_slow_writer_is_answered_before_it_goes_on():
 
 
 def test_what_came_before_a_failure_is_handed_on():
-    batches = as_they_come((1 // number for number in (1, 1, 0, 1)), most=9)
+    batches = batches_from_stream((1 // number for number in (1, 1, 0, 1)), most=9)
     assert next(batches) == [1, 1]
     with pytest.raises(ZeroDivisionError):
         next(batches)

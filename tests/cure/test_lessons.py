@@ -10,19 +10,19 @@ from goodlearner.core.descriptions.languages import standard
 from goodlearner.core.errors import UserError
 from goodlearner.core.translator import Output
 from goodlearner.cure.diagnosis import Diagnosis
-from goodlearner.cure.lessons import Lessons
 from goodlearner.cure.texts import fit_to_teach, learned_and_held_out
-from goodlearner.cure.workshop import workshop_for
-from goodlearner.probes.material import Material
+from goodlearner.cure.training_examples import TrainingExamples
+from goodlearner.cure.work_directory import work_directory_for
+from goodlearner.probes.test_set import TestSet
 
 ENGLISH, GERMAN = (phrasebook.sentences(300, language) for language in ("en", "de"))
-MATERIAL = Material(ENGLISH, GERMAN, (standard("en"), standard("de")))
+MATERIAL = TestSet(ENGLISH, GERMAN, (standard("en"), standard("de")))
 PAIRS = list(zip(ENGLISH, GERMAN, strict=True))
 
 
 def lessons(fault, unread="", levels=()):
     diagnosis = Diagnosis({fault: ""}, [], set(unread), {fault: list(levels)})
-    return [pair for batch in Lessons(PAIRS, diagnosis, MATERIAL).batches() for pair in batch]
+    return [pair for batch in TrainingExamples(PAIRS, diagnosis, MATERIAL).batches() for pair in batch]
 
 
 def test_no_held_out_sentence_is_learned_in_any_spelling():
@@ -93,8 +93,8 @@ def test_no_folder_in_use_is_written_over(tmp_path):
         (tmp_path, "in use"),
         (tmp_path / "file", "in use"),
     ]:
-        with pytest.raises(UserError, match=message), workshop_for(out, parent):
+        with pytest.raises(UserError, match=message), work_directory_for(out, parent):
             pass
-    with workshop_for(tmp_path / "new", parent), pytest.raises(UserError, match="another cure"):
-        workshop_for(tmp_path / "new", parent).__enter__()
+    with work_directory_for(tmp_path / "new", parent), pytest.raises(UserError, match="another cure"):
+        work_directory_for(tmp_path / "new", parent).__enter__()
     assert {path.name for path in tmp_path.iterdir()} == {"parent", "file"}

@@ -12,18 +12,18 @@ import torch
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 from goodlearner.core.descriptions.languages import Language
-from goodlearner.core.descriptions.systems import HuggingFace, Tongue, Tuning
+from goodlearner.core.descriptions.systems import HuggingFace, HuggingFaceTuning, NamedLanguage
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import write_json
-from goodlearner.cure.inside import tuning
-from goodlearner.cure.inside.examples import collated, examples_of
-from goodlearner.cure.inside.fitting import needs_adapter
-from goodlearner.cure.workshop import Workshop
-from goodlearner.probes.systems.inside.prompting import Prompter
+from goodlearner.cure.in_transformers import tuning
+from goodlearner.cure.in_transformers.examples import collated, examples_of
+from goodlearner.cure.in_transformers.fitting import needs_adapter
+from goodlearner.cure.work_directory import WorkDirectory
+from goodlearner.probes.systems.in_transformers.prompting import Prompter
 
 FOLDER, DEVICE = Path(sys.argv[1]), "cuda" if torch.cuda.is_available() else "cpu"
-FRENCH = Tongue("fr", Language("fr", "Latn"), "French", ("fr", "fra"))
-GERMAN = Tongue("de", Language("de", "Latn"), "German", ("de", "deu"))
+FRENCH = NamedLanguage("fr", Language("fr", "Latn"), "French", ("fr", "fra"))
+GERMAN = NamedLanguage("de", Language("de", "Latn"), "German", ("de", "deu"))
 PAIRS, KEPT = [["ba dei", "kou ma"], ["ba", "kou"]], [["sa tei", "pou na lei"]]
 
 
@@ -32,15 +32,15 @@ def system(family, languages=(FRENCH, GERMAN)):
 
 
 def prepared(family, lora=False, kept=()):
-    workshop = Workshop(Path(tempfile.mkdtemp(dir=FOLDER)))
-    write_json(workshop.plan, {"seed": 1, "lora": lora, "seconds": 1e9})
-    write_json(workshop.lessons, {"batches": [PAIRS, PAIRS[:1]] * 4, "kept": [KEPT for _ in kept]})
-    return Tuning(system(family), str(workshop.folder), kept), workshop
+    work_directory = WorkDirectory(Path(tempfile.mkdtemp(dir=FOLDER)))
+    write_json(work_directory.plan, {"seed": 1, "lora": lora, "seconds": 1e9})
+    write_json(work_directory.lessons, {"batches": [PAIRS, PAIRS[:1]] * 4, "kept": [KEPT for _ in kept]})
+    return HuggingFaceTuning(system(family), str(work_directory.folder), kept), work_directory
 
 
-def tuned(step, workshop):
+def tuned(step, work_directory):
     tuning.fine_tune(step, DEVICE, io.StringIO())
-    return workshop.model
+    return work_directory.model
 
 
 def loaded(folder, family):
@@ -61,15 +61,15 @@ def starts_as_generation_does(family):
 
 
 def resumed():
-    step, workshop = prepared("t5")
+    step, work_directory = prepared("t5")
     with patch.object(tuning, "SAVE_SECONDS", 0), patch.object(tuning, "collated", wraps=collated) as batches:
         batches.side_effect = lambda *given: sys.exit() if batches.call_count > 6 else collated(*given)
         with suppress(SystemExit):
-            tuned(step, workshop)
-    (workshop.folder / "checkpoint-99").mkdir()  # as a kill leaves one
+            tuned(step, work_directory)
+    (work_directory.folder / "checkpoint-99").mkdir()  # as a kill leaves one
     counted = {"autospec": True, "side_effect": tuning.ReplayingTrainer.compute_loss}
     with patch.object(tuning.ReplayingTrainer, "compute_loss", **counted) as steps:
-        models = [loaded(tuned(step, workshop), "t5")]
+        models = [loaded(tuned(step, work_directory), "t5")]
     models.append(loaded(tuned(*prepared("t5")), "t5"))
     weights = [torch.nn.utils.parameters_to_vector(each.parameters()) for each in models]
     return {"updates": steps.call_count, "difference": torch.dist(*weights).item()}

@@ -19,8 +19,9 @@ from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.descriptions.workloads import Workload
 from goodlearner.core.files import short_hash
 from goodlearner.core.workspace import Workspace
-from goodlearner.engine.speed import acceleration, wide_vectors
-from goodlearner.engine.speed.stand_ins import made_up_update, new_updater
+from goodlearner.engine.speed import acceleration, onednn
+from goodlearner.engine.speed.synthetic import made_up_update, new_updater
+from goodlearner.nn import devices
 from networks import SYMBOLS, recipe
 
 RECORDED = Path(__file__).parents[1] / "golden/arithmetic.json"
@@ -55,10 +56,10 @@ class Operations(TorchDispatchMode):
 
 
 def operations_on(processor, precision, own, monkeypatch):
-    for module in (acceleration, wide_vectors):
+    for module in (devices, onednn):
         monkeypatch.setattr(module, "processor_description", lambda: PROCESSORS[processor])
-    monkeypatch.setattr(wide_vectors, "onednn_rounds", lambda: False)
-    monkeypatch.setattr(wide_vectors, "is_worthwhile", wide_vectors.is_worthwhile.__wrapped__)
+    monkeypatch.setattr(onednn, "onednn_rounds", lambda: False)
+    monkeypatch.setattr(onednn, "is_worthwhile", onednn.is_worthwhile.__wrapped__)
     torch.manual_seed(0)
     workload = Workload(own, SYMBOLS)
     updater, samples = new_updater(workload, Workspace("", precision=precision)), made_up_update(workload, 0)
@@ -86,5 +87,5 @@ def test_the_operations_change_only_with_the_revision(processor, precision, name
 def test_a_change_of_the_matrix_library_is_seen(monkeypatch):
     with monkeypatch.context() as patch:
         usual = operations_on("Zen 5", "fp32", RECIPES["laptop"], patch)
-    monkeypatch.setattr(wide_vectors, "LEAST_WIDTH", 128)
+    monkeypatch.setattr(onednn, "LEAST_WIDTH", 128)
     assert operations_on("Zen 5", "fp32", RECIPES["laptop"], monkeypatch) != usual

@@ -8,9 +8,9 @@ import pytest
 
 from goodlearner.core.descriptions.models import Decoding
 from goodlearner.data.encode.arrays import Sentences
-from goodlearner.engine.batches import Column, Rows
+from goodlearner.engine.batches import DatasetSide, SentenceRows
 from goodlearner.engine.decoding.ctranslate import FEWEST_SYMBOLS
-from goodlearner.engine.decoding.translating import Ensemble, Translator
+from goodlearner.engine.decoding.translating import DatasetTranslator, Ensemble
 from goodlearner.nn.architectures import new_network
 from goodlearner.nn.search import beam_search
 from goodlearner.symbols import END
@@ -27,10 +27,10 @@ def copier(**changes):
 
 
 def searched(ensemble, decoding, sources):
-    translator = Translator.__new__(Translator)  # a search needs no vocabulary
-    translator.device, translator.guidance = "cpu", None
+    translator = DatasetTranslator.__new__(DatasetTranslator)  # a search needs no vocabulary
+    translator.device, translator.processor_factory = "cpu", None
     return translator.search_in(
-        Column([Rows(Sentences.of(sources), np.arange(len(sources)))]), ensemble, decoding, None
+        DatasetSide([SentenceRows(Sentences.of(sources), np.arange(len(sources)))]), ensemble, decoding, None
     )
 
 

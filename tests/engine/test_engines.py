@@ -16,21 +16,21 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from goodlearner.core.descriptions.corpora import Cleaned, Encoded, Subwords
-from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.data import DatasetView
 from goodlearner.core.descriptions.models import (
-    Consolidation,
     Decoding,
     Evaluation,
+    EwcSpec,
     Fisher,
-    Method,
+    FreezingSpec,
+    InitFrom,
+    MethodSpec,
     Model,
-    Parent,
-    Protection,
-    Rehearsal,
+    ReplaySpec,
 )
 from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
 from goodlearner.core.descriptions.steps import lineage
-from goodlearner.core.descriptions.workloads import Checkup, Trial, Workload
+from goodlearner.core.descriptions.workloads import Checkup, ExecutionTrial, Workload
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import write_json
 from goodlearner.core.locations import JOB
@@ -38,8 +38,8 @@ from goodlearner.core.workspace import Workspace
 from goodlearner.data.texts import write_text
 from goodlearner.engine.speed import checkup, choosing
 from goodlearner.engine.training import train
+from goodlearner.engine.training.process_group import ProcessGroup
 from goodlearner.engine.training.sampler import weighted_rows
-from goodlearner.engine.training.team import Team
 from goodlearner.engine.training.train import Training
 from goodlearner.engine.updaters import TorchUpdater
 from goodlearner.job import perform
@@ -52,7 +52,7 @@ from tape import stand_in_for_a_gpu
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 CORPUS = Cleaned("letters", ("in", "out"), ())
 IDS = Encoded.alone(CORPUS, Subwords("words"))
-TRAIN, VALID = (Text.of(IDS, split) for split in ("train", "valid"))
+TRAIN, VALID = (DatasetView.of(IDS, split) for split in ("train", "valid"))
 ADAM = recipe(
     layers=1, dropout=0.1, updates=24, validate_every=8, accumulate=2, batch_tokens=90, select_by="loss"
 )
@@ -64,7 +64,7 @@ MODELS = {
     "muon": replace(PLAIN, recipe=MUON),
     "ewc": replace(
         PLAIN,
-        parents=(Parent(PLAIN, continues=True, consolidation=Consolidation(Fisher(PLAIN, (VALID,)), 9.0)),),
+        parents=(InitFrom(PLAIN, continues=True, ewc=EwcSpec(Fisher(PLAIN, (VALID,)), 9.0)),),
     ),
     "modular muon": replace(
         PLAIN, recipe=MUON, routing=Controllers("full", "tok", "soft", 0.5, Gating(1.0, 0.01))
@@ -74,7 +74,7 @@ MODELS = {
 
 
 def using(kind, name, **options):
-    return replace(ADAM, **{kind: (Method.of(name, "", options),)})
+    return replace(ADAM, **{kind: (MethodSpec.of(name, "", options),)})
 
 
 WATCHED = replace(PLAIN, recipe=using("regularizers", "synaptic_intelligence", strength=0.0))
@@ -82,12 +82,12 @@ REMEDIES = {
     "anchored": replace(PLAIN, recipe=replace(MUON, positions="anchored")),
     "copying": replace(PLAIN, recipe=replace(ADAM, copying=True)),
     "joined and cut": replace(PLAIN, recipe=using("transforms", "joined_and_cut")),
-    "replay": replace(PLAIN, parents=(Parent(WATCHED, rehearsal=Rehearsal((TRAIN,), 0.1)),)),
+    "replay": replace(PLAIN, parents=(InitFrom(WATCHED, replay=ReplaySpec((TRAIN,), 0.1)),)),
     "modules": replace(
-        PLAIN, parents=(Parent(WATCHED, protection=Protection((Fisher(WATCHED, (VALID,)),), 0.5)),)
+        PLAIN, parents=(InitFrom(WATCHED, freezing=FreezingSpec((Fisher(WATCHED, (VALID,)),), 0.5)),)
     ),
 } | {
-    name: replace(PLAIN, recipe=using("regularizers", name, strength=5.0), parents=(Parent(WATCHED),))
+    name: replace(PLAIN, recipe=using("regularizers", name, strength=5.0), parents=(InitFrom(WATCHED),))
     for name in ("l2", "synaptic_intelligence", "distillation")
 }
 
@@ -124,7 +124,7 @@ def losses(summary):
 def half_done(model, workspace):
     shutil.rmtree(workspace.folder(model))
     workspace.folder(model).mkdir()
-    training = Training(model, workspace, Team())
+    training = Training(model, workspace, ProcessGroup())
     training.last_update = 8
     training.run()
 
@@ -152,7 +152,7 @@ def test_a_remedy_changes_training_and_resumes_on_the_other_engine(kind, workspa
     half_done(model, workspace)
     resumed = made(model, replace(workspace, engine=other))
     assert losses(resumed) == pytest.approx(losses(undisturbed), rel=1e-3 if DEVICE == "cuda" else 1e-5)
-    plain = replace(PLAIN, parents=tuple(Parent(each.model) for each in model.parents))
+    plain = replace(PLAIN, parents=tuple(InitFrom(each.model) for each in model.parents))
     assert losses(made(plain, workspace)) != pytest.approx(losses(undisturbed), rel=1e-3)
 
 
@@ -160,8 +160,8 @@ def test_a_penalty_that_sgd_overshoots_is_given_up_and_has_no_score(workspace):
     """After the parent's 24 updates the rate is 0.3 · √(3/24). The top F is 1, and the limit 18.9."""
 
     def tested(strength, clip_norm=0):
-        ewc = Consolidation(Fisher(MODELS["sgd"], (VALID,)), strength, "max")
-        parent = Parent(MODELS["sgd"], continues=True, consolidation=ewc)
+        ewc = EwcSpec(Fisher(MODELS["sgd"], (VALID,)), strength, "max")
+        parent = InitFrom(MODELS["sgd"], continues=True, ewc=ewc)
         model = replace(PLAIN, recipe=replace(parent.model.recipe, clip_norm=clip_norm), parents=(parent,))
         return made(Evaluation(model, (("test", VALID),), Decoding(1), ("accuracy",)), workspace), model
 
@@ -247,7 +247,7 @@ def test_a_whole_training_in_the_replayed_way_says_so_and_has_the_same_losses(ki
     model = replace(MODELS[kind], recipe=replace(ADAM, dropout=0))
     plain = made(model, workspace)
     shutil.rmtree(workspace.folder(model))
-    monkeypatch.setattr(train, "fastest_way", lambda *given: "replayed")
+    monkeypatch.setattr(train, "fastest_mode", lambda *given: "replayed")
     if DEVICE == "cpu":
         stand_in_for_a_gpu(monkeypatch)
     replayed = made(model, replace(workspace, graphs=True))
@@ -262,7 +262,7 @@ def test_a_fast_path_that_fails_after_its_trial_gives_way_to_the_plain_one(works
     model = replace(PLAIN, recipe=replace(ADAM, updates=120, validate_every=8, accumulate=1))
     undisturbed = made(model, workspace)
     half_done(model, workspace)
-    path = choosing.record_path(Trial(Workload.of(model), "replayed"), workspace)
+    path = choosing.record_path(ExecutionTrial(Workload.of(model), "replayed"), workspace)
     path.parent.mkdir()
     write_json(path, {"seconds": {"plain": 2, "replayed": 1}})
     command = [sys.executable, "-I", JOB, replace(workspace, graphs=True).job(model)]
@@ -276,7 +276,7 @@ def test_a_fast_path_that_fails_after_its_trial_gives_way_to_the_plain_one(works
 
 def test_a_dead_helper_ends_the_others_at_once():
     code = (
-        "import subprocess, time; from goodlearner.engine.training import team\n"
+        "import subprocess, time; from goodlearner.engine.training import process_group as team\n"
         "helpers = [subprocess.Popen(each) for each in (['sleep', '99'], ['sh', '-c', 'kill -9 $$'])]\n"
         "with team.watching(lambda: team.failed_helper(helpers), helpers): time.sleep(99)"
     )

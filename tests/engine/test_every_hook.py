@@ -11,8 +11,8 @@ from goodlearner.core.length_model import LengthModel
 from goodlearner.core.locations import ROOT
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.methods.vetting import methods_of, vet_scheme
-from goodlearner.engine.speed.replays import can_be_replayed
-from goodlearner.engine.speed.stand_ins import made_up_update, new_updater
+from goodlearner.engine.speed.cuda_graphs import can_be_replayed
+from goodlearner.engine.speed.synthetic import made_up_update, new_updater
 from goodlearner.nn.positions import NoPositions
 from goodlearner.nn.regularizers import Regularizer
 from goodlearner.nn.schemes import SCHEMES

@@ -6,15 +6,16 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from goodlearner.core.descriptions.models import Method
+from goodlearner.core.descriptions.models import MethodSpec
 from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
-from goodlearner.core.descriptions.workloads import Hold, Workload
+from goodlearner.core.descriptions.workloads import PenaltySpec, Workload
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.speed import acceleration
 from goodlearner.engine.speed.shapes import with_common_lengths
-from goodlearner.engine.speed.stand_ins import made_up_sample, made_up_update, new_updater
+from goodlearner.engine.speed.synthetic import made_up_sample, made_up_update, new_updater
 from goodlearner.engine.speed.trial import distance, joined
 from goodlearner.engine.updaters import as_batch
+from goodlearner.nn import devices
 from goodlearner.nn.kernels import OutputLoss
 from goodlearner.nn.loss import cross_entropy
 from goodlearner.nn.schemes import SCHEMES
@@ -23,12 +24,12 @@ from networks import SYMBOLS, recipe, sample
 FP32, BF16 = (Workspace("", engine="torch", precision=each) for each in ("fp32", "bf16"))
 PLAIN = Workload(recipe(dropout=0.1, batch_tokens=300), SYMBOLS)
 MODULAR = replace(PLAIN, routing=Controllers("full", "seq", "soft", 0.5, Gating(1.0, 0.01)))
-HELD = replace(PLAIN, holds=(Hold("ewc"), Hold("lm", "encoder", 1)))
+HELD = replace(PLAIN, penalties=(PenaltySpec("ewc"), PenaltySpec("lm", "encoder", 1)))
 WORKLOADS = {name: replace(PLAIN, recipe=replace(PLAIN.recipe, positions=name)) for name in SCHEMES} | {
     "copying": replace(PLAIN, recipe=replace(PLAIN.recipe, copying=True)),
     "muon": replace(PLAIN, recipe=replace(PLAIN.recipe, optimizer="muon", pre_norm=True)),
     "distilled": replace(
-        PLAIN, recipe=replace(PLAIN.recipe, regularizers=(Method.of("distillation", "", {}),))
+        PLAIN, recipe=replace(PLAIN.recipe, regularizers=(MethodSpec.of("distillation", "", {}),))
     ),
     "language model": replace(PLAIN, source="none"),
     "em": replace(PLAIN, routing=HeadSubsets(1, "both", 1)),
@@ -87,7 +88,7 @@ def test_the_loss_is_summed_in_fp32():
     ],
 )
 def test_the_processors_features_decide_unless_the_config_does(flags, precision, takes, monkeypatch):
-    monkeypatch.setattr(acceleration, "processor_description", lambda: f"flags : fpu {flags}")
+    monkeypatch.setattr(devices, "processor_description", lambda: f"flags : fpu {flags}")
     assert acceleration.takes_bf16(Workspace("", precision=precision)) == takes
 
 

@@ -8,16 +8,16 @@ import pytest
 import torch
 
 from goodlearner.continual import Ewc
-from goodlearner.core.descriptions.models import Method
+from goodlearner.core.descriptions.models import MethodSpec
 from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
-from goodlearner.core.descriptions.workloads import Hold, Trial, Workload
+from goodlearner.core.descriptions.workloads import ExecutionTrial, PenaltySpec, Workload
 from goodlearner.core.errors import ExitStatus
 from goodlearner.core.workspace import Workspace
-from goodlearner.engine.speed import acceleration, choosing, replays, trial
-from goodlearner.engine.speed.choosing import fastest_way
-from goodlearner.engine.speed.replays import Replays, can_be_replayed
+from goodlearner.engine.speed import acceleration, choosing, cuda_graphs, trial
+from goodlearner.engine.speed.choosing import fastest_mode
+from goodlearner.engine.speed.cuda_graphs import CudaGraphStep, can_be_replayed
 from goodlearner.engine.speed.shapes import common_shape, with_common_shape
-from goodlearner.engine.speed.stand_ins import made_up_sample, made_up_update, new_updater
+from goodlearner.engine.speed.synthetic import made_up_sample, made_up_update, new_updater
 from goodlearner.nn.kernels import aligned_linear
 from goodlearner.nn.positions import Sinusoidal
 from goodlearner.nn.regularizers import Regularizer
@@ -34,20 +34,24 @@ FAST = replace(HERE, graphs=True, compiles=True)
 ANNEALING = Gating(1.0, 0.2)  # the temperature differs at each of the first updates
 
 
-def workload(routing=None, holds=(), source="shared", **changes):
+def workload(routing=None, penalties=(), source="shared", **changes):
     own = recipe(**{"dropout": 0.1, "layers": 1, "warmup": 10} | changes)
-    return Workload(own, SYMBOLS, source, routing, holds)
+    return Workload(own, SYMBOLS, source, routing, penalties)
 
 
 PLAIN = workload()
 WORKLOADS = {name: workload(positions=name) for name in SCHEMES} | {
     "copying": workload(copying=True),
     "muon": workload(optimizer="muon", pre_norm=True),
-    "sgd with ewc": workload(holds=(Hold("ewc"),), optimizer="sgd", learning_rate=0.3, weight_decay=0.1),
+    "sgd with ewc": workload(
+        penalties=(PenaltySpec("ewc"),), optimizer="sgd", learning_rate=0.3, weight_decay=0.1
+    ),
     "accumulated": workload(accumulate=3, clip_norm=0, weight_decay=0.5),
     "language model": workload(source="none"),
-    "pretrained": workload(holds=(Hold("lm", "encoder", 1), Hold("ewc", "decoder", 1)), source="own"),
-    "synapses": workload(regularizers=(Method.of("synaptic_intelligence", "", {}),)),
+    "pretrained": workload(
+        penalties=(PenaltySpec("lm", "encoder", 1), PenaltySpec("ewc", "decoder", 1)), source="own"
+    ),
+    "synapses": workload(regularizers=(MethodSpec.of("synaptic_intelligence", "", {}),)),
     "modular by token": workload(Controllers("full", "tok", "hard", 0.5, ANNEALING)),
     "modular by sentence": workload(Controllers("full", "seq", "soft", 0.5, ANNEALING)),
 }
@@ -63,7 +67,7 @@ def gpu(monkeypatch, tmp_path):
 
 def assert_replays_agree(own, workspace=HERE):
     plain, fast = new_updater(own, workspace), new_updater(own, workspace)
-    replays = Replays(fast, own.recipe)
+    replays = CudaGraphStep(fast, own.recipe)
     errors = [*trial.padding_errors(plain, own, DEVICE), *trial.update_errors(plain, fast, replays.step, own)]
     allowed = {"loss": 1e-5, "gradient": 1e-4, "step": 0.02}
     assert [each for each in errors if not each[1] < allowed[each[0]]] == []
@@ -87,9 +91,9 @@ def test_a_step_on_the_device_is_the_plain_step(optimizer):
     """With gradients near ε, where fairseq's Adam differs from PyTorch's."""
     plain, fast = (new_updater(workload(optimizer=optimizer, weight_decay=0.1), HERE) for _ in range(2))
     for rate in (0.0, 0.01, 0.03, 0.02):
-        for ours, twin in zip(plain.parameters, fast.parameters, strict=True):
+        for ours, equal_step in zip(plain.parameters, fast.parameters, strict=True):
             ours.grad = 1e-7 * torch.randn_like(ours)
-            twin.grad = ours.grad.clone()
+            equal_step.grad = ours.grad.clone()
         for group in plain.optimizer.param_groups:
             group["lr"] = rate
         plain.optimizer.step()
@@ -118,9 +122,9 @@ def test_a_whole_update_reads_no_value_from_the_device(kind, monkeypatch):
     """The meta device holds no values, so any wait for one is an error."""
     own = WORKLOADS[kind]
     updater = new_updater(own, replace(HERE, device="meta"))
-    monkeypatch.setattr(replays, "Recorder", lambda: mock.Mock(run=lambda key, work: work()))
+    monkeypatch.setattr(cuda_graphs, "CudaGraphRecorder", lambda: mock.Mock(run=lambda key, work: work()))
     monkeypatch.setattr(torch, "_fused_adam_", mock.Mock())  # which is not built for that device
-    assert Replays(updater, own.recipe).step(made_up_update(own, 0))[0].is_meta
+    assert CudaGraphStep(updater, own.recipe).step(made_up_update(own, 0))[0].is_meta
 
 
 @pytest.mark.parametrize(("kind", "parts"), [("sinusoidal", 3), ("sgd with ewc", 4), ("modular by token", 6)])
@@ -139,7 +143,7 @@ def test_one_compilation_without_a_break_serves_all_shapes(kind, parts, monkeypa
         "compile",
         lambda each, dynamic, options: compile(each, dynamic=dynamic, fullgraph=True, backend=counted),
     )
-    monkeypatch.setattr(replays, "Recorder", lambda: mock.Mock(run=lambda key, work: work()))
+    monkeypatch.setattr(cuda_graphs, "CudaGraphRecorder", lambda: mock.Mock(run=lambda key, work: work()))
     plain, fast = new_updater(own, HERE), new_updater(own, HERE)
     errors = trial.update_errors(plain, fast, acceleration.update_by("compiled", fast, own.recipe), own)
     assert max(error for _, error in errors) < 0.02 and len(graphs) == parts
@@ -148,17 +152,18 @@ def test_one_compilation_without_a_break_serves_all_shapes(kind, parts, monkeypa
 @pytest.mark.skipif(DEVICE == "cpu", reason="it needs a GPU")
 @pytest.mark.parametrize("way", ["replayed", "compiled"])
 @pytest.mark.parametrize("kind", ["sinusoidal", "sgd with ewc", "modular by token"])
-def test_each_way_passes_its_trial_in_bf16(kind, way):
-    outcome = choosing.in_own_process(Trial(WORKLOADS[kind], way), replace(HERE, precision="bf16"))
-    assert set(outcome.get("seconds", ())) == {"plain", way}, outcome
+def test_each_way_passes_its_trial_in_bf16(kind, mode):
+    outcome = choosing.in_own_process(ExecutionTrial(WORKLOADS[kind], mode), replace(HERE, precision="bf16"))
+    assert set(outcome.get("seconds", ())) == {"plain", mode}, outcome
 
 
 @pytest.mark.parametrize(
-    "own", [workload(HeadSubsets(1, "both", 1)), workload(regularizers=(Method.of("distillation", "", {}),))]
+    "own",
+    [workload(HeadSubsets(1, "both", 1)), workload(regularizers=(MethodSpec.of("distillation", "", {}),))],
 )
 def test_what_needs_the_host_is_updated_in_the_plain_way(own):
     plain, fast = new_updater(own, HERE), new_updater(own, HERE)
-    replays, samples = Replays(fast, own.recipe), made_up_update(own, 0)
+    replays, samples = CudaGraphStep(fast, own.recipe), made_up_update(own, 0)
     assert not can_be_replayed(fast, samples[0])
     torch.testing.assert_close(*([step(samples)[0] for _ in range(3)] for step in (plain.step, replays.step)))
     assert not replays.recorder.graphs
@@ -167,9 +172,9 @@ def test_what_needs_the_host_is_updated_in_the_plain_way(own):
 class DrawsOnTheHost(Sinusoidal):
     calls = 0
 
-    def embedded(self, states, places):
+    def embedded(self, states, positions):
         self.calls += self.training
-        return super().embedded(states, places + self.calls)
+        return super().embedded(states, positions + self.calls)
 
 
 class CountsRows(Regularizer):
@@ -181,58 +186,62 @@ class CountsRows(Regularizer):
 
 
 def test_a_trial_refuses_what_a_replay_would_get_wrong(monkeypatch):
-    assert set(trial.tried(Trial(PLAIN, "replayed"), HERE)["seconds"]) == {"plain", "replayed"}
+    assert set(trial.tried(ExecutionTrial(PLAIN, "replayed"), HERE)["seconds"]) == {"plain", "replayed"}
     monkeypatch.setitem(SCHEMES, "host", DrawsOnTheHost)
-    assert "differs" in trial.tried(Trial(workload(positions="host"), "replayed"), HERE)["fault"]
-    monkeypatch.setattr("goodlearner.engine.speed.stand_ins.made_up_hold", lambda *given: CountsRows())
-    assert "differs" in trial.tried(Trial(WORKLOADS["sgd with ewc"], "replayed"), HERE)["fault"]
+    assert "differs" in trial.tried(ExecutionTrial(workload(positions="host"), "replayed"), HERE)["fault"]
+    monkeypatch.setattr("goodlearner.engine.speed.synthetic.made_up_penalty", lambda *given: CountsRows())
+    assert "differs" in trial.tried(ExecutionTrial(WORKLOADS["sgd with ewc"], "replayed"), HERE)["fault"]
 
 
 @pytest.fixture
 def trials(monkeypatch):
     """Each way's outcome, and the ways that were tried."""
     outcomes = {
-        way: {"seconds": {"plain": 0.03, way: own}} for way, own in [("replayed", 0.01), ("compiled", 0.005)]
+        mode: {"seconds": {"plain": 0.03, mode: own}}
+        for mode, own in [("replayed", 0.01), ("compiled", 0.005)]
     }
     tried = []
     monkeypatch.setattr(
-        choosing, "in_own_process", lambda each, _: tried.append(each.way) or outcomes[each.way]
+        choosing, "in_own_process", lambda each, _: tried.append(each.mode) or outcomes[each.mode]
     )
     return outcomes, tried
 
 
 def test_a_way_is_tried_once_and_only_a_long_training_is_compiled(trials):
-    assert [fastest_way(PLAIN, updates, FAST) for updates in (100, 100, 10**6, 10**6)] == 2 * [
+    assert [fastest_mode(PLAIN, updates, FAST) for updates in (100, 100, 10**6, 10**6)] == 2 * [
         "replayed"
     ] + 2 * ["compiled"]
     assert trials[1] == ["replayed", "compiled"] and tried_seconds(PLAIN) == 0.005
-    assert fastest_way(PLAIN, 10**6, replace(FAST, compiles=False)) == "replayed"
-    assert fastest_way(PLAIN, 10**6, HERE) == "plain" and tried_seconds(WORKLOADS["muon"]) is None
+    assert fastest_mode(PLAIN, 10**6, replace(FAST, compiles=False)) == "replayed"
+    assert fastest_mode(PLAIN, 10**6, HERE) == "plain" and tried_seconds(WORKLOADS["muon"]) is None
 
 
 def test_a_way_that_disagrees_or_is_slower_is_not_taken(trials, capsys):
     trials[0]["compiled"] = {"fault": "its loss differs"}
-    assert fastest_way(PLAIN, 10**6, FAST) == "replayed" and "its loss differs" in capsys.readouterr().err
+    assert fastest_mode(PLAIN, 10**6, FAST) == "replayed" and "its loss differs" in capsys.readouterr().err
     trials[0]["replayed"]["seconds"]["replayed"] = 0.04
-    assert fastest_way(WORKLOADS["muon"], 100, FAST) == "plain"
+    assert fastest_mode(WORKLOADS["muon"], 100, FAST) == "plain"
 
 
 def test_a_failure_is_forgotten_once_the_environment_is_repaired(trials, monkeypatch, tmp_path):
     (packages := tmp_path / "site-packages").mkdir()
     monkeypatch.setattr("site.getsitepackages", lambda: [packages])
     sound, trials[0]["replayed"] = trials[0]["replayed"], {"fault": "a library is missing"}
-    assert fastest_way(PLAIN, 100, FAST) == "plain"
+    assert fastest_mode(PLAIN, 100, FAST) == "plain"
     trials[0]["replayed"] = sound
-    assert fastest_way(PLAIN, 100, FAST) == "plain"
+    assert fastest_mode(PLAIN, 100, FAST) == "plain"
     os.utime(packages, (0, 0))
-    assert fastest_way(PLAIN, 100, FAST) == "replayed"
+    assert fastest_mode(PLAIN, 100, FAST) == "replayed"
 
 
 def test_a_card_that_takes_one_process_has_its_trial_in_that_process(monkeypatch):
     monkeypatch.setattr(
         "subprocess.run", lambda *given, **options: mock.Mock(returncode=ExitStatus.DEVICE_BUSY)
     )
-    assert set(choosing.in_own_process(Trial(PLAIN, "replayed"), HERE)["seconds"]) == {"plain", "replayed"}
+    assert set(choosing.in_own_process(ExecutionTrial(PLAIN, "replayed"), HERE)["seconds"]) == {
+        "plain",
+        "replayed",
+    }
 
 
 def test_a_trial_compares_lengths_that_are_a_multiple_of_8_and_those_that_are_not():
@@ -247,7 +256,7 @@ def test_fisher_values_are_on_the_device_before_the_first_penalty():
 
 @pytest.mark.skipif(DEVICE == "cuda", reason="there it succeeds")
 def test_a_trial_that_crashes_leaves_the_plain_way(capsys):
-    assert fastest_way(PLAIN, 10**6, FAST) == "plain" and "its trial failed" in capsys.readouterr().err
+    assert fastest_mode(PLAIN, 10**6, FAST) == "plain" and "its trial failed" in capsys.readouterr().err
 
 
 def test_batches_of_up_to_256_tokens_a_sentence_take_27_shapes():

@@ -8,7 +8,7 @@ from goodlearner.continual import Ewc
 from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
 from goodlearner.engine.training.progress import Progress, last_update
 from goodlearner.engine.updaters import TorchUpdater
-from goodlearner.nn.forgetting.held import Held
+from goodlearner.nn.forgetting.penalties import ContinualPenalty
 from goodlearner.nn.routing.head_subsets import Assignments
 from networks import JOINT, as_stock_sample, recipe, sample, stock_trainer
 
@@ -26,10 +26,10 @@ def weights(trainer):
     return {name: each.detach().clone() for name, each in trainer.get_model().network.named_parameters()}
 
 
-def hold(trainer, fisher, **options):
+def penalty(trainer, fisher, **options):
     importance = {name: torch.full_like(each, fisher) for name, each in weights(trainer).items()}
     method = Ewc(trainer.get_model().network, importance, **options)
-    trainer.get_criterion().objective.regularizers.append(Held(method))
+    trainer.get_criterion().objective.regularizers.append(ContinualPenalty(method))
     return method
 
 
@@ -52,7 +52,7 @@ def test_updates_equal_those_of_stock_fairseq(changes, tmp_path):
 def test_penalty_gradient_after_the_trainers_scaling(accumulated, penalty, importance, tmp_path):
     """Equations 5.9 and 5.11: the penalty adds λ·F·(θ − θ*) to the per-token gradient."""
     plain, held = (trainer_for(recipe(clip_norm=0), tmp_path) for _ in range(2))
-    for old in hold(held, fisher=3.0, strength=2.0, penalty=penalty).old.buffers():
+    for old in penalty(held, fisher=3.0, strength=2.0, penalty=penalty).old.buffers():
         old -= 0.25
     samples = [sample(index, target_lengths=(index + 1, 4, 2)) for index in range(accumulated)]
     losses = [float(trainer.train_step(samples)["loss"]) for trainer in (plain, held)]
@@ -63,7 +63,7 @@ def test_penalty_gradient_after_the_trainers_scaling(accumulated, penalty, impor
 
 def test_zero_strength_is_plain_training(tmp_path):
     plain, held = (trainer_for(recipe(dropout=0.1), tmp_path) for _ in range(2))
-    hold(held, fisher=1.0, strength=0.0)
+    penalty(held, fisher=1.0, strength=0.0)
     for trainer in (plain, held):
         for update in range(4):
             trainer.train_step([sample(update)])

@@ -20,7 +20,7 @@ from goodlearner.engine.methods.augmentation import (
     short_names,
     subword_dropout,
 )
-from goodlearner.engine.methods.pairs import Setting
+from goodlearner.engine.methods.pairs import TransformContext
 from goodlearner.engine.spelling import Speller
 from goodlearner.job import perform
 
@@ -50,7 +50,7 @@ def ids_of(line, speller):
 
 def transformed(transform, speller, seed=0, **options):
     """The sides as words, and the number of tokens."""
-    setting = Setting(np.random.default_rng(seed), [], [], spellers=(speller, speller))
+    setting = TransformContext(np.random.default_rng(seed), [], [], spellers=(speller, speller))
     pairs = transform([(ids_of(line, speller),) * 2 for line in LINES], setting, **options)
     words = Joiner(speller.folder, "lossless").words
     return [[words(side) for side in pair] for pair in pairs], sum(len(source) for source, _ in pairs)

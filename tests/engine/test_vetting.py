@@ -34,8 +34,8 @@ def test_our_own_schemes_would_pass_and_no_random_number_is_spent(name, vet):
         (NoPositions, {}, "overrides none of its hooks: biased, "),
         (Sinusoidal, {"forward": lambda self, states: states}, "overrides none"),
         (Sinusoidal, {"embeded": print, "rotated": print}, "perhaps to `embedded`"),
-        (NoPositions, {"biased": lambda self, bias, places, keys: None}, "see future tokens"),
-        (NoPositions, {"embedded": lambda self, states, places: states + states.mean(1, True)}, "future"),
+        (NoPositions, {"biased": lambda self, bias, positions, keys: None}, "see future tokens"),
+        (NoPositions, {"embedded": lambda self, states, positions: states + states.mean(1, True)}, "future"),
         (
             NoPositions,
             {
@@ -47,7 +47,7 @@ def test_our_own_schemes_would_pass_and_no_random_number_is_spent(name, vet):
         ),
         (
             NoPositions,
-            {"biased": lambda self, bias, places, keys: bias + 1},
+            {"biased": lambda self, bias, positions, keys: bias + 1},
             "fails in a pass, or step by step",
         ),
     ],

@@ -15,7 +15,7 @@ import pytest
 
 from goodlearner.core.descriptions import corpora, data, models
 from goodlearner.core.descriptions.corpora import Encoded, Subwords, Tokenized
-from goodlearner.core.descriptions.data import Bin, InBins, Text
+from goodlearner.core.descriptions.data import Bin, DatasetView, InBins
 from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
 from goodlearner.core.descriptions.sources import Aligned, Strings
@@ -62,7 +62,7 @@ def examples(folder):
     ids, pieces = (
         Encoded.alone(corpus, each) for each in (Subwords("bpe", 40, True), Subwords("sentencepiece", 70))
     )
-    train, valid, test = (Text.of(ids, split) for split in ("train", "valid", "test"))
+    train, valid, test = (DatasetView.of(ids, split) for split in ("train", "valid", "test"))
     (folder / "wiki.xml.bz2").write_bytes(bz2.compress(ARTICLE.encode()))
     wiki = Aligned((local_file(str(folder / "wiki.xml.bz2")),), "wikipedia")
     strings = corpora.Cleaned("strings", ("in", "out"), (Strings("push", 2, 9, (200,), 0),))
@@ -70,9 +70,9 @@ def examples(folder):
 
     model, decoding = models.Model((train,), (valid,), RECIPE, 1), models.Decoding(2, 0.6, 12)
     fisher = models.Fisher(model, (valid,))
-    monolingual = Text(ids, "valid", None, "cs")
+    monolingual = DatasetView(ids, "valid", None, "cs")
     language_model = models.Model((monolingual,), (monolingual,), replace(RECIPE, select_by="loss"), 1)
-    held = models.Parent(model, continues=True, consolidation=models.Consolidation(fisher, 10.0))
+    held = models.InitFrom(model, continues=True, ewc=models.EwcSpec(fisher, 10.0))
     evaluation = models.Evaluation(model, (("test", test),), decoding, end_probabilities=True)
     outputs = local_file(
         write(folder / "outputs", [target.replace("má", "měl") for _, target in PAIRS[1::7]])
@@ -83,13 +83,13 @@ def examples(folder):
     )
     body = "".join(units).replace("&", "&amp;").replace(" has ", "<ph>&lt;br/&gt;</ph>has ")
     localised = own_corpus(train=write(folder / "all.xlf", [f"<xliff>{body}</xliff>"]), shares={"test": 0.3})
-    spelled = models.Model(*((Text.of(lossless, split),) for split in ("train", "valid")), RECIPE, 1)
+    spelled = models.Model(*((DatasetView.of(lossless, split),) for split in ("train", "valid")), RECIPE, 1)
 
     def using(kind, name, base):
-        return replace(base, recipe=replace(RECIPE, **{kind: (models.Method(name, "", ()),)}))
+        return replace(base, recipe=replace(RECIPE, **{kind: (models.MethodSpec(name, "", ()),)}))
 
     watched = using("regularizers", "synaptic_intelligence", model)
-    child = replace(model, parents=(models.Parent(watched),))
+    child = replace(model, parents=(models.InitFrom(watched),))
     transformed = ("joined_and_cut", "subword_dropout", "made_up_names", "short_names")
     protected = ("l2", "synaptic_intelligence", "distillation")
     return {
@@ -104,10 +104,10 @@ def examples(folder):
         "Partition.localisation": [localised.partition],
         "Model.copying": [replace(model, recipe=replace(RECIPE, copying=True))],
         "Model.replay": [
-            replace(model, parents=(models.Parent(model, rehearsal=models.Rehearsal((train,), 0.2)),))
+            replace(model, parents=(models.InitFrom(model, replay=models.ReplaySpec((train,), 0.2)),))
         ],
         "Model.protection": [
-            replace(model, parents=(models.Parent(model, protection=models.Protection((fisher,), 0.5)),))
+            replace(model, parents=(models.InitFrom(model, freezing=models.FreezingSpec((fisher,), 0.5)),))
         ],
         "Evaluation.lengths": [replace(evaluation, decoding=models.Decoding(2, 0.6, 40, 10.0, split=True))],
         "Evaluation.whole_names": [replace(evaluation, decoding=replace(decoding, whole_names=True))],
@@ -123,9 +123,11 @@ def examples(folder):
         "Tokenized": [Tokenized(corpus, True), Tokenized(corpus, False), marked.tokens, lossless.tokens],
         "Vocabulary": [each.vocabularies[0] for each in (ids, pieces, marked, lossless)],
         "Encoded": [ids, pieces, marked, lossless],
-        "Overview": [data.Overview(marked)],
+        "Overview": [data.CorpusSurvey(marked)],
         "Concatenated": [data.Concatenated(train.only(InBins("target", (Bin(0, 15),))), Bin(20, 40))],
-        "Census": [data.Census((("short", train.only(data.ShortWords("source", 3))),), unigrams=True)],
+        "Census": [
+            data.CorpusStatistics((("short", train.only(data.ShortWords("source", 3))),), unigrams=True)
+        ],
         "Ranking": [data.Ranking(ids, method, "en") for method in ("random", "tfidf", "lm", "lm_per_token")],
         "Entities": [names],
         "WithoutEntities": [data.WithoutEntities("less", corpus.languages, names)],
@@ -138,7 +140,7 @@ def examples(folder):
         "Model.muon": [replace(model, recipe=replace(RECIPE, optimizer="muon", schedule="linear"))],
         "Model.parents": [
             replace(model, parents=(held,)),
-            replace(model, parents=(models.Parent(language_model, "decoder", lm_weight=1.0),)),
+            replace(model, parents=(models.InitFrom(language_model, "decoder", lm_weight=1.0),)),
         ],
         "Model.controllers": [
             replace(model, routing=Controllers("full", "seq", "soft", 0.5, Gating(1.0, 0.01)))
@@ -149,7 +151,9 @@ def examples(folder):
         "OutsideEvaluation": [models.OutsideEvaluation(outputs, test)],
         "Comet": [models.Comet(evaluation, (("comet", "lengths"),))],
         "BackTranslated": [
-            models.BackTranslated("back", corpus.languages, model, Text(ids, "valid", None, "en"), decoding)
+            models.BackTranslated(
+                "back", corpus.languages, model, DatasetView(ids, "valid", None, "en"), decoding
+            )
         ],
     }
 

@@ -5,11 +5,11 @@ import torch
 
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.nn.loss import cross_entropy
-from goodlearner.nn.transformer import Symbols, Transformer, shifted
+from goodlearner.nn.transformer import Transformer, VocabularySizes, shifted
 from goodlearner.symbols import END, PAD
 
 SYMBOLS = 24
-JOINT = Symbols(SYMBOLS, SYMBOLS, shared=True)
+JOINT = VocabularySizes(SYMBOLS, SYMBOLS, shared=True)
 
 
 def recipe(**changes):

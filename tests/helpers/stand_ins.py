@@ -107,10 +107,14 @@ def jobs_of(graph):
     for step in plan.steps.values():
         inputs = graph.reading()(SimpleNamespace(step=step.folder)) | {"data_check": []}
         yield partial(job.perform, step, plan.workspace), [*chain(*inputs.values())], graph.summaries([step])
-    for name in {name for product in plan.requested for name in graph.corpora_to_show(product)}:
+    for name in {name for configured in plan.requested for name in graph.corpora_to_show(configured)}:
         yield partial(show, name), graph.corpus_inputs(name), graph.corpus_files(name)
-    for product in plan.requested:
-        yield partial(render, product), graph.drawing_inputs(product.target.name, None), product.files
+    for configured in plan.requested:
+        yield (
+            partial(render, configured),
+            graph.drawing_inputs(configured.target.name, None),
+            configured.files,
+        )
 
 
 def jobs_to_run(graph):
@@ -119,7 +123,7 @@ def jobs_to_run(graph):
     A job runs for a missing target or a newer input, for an input that is made, or to make a missing one.
     """
     jobs, plan = list(jobs_of(graph)), graph.plan
-    wanted = {file for product in plan.requested for file in product.files}
+    wanted = {file for configured in plan.requested for file in configured.files}
     forced = graph.summaries(filter(plan.is_forced, plan.steps.values()))
 
     def is_due(inputs, outputs):

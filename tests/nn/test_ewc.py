@@ -6,11 +6,11 @@ from goodlearner.continual.importance import normalized
 from goodlearner.nn.forgetting.ewc import empirical_fisher
 from goodlearner.nn.forgetting.language_models import language_model_loss, transferred
 from goodlearner.nn.loss import cross_entropy
-from goodlearner.nn.transformer import Symbols
+from goodlearner.nn.transformer import VocabularySizes
 from goodlearner.symbols import PAD
 from networks import JOINT, SYMBOLS, as_stock_sample, network, recipe, sample, stock_trainer
 
-LANGUAGE_MODEL = Symbols(None, SYMBOLS, shared=False)
+LANGUAGE_MODEL = VocabularySizes(None, SYMBOLS, shared=False)
 
 
 def unpadded(batch):
@@ -38,7 +38,7 @@ def test_fisher_equals_a_loop_over_single_sentences_through_stock_fairseq():
     "changes",
     [
         {"symbols": LANGUAGE_MODEL},
-        {"symbols": Symbols(SYMBOLS, SYMBOLS, shared=False), "positions": "learned"},
+        {"symbols": VocabularySizes(SYMBOLS, SYMBOLS, shared=False), "positions": "learned"},
     ],
 )
 def test_fisher_of_other_networks_equals_the_loop(changes):
@@ -76,7 +76,7 @@ def test_penalty_by_hand_over_the_named_weights_only(penalty, expected):
 def test_transferred_layers_are_still_the_language_model(stack):
     parent = network(1, LANGUAGE_MODEL, layers=1, pre_norm=True)
     child, tokens = (
-        network(2, Symbols(JOINT.source, JOINT.target, shared=False), pre_norm=True),
+        network(2, VocabularySizes(JOINT.source, JOINT.target, shared=False), pre_norm=True),
         sample()["target"],
     )
     outcome = child.load_state_dict(transferred(parent.state_dict(), stack), strict=False)

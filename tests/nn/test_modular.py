@@ -6,7 +6,7 @@ import torch
 from goodlearner.core.descriptions.models import Decoding
 from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
 from goodlearner.nn.architectures import new_network
-from goodlearner.nn.context import Context, Decisions
+from goodlearner.nn.context import Decisions, ForwardContext
 from goodlearner.nn.loss import cross_entropy
 from goodlearner.nn.routing.controller import gumbel_sigmoid, straight_through, temperature
 from goodlearner.nn.routing.head_subsets import Assignments
@@ -143,7 +143,7 @@ def test_hard_samples_are_bernoulli_and_pass_on_the_soft_gradient():
 def test_budget_by_hand_without_padding():
     model = routed(Controllers("ffn", "seq", "hard", 0.5, Gating(2.0, 0, ffn_modules=2)), layers=1)
     encoder, decoder = model.sites
-    context = Context()
+    context = ForwardContext()
     context.decisions[encoder] = Decisions(
         torch.tensor([[[1.0, 1]], [[0, 0]]]), torch.tensor([[True], [True]])
     )
@@ -188,7 +188,7 @@ def test_a_soft_test_uses_the_sample_without_its_noise():
     model = routed(
         Controllers("ffn", "tok", "soft", 0.5, Gating(1.0, 1.0, start_temperature=8.0)), layers=1
     ).eval()
-    controller, context = next(iter(model.sites)), Context()
+    controller, context = next(iter(model.sites)), ForwardContext()
     states, context.real = (
         torch.randn(2, 3, controller.logits[0].in_features),
         torch.ones(2, 3, dtype=torch.bool),

@@ -39,11 +39,15 @@ def test_alibi_has_the_published_slopes():
 
 
 def test_offsets_are_drawn_for_each_sentence_and_only_in_training():
-    offset, states, places = SCHEMES["offset"](recipe(max_offset=2)), torch.zeros(60, 4, 16), torch.arange(4)
+    offset, states, positions = (
+        SCHEMES["offset"](recipe(max_offset=2)),
+        torch.zeros(60, 4, 16),
+        torch.arange(4),
+    )
     expected = {
-        tuple(sinusoids(places + start, 16).flatten().round(decimals=4).tolist()) for start in range(3)
+        tuple(sinusoids(positions + start, 16).flatten().round(decimals=4).tolist()) for start in range(3)
     }
     assert {
-        tuple(row.flatten().round(decimals=4).tolist()) for row in offset.embedded(states, places)
+        tuple(row.flatten().round(decimals=4).tolist()) for row in offset.embedded(states, positions)
     } == expected
-    assert torch.equal(offset.eval().embedded(states, places), sinusoids(places, 16).expand(60, -1, -1))
+    assert torch.equal(offset.eval().embedded(states, positions), sinusoids(positions, 16).expand(60, -1, -1))

@@ -10,8 +10,8 @@ from goodlearner.core.descriptions.models import Decoding
 from goodlearner.core.length_model import LengthModel
 from goodlearner.nn.anchored import Anchored
 from goodlearner.nn.copying import CopyingTransformer
-from goodlearner.nn.forgetting.held import module_masks
-from goodlearner.nn.guides import Steering, WholeNames
+from goodlearner.nn.forgetting.penalties import module_masks
+from goodlearner.nn.logits_processors import LengthControl, WholeNames
 from goodlearner.nn.search import beam_search
 from goodlearner.nn.transformer import shifted
 from goodlearner.symbols import END
@@ -51,20 +51,20 @@ def test_a_rule_for_the_lengths_is_found_and_otherwise_their_ratio():
 
 def test_steering_charges_for_an_early_end_and_for_going_on_too_long():
     totals = torch.zeros(2, 5)
-    Steering(torch.tensor([25.0, 4.0]), strength=2)(totals, sentences([9, 9]), torch.arange(2))
+    LengthControl(torch.tensor([25.0, 4.0]), strength=2)(totals, sentences([9, 9]), torch.arange(2))
     assert totals[:, END].tolist() == pytest.approx([-2 * 16 / 5, 0])
     assert totals[:, 4].tolist() == pytest.approx([0, -2 * 5 / 2])
 
 
 def test_strong_steering_gives_the_expected_lengths():
-    guide = Steering(torch.tensor([2.5, 20.5]), 1000)
-    found = beam_search([network()], sentences([4, 4]), Decoding(3, max_length=40), guides=[guide])
+    processor = LengthControl(torch.tensor([2.5, 20.5]), 1000)
+    found = beam_search([network()], sentences([4, 4]), Decoding(3, max_length=40), processors=[processor])
     assert [len(each) for each in found] == [3, 21]
 
 
 def test_a_begun_name_is_finished_for_free_and_then_gets_no_suffix():
-    guide, totals = WholeNames([[[4, 5, 6]], []], torch.arange(8) >= 5), torch.full((4, 8), 0.5 / 8).log()
-    guide(totals, torch.tensor([[7, 7, 4], [7, 4, 5], [4, 5, 6], [7, 4, 5]]), torch.tensor([0, 0, 0, 1]))
+    processor, totals = WholeNames([[[4, 5, 6]], []], torch.arange(8) >= 5), torch.full((4, 8), 0.5 / 8).log()
+    processor(totals, torch.tensor([[7, 7, 4], [7, 4, 5], [4, 5, 6], [7, 4, 5]]), torch.tensor([0, 0, 0, 1]))
     free, finishing, ending = [1 / 16] * 8, [0] * 6 + [0.5, 0], [0.1] * 5 + [0] * 3
     torch.testing.assert_close(totals.exp(), torch.tensor([free, finishing, ending, free]))
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from goodlearner.core.descriptions.models import Decoding
-from goodlearner.nn.kernels import top_places
+from goodlearner.nn.kernels import top_indices
 from goodlearner.nn.search import beam_search
 from networks import as_stock_sample, half_trained, network, recipe, sample, stock_trainer
 
@@ -42,5 +42,7 @@ def test_finds_the_hypotheses_of_stock_fairseq(beam, length_penalty, models, cap
 def test_top_places_are_those_of_topk(length):
     values = torch.randn(40, length, generator=torch.Generator().manual_seed(length))
     values[0, 1:] = -torch.inf
-    found = values.gather(1, places := top_places(values, 8))
-    assert torch.equal(found, values.topk(8).values) and torch.equal(places[1:], values[1:].topk(8).indices)
+    found = values.gather(1, positions := top_indices(values, 8))
+    assert torch.equal(found, values.topk(8).values) and torch.equal(
+        positions[1:], values[1:].topk(8).indices
+    )

@@ -19,16 +19,19 @@ ENGINE = [
         models.Fisher,
         models.Evaluation,
         models.BackTranslated,
-        models.Translation,
+        models.StreamTranslation,
         models.Export,
     ),
-    *(workloads.Trial, workloads.Checkup),
+    *(workloads.ExecutionTrial, workloads.Checkup),
 ]
 # The steps that each runs, and the library that they import besides PyTorch and NumPy.
 JOBS = {
     "fairseq-cuda": (ENGINE, "fairseq"),
     "torch-cuda": (ENGINE, "triton"),
-    "transformers-cuda": ([systems.Hosting, systems.Tuning], "transformers.modeling_utils, peft"),
+    "transformers-cuda": (
+        [systems.HuggingFaceInference, systems.HuggingFaceTuning],
+        "transformers.modeling_utils, peft",
+    ),
     "comet-cuda": ([models.Comet], "comet"),
 }
 

@@ -19,12 +19,12 @@ from goodlearner.environments import environment, specified
 from goodlearner.pipeline.planning.costs import Costs, assumed_cost
 from goodlearner.pipeline.planning.plan import Plan, Request
 from goodlearner.pipeline.planning.sizes import shards
-from goodlearner.pipeline.products import all_steps, products
-from goodlearner.pipeline.running.cluster import SEATS, Cluster, gpu_request
+from goodlearner.pipeline.running.cluster import MODEL_SLOTS, ClusterResources, gpu_request
 from goodlearner.pipeline.running.graph import Graph
 from goodlearner.pipeline.running.retries import Retries, exit_status_of
 from goodlearner.pipeline.running.slurm import JobStates
 from goodlearner.pipeline.running.submissions import Refusals
+from goodlearner.pipeline.targets import all_steps, configured_targets
 from goodlearner.runtime.hub import fetched_mark
 from goodlearner.runtime.launch import prepare
 from goodlearner.studies.loading import load_config
@@ -40,7 +40,7 @@ PLAN = Plan(
     load_config({"preset": "thesis", "name": "unused", "cluster": SETTINGS, "gpu": {"per_model": 2}}),
     lambda: Request(["all"], on_cluster=True),
 )
-CLUSTER = Cluster(Graph(PLAN), lambda name, wildcards, **job: None)
+CLUSTER = ClusterResources(Graph(PLAN), lambda name, wildcards, **job: None)
 
 
 def step(start):
@@ -127,7 +127,7 @@ def test_the_users_default_resources_stay_beside_ours():
         load_config({"preset": "smoke", "name": "unused", "cluster": settings}),
         lambda: Request(["all"], on_cluster=True),
     )
-    resources = Cluster(Graph(plan), lambda name, wildcards, **job: defaults.get(name)).resources
+    resources = ClusterResources(Graph(plan), lambda name, wildcards, **job: defaults.get(name)).resources
 
     def asked(kind):
         job = Namedlist(fromdict={"step": next(folder for folder in plan.steps if folder.startswith(kind))})
@@ -145,9 +145,9 @@ def group_of(each):
 def test_small_models_share_a_job_and_its_gpu_but_never_with_a_parent():
     profile = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text())
     small = [each for each in PLAN.pending if isinstance(each, Model) and each.recipe.width == 128]
-    joined = [each for each in small if profile["group-components"].get(group_of(each)) == SEATS]
-    assert len(joined) > 0.9 * len(small) and profile["resources"] == {"seats": SEATS}
-    assert {(request(each)["seats"], request(each)["gres"]) for each in small} == {(1, "gpu:h100:1")}
+    joined = [each for each in small if profile["group-components"].get(group_of(each)) == MODEL_SLOTS]
+    assert len(joined) > 0.9 * len(small) and profile["resources"] == {"model_slots": MODEL_SLOTS}
+    assert {(request(each)["model_slots"], request(each)["gres"]) for each in small} == {(1, "gpu:h100:1")}
     assert all(group_of(each) != group_of(parent.model) for each in small for parent in each.parents)
 
 
@@ -167,7 +167,7 @@ def test_every_download_has_a_checksum_or_a_fixed_version():
 
 @pytest.mark.parametrize("preset", ["laptop", "workstation", "thesis"])
 def test_no_training_is_without_a_bound(preset):
-    steps = all_steps(products(load_config({"preset": preset})).values()).values()
+    steps = all_steps(configured_targets(load_config({"preset": preset})).values()).values()
     assert all(each.recipe.updates or each.recipe.epochs for each in steps if isinstance(each, Model))
 
 

@@ -9,7 +9,7 @@ import yaml
 
 from goodlearner.core.descriptions.models import Model
 from goodlearner.pipeline.planning.surveys import awaited_surveys
-from goodlearner.pipeline.products import products
+from goodlearner.pipeline.targets import configured_targets
 from goodlearner.studies.loading import load_config
 from making import goodlearner, read_csv, run, write
 
@@ -95,11 +95,13 @@ def test_stated_bins_and_those_of_the_thesis_stay(tmp_path):
 
 def test_the_study_of_names_keeps_the_long_pairs_of_another_corpus(tmp_path):
     config = load_config(own_corpus(tmp_path) | {"preset": "laptop", "entities": {"corpus": "mine"}})
-    models = [each for each in products(config)["figure_4_17"].lineage.values() if isinstance(each, Model)]
+    models = [
+        each for each in configured_targets(config)["figure_4_17"].lineage.values() if isinstance(each, Model)
+    ]
     assert {each.recipe.max_length for each in models} == {1024}
 
 
 def test_only_a_target_with_bins_waits_for_the_corpus(tmp_path):
-    everything = products(load_config(own_corpus(tmp_path)))
+    everything = configured_targets(load_config(own_corpus(tmp_path)))
     names = ["table_4_1", "baseline", "corpus_overview", "figure_4_4"]
     assert [len(awaited_surveys(everything[name])) for name in names] == [0, 0, 0, 1]

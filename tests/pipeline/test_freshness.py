@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from goodlearner.config.reading import from_file
 from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.errors import UserError
 from goodlearner.core.locations import PACKAGE
+from goodlearner.core.yaml_files import from_file
 from goodlearner.job import work_on
-from goodlearner.pipeline import targets
+from goodlearner.pipeline import configured_target
 from goodlearner.pipeline.drawing.render import render
 from goodlearner.pipeline.drawing.replot import configs_here, replot
 from goodlearner.pipeline.drawing.reporting import report
@@ -37,7 +37,7 @@ def only(pattern):
 
 
 def first_model(plan):
-    return plan.workspace.folder(plan.products[CHAIN].steps_for(1)["copy"].model)
+    return plan.workspace.folder(plan.configured_targets[CHAIN].steps_for(1)["copy"].model)
 
 
 def test_a_second_run_has_nothing_to_do(pipeline):
@@ -82,7 +82,7 @@ def test_a_model_that_lost_only_its_summary_gets_it_back(pipeline):
 
 def test_unfinished_work_goes_on_only_from_the_same_parent(pipeline):
     plan = pipeline.run(CHAIN)
-    child = plan.products[CHAIN].steps_for(1)["reverse"].model
+    child = plan.configured_targets[CHAIN].steps_for(1)["reverse"].model
     shutil.rmtree(plan.workspace.folder(child))
     partial = plan.workspace.folder(child) / "half.pt"
     for is_replaced in (None, False, True):
@@ -206,7 +206,7 @@ def test_a_saved_config_goes_on_with_models_that_differ_only_in_their_arithmetic
     REVISIONS["Model"] = 2
     saved = from_file(RESULTS / "config.yaml")
     plan = pipeline.run(CHAIN, **saved | {"seeds": [1, 2]})
-    assert len(pipeline.trained) == 3 and "older revision" in plan.products[CHAIN].revision_note
+    assert len(pipeline.trained) == 3 and "older revision" in plan.configured_targets[CHAIN].revision_note
     replot(configs_here(), [CHAIN])
     assert {row["seed"] for row in read_csv(RESULTS / f"tables/{CHAIN}.csv")} == {"1", "2"}
     pipeline.run(CHAIN)
@@ -241,12 +241,12 @@ def test_a_report_leaves_the_saved_config_alone(pipeline):
 
 
 def test_the_previous_table_survives_a_failed_drawing(pipeline, monkeypatch):
-    product = pipeline.run(CHAIN).products[CHAIN]
-    before = [Path(file).read_bytes() for file in product.outputs]
+    configured = pipeline.run(CHAIN).configured_targets[CHAIN]
+    before = [Path(file).read_bytes() for file in configured.outputs]
     monkeypatch.setattr("goodlearner.report.tables.latex", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        render(product)
-    assert [Path(file).read_bytes() for file in product.outputs] == before
+        render(configured)
+    assert [Path(file).read_bytes() for file in configured.outputs] == before
 
 
 @pytest.mark.parametrize(
@@ -255,10 +255,10 @@ def test_the_previous_table_survives_a_failed_drawing(pipeline, monkeypatch):
 )
 def test_any_code_that_can_compute_a_row_is_in_the_stamps(edited, tmp_path, monkeypatch):
     shutil.copytree(PACKAGE, tmp_path / "package")
-    monkeypatch.setattr(targets, "PACKAGE", tmp_path / "package")
-    before = targets.shared_code.__wrapped__()
+    monkeypatch.setattr(configured_target, "PACKAGE", tmp_path / "package")
+    before = configured_target.shared_code.__wrapped__()
     (tmp_path / "package" / edited).write_text("")
-    assert targets.shared_code.__wrapped__() != before
+    assert configured_target.shared_code.__wrapped__() != before
 
 
 def test_the_shown_corpus_follows_the_config(pipeline, tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from goodlearner.core.errors import UserError
 from goodlearner.core.locations import ROOT
-from goodlearner.pipeline.products import products
+from goodlearner.pipeline.targets import configured_targets
 from goodlearner.runtime.plugins import installed_plugins
 from goodlearner.studies.loading import load_config
 from making import goodlearner, read_csv, run, write
@@ -67,7 +67,7 @@ def test_the_example_and_a_position_scheme_train_and_outlive_their_files(tmp_pat
 
 def folders(tmp_path, source):
     write(tmp_path / "mine.py", [source])
-    return set(products(load_config({"plugins": [str(tmp_path / "mine.py")]}))["noise"].lineage)
+    return set(configured_targets(load_config({"plugins": [str(tmp_path / "mine.py")]}))["noise"].lineage)
 
 
 def test_a_plugins_code_names_what_it_makes_but_its_comments_do_not(tmp_path):
@@ -126,7 +126,10 @@ def test_an_installed_package_is_found_through_its_entry_point(tmp_path, monkeyp
     installed_plugins.cache_clear()
     request.addfinalizer(installed_plugins.cache_clear)
     config = load_config({})
-    assert "noise" in products(config) and config.plugins[0].files == ("noisy/__init__.py", "noisy/inner.py")
+    assert "noise" in configured_targets(config) and config.plugins[0].files == (
+        "noisy/__init__.py",
+        "noisy/inner.py",
+    )
 
 
 def test_a_scheme_from_the_manual_is_swept_and_judged(tmp_path):

@@ -14,7 +14,7 @@ from openpyxl import load_workbook
 from goodlearner.core.locations import ROOT
 from goodlearner.core.workspace import Workspace
 from goodlearner.metrics.scored_text import Scored
-from goodlearner.pipeline.products import products
+from goodlearner.pipeline.targets import configured_targets
 from goodlearner.publication.gallery import Gallery
 from goodlearner.studies.loading import load_config
 from making import GOODLEARNER, goodlearner, read_csv, run
@@ -46,11 +46,15 @@ def folder(tmp_path_factory):
 
 
 def test_every_target_is_written_in_long_form_and_labelled(folder):
-    in_all = (each for each in products(load_config({"preset": "smoke"})).values() if each.target.in_groups)
-    for product in in_all:
-        table, shown, _ = (folder / file for file in product.files)
+    in_all = (
+        each
+        for each in configured_targets(load_config({"preset": "smoke"})).values()
+        if each.target.in_groups
+    )
+    for configured in in_all:
+        table, shown, _ = (folder / file for file in configured.files)
         rows = read_csv(table)
-        keys, metrics, *_ = DOCUMENTED[product.target.name]
+        keys, metrics, *_ = DOCUMENTED[configured.target.name]
         assert list(rows[0]) == [*keys.split(), "seed", "metric", "value"]
         assert {re.sub(r"_low$|_high$", "", re.sub(r"_\d+$", "_N", row["metric"])) for row in rows} <= {
             *metrics.split()
@@ -115,7 +119,7 @@ def test_a_deleted_figure_is_redrawn_alone(folder):
 
 def test_a_deleted_model_is_trained_again_alone(folder, tmp_path):
     shutil.copytree(folder / "results", tmp_path / "results")
-    step = next(iter(products(load_config({"preset": "smoke"}))["figure_4_4"].steps.values()))
+    step = next(iter(configured_targets(load_config({"preset": "smoke"}))["figure_4_4"].steps.values()))
     shutil.rmtree(tmp_path / "results/smoke" / step.model.folder)
     assert run(tmp_path, "chapter_4", "-n", *SMOKE).count(": Training ") == 1
 
@@ -155,8 +159,8 @@ def test_a_file_asked_for_by_path_follows_the_config(folder, tmp_path):
 def test_forced_training_starts_over_and_keeps_the_old_log(folder, tmp_path):
     shutil.copytree(folder / "results", tmp_path / "results")
     output = run(tmp_path, "figure_5_5", "--forcerun", "train", *SMOKE)
-    (kept,) = tmp_path.glob("results/smoke/models/*/log.1.txt")
-    log = kept.with_name("log.txt")
+    (model,) = re.findall(r"\] Training (\S+) again", output)
+    log, kept = (tmp_path / "results/smoke" / model / name for name in ("log.txt", "log.1.txt"))
     assert kept.read_bytes() == (folder / log.relative_to(tmp_path)).read_bytes()
     assert "update 4 of 8" in log.read_text() and "resuming" not in log.read_text()
     assert "again: it was forced" in output and "Keeping models/" in output
@@ -226,8 +230,8 @@ def test_statistics_without_text_give_every_score_of_the_results(folder, tmp_pat
     for entry in entries:
         script.keep_statistics(gallery, entry, script.in_results(entry, 1))
     for entry in entries:
-        values = [float(row["value"]) for row in read_csv(entry.product.stem.with_suffix(".csv"))]
-        assert [row["value"] for row in entry.product.rows()] == pytest.approx(values, rel=1e-6, abs=1e-4)
+        values = [float(row["value"]) for row in read_csv(entry.configured.stem.with_suffix(".csv"))]
+        assert [row["value"] for row in entry.configured.rows()] == pytest.approx(values, rel=1e-6, abs=1e-4)
     published = b"".join(lzma.decompress(path.read_bytes()) for path in tmp_path.glob("statistics/*"))
     sentences = (folder / "results/smoke/corpora/django/test.en").read_text().splitlines()
     assert not [each for each in [str(folder), *sentences] if len(each) > 20 and each.encode() in published]
@@ -255,7 +259,7 @@ def test_plan_counts_what_is_done_and_measures_the_rest(folder):
 
 
 def test_translate_gives_the_tested_translations_of_a_multilingual_model(folder):
-    steps = products(load_config({"preset": "smoke"}))["table_5_3"].steps.values()
+    steps = configured_targets(load_config({"preset": "smoke"}))["table_5_3"].steps.values()
     joint = next(step for step in steps if len(step.model.train) > 1)
     expected = Scored.of(Workspace(str(folder / "results/smoke")).summary(joint), "en-br")
     command = ["translate", joint.model.folder.partition("/")[2], "--beam", "2", "--max-length", "12"]

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import pytest
 
-from goodlearner.core.descriptions.data import Bin, Text
-from goodlearner.core.descriptions.models import Consolidation, Fisher, Parent
+from goodlearner.core.descriptions.data import Bin, DatasetView
+from goodlearner.core.descriptions.models import EwcSpec, Fisher, InitFrom
 from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
 from goodlearner.core.workspace import Workspace
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.studies.loading import load_config
 from goodlearner.studies.string_tasks import (
-    Sizes,
+    SplitSizes,
     exact_matches,
     model_of,
     string_corpus,
@@ -25,7 +25,7 @@ from making import job_command, make, pairs_in
 RECIPE = replace(
     load_config({}).sections["strings"].recipe, updates=800, validate_every=100, checkpoint="best"
 )
-SIZES, LENGTHS = Sizes(train=1500, valid=50, test=200), Bin(5, 10)
+SIZES, LENGTHS = SplitSizes(train=1500, valid=50, test=200), Bin(5, 10)
 IDS = under_one_vocabulary(
     {ab: string_corpus(ab, "copy", SIZES, LENGTHS, [LENGTHS], ab) for ab in ("ab", "cd")}
 )
@@ -39,7 +39,7 @@ def folder(tmp_path_factory):
 
 @pytest.mark.learning
 def test_a_model_learns_to_copy_unseen_strings(folder):
-    scored = Scored.of(make(exact_matches(COPIER, {"test": Text.of(IDS["ab"], "test")}, 10), folder))
+    scored = Scored.of(make(exact_matches(COPIER, {"test": DatasetView.of(IDS["ab"], "test")}, 10), folder))
     assert scored.score("accuracy") >= 95
     assert (
         sum(
@@ -61,9 +61,9 @@ def without_times(summary):
 SHORT = replace(
     RECIPE, updates=100, warmup=10, validate_every=25, dropout=0.1, accumulate=2, batch_tokens=256
 )
-EWC = Consolidation(Fisher(COPIER, COPIER.valid), 10.0)
+EWC = EwcSpec(Fisher(COPIER, COPIER.valid), 10.0)
 INTERRUPTED = {
-    "fine-tuning": model_of([IDS["cd"]], SHORT, 1, Parent(COPIER, continues=True, consolidation=EWC)),
+    "fine-tuning": model_of([IDS["cd"]], SHORT, 1, InitFrom(COPIER, continues=True, ewc=EWC)),
     "annealing": replace(
         COPIER, recipe=SHORT, routing=Controllers("full", "seq", "soft", 0.5, Gating(1.0, 1e-3))
     ),
@@ -116,7 +116,7 @@ def test_early_stopping_keeps_the_best_and_the_last_and_counts_long_pairs(folder
 def test_two_processes_make_the_updates_of_one(folder):
     """Some of these batches have a single sentence, and so nothing for the second process."""
     recipe = replace(SHORT, updates=20, validate_every=10, dropout=0, batch_tokens=27, learning_rate=1e-3)
-    model = model_of([IDS["cd"]], recipe, 1, Parent(COPIER, consolidation=EWC))
+    model = model_of([IDS["cd"]], recipe, 1, InitFrom(COPIER, ewc=EWC))
     alone = make(model, folder)
     shutil.rmtree(folder / model.folder)
     subprocess.run(job_command(model, Workspace(str(folder), gpus=2, precision="fp32")), check=True)

@@ -23,7 +23,7 @@ def test_equally_good_systems_rarely_raise_an_alarm():
 def test_the_overall_test_agrees_with_sacrebleus(rate, seed):
     old, new = alarms.with_mistakes(HUMAN, 0.1, 1, []), alarms.with_mistakes(HUMAN, rate, seed, [])
     outputs = [
-        (str(at), [*map(each[1].answers.of, HUMAN.material.singles)]) for at, each in enumerate([old, new])
+        (str(at), [*map(each[1].answers.of, HUMAN.test_set.singles)]) for at, each in enumerate([old, new])
     ]
     before, after = PairedTest(outputs, {"chrF2": CHRF()}, [TEXTS["de"]], test_type="bs")()[1]["chrF2"]
     ((overall, judgement),) = (each for each in alarms.compared(old, new).judged if each[0].is_overall)

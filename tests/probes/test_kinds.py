@@ -14,16 +14,17 @@ from goodlearner.probes.kinds.copying import Markup, Terms
 from goodlearner.probes.kinds.names import is_copied
 from goodlearner.probes.kinds.numbers import Numbers
 from goodlearner.probes.languages import other_language
-from goodlearner.probes.material import Material, Trial
-from goodlearner.probes.systems.inside.language_codes import code_among
-from goodlearner.probes.systems.naming import tongue
+from goodlearner.probes.material import Trial
+from goodlearner.probes.systems.in_transformers.language_codes import code_among
+from goodlearner.probes.systems.naming import named_language
+from goodlearner.probes.test_set import TestSet
 
 MONEY = "1,234,567.89", Decimal("1234567.89")
 DAY, HOUR = ("3/23/2035", date(2035, 3, 23)), ("14:37", time(14, 37))
 
 
 def into(language):
-    return Material(["a"], None, (standard("en"), standard(language)))
+    return TestSet(["a"], None, (standard("en"), standard(language)))
 
 
 @pytest.mark.parametrize(
@@ -138,8 +139,8 @@ def test_a_default_label_holds_no_argument_and_no_variable():
 def test_a_models_language_is_the_standard_variety_in_the_script_that_was_asked_for():
     nllb = ["pbt_Arab", "ydd_Hebr", "kmr_Latn", "plt_Latn", "gaz_Latn", "ory_Orya", "quy_Latn", "srp_Cyrl"]
     assert [
-        code_among(tongue(each), nllb) for each in ["ps", "yi", "ku", "mg", "om", "or", "qu", "sr"]
+        code_among(named_language(each), nllb) for each in ["ps", "yi", "ku", "mg", "om", "or", "qu", "sr"]
     ] == nllb
-    assert code_among(tongue("zh-TW"), ["cmn_Hans", "cmn_Hant", "yue"]) == "cmn_Hant"
+    assert code_among(named_language("zh-TW"), ["cmn_Hans", "cmn_Hant", "yue"]) == "cmn_Hant"
     with pytest.raises(UserError, match="no language `sr-Latn`"):
-        code_among(tongue("sr-Latn"), nllb)
+        code_among(named_language("sr-Latn"), nllb)

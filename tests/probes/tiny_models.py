@@ -11,18 +11,18 @@ import torch
 import transformers as hf
 
 from goodlearner.core.descriptions.languages import Language
-from goodlearner.core.descriptions.systems import HuggingFace, Tongue
+from goodlearner.core.descriptions.systems import HuggingFace, NamedLanguage
 from goodlearner.core.errors import UserError
 from goodlearner.core.translator import runaway_length
-from goodlearner.probes.systems.inside.hugging_face import Generator
+from goodlearner.probes.systems.in_transformers.hugging_face import Generator
 
 WORDS = [first + second for first in "bdklmnpst" for second in ("a", "ei", "ou")]
 LINES = [" ".join(random.Random(seed).choices(WORDS, k=1 + seed % 7)) for seed in range(200)]
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 TESTED = LINES[:4]
 LANGUAGES = (
-    Tongue("fr", Language("fr", "Latn"), "French", ("fr", "fra")),
-    Tongue("deu", Language("de", "Latn"), "German", ("de", "deu")),
+    NamedLanguage("fr", Language("fr", "Latn"), "French", ("fr", "fra")),
+    NamedLanguage("deu", Language("de", "Latn"), "German", ("de", "deu")),
 )
 CHAT = "ba {{ messages[0].content }} dei{% if add_generation_prompt %} kou{% endif %}"
 SHAPE = {"d_model": 16, "init_std": 1.0, "forced_eos_token_id": None, "max_position_embeddings": 200} | {

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 from goodlearner.core.descriptions.corpora import Cleaned
 from goodlearner.pipeline.drawing.judging import Judgement, Opinion
-from goodlearner.pipeline.products import products
+from goodlearner.pipeline.targets import configured_targets
 from goodlearner.report.page import Exhibit, write_page
 from goodlearner.report.pivot import pivot
 from goodlearner.report.published import FOLDER, published
@@ -16,10 +16,10 @@ MARKUP = '<script>alert("x")</script>'
 def opinion(verdict, corpus, evidence=""):
     """On a claim of one part."""
     claim = CLAIMS[-1]
-    product = SimpleNamespace(
+    configured = SimpleNamespace(
         target=SimpleNamespace(name="table"), seeds=[1], lineage={"": Cleaned(corpus, (), ())}
     )
-    return Opinion(claim, claim.parts[0], Ruling(verdict, evidence), [product])
+    return Opinion(claim, claim.parts[0], Ruling(verdict, evidence), [configured])
 
 
 def test_users_text_stays_text(tmp_path):
@@ -36,7 +36,7 @@ def test_users_text_stays_text(tmp_path):
 
 
 def test_published_values_fall_into_the_cells_of_our_tables():
-    thesis = products(load_config({"preset": "thesis"}))
+    thesis = configured_targets(load_config({"preset": "thesis"}))
     assert all(path.stem in thesis and published(path.stem).scale for path in FOLDER.glob("*.csv"))
     assert pivot(published("table_4_1").rows, thesis["table_4_1"].view)[1] == ["copy", "62.6", "100.0", "0.0"]
     line = pivot(published("table_6_1").rows, thesis["table_6_1"].view)[8]

@@ -85,7 +85,7 @@ def test_fine_tuning_on_strings_validates_on_both_alphabets_and_shares_its_contr
     steps = consolidation.fine_tuned(THESIS["consolidation"], 1)
     model = steps["copy", "max", "stable", 1000].model
     assert [text.ids.name for text in model.valid] == ["copy-ab", "copy-cd"] and model.parents[0].continues
-    assert [text.ids.name for text in model.parents[0].consolidation.fisher.texts] == ["copy-ab"]
+    assert [text.ids.name for text in model.parents[0].ewc.fisher.texts] == ["copy-ab"]
     assert steps["copy", "max", "stable", 0] == steps["copy", "sent", "orig", 0]
 
 
@@ -113,10 +113,7 @@ def test_the_22_systems_are_the_thesiss_rows(from_english):
         200_000,
     ]
     (parent,) = systems[17].model.parents
-    assert (
-        replace(parent, consolidation=None) == systems[9].model.parents[0]
-        and parent.model == systems[7].model
-    )
-    assert (parent.consolidation.normalization, parent.consolidation.penalty) == ("max", "orig")
+    assert replace(parent, ewc=None) == systems[9].model.parents[0] and parent.model == systems[7].model
+    assert (parent.ewc.normalization, parent.ewc.penalty) == ("max", "orig")
     assert [system.tagged for system in systems.values()] == [False] * 4 + [from_english] * 18
     assert all((text.source == "en") == from_english for text in systems[5].model.train)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from goodlearner.core.descriptions.models import Method
+from goodlearner.core.descriptions.models import MethodSpec
 from goodlearner.core.errors import UserError
 
 RESERVED = ("quickstart", "fetch", "report")  # targets
 
 
 @dataclass(frozen=True)
-class Entry:
+class Registration:
     make: Callable[..., Any]
     code: str  # the hash of its plug-in; ours have revisions instead
 
@@ -31,19 +31,19 @@ class Registry:
     Entries are functions, so that PyTorch is imported only where needed.
     """
 
-    study_makers: dict[str, Entry] = field(default_factory=dict)
-    schemes: dict[str, Entry] = field(default_factory=dict)
-    regularizers: dict[str, Entry] = field(default_factory=dict)
-    transforms: dict[str, Entry] = field(default_factory=dict)
-    probes: dict[str, Entry] = field(default_factory=dict)
+    study_makers: dict[str, Registration] = field(default_factory=dict)
+    schemes: dict[str, Registration] = field(default_factory=dict)
+    regularizers: dict[str, Registration] = field(default_factory=dict)
+    transforms: dict[str, Registration] = field(default_factory=dict)
+    probes: dict[str, Registration] = field(default_factory=dict)
     code: str = ""  # of the plug-in that is registering
 
-    def add(self, kind: str, table: dict[str, Entry], name: str, make: Callable[..., Any]) -> None:
+    def add(self, kind: str, table: dict[str, Registration], name: str, make: Callable[..., Any]) -> None:
         if not name.isidentifier():
             raise UserError(f"the {kind} `{name}` needs a name of letters, digits and underscores")
         if name in table:
             raise UserError(f"the name `{name}` is taken twice for a {kind}. Rename it in your plug-in.")
-        table[name] = Entry(make, self.code)
+        table[name] = Registration(make, self.code)
 
     def add_study(self, name: str, make: Callable[[], Any]) -> None:
         """Add a study. `make()` returns a `studies.base.Study`, and `name` is its section of the config."""
@@ -79,13 +79,13 @@ class Registry:
             filter(None, [name, entry.code, json.dumps(changed, sort_keys=True) if changed else ""])
         )
 
-    def regularizer(self, name: str, **options: Any) -> Method:
+    def regularizer(self, name: str, **options: Any) -> MethodSpec:
         """Return an item for a recipe's `regularizers`."""
-        return Method.of(name, self.regularizers[name].code, self.regularizers[name].defaults | options)
+        return MethodSpec.of(name, self.regularizers[name].code, self.regularizers[name].defaults | options)
 
-    def transform(self, name: str, **options: Any) -> Method:
+    def transform(self, name: str, **options: Any) -> MethodSpec:
         """Return an item for a recipe's `transforms`."""
-        return Method.of(name, self.transforms[name].code, self.transforms[name].defaults | options)
+        return MethodSpec.of(name, self.transforms[name].code, self.transforms[name].defaults | options)
 
     @cached_property
     def studies(self) -> dict[str, Any]:

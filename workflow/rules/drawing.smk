@@ -2,7 +2,7 @@
 
 from goodlearner.pipeline.running.commands import DRAW, REPORT
 
-for name, product in graph.plan.products.items():
+for name, configured in graph.plan.configured_targets.items():
 
     rule:
         name:
@@ -12,8 +12,8 @@ for name, product in graph.plan.products.items():
         output:
             # Marked `update`, so that they survive a failed job.
             [
-                report(update(file), "../report/target.rst", category=product.target.heading)
-                for file in product.files
+                report(update(file), "../report/target.rst", category=configured.target.heading)
+                for file in configured.files
             ],
         log:
             f"{RESULTS}/logs/{name}.txt",
@@ -23,9 +23,9 @@ for name, product in graph.plan.products.items():
         params:
             **commands.for_module,
             name=name,
-            caption=lambda wildcards, output, product=product: f"{product.caption} ({product.config.label})",
+            caption=lambda wildcards, output, configured=configured: f"{configured.caption} ({configured.config.label})",
             # A hash of its steps, its settings and the code that draws.
-            fingerprint=lambda wildcards, name=name: graph.plan.products[name].stamp.name,
+            fingerprint=lambda wildcards, name=name: graph.plan.configured_targets[name].stamp.name,
         message:
             f"Drawing {name}"
         shell:

@@ -6,7 +6,7 @@ import pytest
 import sacrebleu
 
 from goodlearner.core.descriptions.corpora import Encoded, Subwords
-from goodlearner.core.descriptions.data import Overview
+from goodlearner.core.descriptions.data import CorpusSurvey
 from goodlearner.core.descriptions.languages import Language, standard
 from goodlearner.core.lines import tidy
 from goodlearner.data.encode.arrays import Sentences
@@ -140,7 +140,7 @@ def test_any_ids_give_one_printable_line(round_trip, ids):
 def test_a_perfect_model_scores_100_also_on_characters_that_it_never_saw(language, tmp_path):
     seen, unseen = SENTENCES[language]
     corpus = corpus_of(tmp_path, languages=["en", language], train=[("A.", seen)], test=[("B.", unseen)])
-    summary = make(Overview(Encoded.alone(corpus, Subwords("lossless", 2000))), tmp_path)
+    summary = make(CorpusSurvey(Encoded.alone(corpus, Subwords("lossless", 2000))), tmp_path)
     assert summary["splits"]["test"]["target"]["ceiling_bleu"] == 100
 
 

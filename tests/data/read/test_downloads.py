@@ -15,7 +15,7 @@ import pytest
 from mwparserfromhell.parser import ParserError
 from sacrebleu.dataset import DATASETS
 
-from goodlearner.config.corpora import Library, manifest
+from goodlearner.config.corpora import CorpusLibrary, manifest
 from goodlearner.core import download
 from goodlearner.core.errors import UserError
 from goodlearner.core.storage import as_plain_file, location
@@ -86,7 +86,7 @@ def host(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
     server = ThreadingHTTPServer(("127.0.0.1", 0), Host)
-    server.answers, server.requests, server.library = {}, 0, Library({}, {})
+    server.answers, server.requests, server.library = {}, 0, CorpusLibrary({}, {})
     entries, real = server.library.downloads, dict(server.library.downloads)
     for name, entry in real.items():
         path = f"/{name}/{(entry.url or 'x.whl').rpartition('/')[2]}"
@@ -225,7 +225,7 @@ def test_a_page_that_cannot_be_parsed_is_left_out(host, monkeypatch, capsys):
 
 
 def test_nametag_is_fetched_from_its_new_address_under_its_old_name():
-    file = Library({}, {}).file("download:nametag-english")
+    file = CorpusLibrary({}, {}).file("download:nametag-english")
     assert "/server/api/core/bitstreams/handle/" in file.url and "/xmlui/" in file.identity
 
 

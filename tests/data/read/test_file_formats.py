@@ -15,7 +15,7 @@ import sacrebleu
 from openpyxl import Workbook
 
 from goodlearner.core.descriptions.corpora import Encoded, Subwords
-from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.data import DatasetView
 from goodlearner.core.descriptions.models import OutsideEvaluation
 from goodlearner.core.errors import UserError
 from goodlearner.core.storage import local_file
@@ -231,7 +231,7 @@ PLAIN = dict(
 def test_several_references(files, tmp_path):
     corpus = corpus_in(tmp_path, files, "test", train=write(tmp_path / "a.tsv", ["A b.\tC d."]))
     outputs = ["Mlýn stojí u vody, jako dřív.", OTHERS[1], "Sůl a pepř <jsou> na stole."]
-    test = Text.of(Encoded.alone(corpus, Subwords("lossless", 9)), "test")
+    test = DatasetView.of(Encoded.alone(corpus, Subwords("lossless", 9)), "test")
     summary = make(OutsideEvaluation(local_file(write(tmp_path / "out", outputs)), test), tmp_path)
     scores, references = (
         summary["checkpoints"]["chosen"]["test"]["scores"],

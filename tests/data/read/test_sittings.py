@@ -50,7 +50,7 @@ def europarl(tmp_path, monkeypatch):
                 entry = tarfile.TarInfo(member)
                 entry.size = len(content)
                 archive.addfile(entry, io.BytesIO(content))
-        return corpora.Library({}, {"europarl": str(tmp_path / name)}).corpus("europarl")
+        return corpora.CorpusLibrary({}, {"europarl": str(tmp_path / name)}).corpus("europarl")
 
     return from_archive
 

@@ -5,7 +5,14 @@ from hypothesis import strategies as st
 
 from goodlearner.config.section import bins_up_to
 from goodlearner.core.descriptions.corpora import Encoded, Subwords
-from goodlearner.core.descriptions.data import Bin, Census, Concatenated, InBins, ShortWords, Text
+from goodlearner.core.descriptions.data import (
+    Bin,
+    Concatenated,
+    CorpusStatistics,
+    DatasetView,
+    InBins,
+    ShortWords,
+)
 from goodlearner.core.errors import UserError
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.arrays import Sentences
@@ -21,7 +28,7 @@ def text(tmp_path):
     """The one merge makes `ab` a subword; `cd` has two, and `abcd` four."""
     ids = Encoded.alone(corpus_of(tmp_path, train=PAIRS), Subwords("bpe", 1))
     make(ids, tmp_path)
-    return Text.of(ids, "train")
+    return DatasetView.of(ids, "train")
 
 
 @pytest.mark.parametrize(
@@ -49,7 +56,9 @@ def test_bins_hold_every_line_once(lengths, bounds):
 
 
 def test_the_census_counts_and_objects(text, tmp_path, capsys):
-    counted = make(Census((("all", text),), unigrams=True, setting="length.bins"), tmp_path)["texts"]["all"]
+    counted = make(CorpusStatistics((("all", text),), unigrams=True, setting="length.bins"), tmp_path)[
+        "texts"
+    ]["all"]
     assert (counted["pairs"], counted["source"]["tokens"], counted["target"]["lengths"]) == (
         4,
         10,
@@ -58,7 +67,10 @@ def test_the_census_counts_and_objects(text, tmp_path, capsys):
     assert sorted(filter(None, counted["target"]["unigrams"])) == [1, 1, 6]
     assert "very few pairs" in capsys.readouterr().err
     with pytest.raises(UserError, match=r"mine-target-9 .*`length\.bins`"):
-        make(Census((("x", text.only(InBins("target", (Bin(5, 9),)))),), setting="length.bins"), tmp_path)
+        make(
+            CorpusStatistics((("x", text.only(InBins("target", (Bin(5, 9),)))),), setting="length.bins"),
+            tmp_path,
+        )
 
 
 @given(st.lists(st.integers(1, 30), max_size=200))
@@ -79,7 +91,7 @@ def test_packing_wastes_few_of_the_thesiss_bins(low):
 def test_joined_pairs_keep_both_sides_in_step(tmp_path):
     pairs = [(f"w{n}", f"w{n}") for n in range(30)]
     ids = Encoded.alone(corpus_of(tmp_path, train=pairs), Subwords("words"))
-    make(joined := Concatenated(Text.of(ids, "train"), Bin(2, 4)), tmp_path)
+    make(joined := Concatenated(DatasetView.of(ids, "train"), Bin(2, 4)), tmp_path)
     source, target = (Sentences(tmp_path / joined.folder / f"train.{language}") for language in ("en", "cs"))
     assert source.ids.tolist() == target.ids.tolist() and source.lengths.tolist() == [3] * 10
     assert len(set(source.ids.tolist())) == 30

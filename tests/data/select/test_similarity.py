@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from goodlearner.core.descriptions.corpora import Encoded, Subwords
-from goodlearner.core.descriptions.data import LeastSimilar, Ranking, Text
+from goodlearner.core.descriptions.data import DatasetView, LeastSimilar, Ranking
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.select import kenlm, ranking
 from goodlearner.data.select.selection import plain_text
@@ -42,7 +42,9 @@ def test_the_most_similar_pair_goes_first(method, removed, tmp_path):
     corpus = corpus_of(tmp_path, train=[(text, "-") for text in sentences], holdout=holdout)
     ids = Encoded.alone(corpus, Subwords("words"))
     make(ranked := Ranking(ids, method, "en"), tmp_path)
-    left = plain_text(Text.of(ids, "train").only(LeastSimilar(ranked, 1)), "source", Workspace(str(tmp_path)))
+    left = plain_text(
+        DatasetView.of(ids, "train").only(LeastSimilar(ranked, 1)), "source", Workspace(str(tmp_path))
+    )
     assert left == [text for text in sentences if text != removed]
 
 

@@ -6,7 +6,7 @@ import pytest
 from goodlearner.core.descriptions.models import Model
 from goodlearner.metrics.bootstrap import interval, over_seeds, resampled
 from goodlearner.metrics.masks import entropy, modules_of
-from goodlearner.pipeline.products import products
+from goodlearner.pipeline.targets import configured_targets
 from goodlearner.studies.claims import CLAIMS
 from goodlearner.studies.claims.modularity import task_information
 from goodlearner.studies.claims.verdicts import (
@@ -20,7 +20,7 @@ from goodlearner.studies.claims.verdicts import (
 )
 from goodlearner.studies.loading import load_config
 
-PRODUCTS = products(load_config({}))
+PRODUCTS = configured_targets(load_config({}))
 LENGTHS = [3, 8, 13, 18, 25] * 40  # one in each of the bins
 SENTENCES = len(LENGTHS)
 
@@ -275,7 +275,7 @@ def test_easy_increments(copy, reverse, alone, expected):
 def test_old_against_new(old, new, expected):
     def made_up(key, step):
         parents = step.model.parents
-        levels = (old, new) if parents and parents[0].consolidation else (2, 10) if parents else (30, 1)
+        levels = (old, new) if parents and parents[0].ewc else (2, 10) if parents else (30, 1)
         return evaluation(**{name: text(levels["br" in name or "te" in name]) for name, _ in step.tests})
 
     assert verdict("RQ2.3a", made_up) == expected
@@ -284,7 +284,7 @@ def test_old_against_new(old, new, expected):
 def test_one_weak_direction_is_not_hidden_by_the_others():
     def made_up(key, step):
         parents = step.model.parents
-        levels = (20, 8) if parents and parents[0].consolidation else (2, 30) if parents else (30, 1)
+        levels = (20, 8) if parents and parents[0].ewc else (2, 30) if parents else (30, 1)
         tests = {name: text(levels["br" in name or "te" in name]) for name, _ in step.tests}
         return evaluation(**tests | {name: text(3) for name in tests if name.endswith("br")})
 
@@ -297,7 +297,7 @@ def test_one_weak_direction_is_not_hidden_by_the_others():
 )
 def test_ewc_against_the_bilingual_models(best, bilingual, expected):
     def made_up(key, step):
-        ewc = step.model.parents and step.model.parents[0].consolidation
+        ewc = step.model.parents and step.model.parents[0].ewc
         is_best = ewc and (ewc.normalization, ewc.penalty) == ("max", "stable")
         # The variants that validate worse would decide otherwise, if they were chosen on the test set.
         level = (

@@ -1,7 +1,6 @@
 """The `goodlearner` command. Each subcommand imports what it needs, so that the others start quickly."""
 
 import gc
-import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -69,15 +68,12 @@ def replot(context: typer.Context) -> None:
 
     Without --config or --configfile, each target is drawn under the config that last made it.
     """
-    from goodlearner.config.arguments import overrides, parse
+    from goodlearner.cli.config_options import Invocation
     from goodlearner.pipeline.drawing import replot
-    from goodlearner.studies.loading import load_config
 
-    options = parse(context.args, "replot")
     with without_traceback():
-        values = overrides(options) if options.config or options.configfile else None
-        os.chdir(options.directory)
-        replot.replot([load_config(values)] if values else replot.configs_here(), options.targets)
+        given = Invocation.enter("replot", context.args)
+        replot.replot([given.config()] if given.is_stated else replot.configs_here(), given.arguments)
 
 
 @app.command(context_settings=PASS_THROUGH)
@@ -86,15 +82,11 @@ def doctor(context: typer.Context) -> None:
 
     Takes --config, --configfile and --directory as `run` does.
     """
+    from goodlearner.cli.config_options import Invocation
     from goodlearner.cli.doctor import doctor
-    from goodlearner.config.arguments import overrides, parse
-    from goodlearner.studies.loading import load_config
 
-    options = parse(context.args, "doctor")
     with without_traceback():
-        values = overrides(options)
-        os.chdir(options.directory)
-        doctor(load_config(values))
+        doctor(Invocation.enter("doctor", context.args).config())
 
 
 @app.command("list", context_settings=PASS_THROUGH)
@@ -103,24 +95,18 @@ def list_(context: typer.Context) -> None:
 
     Takes --config, --configfile and --directory as `run` does. Without a config, it lists all models.
     """
+    from goodlearner.cli.config_options import Invocation
     from goodlearner.cli.listing import models_text, targets_text
-    from goodlearner.config.arguments import overrides, parse
-    from goodlearner.studies.loading import load_config
 
-    options = parse(context.args, "list")
     with without_traceback():
-        kinds, values = options.targets or ["targets", "models"], overrides(options)
+        given = Invocation.enter("list", context.args)
+        kinds = given.arguments or ["targets", "models"]
         if unknown := set(kinds) - {"targets", "models"}:
             raise UserError(f"`list` takes `targets` or `models`, not `{min(unknown)}`")
-        os.chdir(options.directory)
-        config = load_config(values)
-        folders = (
-            [config.results] if options.config or options.configfile else sorted(Path("results").glob("*/"))
-        )
         if "targets" in kinds:
-            print(targets_text(config))
+            print(targets_text(given.config()))
         if "models" in kinds:
-            print(*models_text(folders), sep="\n")
+            print(*models_text(given.results_folders()), sep="\n")
 
 
 @app.command(context_settings=PASS_THROUGH)
@@ -136,17 +122,13 @@ def clean(
     Takes --directory as `run` does. With --config or --configfile, it looks only at that config's folder.
     """
     from goodlearner.cli.clean import clean
-    from goodlearner.config.arguments import overrides, parse
-    from goodlearner.studies.loading import load_config
+    from goodlearner.cli.config_options import Invocation
 
-    options = parse(context.args, "clean")
     with without_traceback():
-        if options.targets:
+        given = Invocation.enter("clean", context.args)
+        if given.arguments:
             raise UserError("`clean` takes no targets. To name a folder, give `--config name=NAME`.")
-        values = overrides(options) if options.config or options.configfile else None
-        os.chdir(options.directory)
-        folders = [load_config(values).results] if values else sorted(Path("results").glob("*/"))
-        clean(folders, yes, keeps_unfinished=not unfinished)
+        clean(given.results_folders(), yes, keeps_unfinished=not unfinished)
 
 
 @app.command(context_settings=PASS_THROUGH)
@@ -162,15 +144,13 @@ def trace(
 
     Takes --config, --configfile and --directory as `run` does, after the keys.
     """
+    from goodlearner.cli.config_options import Invocation
     from goodlearner.cli.trace import trace
-    from goodlearner.config.arguments import overrides, parse
-    from goodlearner.studies.loading import load_config
 
-    options, folder = parse(context.args, "trace"), export.absolute() if export else None
+    folder = export.absolute() if export else None
     with without_traceback():
-        values = overrides(options)
-        os.chdir(options.directory)
-        trace(options.targets, load_config(values), bool(options.config or options.configfile), folder)
+        given = Invocation.enter("trace", context.args)
+        trace(given.arguments, given.config(), given.is_stated, folder)
 
 
 @app.command()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from goodlearner.core.descriptions.corpora import edits_strings
 from goodlearner.core.descriptions.models import Decoding
-from goodlearner.core.descriptions.systems import Ours, System, is_outside
+from goodlearner.core.descriptions.systems import OurModel, System, is_outside
 from goodlearner.core.errors import UserError
 from goodlearner.core.secrets import default_labels
 from goodlearner.core.translator import Translator
@@ -81,7 +81,7 @@ def prompts_for(systems: Sequence[str], prompts: Sequence[str]) -> list[str | No
     return [prompt or None for prompt in each]
 
 
-def our_system(name: str, options: Options, machine: Machine, search: Search) -> tuple[Ours, Workspace]:
+def our_system(name: str, options: Options, machine: Machine, search: Search) -> tuple[OurModel, Workspace]:
     if not math.isfinite(search.length_penalty + search.steering):
         raise UserError("`--length-penalty` and `--steering` must be finite numbers")
     model = described(folder := model_folder(name, machine.directory))
@@ -97,7 +97,7 @@ def our_system(name: str, options: Options, machine: Machine, search: Search) ->
         folder.parents[1], resolved_device(machine.device), machine.engine, machine.environment
     )
     check_usable(model, workspace)
-    system = Ours(model, direction(model, source, target), decoding, search.checkpoint)
+    system = OurModel(model, direction(model, source, target), decoding, search.checkpoint)
     return system, replace(workspace, threads=machine.threads or 1)
 
 
@@ -107,7 +107,7 @@ def system_named(name: str, options: Options, machine: Machine, search: Search) 
     ready = {"transformers": str(machine.environment.absolute())} if machine.environment else {}
     threads = machine.threads or len(os.sched_getaffinity(0))
     device = resolved_device(machine.device) if name.startswith("hf:") else "cpu"
-    system = outside_system(name, replace(options, languages=options.languages * all(options.languages)))
+    system = outside_system(name, options if all(options.languages) else replace(options, languages=()))
     return system, Workspace("results", device, threads, environments=ready)
 
 

@@ -12,44 +12,44 @@ from goodlearner.core.errors import UserError
 from goodlearner.core.locks import try_lock
 from goodlearner.core.store.records import Records
 from goodlearner.core.workspace import RUNNING
+from goodlearner.pipeline.configured_target import ConfiguredTarget
 from goodlearner.pipeline.planning.prices import size
-from goodlearner.pipeline.products import products
-from goodlearner.pipeline.remembered import remembered_products
+from goodlearner.pipeline.remembered import remembered_targets
 from goodlearner.pipeline.saved import saved_runs
-from goodlearner.pipeline.targets import Product
+from goodlearner.pipeline.targets import configured_targets
 
 STEP = re.compile(r".+-[0-9a-f]{10}")
 
 
-def is_finished(product: Product) -> bool:
-    records = Records(product.config.workspace)
-    return all(map(records.is_finished, product.steps.values()))
+def is_finished(configured: ConfiguredTarget) -> bool:
+    records = Records(configured.config.workspace)
+    return all(map(records.is_finished, configured.steps.values()))
 
 
-def kept_products(results: Path, keeps_unfinished: bool) -> Iterator[Product]:
+def kept_targets(results: Path, keeps_unfinished: bool) -> Iterator[ConfiguredTarget]:
     """Yield every target of the latest config, and the targets that the earlier ones are still saved for.
 
     A finished target gives way once a later run has finished it too. An unfinished one never does.
     """
     finished_later: set[str] = set()
     for age, run in enumerate(saved_runs(results)):
-        for name, product in products(run.loaded(results)).items():
+        for name, configured in configured_targets(run.loaded(results)).items():
             # A run without targets asked for steps by their paths.
             is_asked_for = run.asked_for(name) or not run.targets
             if age == 0:
-                yield product
-            if is_asked_for and is_finished(product):
+                yield configured
+            if is_asked_for and is_finished(configured):
                 if name not in finished_later:
-                    yield product
+                    yield configured
                 finished_later.add(name)
             elif is_asked_for and keeps_unfinished:
-                yield product
+                yield configured
 
 
 def needed_in(results: Path, keeps_unfinished: bool) -> set[str]:
     """Return the folders of the steps that the saved configs need."""
     latest = saved_runs(results)[0].loaded(results)
-    wanted = [*kept_products(results, keeps_unfinished), *remembered_products(results, None, None).values()]
+    wanted = [*kept_targets(results, keeps_unfinished), *remembered_targets(results, None, None).values()]
     corpora = [
         latest.library.corpus(name) for name in latest.general.corpora if name in latest.library.described
     ]

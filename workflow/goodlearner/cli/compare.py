@@ -25,7 +25,7 @@ def show(comparison: Comparison, folder: Path) -> None:
 def compare(translators: Sequence[Translator], testing: Testing, margin: float) -> Status:
     for name in (TABLE, PAGE):  # an earlier run's files must not pass for this one's
         (testing.results / name).unlink(missing_ok=True)
-    old, new = map(testing.examination, translators)
+    old, new = map(testing.runner, translators)
     awaited = []
     for each in (old, new):  # so that two folders get their inputs in one run
         try:

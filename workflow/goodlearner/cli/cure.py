@@ -10,22 +10,22 @@ from goodlearner.cli.bars import shown
 from goodlearner.cli.choosing import Machine, Search, system_named
 from goodlearner.cli.probe import Testing
 from goodlearner.core.descriptions.languages import standard
-from goodlearner.core.descriptions.systems import HuggingFace, Tuning
+from goodlearner.core.descriptions.systems import HuggingFace, HuggingFaceTuning
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json, read_json, short_hash, write_json
 from goodlearner.core.translator import SystemFault
 from goodlearner.core.workspace import Workspace
 from goodlearner.cure.diagnosis import diagnosis_of
-from goodlearner.cure.lessons import Lessons
 from goodlearner.cure.texts import Pair, first, fit_to_teach, learned_and_held_out
-from goodlearner.cure.workshop import STAGES, Workshop, workshop_for
+from goodlearner.cure.training_examples import TrainingExamples
+from goodlearner.cure.work_directory import STAGES, WorkDirectory, work_directory_for
 from goodlearner.probes.catalogue import TRANSLATION
 from goodlearner.probes.comparing.comparison import Comparison
 from goodlearner.probes.comparing.page import PAGE, summary_text, write_comparison
-from goodlearner.probes.examination import Examination
-from goodlearner.probes.material import JOINED, Material
-from goodlearner.probes.systems.naming import Options, checked_prompt, kind_of, tongue
+from goodlearner.probes.runner import ProbeRunner
+from goodlearner.probes.systems.naming import Options, checked_prompt, kind_of, named_language
 from goodlearner.probes.systems.processes import HuggingFaceTranslator, Worker
+from goodlearner.probes.test_set import JOINED, TestSet
 
 DIAGNOSED = 48  # lines, which is also the fewest that judge a cure
 FEWEST_TAUGHT, MOST_TAUGHT, REPLAYED = 192, 10_000, 200  # lines
@@ -36,18 +36,18 @@ CLOSING_SECONDS = 20  # to load and save the model
 
 
 @dataclass(frozen=True)
-class Parent:
+class ParentModel:
     name: str
     system: HuggingFace
     workspace: Workspace
 
 
-def parent_named(name: str, options: Options, machine: Machine) -> Parent:
+def parent_named(name: str, options: Options, machine: Machine) -> ParentModel:
     if kind_of(name) != "hf":
         raise UserError("only a Hugging Face model can be cured. Give hf:NAME or hf:FOLDER.")
     system, workspace = system_named(name, options, machine, Search())
     assert isinstance(system, HuggingFace)
-    return Parent(name, system, workspace)
+    return ParentModel(name, system, workspace)
 
 
 def words_in(testing: Testing) -> int:
@@ -63,7 +63,7 @@ def listed(title: str, sentences: Sequence[str]) -> None:
 
 @dataclass
 class Cure:
-    parent: Parent
+    parent: ParentModel
     options: Options
     testing: Testing
     keep: Sequence[str]
@@ -71,7 +71,7 @@ class Cure:
     minutes: float
     margin: float
     started: float = field(default_factory=time.monotonic)
-    workshop: Workshop = field(init=False)
+    work_directory: WorkDirectory = field(init=False)
 
     def direction(self, target: str | None) -> HuggingFace:
         """Return the parent, set to translate into `target` if one is named.
@@ -85,39 +85,43 @@ class Cure:
             self.options, languages=codes, prompt=prompt if "{target}" in (prompt or "") else None
         )
         return replace(
-            self.parent.system, languages=tuple(map(tongue, codes)), prompt=checked_prompt(options, False)
+            self.parent.system,
+            languages=tuple(map(named_language, codes)),
+            prompt=checked_prompt(options, False),
         )
 
-    def examination(self, material: Material, target: str | None = None, cured: bool = False) -> Examination:
+    def runner(self, test_set: TestSet, target: str | None = None, cured: bool = False) -> ProbeRunner:
         system = self.direction(target)
-        testing = replace(self.testing, material=material, results=self.workshop.model)
+        testing = replace(self.testing, test_set=test_set, results=self.work_directory.model)
         if target:
-            material = Material(
-                material.sources, None, (material.languages[0], standard(target)), material.seed
+            test_set = TestSet(
+                test_set.sources, None, (test_set.languages[0], standard(target)), test_set.seed
             )
-            testing = replace(testing, material=material, demanded=[TRANSLATION])
+            testing = replace(testing, test_set=test_set, demanded=[TRANSLATION])
         name = f"hf:{self.out}" if cured else self.parent.name
-        system = replace(system, name=str(self.workshop.model)) if cured else system
-        return testing.examination(HuggingFaceTranslator(name, system, self.parent.workspace))
+        system = replace(system, name=str(self.work_directory.model)) if cured else system
+        return testing.runner(HuggingFaceTranslator(name, system, self.parent.workspace))
 
     def worker(self, kept: Sequence[str] = ()) -> Worker:
-        step = Tuning(self.parent.system, str(self.workshop.folder), tuple(map(self.direction, kept)))
+        step = HuggingFaceTuning(
+            self.parent.system, str(self.work_directory.folder), tuple(map(self.direction, kept))
+        )
         return Worker(self.parent.name, step, self.parent.workspace)
 
-    def own_pairs(self, material: Material, target: str | None = None) -> list[Pair]:
+    def own_pairs(self, test_set: TestSet, target: str | None = None) -> list[Pair]:
         """Return the model's sound translations.
 
         If few are sound, return none, since those are then nonsense too.
         """
-        examination = self.examination(material, target)
-        for lines in (material.sources[:DIAGNOSED], material.sources):  # a model that loops is slow
-            examination.ask(lines, f" into {target}, to keep that" if target else " to learn from")
-            pairs = fit_to_teach(lines, examination.memory.known, examination.material.languages[1])
+        runner = self.runner(test_set, target)
+        for lines in (test_set.sources[:DIAGNOSED], test_set.sources):  # a model that loops is slow
+            runner.ask(lines, f" into {target}, to keep that" if target else " to learn from")
+            pairs = fit_to_teach(lines, runner.memory.known, runner.test_set.languages[1])
             if len(pairs) < len(lines) / 3:
                 return []
         return pairs
 
-    def taught_pairs(self, learned: Material, count: int) -> list[Pair]:
+    def taught_pairs(self, learned: TestSet, count: int) -> list[Pair]:
         """Return all the references, or else the model's own translations of the first `count` lines."""
         if learned.references:
             return list(zip(learned.sources, learned.references, strict=True))
@@ -128,7 +132,7 @@ class Cure:
             )
         return pairs
 
-    def kept_pairs(self, learned: Material) -> dict[str, list[Pair]]:
+    def kept_pairs(self, learned: TestSet) -> dict[str, list[Pair]]:
         """Return the pairs to replay for each other language.
 
         Without `--keep`, one is tried, and may be left out.
@@ -150,42 +154,44 @@ class Cure:
                 )
         return kept
 
-    def taught_lines(self, learned: Material, seconds_a_word: float) -> int:
+    def taught_lines(self, learned: TestSet, seconds_a_word: float) -> int:
         """Return how many lines the model can translate in that stage's share of the time."""
         seconds_a_line = seconds_a_word * sum(each.words for each in learned.singles) / len(learned.sources)
         return min(MOST_TAUGHT, max(FEWEST_TAUGHT, int(TEACHING * 60 * self.minutes / seconds_a_line)))
 
-    def judged_lines(self, held_out: Material, seconds_a_word: float) -> int:
+    def judged_lines(self, held_out: TestSet, seconds_a_word: float) -> int:
         """Return on how many lines both models can be probed in that stage's share of the time."""
         for count in range(len(held_out.sources), DIAGNOSED, -JOINED[-1]):
-            seconds = seconds_a_word * words_in(replace(self.testing, material=first(held_out, count)))
+            seconds = seconds_a_word * words_in(replace(self.testing, test_set=first(held_out, count)))
             if (1 + SLOWER) * seconds <= JUDGING * 60 * self.minutes:
                 return count
         return DIAGNOSED
 
-    def prepared(self, learned: Material, held_out: Material) -> Json | None:
+    def prepared(self, learned: TestSet, held_out: TestSet) -> Json | None:
         """Write the training examples, and return the plan, or None if nothing can be cured."""
         (method,) = self.worker().call("weigh", [""])
         before = time.monotonic()
         self.taught_pairs(learned, DIAGNOSED)  # refuses a poor teacher before the long inputs
-        examination = self.examination(first(learned, DIAGNOSED))
-        diagnosis = diagnosis_of(examination.measured(), self.testing.demanded)
+        runner = self.runner(first(learned, DIAGNOSED))
+        diagnosis = diagnosis_of(runner.measured(), self.testing.demanded)
         seconds_a_word = (time.monotonic() - before) / words_in(
-            replace(self.testing, material=examination.material)
+            replace(self.testing, test_set=runner.test_set)
         )
         listed("To be cured:", [f"{probe}: {sentence}" for probe, sentence in diagnosis.curable.items()])
         if not diagnosis.curable:
             listed("Beyond this cure:", diagnosis.incurable)
             return None
         pairs = self.taught_pairs(learned, self.taught_lines(learned, seconds_a_word))
-        kept, lessons = self.kept_pairs(learned), Lessons(pairs, diagnosis, learned)
+        kept, lessons = self.kept_pairs(learned), TrainingExamples(pairs, diagnosis, learned)
         write_json(
-            self.workshop.lessons, {"batches": list(lessons.batches()), "kept": list(kept.values())}, None
+            self.work_directory.lessons,
+            {"batches": list(lessons.batches()), "kept": list(kept.values())},
+            None,
         )
 
         judged, before = first(held_out, self.judged_lines(held_out, seconds_a_word)), time.monotonic()
         for target in (None, *kept):
-            self.examination(judged, target).ask_all()
+            self.runner(judged, target).ask_all()
         reserved = SLOWER * (time.monotonic() - before) + CLOSING_SECONDS
         left = 60 * self.minutes - (time.monotonic() - self.started) - reserved
         if left < (least := LEAST_TRAINING * 60 * self.minutes):
@@ -212,20 +218,20 @@ class Cure:
             for _ in self.worker(plan["kept"]).call("train", [""] * STAGES):
                 advance(1)
 
-    def compared(self, judged: Material, target: str | None) -> Comparison:
-        parent, cured = self.examination(judged, target), self.examination(judged, target, cured=True)
+    def compared(self, judged: TestSet, target: str | None) -> Comparison:
+        parent, cured = self.runner(judged, target), self.runner(judged, target, cured=True)
         comparison = Comparison.of(parent, cured, self.margin)
         parent.memory.reused = cured.memory.reused = 0  # they are this very cure's
         return comparison
 
-    def judge(self, plan: Json, held_out: Material) -> None:
+    def judge(self, plan: Json, held_out: TestSet) -> None:
         judged = first(held_out, plan["judged_lines"])
         comparison = self.compared(judged, None)
         elsewhere = {each: self.compared(judged, each) for each in plan["kept"]}
-        for folder in (self.workshop.model, self.testing.results):
+        for folder in (self.work_directory.model, self.testing.results):
             write_comparison(comparison, folder)
-        outcome = read_json(self.workshop.outcome) | {"verdict": comparison.conclusion()}
-        write_json(self.workshop.model / "cure.json", plan | outcome)
+        outcome = read_json(self.work_directory.outcome) | {"verdict": comparison.conclusion()}
+        write_json(self.work_directory.model / "cure.json", plan | outcome)
         print(
             f"\nOn {len(judged.sources)} lines that it never learned from:",
             summary_text(comparison),
@@ -233,7 +239,7 @@ class Cure:
         )
         for target, other in elsewhere.items():
             agreement = f"Its outputs agree with the parent's at {other.agreement:.0f} chrF."
-            listed(f"Into {tongue(target).english_name}:", [*other.regressions(), agreement])
+            listed(f"Into {named_language(target).english_name}:", [*other.regressions(), agreement])
         listed("Beyond this cure:", plan["incurable"])
         if any(each.regressions() for each in (comparison, *elsewhere.values())):
             print("The new model has got worse somewhere. Do not ship it before you have looked.")
@@ -241,22 +247,24 @@ class Cure:
             print("The new model is no better than its parent.")
 
     def run(self) -> None:
-        learned, held_out = learned_and_held_out(self.testing.material)
-        with workshop_for(self.out.expanduser().resolve(), Path(self.parent.system.name)) as self.workshop:
+        learned, held_out = learned_and_held_out(self.testing.test_set)
+        with work_directory_for(
+            self.out.expanduser().resolve(), Path(self.parent.system.name)
+        ) as self.work_directory:
             identity = HuggingFaceTranslator(
                 self.parent.name, self.parent.system, self.parent.workspace
             ).identity()
             key = short_hash(
-                [identity, repr(self.testing.material), self.testing.demanded, [*self.keep], self.minutes]
+                [identity, repr(self.testing.test_set), self.testing.demanded, [*self.keep], self.minutes]
             )
-            if plan := self.workshop.resumed_plan(key):
+            if plan := self.work_directory.resumed_plan(key):
                 print("Going on with the cure that was interrupted.", file=sys.stderr)
             elif plan := self.prepared(learned, held_out):
-                write_json(self.workshop.plan, plan | {"key": key})
+                write_json(self.work_directory.plan, plan | {"key": key})
             else:
                 print("The probes found nothing that training can cure, so no model was written.")
                 return
-            if not self.workshop.outcome.exists():
+            if not self.work_directory.outcome.exists():
                 self.train(plan)
             self.judge(plan, held_out)
         print(f"Model: {self.out}\nSide by side: {self.out / PAGE}")

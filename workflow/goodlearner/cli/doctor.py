@@ -9,14 +9,14 @@ from typing import Any
 
 from goodlearner.core.descriptions.models import Model, Recipe
 from goodlearner.core.descriptions.workloads import LEAST_SYMBOLS, Checkup, Workload
-from goodlearner.core.errors import WARNING, UserError, named_fault
+from goodlearner.core.errors import WARNING, UserError, final_error
 from goodlearner.core.files import Json
 from goodlearner.core.locations import JOB
 from goodlearner.core.workspace import Workspace
 from goodlearner.environments import cached_prefix
 from goodlearner.pipeline.planning.costs import operations
 from goodlearner.pipeline.planning.plan import workspace_of
-from goodlearner.pipeline.products import all_steps, products
+from goodlearner.pipeline.targets import all_steps, configured_targets
 from goodlearner.runtime.gpus import await_turn
 from goodlearner.runtime.launch import build_for, prefix_of
 from goodlearner.runtime.requirements import check_engine
@@ -52,7 +52,9 @@ def timed_workload(config: Config, device: str) -> Workload:
 
 
 def checkup_for(config: Config, device: str) -> Checkup:
-    models = (step for step in all_steps(products(config).values()).values() if isinstance(step, Model))
+    models = (
+        step for step in all_steps(configured_targets(config).values()).values() if isinstance(step, Model)
+    )
     kinds = {Workload.of(model): model.folder for model in models}
     others = tuple((folder, workload) for workload, folder in kinds.items())
     return Checkup(timed_workload(config, device), seconds=4, others=others)
@@ -79,7 +81,7 @@ def doctor(config: Config) -> None:
     )
     if answer.returncode:
         raise UserError(
-            named_fault(answer.stderr) or f"the engine failed: {answer.stderr.strip().splitlines()[-1:]}"
+            final_error(answer.stderr) or f"the engine failed: {answer.stderr.strip().splitlines()[-1:]}"
         )
     found, recipe = json.loads(answer.stdout.splitlines()[-1]), step.timed.recipe
     for line in answer.stderr.splitlines():

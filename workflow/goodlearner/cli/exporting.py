@@ -12,7 +12,7 @@ from typing import Literal
 
 from goodlearner.core.descriptions.data import SIDES
 from goodlearner.core.descriptions.models import Export, Model
-from goodlearner.core.errors import UserError, named_fault
+from goodlearner.core.errors import UserError, final_error
 from goodlearner.core.files import PARTIAL, write_json, write_lines
 from goodlearner.core.locations import JOB, PACKAGE
 from goodlearner.core.workspace import Workspace
@@ -114,7 +114,7 @@ def export(name: str, toolkit: Literal["fairseq", "ctranslate2"], destination: P
         )
         if answer.returncode:
             raise UserError(
-                named_fault(answer.stderr) or f"the export failed: {answer.stderr.strip().splitlines()[-1:]}"
+                final_error(answer.stderr) or f"the export failed: {answer.stderr.strip().splitlines()[-1:]}"
             )
         write_vocabularies(model, workspace, Path(scratch))
         write_program(Path(scratch))

@@ -10,9 +10,9 @@ from goodlearner.core.locks import is_held
 from goodlearner.core.store.contents import own_files
 from goodlearner.core.store.records import STARTED, Records
 from goodlearner.core.workspace import saved_updates
+from goodlearner.pipeline.configured_target import ConfiguredTarget
 from goodlearner.pipeline.planning.prices import size
-from goodlearner.pipeline.products import groups, products
-from goodlearner.pipeline.targets import Product
+from goodlearner.pipeline.targets import configured_targets, groups
 from goodlearner.report.labels import label
 from goodlearner.report.tables import aligned
 from goodlearner.studies.loading import Config
@@ -20,19 +20,19 @@ from goodlearner.studies.loading import Config
 METHODS = ("transforms", "regularizers")  # a folder's name does not show them
 
 
-def state_of(product: Product, records: Records) -> str:
-    steps = product.lineage.values()
+def state_of(configured: ConfiguredTarget, records: Records) -> str:
+    steps = configured.lineage.values()
     if any(is_held(records.workspace.lock(step)) for step in steps):
         return "running"
-    if product.is_computed:
-        return "stale" if product.outdated(records) else "done" if product.is_drawn else "to be drawn"
+    if configured.is_computed:
+        return "stale" if configured.outdated(records) else "done" if configured.is_drawn else "to be drawn"
     models = [step for step in steps if isinstance(step, Model)]
     trained = sum(map(records.is_finished, models))
     return f"{trained} of {len(models)} models" if trained else "not started"
 
 
 def targets_text(config: Config) -> str:
-    everything, records = products(config), Records(config.workspace)
+    everything, records = configured_targets(config), Records(config.workspace)
     lines = [[name, state_of(each, records), each.target.title] for name, each in everything.items()]
     named_groups = ", ".join(name for name in groups(everything) if name not in everything)
     table = aligned([["Target", "State", "Shows"], *lines])

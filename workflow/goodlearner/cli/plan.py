@@ -8,7 +8,7 @@ from goodlearner.config.arguments import overrides, parse
 from goodlearner.core.errors import UserError, note
 from goodlearner.pipeline.planning.budget import Budget
 from goodlearner.pipeline.planning.plan import Plan, Request
-from goodlearner.pipeline.planning.prices import Overview
+from goodlearner.pipeline.planning.prices import PriceList
 from goodlearner.pipeline.planning.surveys import awaited_surveys
 from goodlearner.studies.loading import load_config
 
@@ -35,7 +35,7 @@ def plan_text(arguments: list[str], hours: float | None, disk: str | None, lists
     if any(map(awaited_surveys, plan.checked_request())):
         note("the bins will follow from the corpus, once a run has read it. These are placeholders.")
     if not (hours or most_bytes):
-        return Overview(plan).text(lists_models)
+        return PriceList(plan).text(lists_models)
     if not plan.checked_request():
         raise UserError("a budget needs some tables or figures to choose from")
     repeated = ["--configfile", *map(str, options.configfile)] if options.configfile else []

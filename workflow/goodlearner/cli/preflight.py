@@ -4,9 +4,9 @@ import argparse
 import os
 from pathlib import Path
 
-from goodlearner.config.reading import read_overrides
 from goodlearner.core.errors import UserError
 from goodlearner.core.locations import is_writable, writable_cache
+from goodlearner.core.yaml_files import read_overrides
 
 
 def prepare_for_snakemake(arguments: list[str]) -> None:

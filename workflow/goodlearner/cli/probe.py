@@ -15,11 +15,11 @@ from goodlearner.core.files import Json, atomically
 from goodlearner.core.translator import SystemFault, Translator
 from goodlearner.probes.base import Probe
 from goodlearner.probes.catalogue import Kinds, probes_for
-from goodlearner.probes.examination import Examination
-from goodlearner.probes.material import Material
 from goodlearner.probes.page import long_rows, summary_text, verdict_on, write_probes_page
+from goodlearner.probes.runner import ProbeRunner
+from goodlearner.probes.systems.cache import FOLDER, TranslationCache
 from goodlearner.probes.systems.exchange import Awaited
-from goodlearner.probes.systems.memory import FOLDER, Memory
+from goodlearner.probes.test_set import TestSet
 from goodlearner.report.tables import write_csv
 
 
@@ -35,13 +35,13 @@ class Status(IntEnum):
 STATUSES = {"passed": Status.PASSED, "findings": Status.FOUND, "too little evidence": Status.UNTESTED}
 
 
-def demanded_probes(only: Sequence[str], material: Material, kinds: Kinds) -> list[str]:
+def demanded_probes(only: Sequence[str], test_set: TestSet, kinds: Kinds) -> list[str]:
     asked = [name.strip() for name in chain(*(each.split(",") for each in only))]
     if unknown := [name for name in asked if name not in kinds]:
         raise UserError(f"there is no probe `{unknown[0]}`. {nearest(unknown[0], kinds)}")
-    if "terms" in asked and not material.glossary:
+    if "terms" in asked and not test_set.glossary:
         raise UserError("the probe `terms` needs `--glossary`")
-    if ("similarity" in asked or material.likeness) and not (material.references and material.likeness):
+    if ("similarity" in asked or test_set.likeness) and not (test_set.references and test_set.likeness):
         raise UserError("the probe `similarity` needs both `--training` and `--reference`")
     return asked
 
@@ -56,7 +56,7 @@ def results_folder(directory: Path, name: str) -> Path:
 class Testing:
     """What every system of one command is given."""
 
-    material: Material
+    test_set: TestSet
     kinds: Kinds
     demanded: list[str]
     results: Path
@@ -64,12 +64,12 @@ class Testing:
     max_words: int | None = None
 
     def probes(self) -> dict[str, Probe]:
-        return probes_for(self.demanded or self.kinds, self.material, self.kinds)
+        return probes_for(self.demanded or self.kinds, self.test_set, self.kinds)
 
-    def examination(self, translator: Translator) -> Examination:
-        memory = Memory(translator, self.results.parent / FOLDER, self.fresh)
+    def runner(self, translator: Translator) -> ProbeRunner:
+        memory = TranslationCache(translator, self.results.parent / FOLDER, self.fresh)
         progress = partial(shown, translator.name)
-        return Examination(memory, self.material, self.probes(), progress, self.max_words, self.demanded)
+        return ProbeRunner(memory, self.test_set, self.probes(), progress, self.max_words, self.demanded)
 
 
 def write_outcomes(outcomes: dict[str, Json], testing: Testing) -> None:
@@ -82,7 +82,7 @@ def write_outcomes(outcomes: dict[str, Json], testing: Testing) -> None:
     testing.results.mkdir(parents=True, exist_ok=True)
     print(summary_text(outcomes))
     with atomically(table) as unfinished:
-        write_csv(unfinished, long_rows(outcomes, testing.material.seed))
+        write_csv(unfinished, long_rows(outcomes, testing.test_set.seed))
     write_probes_page(page, outcomes, testing.kinds)
     print(f"Plots and examples: {page}\nNumbers: {table}")
 
@@ -93,7 +93,7 @@ def probe(translators: Sequence[Translator], testing: Testing) -> Status:
     statuses = set()
     for translator in translators:
         try:
-            outcomes[translator.name] = testing.examination(translator).run()
+            outcomes[translator.name] = testing.runner(translator).run()
             statuses.add(STATUSES[verdict_on(outcomes[translator.name])])
         except Awaited as turn:
             print(f"{turn}\n  Verdict: too little evidence.\n")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from goodlearner.core.descriptions.corpora import Encoded
-from goodlearner.core.descriptions.data import SIDES, Side, Text
+from goodlearner.core.descriptions.data import SIDES, DatasetView, Side
 from goodlearner.core.descriptions.models import Model
 from goodlearner.core.descriptions.steps import Step, lineage
 from goodlearner.core.errors import UserError
@@ -14,9 +14,9 @@ from goodlearner.core.store.records import Records
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.round_trip import decoded
 from goodlearner.data.select.selection import plain_text, selected_lines
-from goodlearner.pipeline.products import named_products, products
-from goodlearner.pipeline.remembered import remembered_products
-from goodlearner.pipeline.targets import Product
+from goodlearner.pipeline.configured_target import ConfiguredTarget
+from goodlearner.pipeline.remembered import remembered_targets
+from goodlearner.pipeline.targets import configured_targets, named_targets
 from goodlearner.pipeline.tracing import TestName, Trace, tests_in, traces
 from goodlearner.report.tables import csv_cell
 from goodlearner.studies.loading import Config
@@ -39,7 +39,7 @@ def traced_tests(trace: Trace, workspace: Workspace) -> dict[TestName, tuple[Jso
     return {name: (tests[name], sorted(own)) for name, own in lines.items()}
 
 
-def text_in_words(text: Text) -> str:
+def text_in_words(text: DatasetView) -> str:
     languages = " to ".join(filter(None, [text.source, text.target]))
     return f"{text.slug} ({languages})"
 
@@ -72,7 +72,7 @@ def facts(trace: Trace, workspace: Workspace) -> Iterator[tuple[str, str]]:
     yield "processor", summary.get("hardware") or made_by.get("processor") or UNRECORDED
 
 
-def training_text(text: Text, side: Side, workspace: Workspace) -> list[str]:
+def training_text(text: DatasetView, side: Side, workspace: Workspace) -> list[str]:
     """Return one side of a training set as text. Concatenated pairs exist only as ids, and are decoded."""
     if isinstance(text.ids, Encoded):
         return plain_text(text, side, workspace)
@@ -99,10 +99,10 @@ def export(trace: Trace, workspace: Workspace, folder: Path) -> None:
             write_lines(folder / f"{stem}.{ending}", (test["sentences"][column][line] for line in lines))
 
 
-def traced_product(target: str, config: Config, is_stated: bool) -> Product:
+def traced_target(target: str, config: Config, is_stated: bool) -> ConfiguredTarget:
     """Return the target to trace. Without a stated config, it is under the one that last made it."""
-    everything = products(config) if is_stated else remembered_products(config.results, None, config)
-    found = named_products(everything, [target])
+    everything = configured_targets(config) if is_stated else remembered_targets(config.results, None, config)
+    found = named_targets(everything, [target])
     if len(found) != 1:
         raise UserError(f"`trace` takes one table or figure, and `{target}` is none")
     if not found[0].is_computed:
@@ -119,8 +119,8 @@ def trace(arguments: Sequence[str], config: Config, is_stated: bool, folder: Pat
     if not arguments or not all("=" in each for each in arguments[1:]):
         raise UserError("`trace` takes a target, and then keys of its CSV, as in `figure_4_4 train_bin=10`")
     wanted = {key: value for key, _, value in (each.partition("=") for each in arguments[1:])}
-    product, workspace = traced_product(arguments[0], config, is_stated), config.workspace
-    for each in traces(product, wanted):
+    configured, workspace = traced_target(arguments[0], config, is_stated), config.workspace
+    for each in traces(configured, wanted):
         print(workspace.folder(model_behind(each.step) or each.step))
         print(*(f"  {name:<14} {fact}" for name, fact in facts(each, workspace)), "", sep="\n")
         if folder:

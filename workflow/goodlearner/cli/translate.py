@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from goodlearner.core.descriptions.languages import Language, standard
-from goodlearner.core.descriptions.systems import Ours, System
+from goodlearner.core.descriptions.systems import OurModel, System
 from goodlearner.core.errors import warn
 from goodlearner.core.lines import decoded_lines, tidy
-from goodlearner.core.translator import CAUSES, Output, Translator, mishaps
+from goodlearner.core.translator import CAUSES, Output, Translator, truncation_notes
 from goodlearner.core.workspace import Workspace
 from goodlearner.probes.systems.processes import OurTranslator
 from goodlearner.probes.systems.splitting import joined, pieces_of
@@ -49,7 +49,7 @@ def translated(
             yield from finished()
         yield from finished()
     finally:  # also of the lines before a bad one
-        for cause, mishap in mishaps(heard).items():
+        for cause, mishap in truncation_notes(heard).items():
             warn(
                 f"{mishap} {advice.get(cause, 'A lower `--max-words` may help.')}"
                 if cause in CAUSES
@@ -62,7 +62,7 @@ def translate(
 ) -> None:
     source, target = (standard(code) if code else None for code in codes)
     workspace = replace(workspace, gpu_share=STAGES_A_GPU)
-    if isinstance(system, Ours):
+    if isinstance(system, OurModel):
         source, target = system.direction.spoken("source"), system.direction.spoken("target")
     # Unbuffered, because a thread that waits on the buffer's lock would abort the interpreter's exit.
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as stream:

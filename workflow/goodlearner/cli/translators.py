@@ -142,21 +142,21 @@ def probe(
     from goodlearner.cli.choosing import Lineup, Machine, Search, refuse_idle_options
     from goodlearner.cli.probe import Testing, demanded_probes, probe, results_folder
     from goodlearner.probes.catalogue import with_added_probes
-    from goodlearner.probes.reading import read_material
+    from goodlearner.probes.reading import read_test_set
     from goodlearner.probes.systems.naming import Options
 
     with without_traceback():
         refuse_idle_options(given_options(context), systems)
         results, kinds = results_folder(directory, name), with_added_probes(plugin or [])
-        material = read_material(source, reference, languages, limit, seed, training, glossary)
-        demanded = demanded_probes(only or [], material, kinds)
+        test_set = read_test_set(source, reference, languages, limit, seed, training, glossary)
+        demanded = demanded_probes(only or [], test_set, kinds)
         translators = Lineup(systems, label or [], prompt or [], system_version or []).translators(
             Options(languages, None, beam, trust_remote_code),
             Machine(device, threads, None, environment, directory),
             Search(steering=steering, whole_names=whole_names),
             timeout,
         )
-        status = probe(translators, Testing(material, kinds, demanded, results, fresh, max_words))
+        status = probe(translators, Testing(test_set, kinds, demanded, results, fresh, max_words))
     raise typer.Exit(status.code(fail_on_finding))
 
 
@@ -196,21 +196,21 @@ def compare(
     from goodlearner.cli.compare import compare
     from goodlearner.cli.probe import Testing, demanded_probes, results_folder
     from goodlearner.probes.catalogue import with_added_probes
-    from goodlearner.probes.reading import read_material
+    from goodlearner.probes.reading import read_test_set
     from goodlearner.probes.systems.naming import Options
 
     with without_traceback():
         refuse_idle_options(given_options(context), [old, new])
         results, kinds = results_folder(directory, name), with_added_probes(plugin or [])
-        material = read_material(source, reference, languages, limit, seed, training, glossary)
-        demanded = demanded_probes(only or [], material, kinds)
+        test_set = read_test_set(source, reference, languages, limit, seed, training, glossary)
+        demanded = demanded_probes(only or [], test_set, kinds)
         translators = Lineup([old, new], label or [], prompt or [], system_version or []).translators(
             Options(languages, None, beam, trust_remote_code),
             Machine(device, threads, None, environment, directory),
             Search(),
             timeout,
         )
-        status = compare(translators, Testing(material, kinds, demanded, results, fresh), margin)
+        status = compare(translators, Testing(test_set, kinds, demanded, results, fresh), margin)
     raise typer.Exit(status.code(fail_on_regression))
 
 
@@ -246,13 +246,13 @@ def cure(
     from goodlearner.cli.cure import Cure, parent_named
     from goodlearner.cli.probe import Testing, demanded_probes, results_folder
     from goodlearner.probes.catalogue import PROBES
-    from goodlearner.probes.reading import read_material
+    from goodlearner.probes.reading import read_test_set
     from goodlearner.probes.systems.naming import Options
 
     with without_traceback():
         options = Options(languages, prompt, beam, trust_remote_code)
         parent = parent_named(model, options, Machine(device, threads, None, environment, directory))
-        material = read_material(source, reference, languages, limit, seed)
-        demanded = demanded_probes(only or [], material, PROBES)
-        testing = Testing(material, PROBES, demanded, results_folder(directory, name))
+        test_set = read_test_set(source, reference, languages, limit, seed)
+        demanded = demanded_probes(only or [], test_set, PROBES)
+        testing = Testing(test_set, PROBES, demanded, results_folder(directory, name))
         Cure(parent, options, testing, keep or [], out, minutes, margin).run()

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from goodlearner.config.reading import from_argument, from_file, read_overrides
 from goodlearner.core.descriptions.systems import is_outside
 from goodlearner.core.files import Json
 from goodlearner.core.locations import ROOT
 from goodlearner.core.secrets import default_labels, sealed
+from goodlearner.core.yaml_files import from_argument, from_file, read_overrides
 
 MAY_HOLD_SECRETS = ("systems", "downloads", "sweep")  # config keys
 

@@ -1,4 +1,5 @@
-"""Fills in every key that a config leaves out, so that later defaults cannot change a saved config's meaning.
+"""Fills in every key that a config leaves out, so that later defaults cannot change a saved
+config's meaning.
 """
 
 import json

@@ -92,7 +92,7 @@ def manifest() -> dict[str, Any]:
     return entries
 
 
-class Library:
+class CorpusLibrary:
     """Finds corpora and files by name. `replacements` has local files or mirrors for downloads."""
 
     def __init__(
@@ -228,7 +228,7 @@ class Library:
 
 def corpus_with(languages: int) -> BeforeValidator:
     def look_up(name: str, info: ValidationInfo) -> Cleaned:
-        assert isinstance(info.context, Library)
+        assert isinstance(info.context, CorpusLibrary)
         corpus = info.context.corpus(name)
         if len(corpus.languages) != languages:
             raise ValueError(f"`{name}` has {len(corpus.languages)} language(s), but this needs {languages}")
@@ -238,13 +238,13 @@ def corpus_with(languages: int) -> BeforeValidator:
 
 
 def look_up_file(reference: Any, info: ValidationInfo) -> File:
-    assert isinstance(info.context, Library)
+    assert isinstance(info.context, CorpusLibrary)
     return info.context.file(str(reference))
 
 
 def look_up_model(reference: Any, info: ValidationInfo) -> File | str:
     """Resolve a pretrained model: a download or an existing file, or else a name on the Hugging Face hub."""
-    assert isinstance(info.context, Library)
+    assert isinstance(info.context, CorpusLibrary)
     name = str(reference)
     is_file = (
         name.startswith(DOWNLOAD) or name in info.context.remembered or Path(name).expanduser().is_file()

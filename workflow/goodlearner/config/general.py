@@ -15,13 +15,13 @@ from pydantic import (
 )
 
 from goodlearner.config.corpora import QUICK_YAML, CorpusEntry, manifest
-from goodlearner.config.reading import overlaid
 from goodlearner.config.section import Name, Section, Seeds
 from goodlearner.config.sweeps import checked_sweep
 from goodlearner.core.descriptions.models import Precision
 from goodlearner.core.errors import UserError, nearest
 from goodlearner.core.files import Json
 from goodlearner.core.locations import ROOT
+from goodlearner.core.yaml_files import overlaid
 
 PRESETS = ROOT / "workflow/presets"
 Word = Annotated[str, Field(pattern=r"^\w[\w.,+@-]*$")]
@@ -36,7 +36,7 @@ def existing(path: Path) -> Path:
 Existing = Annotated[Path, AfterValidator(existing)]
 
 
-class Gpu(Section):
+class GpuSettings(Section):
     per_model: PositiveInt = 1
     small_models: PositiveInt = 4  # on one GPU of a workstation
     bf16: bool = True
@@ -44,7 +44,7 @@ class Gpu(Section):
     compile: bool = True
 
 
-class Cluster(Section):
+class ClusterSettings(Section):
     account: Word | None = None
     partition: Word | None = None
     gpu_partition: Word | None = None
@@ -64,8 +64,8 @@ class General(Section):
     precision: Precision = "auto"
     plugins: list[str] = []
     threads: PositiveInt = 1
-    gpu: Gpu = Gpu()
-    cluster: Cluster = Cluster()
+    gpu: GpuSettings = GpuSettings()
+    cluster: ClusterSettings = ClusterSettings()
     seeds: Seeds = [1]
     sweep: Annotated[dict[str, list[Any]], AfterValidator(checked_sweep)] = {}
     style: Literal["default", "acl", "acl-wide"] = "default"

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, ConfigDict, TypeAdapter, ValidationError, ValidationInfo
 
-from goodlearner.core.descriptions.models import Method
+from goodlearner.core.descriptions.models import MethodSpec
 from goodlearner.core.errors import nearest
 from goodlearner.core.files import Json
 from goodlearner.engine.methods.builtin import our_methods
-from goodlearner.registry import Entry, Registry
+from goodlearner.registry import Registration, Registry
 
 GIVEN_ARGUMENTS = {"regularizers": 1, "transforms": 2}  # before a method's own options
 
@@ -37,7 +37,7 @@ def scheme_named(given: Any, info: ValidationInfo) -> str:
 Scheme = Annotated[str, AfterValidator(scheme_named)]
 
 
-def checked_options(name: str, entry: Entry, given: Any, skipped: int) -> Json:
+def checked_options(name: str, entry: Registration, given: Any, skipped: int) -> Json:
     """Return a method's options with every default, each checked against the type of its parameter."""
     parameters = {
         each.name: each for each in list(inspect.signature(entry.make).parameters.values())[skipped:]
@@ -60,9 +60,9 @@ def checked_options(name: str, entry: Entry, given: Any, skipped: int) -> Json:
     return options
 
 
-def methods_named(kind: str, given: Any, registry: Registry) -> tuple[Method, ...]:
+def methods_named(kind: str, given: Any, registry: Registry) -> tuple[MethodSpec, ...]:
     """Resolve a mapping of method names to their options, in which `null` leaves a method out."""
-    entries: dict[str, Entry] = getattr(registry, kind)
+    entries: dict[str, Registration] = getattr(registry, kind)
     if isinstance(given, list) and all(isinstance(name, str) for name in given):
         given = {name: {} for name in given}
     if not isinstance(given, dict):
@@ -70,7 +70,7 @@ def methods_named(kind: str, given: Any, registry: Registry) -> tuple[Method, ..
     if name := min(given.keys() - entries.keys(), default=None):
         raise ValueError(f"`{kind}` has no `{name}`. {nearest(name, entries) or 'A plug-in can add it.'}")
     return tuple(
-        Method.of(
+        MethodSpec.of(
             name, entries[name].code, checked_options(name, entries[name], options, GIVEN_ARGUMENTS[kind])
         )
         for name, options in given.items()

@@ -68,15 +68,16 @@ Language = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,19}$")]
 
 
 def bins_up_to(bounds: list[int]) -> dict[int, Bin]:
+    """Cut the lengths into bins at these upper bounds. Each bin starts where the one before it ends."""
     return {high: Bin(low, high) for low, high in pairwise([0, *bounds])}
 
 
-def lasting(recipe: Recipe, updates: int | None) -> Recipe:
+def with_updates(recipe: Recipe, updates: int | None) -> Recipe:
     """Return `recipe` with another number of updates, if one is given."""
     return replace(recipe, updates=updates, epochs=None) if updates else recipe
 
 
-def changed(recipe: Recipe, changes: Json, info: ValidationInfo) -> Recipe:
+def with_changes(recipe: Recipe, changes: Json, info: ValidationInfo) -> Recipe:
     """Return `recipe` with some `changes`, which are checked as a recipe's own keys are."""
     try:
         return (

@@ -14,9 +14,9 @@ from goodlearner.core.descriptions.sources import (
     Aligned,
     Columns,
     File,
-    Sides,
+    ParallelFiles,
     Source,
-    Table,
+    TableSource,
     format_of,
 )
 
@@ -93,7 +93,7 @@ def first_edition_source(
     return Aligned(files, layout)
 
 
-def table_of(file: File, name: str, otherwise: str, pattern: str | None, reading: Reading) -> Table:
+def table_of(file: File, name: str, otherwise: str, pattern: str | None, reading: Reading) -> TableSource:
     if (ending := Path(name).suffix.lower()) in UNREAD and not reading.format:
         raise ValueError(
             f"{name} is in a format that is not read. Save its {ending} content as {UNREAD[ending]}."
@@ -101,7 +101,7 @@ def table_of(file: File, name: str, otherwise: str, pattern: str | None, reading
     kind = FORMATS.get(reading.format, reading.format) if reading.format else format_of(name) or otherwise
     columns = tuple(reading.columns) if reading.columns and kind != "plain" else None
     given = reading.skip_rows, reading.delimiter, reading.quoted, reading.sheet, tuple(reading.members)
-    return Table(file, kind, columns, reading.header, pattern, *given)
+    return TableSource(file, kind, columns, reading.header, pattern, *given)
 
 
 def source_of(
@@ -137,6 +137,6 @@ def source_of(
     if layout != "plain" or not (reading.format or (wanted > 1 and any(map(format_of, names)))):
         return Aligned(files, layout)
     each = reading.model_copy(update={"columns": None})
-    return Sides(
+    return ParallelFiles(
         tuple(table_of(file, name, "plain", pattern, each) for file, name in zip(files, names, strict=True))
     )

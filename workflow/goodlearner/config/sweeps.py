@@ -6,9 +6,9 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from goodlearner.config.reading import nested, overlaid
 from goodlearner.config.section import MOST_VALUES
 from goodlearner.core.files import Json
+from goodlearner.core.yaml_files import nested, overlaid
 
 # These say where and how a run happens or is shown, or are a dimension of every CSV already.
 FIXED = {"name", "preset", "seeds", "sweep", "plugins", "caveat", "style", "labels", "order"}
@@ -43,7 +43,8 @@ def points_of(sweep: dict[str, list[Any]], values: Json) -> Iterator[tuple[dict[
 
 
 def in_words(value: Any) -> str:
-    """Return a swept value as it stands in a table, such as `l2 (strength 0.1)` for a method and its options.
+    """Return a swept value as it stands in a table, such as `l2 (strength 0.1)` for a method and
+    its options.
     """
     if isinstance(value, dict):
         parts = [named(key, own) for key, own in value.items() if own is not None]

@@ -54,7 +54,8 @@ def old_part(name: str, parameter: Tensor, old: Tensor) -> Tensor:
 
 
 def precise(tensor: Tensor) -> Tensor:
-    """Widen a tensor to at least 32 bits, since a small drift of a 16-bit weight vanishes when it is squared.
+    """Widen a tensor to at least 32 bits, since a small drift of a 16-bit weight vanishes when it
+    is squared.
     """
     return tensor.to(torch.promote_types(tensor.dtype, torch.float32))
 
@@ -63,7 +64,7 @@ def zero_for(model: nn.Module) -> Tensor:
     return next(model.parameters()).new_zeros((), dtype=torch.float32)
 
 
-class Tensors(nn.Module):
+class ParameterCopies(nn.Module):
     """A copy of a tensor for each of some parameters, saved by `state_dict`."""
 
     def __init__(self, tensors: Mapping[str, Tensor]) -> None:
@@ -101,7 +102,7 @@ class Tensors(nn.Module):
         if old is not None:
             old_part(name, self.beside(name, whole), old).copy_(old)
 
-    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> "Tensors":
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> "ParameterCopies":
         """Move the tensors but never cast them, because small importances would vanish in 16 bits."""
         super()._apply(lambda tensor: tensor.to(fn(tensor.new_empty(0)).device), recurse)
         return self

@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from goodlearner.continual.base import Method, Tensors, Weights, old_part, parameters_named
+from goodlearner.continual.base import Method, ParameterCopies, Weights, old_part, parameters_named
 
 
 class Freeze(Method):
@@ -11,7 +11,7 @@ class Freeze(Method):
 
     def __init__(self, model: nn.Module, masks: Weights) -> None:
         super().__init__()
-        self.old, self.masks = Tensors(parameters_named(model, masks)), Tensors(masks)
+        self.old, self.masks = ParameterCopies(parameters_named(model, masks)), ParameterCopies(masks)
 
     @torch.no_grad()
     def after_update(self, model: nn.Module) -> None:

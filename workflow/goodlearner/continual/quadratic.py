@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from goodlearner.continual.base import (
     Method,
-    Tensors,
+    ParameterCopies,
     Weights,
     old_part,
     parameters_named,
@@ -35,7 +35,7 @@ class Quadratic(Method):
                 )
         # Moving them later, inside a compiled penalty, would compile it again while a CUDA graph is recorded.
         stiffness = {name: values.to(old[name].device) for name, values in stiffness.items()}
-        self.old, self.stiffness, self.strength = Tensors(old), Tensors(stiffness), strength
+        self.old, self.stiffness, self.strength = ParameterCopies(old), ParameterCopies(stiffness), strength
 
     def get_extra_state(self) -> dict[str, float]:
         return {"strength": self.strength}
@@ -89,7 +89,8 @@ class Ewc(Quadratic):
 
 
 class OnlineEwc(Ewc):
-    """EWC for a chain of tasks (Schwarz et al., 2018), with one set of old weights and a sum of importances.
+    """EWC for a chain of tasks (Schwarz et al., 2018), with one set of old weights and a sum of
+    importances.
     """
 
     def __init__(
@@ -134,7 +135,7 @@ class SynapticIntelligence(Quadratic):
         old = trainable(model)
         zeros = {name: torch.zeros_like(each) for name, each in old.items()}
         super().__init__(old, zeros, strength)
-        self.previous, self.path, self.damping = Tensors(old), Tensors(zeros), damping
+        self.previous, self.path, self.damping = ParameterCopies(old), ParameterCopies(zeros), damping
 
     def get_extra_state(self) -> dict[str, float]:
         return {"strength": self.strength, "damping": self.damping}
@@ -155,7 +156,8 @@ class SynapticIntelligence(Quadratic):
 
     @torch.no_grad()
     def after_update(self, model: nn.Module) -> None:
-        """Add the update to the path integral, ω −= g · Δθ (their eq. 3). g includes any penalty's gradient.
+        """Add the update to the path integral, ω −= g · Δθ (their eq. 3). g includes any penalty's
+        gradient.
         """
         self.take_in(model)
         for name, parameter in parameters_named(model, self.old).items():

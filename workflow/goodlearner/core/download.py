@@ -44,7 +44,7 @@ def credentials(file: File) -> tuple[str, str] | None:
     return (user, password) if user and password else get_netrc_auth(file.url)
 
 
-def obstacle(file: File) -> str | None:
+def download_obstacle(file: File) -> str | None:
     """Say what the user must supply before `file` can be fetched, or return None if nothing is needed."""
     if location(file).exists() or file.requirement or not file.advice:
         return None
@@ -168,7 +168,7 @@ def fetch(file: File) -> Path:
         verify(file, path)
         verify_text(file, path)
     elif not path.exists():
-        if problem := obstacle(file):
+        if problem := download_obstacle(file):
             raise UserError(problem)
         require_writable(path.parent)
         with holding(Path(f"{path}.lock")):

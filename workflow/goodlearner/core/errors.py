@@ -2,6 +2,8 @@
 
 import gzip
 import lzma
+import os
+import signal
 import sys
 import tarfile
 import traceback
@@ -81,8 +83,12 @@ def print_error(error: Exception) -> None:
 
 @contextmanager
 def without_traceback() -> Iterator[None]:
+    """End a command with a message and status 1 at an error that its user can mend."""
     try:
         yield
+    except BrokenPipeError:  # the reader has had enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + signal.SIGPIPE)
     except (UserError, OSError) as error:
         print_error(error)
         sys.exit(1)
@@ -116,7 +122,7 @@ def exit_status(main: Callable[[], int]) -> int:
     return status % 256
 
 
-def named_fault(output: str) -> str:
+def final_error(output: str) -> str:
     """Return the error message with which a job's output ends, or an empty string if it has none."""
     _, found, message = f"\n{output}".rpartition(f"\n{ERROR}")
     return message.strip() if found else ""

@@ -26,7 +26,8 @@ FILE_ENDING = re.compile(r"\.[a-z][a-z0-9]{1,7}$")
 
 
 def looks_like_a_key(word: str) -> bool:
-    """Tell whether a word has a long run of mixed letters and digits, unlike a name such as `newstest2019`.
+    """Tell whether a word has a long run of mixed letters and digits, unlike a name such as
+    `newstest2019`.
     """
     return any(
         not (run.isalpha() or run.isdigit() or re.fullmatch(r"[a-z]{,12}\d{,8}", run))

@@ -13,7 +13,7 @@ class Ended(Exception):
     pass
 
 
-def as_they_come(items: Iterable[Item], most: int) -> Iterator[list[Item]]:
+def batches_from_stream(items: Iterable[Item], most: int) -> Iterator[list[Item]]:
     """Yield batches of up to `most` items, and a smaller one whenever the stream pauses.
 
     If the stream raises an error, the items that came before it are yielded first.

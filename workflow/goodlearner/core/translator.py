@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Literal, NamedTuple, Protocol
 
 from goodlearner.core.errors import UserError
-from goodlearner.core.streams import as_they_come
+from goodlearner.core.streams import batches_from_stream
 
 Cause = Literal["", "input_limit", "output_limit", "runaway"]
 CAUSES = {
@@ -35,14 +35,15 @@ class Translator(Protocol):
     numbers_its_answers: bool  # so that each is sound whatever happens later
 
     def identity(self) -> object:
-        """Return a value that changes when the system does, or None if its translations must not be cached.
+        """Return a value that changes when the system does, or None if its translations must not
+        be cached.
         """
 
     def answers(self, lines: Iterable[str]) -> Iterator[tuple[int, Output]]:
         """Yield each line's number, counted from 0, with its translation. They may come in any order."""
 
 
-def mishaps(outputs: Collection[Output]) -> dict[str, str]:
+def truncation_notes(outputs: Collection[Output]) -> dict[str, str]:
     """Return a sentence for each way in which the system cut or could not read some of these inputs."""
     counts = Counter(output.cause for output in outputs if output.cause).most_common()
     found: dict[str, str] = {
@@ -74,7 +75,7 @@ def serve(load: Callable[[], Callable[[list[str]], Iterable[tuple[int, Output]]]
     """
     answers, sys.stdout, done = sys.stdout, sys.stderr, 0  # libraries print
     translate = load()
-    for lines in as_they_come(map(json.loads, sys.stdin), LINES_AT_ONCE):
+    for lines in batches_from_stream(map(json.loads, sys.stdin), LINES_AT_ONCE):
         for number, output in translate(lines):
             print(json.dumps([done + number, *output]), file=answers, flush=True)
         done += len(lines)

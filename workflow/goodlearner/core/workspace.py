@@ -11,7 +11,7 @@ from goodlearner.core.descriptions.steps import Step, pack
 from goodlearner.core.errors import DamagedFile, UserError
 from goodlearner.core.files import Json, read_json
 
-RECORD = "format.json"
+RECORD, READABLE_CONFIG = "format.json", "config.yaml"
 CHECKPOINTS, LOG = "checkpoints", "log.txt"
 ACTIVATED = "$CONDA_PREFIX"  # in place of an environment's folder: the one that Snakemake has activated
 RUNNING = ".running"  # every run shares this lock, which `clean` needs to itself

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from goodlearner.core.translator import mishaps
+from goodlearner.core.translator import truncation_notes
 from goodlearner.probes.base import Evidence
 from goodlearner.probes.catalogue import TRANSLATION
-from goodlearner.probes.examination import Measured
 from goodlearner.probes.kinds.copying import Characters, Keeping, Markup
 from goodlearner.probes.kinds.numbers import Numbers
+from goodlearner.probes.runner import Measured
 
 COPIED: dict[str, type[Keeping]] = {"numbers": Numbers, "markup": Markup, "characters": Characters}
 CURABLE = ("length", "joined", "fragments", "names", *COPIED)
@@ -30,7 +30,7 @@ def diagnosis_of(parent: Measured, demanded: list[str]) -> Diagnosis:
 
     A probe that was asked for by name is trained for even without a finding.
     """
-    outputs, has_references = parent.answers.outputs, bool(parent.answers.material.references)
+    outputs, has_references = parent.answers.outputs, bool(parent.answers.test_set.references)
     curable = {name: "It was asked for." for name in demanded if name in CURABLE}
     incurable = []
     levels = {}
@@ -46,7 +46,7 @@ def diagnosis_of(parent: Measured, demanded: list[str]) -> Diagnosis:
         elif finding.evidence is Evidence.CLEAR:
             advice = " It needs a `--reference` to learn from." if probe == TRANSLATION else ""
             incurable.append(finding.sentence + advice)
-    happened = mishaps(outputs.values())
+    happened = truncation_notes(outputs.values())
     incurable += [
         f"{happened[cause].rstrip('.')}. {why}" for cause, why in LIMITS.items() if cause in happened
     ]

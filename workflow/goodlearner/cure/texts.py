@@ -9,8 +9,8 @@ from goodlearner.core.errors import UserError
 from goodlearner.core.translator import Output
 from goodlearner.probes.kinds.translation import gist, lacks_its_stop, loops
 from goodlearner.probes.languages import other_language
-from goodlearner.probes.material import Material, spread
 from goodlearner.probes.systems.measures import size
+from goodlearner.probes.test_set import TestSet, spread
 
 FEWEST_LINES, MOST_HELD_OUT, IDENTIFIED = 240, 208, 100
 HELD_OUT_SHARE = 0.2
@@ -18,14 +18,14 @@ SHORTEST, LONGEST = 0.8, 1.3  # times the size that the model usually gives
 Pair = tuple[str, str]
 
 
-def only(material: Material, lines: Iterable[int]) -> Material:
-    lines, references = list(lines), material.references
-    sources = [material.sources[line] for line in lines]
-    return replace(material, sources=sources, references=references and [references[line] for line in lines])
+def only(test_set: TestSet, lines: Iterable[int]) -> TestSet:
+    lines, references = list(lines), test_set.references
+    sources = [test_set.sources[line] for line in lines]
+    return replace(test_set, sources=sources, references=references and [references[line] for line in lines])
 
 
-def first(material: Material, count: int) -> Material:
-    return only(material, range(min(count, len(material.sources))))
+def first(test_set: TestSet, count: int) -> TestSet:
+    return only(test_set, range(min(count, len(test_set.sources))))
 
 
 def refuse_wrong_language(lines: Sequence[str], language: Language, option: str) -> None:
@@ -36,13 +36,13 @@ def refuse_wrong_language(lines: Sequence[str], language: Language, option: str)
         )
 
 
-def learned_and_held_out(material: Material) -> tuple[Material, Material]:
+def learned_and_held_out(test_set: TestSet) -> tuple[TestSet, TestSet]:
     """Split the text into a part to learn from and its held-out end. A repeated line counts only once."""
-    refuse_wrong_language(material.sources, material.languages[0], "--source")
-    if material.references:
-        refuse_wrong_language(material.references, material.languages[1], "--reference")
+    refuse_wrong_language(test_set.sources, test_set.languages[0], "--source")
+    if test_set.references:
+        refuse_wrong_language(test_set.references, test_set.languages[1], "--reference")
     firsts: dict[str, int] = {}
-    for line, text in enumerate(material.sources):
+    for line, text in enumerate(test_set.sources):
         firsts.setdefault(gist(text), line)
     lines = list(firsts.values())
     if len(lines) < FEWEST_LINES:
@@ -50,7 +50,7 @@ def learned_and_held_out(material: Material) -> tuple[Material, Material]:
             f"a cure needs {FEWEST_LINES} different sentences, not {len(lines)}. About 2,000 are enough."
         )
     held_out = min(MOST_HELD_OUT, int(HELD_OUT_SHARE * len(lines)))
-    return only(material, lines[:-held_out]), only(material, lines[-held_out:])
+    return only(test_set, lines[:-held_out]), only(test_set, lines[-held_out:])
 
 
 def is_whole(source: str, output: Output, target: Language) -> bool:

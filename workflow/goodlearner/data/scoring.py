@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from goodlearner.core.descriptions.data import SIDES, Text
+from goodlearner.core.descriptions.data import SIDES, DatasetView
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.select.selection import further_references, plain_text, selected_lines, sentences_of
@@ -10,7 +10,7 @@ from goodlearner.metrics.scored_text import MORE_REFERENCES, Scored
 from goodlearner.metrics.scores import sentence_statistics
 
 
-def scored_text(outputs: list[str], text: Text, metrics: Sequence[str], workspace: Workspace) -> Json:
+def scored_text(outputs: list[str], text: DatasetView, metrics: Sequence[str], workspace: Workspace) -> Json:
     lines = selected_lines(text, workspace)
     columns: Json = {"output": outputs}
     for side in SIDES:

@@ -7,6 +7,7 @@ from pathlib import Path
 from goodlearner.core.descriptions.corpora import SPLITS
 from goodlearner.core.errors import BROKEN_STREAM, DamagedFile, UserError
 from goodlearner.core.files import atomically
+from goodlearner.core.store.migration import unblocked_text
 
 LINES_IN_A_BLOCK = 50_000
 REFERENCES = "references"  # for each test pair, those after the first, parted by tabs
@@ -17,12 +18,8 @@ def block_path(folder: Path, name: str, number: int, suffix: str = ".gz") -> Pat
 
 
 def blocks(folder: Path, name: str) -> list[Path]:
-    """Return the files of a text in order, or none if there is no such text.
-
-    A text may also be one whole file.
-    """
-    whole = [path for path in (folder / name, folder / f"{name}.gz") if path.exists()]
-    return sorted(folder.glob(f"{name}.[0-9]*.gz")) or whole
+    """Return the files of a text in order, or none if there is no such text."""
+    return sorted(folder.glob(f"{name}.[0-9]*.gz")) or unblocked_text(folder, name)
 
 
 def all_blocks(folder: Path, languages: tuple[str, ...]) -> list[tuple[str, str, int, Path]]:

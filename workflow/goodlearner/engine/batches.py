@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.data import DatasetView
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.arrays import Sentences
 from goodlearner.data.encode.subwords import read_symbols, tag
@@ -16,7 +16,7 @@ from goodlearner.symbols import END, PAD
 
 
 @dataclass(frozen=True)
-class Rows:
+class SentenceRows:
     """Some encoded lines of one language. Each gets an end token, and perhaps a language tag in front."""
 
     sentences: Sentences
@@ -36,10 +36,10 @@ class Rows:
         batch[slots, :start] = self.tag or PAD
 
 
-class Column:
+class DatasetSide:
     """The sources or the targets of several datasets, with their rows numbered through."""
 
-    def __init__(self, parts: Sequence[Rows]) -> None:
+    def __init__(self, parts: Sequence[SentenceRows]) -> None:
         self.parts = parts
         self.offsets = np.cumsum([0] + [len(part.lines) for part in parts])
         self.lengths = np.concatenate([part.lengths for part in parts])
@@ -61,22 +61,24 @@ class Column:
         ]
 
 
-def tag_id(text: Text, workspace: Workspace) -> int | None:
+def tag_id(text: DatasetView, workspace: Workspace) -> int | None:
     if not text.tagged:
         return None
     return read_symbols(workspace.folder(text.vocabulary("source"))).index(tag(text.target))
 
 
 class Pairs:
-    def __init__(self, texts: Sequence[Text], workspace: Workspace) -> None:
+    def __init__(self, texts: Sequence[DatasetView], workspace: Workspace) -> None:
         sources, targets = [], []
         for text in texts:
             lines = selected_lines(text, workspace)
-            targets.append(Rows(sentences_of(text, "target", workspace), lines))
+            targets.append(SentenceRows(sentences_of(text, "target", workspace), lines))
             if text.source:
-                sources.append(Rows(sentences_of(text, "source", workspace), lines, tag_id(text, workspace)))
-        self.source = Column(sources) if sources else None
-        self.target, self.weights = Column(targets), [text.weight for text in texts]
+                sources.append(
+                    SentenceRows(sentences_of(text, "source", workspace), lines, tag_id(text, workspace))
+                )
+        self.source = DatasetSide(sources) if sources else None
+        self.target, self.weights = DatasetSide(targets), [text.weight for text in texts]
         self.sizes = np.maximum(self.target.lengths, (self.source or self.target).lengths)
 
     def __len__(self) -> int:

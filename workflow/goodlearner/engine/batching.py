@@ -14,7 +14,8 @@ Batcher = Callable[[np.ndarray, np.ndarray, int], list[np.ndarray]]  # from rows
 
 
 def batch_ends(sizes: np.ndarray, max_tokens: int) -> Iterator[int]:
-    """Yield the end of each batch as fairseq's `batch_by_size` cuts it: at a multiple of 8 rows, if possible.
+    """Yield the end of each batch as fairseq's `batch_by_size` cuts it: at a multiple of 8 rows,
+    if possible.
     """
     start, least = 0, 1  # the rows left over from the last cut stay together
     while start < len(sizes):

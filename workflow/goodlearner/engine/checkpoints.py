@@ -20,7 +20,7 @@ from goodlearner.data.encode.subwords import read_symbols
 from goodlearner.engine.methods.named import install_scheme
 from goodlearner.nn.architectures import new_network
 from goodlearner.nn.devices import require_gpu
-from goodlearner.nn.transformer import Symbols, Transformer
+from goodlearner.nn.transformer import Transformer, VocabularySizes
 
 UNREADABLE = (RuntimeError, EOFError, OSError, pickle.UnpicklingError)
 READ_PAUSES = (1, 4)  # seconds
@@ -49,11 +49,11 @@ def on_cpu(state: Json) -> Json:
     return moved
 
 
-def symbols_of(model: Model, workspace: Workspace) -> Symbols:
+def symbols_of(model: Model, workspace: Workspace) -> VocabularySizes:
     text = model.train[0]
     target = text.vocabulary("target")
     source = text.vocabulary("source") if text.source else None
-    return Symbols(
+    return VocabularySizes(
         source=len(read_symbols(workspace.folder(source))) if source else None,
         target=len(read_symbols(workspace.folder(target))),
         shared=source == target,

@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.data import DatasetView
 from goodlearner.core.descriptions.sources import Strings
 from goodlearner.core.length_model import LengthModel
 from goodlearner.data.read.string_edits import LABEL_TOKENS
@@ -12,13 +12,13 @@ from goodlearner.engine.spelling import Words
 CLAUSE_BONUS = 3  # tokens by which a cut moves to reach the end of a clause
 
 
-def label_tokens(text: Text) -> int:
+def label_tokens(text: DatasetView) -> int:
     samples = (each for step in text.ids.ancestors.values() for each in step.parts(Strings))
     label = LABEL_TOKENS if any(each.labelled for each in samples) else 0
     return label + (1 if text.tagged else 0)
 
 
-def length_model(pairs: Pairs, text: Text) -> LengthModel:
+def length_model(pairs: Pairs, text: DatasetView) -> LengthModel:
     """Fit the length model to the training `pairs`.
 
     `text` is any of their datasets, and gives the label's length.

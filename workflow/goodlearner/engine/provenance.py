@@ -14,7 +14,7 @@ from goodlearner.core.files import Json
 from goodlearner.core.processor import processor_name
 from goodlearner.core.workspace import Workspace
 
-PACKAGES = ["fairseq", "torch", "numpy", "sacrebleu", "sacremoses", "subword-nmt", "sentencepiece"]
+PACKAGES = ["torch", "numpy", "sacrebleu", "sacremoses", "subword-nmt", "sentencepiece"]
 
 
 def hardware(device: str) -> str:
@@ -23,7 +23,7 @@ def hardware(device: str) -> str:
 
 def installed_versions(engine: str) -> dict[str, str]:
     found = {}
-    for package in PACKAGES[engine != "fairseq" :]:
+    for package in ["fairseq", *PACKAGES] if engine == "fairseq" else PACKAGES:
         with suppress(PackageNotFoundError):
             found[package] = version(package)
     return found

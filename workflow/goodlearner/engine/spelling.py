@@ -68,7 +68,8 @@ class Speller(Words):
     @cached_property
     def halves(self) -> list[list[tuple[int, int]]]:
         """For each id, the pairs of ids that spell the same."""
-        ids, mark = {symbol: at for at, symbol in enumerate(self.symbols)}, CONTINUED * (self.method == "bpe")
+        ids = {symbol: at for at, symbol in enumerate(self.symbols)}
+        mark = CONTINUED if self.method == "bpe" else ""
         return [
             [
                 (ids[symbol[:at] + mark], ids[symbol[at:]])

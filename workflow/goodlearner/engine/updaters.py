@@ -22,7 +22,7 @@ from goodlearner.nn.optimizers import (
     scale_and_clip,
 )
 from goodlearner.nn.regularizers import Batch
-from goodlearner.nn.transformer import Symbols, Transformer
+from goodlearner.nn.transformer import Transformer, VocabularySizes
 
 SEED_SPACING = 10**7  # each update is seeded with seed + update, as in fairseq
 
@@ -37,7 +37,7 @@ class Updater(Protocol):
     def __init__(
         self,
         recipe: Recipe,
-        symbols: Symbols,
+        symbols: VocabularySizes,
         seed: int,
         device: str,
         routing: Routing | None,
@@ -102,7 +102,7 @@ class TorchUpdater:
     def __init__(
         self,
         recipe: Recipe,
-        symbols: Symbols,
+        symbols: VocabularySizes,
         seed: int,
         device: str,
         routing: Routing | None,

@@ -31,7 +31,7 @@ class Estimate(float):
 
 
 @lru_cache(maxsize=16)
-def weights(units: int, name: str) -> np.ndarray:
+def resample_counts(units: int, name: str) -> np.ndarray:
     """Return how often each resample draws each unit, as [resample, unit]. The first row is all ones.
 
     The draws depend only on the size and the `name` of a test set, so the resamples of two systems are
@@ -69,7 +69,7 @@ def chrf_of_each(totals: np.ndarray) -> np.ndarray:
 
 def resampled(metric: str, rows: Sequence[Row] | np.ndarray, name: str) -> Sample:
     """Return the bootstrap sample of a metric, from each sentence's statistics in `rows`."""
-    totals = weights(len(rows), name) @ np.array(rows, dtype=float)
+    totals = resample_counts(len(rows), name) @ np.array(rows, dtype=float)
     if metric == "accuracy":
         # Jeffreys's half a hit and half a miss, so that a flawless sample does not pass for certainty.
         hit, miss = np.pad(np.random.default_rng(0).gamma(0.5, size=(2, RESAMPLES)), [(0, 0), (1, 0)])
@@ -104,7 +104,7 @@ def exactly(value: float) -> Sample:
 
 
 def mean_of(values: Sequence[float], name: str) -> Sample:
-    return np.asarray(weights(len(values), name) @ np.array(values) / len(values))
+    return np.asarray(resample_counts(len(values), name) @ np.array(values) / len(values))
 
 
 def average(samples: Iterable[Sample]) -> Sample:
@@ -120,7 +120,9 @@ def highest(samples: Iterable[Sample]) -> Sample:
     return np.concatenate([top[:1], top[1:] - np.median(top[1:]) + top[0]])
 
 
-def reach(of_seeds: float, seeds: int, of_test: float, share: float | np.ndarray) -> np.ndarray:
+def half_width(
+    seed_variance: float, seeds: int, test_variance: float, quantile: float | np.ndarray
+) -> np.ndarray:
     """Return the distance from a mean over `seeds` to the given quantile of its distribution.
 
     A few seeds understate their own spread, and resampling three covers the truth only 75% of the time. So
@@ -130,19 +132,22 @@ def reach(of_seeds: float, seeds: int, of_test: float, share: float | np.ndarray
     from scipy.special import ndtri, stdtrit
 
     return np.asarray(
-        np.sqrt(of_seeds / seeds * stdtrit(seeds - 1, share) ** 2 + of_test * ndtri(share) ** 2)
+        np.sqrt(
+            seed_variance / seeds * stdtrit(seeds - 1, quantile) ** 2 + test_variance * ndtri(quantile) ** 2
+        )
     )
 
 
 def over_seeds(samples: Sequence[Sample]) -> Sample:
-    """Return the sample of the mean over seeds, which covers both the test set's noise and that of training.
+    """Return the sample of the mean over seeds, which covers both the test set's noise and that of
+    training.
     """
     mean, seeds = average(samples), len(samples)
-    if seeds == 1 or not (of_seeds := float(np.var([sample[0] for sample in samples], ddof=1))):
+    if seeds == 1 or not (seed_variance := float(np.var([sample[0] for sample in samples], ddof=1))):
         return mean
     shares = np.arange(0.5, RESAMPLES) / RESAMPLES
     return np.append(
-        mean[0], mean[0] + np.sign(shares - 0.5) * reach(of_seeds, seeds, mean[1:].var(), shares)
+        mean[0], mean[0] + np.sign(shares - 0.5) * half_width(seed_variance, seeds, mean[1:].var(), shares)
     )
 
 

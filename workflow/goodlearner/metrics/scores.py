@@ -16,7 +16,7 @@ from goodlearner.metrics.ter import TER
 Row = list[float]
 
 
-class Statistics(NamedTuple):
+class SentenceStatistics(NamedTuple):
     rows: list[Row]
     signature: str
 
@@ -47,13 +47,15 @@ def sentence_statistics(
     references: Sequence[str],
     language: str | Language,
     more: Sequence[Sequence[str]] = (),
-) -> Statistics:
+) -> SentenceStatistics:
     streams = reference_streams(references, more)
     lines = list(zip(outputs, *streams, strict=True))  # sacrebleu would score a prefix
     if metric == "accuracy":
-        return Statistics([[int(output in right), 1] for output, *right in lines], "exact match")
+        return SentenceStatistics([[int(output in right), 1] for output, *right in lines], "exact match")
     chosen = scorer(metric, language)
-    return Statistics(chosen._extract_corpus_statistics(outputs, streams), str(chosen.get_signature()))
+    return SentenceStatistics(
+        chosen._extract_corpus_statistics(outputs, streams), str(chosen.get_signature())
+    )
 
 
 def score(metric: str, rows: Sequence[Row]) -> float:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from goodlearner.metrics.bootstrap import Sample, average, reach
+from goodlearner.metrics.bootstrap import Sample, average, half_width
 
 RISK, POWER, MOST_SEEDS = 0.05, 0.8, 100
 
@@ -21,12 +21,12 @@ class Standing:
     def mean(self) -> Sample:
         return average(self.differences)
 
-    def reach(self, seeds: int, share: float) -> float:
-        of_seeds = float(np.var([each[0] for each in self.differences], ddof=1))
-        return float(reach(of_seeds, seeds, self.mean[1:].var(), share))
+    def half_width(self, seeds: int, quantile: float) -> float:
+        seed_variance = float(np.var([each[0] for each in self.differences], ddof=1))
+        return float(half_width(seed_variance, seeds, self.mean[1:].var(), quantile))
 
     def margin(self, seeds: int) -> float:
-        return self.reach(seeds, 1 - RISK / 2 / self.rivals)
+        return self.half_width(seeds, 1 - RISK / 2 / self.rivals)
 
     @property
     def interval(self) -> tuple[float, float] | None:
@@ -49,7 +49,9 @@ class Standing:
         """
         counts = range(len(self.differences) + 1, MOST_SEEDS + 1) if self.interval else ()
         distance = abs(self.mean[0] - limit)
-        return next((each for each in counts if self.margin(each) + self.reach(each, POWER) < distance), None)
+        return next(
+            (each for each in counts if self.margin(each) + self.half_width(each, POWER) < distance), None
+        )
 
     @property
     def seeds_needed(self) -> int | None:

@@ -59,39 +59,40 @@ class Anchored(NoPositions):
         values = GAIN * F.embedding(clipped(distances), table) - slopes * distances.abs()[..., None]
         return values.movedim(-1, -3)
 
-    def narrowed(self, hidden: Tensor | None, places: Tensor, keys: int) -> Tensor | None:
+    def narrowed(self, attention_mask: Tensor | None, positions: Tensor, keys: int) -> Tensor | None:
         if "window" in self.without:
-            return hidden
+            return attention_mask
         old = torch.where(
-            places[:, None] - torch.arange(keys, device=places.device) >= WINDOW, -math.inf, 0.0
+            positions[:, None] - torch.arange(keys, device=positions.device) >= WINDOW, -math.inf, 0.0
         )
-        return old if hidden is None else hidden + old
+        return old if attention_mask is None else attention_mask + old
 
-    def biased(self, bias: Tensor | None, places: Tensor, keys: int) -> Tensor:
-        distances = torch.arange(keys, device=places.device) - places[:, None]
+    def biased(self, bias: Tensor | None, positions: Tensor, keys: int) -> Tensor:
+        distances = torch.arange(keys, device=positions.device) - positions[:, None]
         own = self.by_distance(self.to_self, distances.float(), self.slopes)[None]
         if "label" not in self.without:  # it holds for the whole source, so it is equally far from all of it
             own = torch.where(
-                distances + places[:, None] < self.label, GAIN * self.to_label[:, None, None], own
+                distances + positions[:, None] < self.label, GAIN * self.to_label[:, None, None], own
             )
         return own if bias is None else bias + own
 
-    def with_source(self, states: Tensor, places: Tensor, source_lengths: Tensor) -> Tensor:
+    def with_source(self, states: Tensor, positions: Tensor, source_lengths: Tensor) -> Tensor:
         """Add an embedding of how many source tokens are still to be translated."""
         if "remaining" in self.without:
             return states
         ratio, offset = self.line
         return states + GAIN * F.embedding(
-            clipped(source_lengths[:, None] - offset - ratio * (places + 1)), self.remaining
+            clipped(source_lengths[:, None] - offset - ratio * (positions + 1)), self.remaining
         )
 
-    def biased_to_source(self, bias: Tensor, places: Tensor, source_lengths: Tensor) -> Tensor:
-        """Bias each head of cross-attention towards a learned mixture of the diagonal and its mirror image.
+    def biased_to_source(self, bias: Tensor, positions: Tensor, source_lengths: Tensor) -> Tensor:
+        """Bias each head of cross-attention towards a learned mixture of the diagonal and its
+        mirror image.
         """
         if not self.anchors:
             return bias
         (ratio, offset), keys = self.line, torch.arange(bias.size(-1), device=bias.device)
-        done = ratio * places[:, None]
+        done = ratio * positions[:, None]
         distances = {
             "diagonal": keys - (offset + ratio - 1) - done,
             "far_end": source_lengths[:, None, None] - 2 - keys - done,

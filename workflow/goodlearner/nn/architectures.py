@@ -6,11 +6,11 @@ from goodlearner.core.errors import UserError
 from goodlearner.nn.copying import CopyingTransformer
 from goodlearner.nn.regularizers import Regularizer
 from goodlearner.nn.routing.head_subsets import SubsetTransformer
-from goodlearner.nn.routing.modular import Budget, ModularTransformer
-from goodlearner.nn.transformer import Symbols, Transformer
+from goodlearner.nn.routing.modular import BudgetRegularizer, ModularTransformer
+from goodlearner.nn.transformer import Transformer, VocabularySizes
 
 
-def new_network(recipe: Recipe, symbols: Symbols, routing: Routing | None) -> Transformer:
+def new_network(recipe: Recipe, symbols: VocabularySizes, routing: Routing | None) -> Transformer:
     if recipe.copying and routing:
         raise UserError("a modular model cannot have `copying`")
     if isinstance(routing, Controllers):
@@ -22,4 +22,4 @@ def new_network(recipe: Recipe, symbols: Symbols, routing: Routing | None) -> Tr
 
 def own_regularizers(network: Transformer) -> list[Regularizer]:
     """Return the regularisers without which this kind of network cannot be trained."""
-    return [Budget()] if isinstance(network, ModularTransformer) else []
+    return [BudgetRegularizer()] if isinstance(network, ModularTransformer) else []

@@ -1,9 +1,11 @@
-"""Checks that a job's GPU is usable, and sizes batches by its memory."""
+"""What a job may expect of its device: a usable GPU, bf16 instructions, and memory for larger batches."""
 
 import torch
 
 from goodlearner.core.errors import UserError
+from goodlearner.core.processor import BF16_FLAG, processor_description
 
+BF16_CAPABILITY = (8, 0)  # older cards only emulate it
 MEMORY_A_SCALE, LARGEST_SCALE = 10**10, 8  # at worst, the thesis's model fills half of it in a search
 
 
@@ -24,3 +26,17 @@ def batch_scale(device: str) -> int:
     if device != "cuda":
         return 1
     return max(1, min(LARGEST_SCALE, torch.cuda.get_device_properties(0).total_memory // MEMORY_A_SCALE))
+
+
+def has_bf16(device: str) -> bool:
+    """Tell whether the hardware has bf16 instructions.
+
+    Nothing is timed, so a rerun gives the same numbers.
+    """
+    if device == "cuda":
+        return torch.cuda.get_device_capability() >= BF16_CAPABILITY
+    return (
+        device == "cpu"
+        and BF16_FLAG in processor_description().split()
+        and torch.backends.mkldnn.is_available()
+    )

@@ -129,7 +129,7 @@ class OutputLoss(torch.autograd.Function):
         return upstream[0] * for_states, upstream[0] * for_weight, None, None
 
 
-def top_places(values: Tensor, count: int) -> Tensor:
+def top_indices(values: Tensor, count: int) -> Tensor:
     """Return the indices of each row's `count` largest values, searching only the blocks with the largest
     maxima.
     """
@@ -138,9 +138,9 @@ def top_places(values: Tensor, count: int) -> Tensor:
         return values.topk(count).indices
     whole = length - length % BLOCK
     blocks = values[:, :whole].unflatten(1, (-1, BLOCK)).amax(2).topk(count, sorted=False).indices
-    places = (BLOCK * blocks[:, :, None] + torch.arange(BLOCK)).flatten(1)
-    places = torch.cat([places, torch.arange(whole, length).expand(len(values), -1)], dim=1)
-    return places.gather(1, values.gather(1, places).topk(count).indices)
+    indices = (BLOCK * blocks[:, :, None] + torch.arange(BLOCK)).flatten(1)
+    indices = torch.cat([indices, torch.arange(whole, length).expand(len(values), -1)], dim=1)
+    return indices.gather(1, values.gather(1, indices).topk(count).indices)
 
 
 def add_squares(total: Tensor, gradients: Tensor) -> None:

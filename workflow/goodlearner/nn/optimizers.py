@@ -41,7 +41,8 @@ def rate_schedule(recipe: Recipe, length: int | None = None, inherited: int = 0)
 
 
 def scale_and_clip(parameters: Iterable[Tensor], scale: float | Tensor, max_norm: float) -> None:
-    """Multiply the gradients by `scale` and clip their norm, in one pass and without waiting for the device.
+    """Multiply the gradients by `scale` and clip their norm, in one pass and without waiting for
+    the device.
     """
     gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
     if max_norm > 0:

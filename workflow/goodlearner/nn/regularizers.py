@@ -6,7 +6,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from goodlearner.nn.context import Context
+from goodlearner.nn.context import ForwardContext
 
 
 @dataclass
@@ -22,7 +22,7 @@ class Batch:
     rows: Tensor | None = None  # each pair's number in the training set
     update: int | Tensor = 0  # the updates so far, with those of a parent whose schedule goes on
     heads: Tensor | None = None  # [sentence, head], if only these are to be used
-    context: Context | None = None  # of the forward pass, once that has run
+    context: ForwardContext | None = None  # of the forward pass, once that has run
 
 
 class Regularizer(nn.Module):

@@ -7,14 +7,16 @@ import torch
 from torch import Tensor
 
 from goodlearner.core.descriptions.models import Decoding
-from goodlearner.nn.context import Context
-from goodlearner.nn.guides import Guide
-from goodlearner.nn.kernels import top_places
+from goodlearner.nn.context import ForwardContext
+from goodlearner.nn.kernels import top_indices
+from goodlearner.nn.logits_processors import LogitsProcessor
 from goodlearner.nn.transformer import Transformer
 from goodlearner.symbols import END, PAD
 
 
-def next_log_probabilities(models: Sequence[Transformer], contexts: list[Context], last: Tensor) -> Tensor:
+def next_log_probabilities(
+    models: Sequence[Transformer], contexts: list[ForwardContext], last: Tensor
+) -> Tensor:
     """Return the next token's log probabilities [hypothesis, symbol]. An ensemble averages probabilities."""
     each = [
         model.logits(model.decoder(last, context, causal=True), context)[:, 0].float().log_softmax(-1)
@@ -24,12 +26,13 @@ def next_log_probabilities(models: Sequence[Transformer], contexts: list[Context
 
 
 def best_candidates(totals: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
-    """Return the `count` highest scores in [sentence, hypothesis, symbol], with their hypotheses and symbols.
+    """Return the `count` highest scores in [sentence, hypothesis, symbol], with their hypotheses
+    and symbols.
     """
     # They lie among the symbols with the highest maxima, and a maximum is much cheaper than `topk`.
-    symbols = top_places(totals.amax(1), min(count, totals.size(2)))
-    scores, places = totals.gather(2, symbols[:, None].expand(-1, totals.size(1), -1)).flatten(1).topk(count)
-    return scores, places // symbols.size(1), symbols.gather(1, places % symbols.size(1))
+    symbols = top_indices(totals.amax(1), min(count, totals.size(2)))
+    scores, indices = totals.gather(2, symbols[:, None].expand(-1, totals.size(1), -1)).flatten(1).topk(count)
+    return scores, indices // symbols.size(1), symbols.gather(1, indices % symbols.size(1))
 
 
 @torch.inference_mode()
@@ -38,7 +41,7 @@ def beam_search(
     source: Tensor,
     decoding: Decoding,
     heads: Tensor | None = None,
-    guides: Sequence[Guide] = (),
+    processors: Sequence[LogitsProcessor] = (),
 ) -> list[list[int]]:
     """Return the best hypothesis for each sentence, of 1 to `max_length` tokens, without its end token."""
     assert decoding.max_length, "the caller settles the cap"
@@ -55,8 +58,8 @@ def beam_search(
 
     for length in range(decoding.max_length + 1):
         totals = next_log_probabilities(models, contexts, prefixes[:, -1:]).add_(scores.view(-1, 1))
-        for guide in guides:
-            guide(totals, prefixes, sentences.repeat_interleave(scores.size(1)))
+        for processor in processors:
+            processor(totals, prefixes, sentences.repeat_interleave(scores.size(1)))
         totals[:, PAD] = -math.inf
         if length == 0:
             totals[:, END] = -math.inf

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.length_model import LengthModel
 from goodlearner.nn.blocks import Attention, Dropout, KeysValues, Linear, masked
-from goodlearner.nn.context import Context
+from goodlearner.nn.context import ForwardContext
 from goodlearner.nn.kernels import attend
 from goodlearner.nn.loss import training_loss
 from goodlearner.nn.schemes import SCHEMES
@@ -32,33 +32,36 @@ class Layer(nn.Module):
         self.final_layer_norm = nn.LayerNorm(recipe.width)
         self.gates = nn.ModuleDict()  # by block; each gives masks for the block's modules
 
-    def attend_to_self(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
+    def attend_to_self(self, states: Tensor, context: ForwardContext, masks: Tensor | None) -> Tensor:
         keys, values, queries = self.self_attn.keys_values_queries(states)
         queries, keys = context.rotated(queries), context.rotated(keys)
         if not self.training:  # a pass that keeps nothing under a layer's name compiles once for all layers
-            if past := context.past_keys.get(self):
+            if past := context.cache.self_attention.get(self):
                 keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
-            context.past_keys[self] = keys, values
+            context.cache.self_attention[self] = keys, values
         return self.self_attn.output(attend(queries, keys, values, context.bias), states, masks)
 
-    def source_keys(self, context: Context) -> KeysValues:
+    def source_keys(self, context: ForwardContext) -> KeysValues:
         assert context.source is not None
         if self.training:
             return self.encoder_attn.keys_values(context.source)
-        if self not in context.source_keys:
+        if self not in context.cache.cross_attention:
             keys, values = self.encoder_attn.keys_values(context.source)
-            context.source_keys[self] = keys.contiguous(), values.contiguous()  # or each step would copy them
-        return context.source_keys[self]
+            context.cache.cross_attention[self] = (
+                keys.contiguous(),
+                values.contiguous(),
+            )  # or each step would copy them
+        return context.cache.cross_attention[self]
 
-    def attend_to_source(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
+    def attend_to_source(self, states: Tensor, context: ForwardContext, masks: Tensor | None) -> Tensor:
         keys, values = self.source_keys(context)
         read = attend(self.encoder_attn.queries(states, len(keys)), keys, values, context.bias_to_source)
         return self.encoder_attn.output(read, states, masks)
 
-    def feed_forward(self, states: Tensor, context: Context, masks: Tensor | None) -> Tensor:
+    def feed_forward(self, states: Tensor, context: ForwardContext, masks: Tensor | None) -> Tensor:
         return self.fc2(masked(F.relu(self.fc1(states)), masks))  # eq. 6.12
 
-    def forward(self, states: Tensor, context: Context) -> Tensor:
+    def forward(self, states: Tensor, context: ForwardContext) -> Tensor:
         blocks = [("self_attn", self.attend_to_self, self.self_attn_layer_norm)]
         if context.source is not None:
             blocks.append(("encoder_attn", self.attend_to_source, self.encoder_attn_layer_norm))
@@ -70,7 +73,7 @@ class Layer(nn.Module):
         return states
 
 
-def hiding_padding(tokens: Tensor) -> Tensor:
+def padding_mask(tokens: Tensor) -> Tensor:
     return torch.where(tokens == PAD, -math.inf, 0.0)[:, None, None, :]
 
 
@@ -86,32 +89,36 @@ class Stack(nn.Module):
         self.layers = nn.ModuleList(Layer(recipe, reads_source) for _ in range(recipe.layers))
         self.layer_norm = nn.LayerNorm(recipe.width) if recipe.pre_norm else nn.Identity()
 
-    def forward(self, tokens: Tensor, context: Context, causal: bool, depth: int | None = None) -> Tensor:
+    def forward(
+        self, tokens: Tensor, context: ForwardContext, causal: bool, depth: int | None = None
+    ) -> Tensor:
         """Return the states [row, time, width] of right-padded `tokens`, after the first `depth` layers or
         all.
 
         After the first call with a context, further calls give one token at a time.
         """
-        scheme, start, length = self.embed_positions, context.position, tokens.size(1)
-        places = torch.arange(start, start + length, device=tokens.device)
-        states = scheme.embedded(self.scale * self.embed_tokens(tokens), places)
+        scheme, start, length = self.embed_positions, context.cache.length, tokens.size(1)
+        positions = torch.arange(start, start + length, device=tokens.device)
+        states = scheme.embedded(self.scale * self.embed_tokens(tokens), positions)
         if (lengths := context.source_lengths) is not None and context.source_bias is not None:
             states = scheme.with_source(
-                states, places, lengths.repeat_interleave(len(tokens) // len(lengths))
+                states, positions, lengths.repeat_interleave(len(tokens) // len(lengths))
             )
-            context.bias_to_source = scheme.biased_to_source(context.source_bias, places, lengths)
+            context.bias_to_source = scheme.biased_to_source(context.source_bias, positions, lengths)
         states = self.dropout(states.to(context.dtype or states.dtype))
         context.tokens, context.real, context.causal = tokens, tokens != PAD, causal
-        context.rotated = lambda vectors: scheme.rotated(vectors, places)
-        hidden = None if causal else hiding_padding(tokens)
+        context.rotated = lambda vectors: scheme.rotated(vectors, positions)
+        attention_mask = None if causal else padding_mask(tokens)
         if causal and length > 1:
-            hidden = torch.full((length, length), -math.inf, device=tokens.device).triu(1)
+            attention_mask = torch.full((length, length), -math.inf, device=tokens.device).triu(1)
         context.bias = scheme.biased(
-            scheme.narrowed(hidden, places, start + length) if causal else hidden, places, start + length
+            scheme.narrowed(attention_mask, positions, start + length) if causal else attention_mask,
+            positions,
+            start + length,
         )
         for layer in list(self.layers)[:depth]:
             states = layer(states, context)
-        context.position += length
+        context.cache.length += length
         return self.layer_norm(states)
 
     def logits(self, states: Tensor) -> Tensor:
@@ -131,7 +138,7 @@ def shifted(target: Tensor) -> Tensor:
 
 
 @dataclass(frozen=True)
-class Symbols:
+class VocabularySizes:
     """The sizes of a model's vocabularies.
 
     A language model has no source, and a joint vocabulary is `shared`.
@@ -143,7 +150,7 @@ class Symbols:
 
 
 class Transformer(nn.Module):
-    def __init__(self, recipe: Recipe, symbols: Symbols) -> None:
+    def __init__(self, recipe: Recipe, symbols: VocabularySizes) -> None:
         super().__init__()
         embedding = new_embedding(symbols.target, recipe.width)
         if symbols.source:
@@ -162,18 +169,18 @@ class Transformer(nn.Module):
 
     def encode(
         self, source: Tensor | None, heads: Tensor | None = None, dtype: torch.dtype | None = None
-    ) -> Context:
+    ) -> ForwardContext:
         """Run the encoder, and return the context for the decoder.
 
         Both compute in `dtype`, if it is given.
         """
         if source is None:
-            return Context(dtype=dtype)
-        inner = Context(heads=heads, dtype=dtype)
+            return ForwardContext(dtype=dtype)
+        inner = ForwardContext(heads=heads, dtype=dtype)
         encoded = self.encoder(source, inner, causal=False)
-        return Context(
+        return ForwardContext(
             encoded,
-            hiding_padding(source),
+            padding_mask(source),
             heads,
             inner.decisions,
             source_lengths=inner.real.sum(1),
@@ -181,13 +188,13 @@ class Transformer(nn.Module):
             dtype=dtype,
         )
 
-    def states(self, context: Context, target: Tensor) -> Tensor:
+    def states(self, context: ForwardContext, target: Tensor) -> Tensor:
         return self.decoder(shifted(target), context, causal=True)
 
-    def logits(self, states: Tensor, context: Context) -> Tensor:
+    def logits(self, states: Tensor, context: ForwardContext) -> Tensor:
         return self.decoder.logits(states)
 
-    def loss(self, states: Tensor, context: Context, target: Tensor, smoothing: float) -> Tensor:
+    def loss(self, states: Tensor, context: ForwardContext, target: Tensor, smoothing: float) -> Tensor:
         return training_loss(states, self.decoder.embed_tokens.weight, target, smoothing)
 
     def forward(self, source: Tensor | None, target: Tensor) -> Tensor:

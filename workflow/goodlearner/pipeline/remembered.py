@@ -7,13 +7,15 @@ from pathlib import Path
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json
 from goodlearner.core.store.records import Records
-from goodlearner.pipeline.products import products
+from goodlearner.pipeline.configured_target import ConfiguredTarget
 from goodlearner.pipeline.saved import saved_runs
-from goodlearner.pipeline.targets import Product
+from goodlearner.pipeline.targets import configured_targets
 from goodlearner.studies.loading import Config
 
 
-def remembered_products(results: Path, overrides: Json | None, given: Config | None) -> dict[str, Product]:
+def remembered_targets(
+    results: Path, overrides: Json | None, given: Config | None
+) -> dict[str, ConfiguredTarget]:
     """Return each target under the config that last made it, with `overrides` if the scores for that exist
     too.
 
@@ -22,14 +24,14 @@ def remembered_products(results: Path, overrides: Json | None, given: Config | N
     runs = saved_runs(results)
 
     @cache
-    def under(index: int, is_changed: bool) -> dict[str, Product]:
+    def under(index: int, is_changed: bool) -> dict[str, ConfiguredTarget]:
         if not is_changed:
-            return products(runs[index].loaded(results))
+            return configured_targets(runs[index].loaded(results))
         with suppress(UserError):  # the overrides do not fit that config
-            return products(runs[index].loaded(results, overrides)) if overrides else {}
+            return configured_targets(runs[index].loaded(results, overrides)) if overrides else {}
         return {}
 
-    fallback = products(given) if given else under(0, False)
+    fallback = configured_targets(given) if given else under(0, False)
     records, found = Records(next(iter(fallback.values())).config.workspace), {}
     for name in {**fallback, **(under(0, False) if runs else {})}:
         indices = [index for index, run in enumerate(runs) if run.asked_for(name)] + ([0] if runs else [])

@@ -8,23 +8,24 @@ from pathlib import Path
 import yaml
 
 from goodlearner import FORMAT
-from goodlearner.config.reading import from_file, overlaid
 from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.files import Json, atomically, write_json
 from goodlearner.core.locks import holding
-from goodlearner.core.workspace import RECORD, folder_record
+from goodlearner.core.store.migration import runs_in
+from goodlearner.core.workspace import READABLE_CONFIG, RECORD
+from goodlearner.core.yaml_files import overlaid
 from goodlearner.runtime.plugins import Plugin
 from goodlearner.studies.loading import Config, load_config, stated_in_full
 
-READABLE, SAVING = "config.yaml", ".saving"
+SAVING = ".saving"
 
 
 @dataclass(frozen=True)
-class Run:
+class SavedRun:
     config: Json
     files: dict[str, str]  # the checksums of the user's
     revisions: dict[str, int]
-    targets: list[str] | None  # formats 1 and 2 do not say
+    targets: list[str] | None  # None stands for all
     plugins: list[str] = field(default_factory=list)  # by their hashes
 
     def loaded(self, results: Path, overrides: Json | None = None) -> Config:
@@ -43,19 +44,12 @@ class Run:
         return self.targets is None or target in self.targets
 
 
-def saved_runs(results: Path) -> list[Run]:
+def saved_runs(results: Path) -> list[SavedRun]:
     """Return the runs that a results folder remembers, the latest first."""
-    record = folder_record(results)
-    if "config" not in record and (results / READABLE).exists():  # format 1
-        record["config"] = from_file(results / READABLE)
-    if "config" not in record:
-        return []
-    parts: Json = {"files": {}, "revisions": {}, "targets": None} | record
-    latest = Run(**{key: parts[key] for key in parts.keys() - {"format", "earlier"}})
-    return [latest, *(Run(**run) for run in record.get("earlier", []))]
+    return [SavedRun(**run) for run in runs_in(results)]
 
 
-def joined(latest: Run, earlier: list[Run]) -> list[Run]:
+def joined(latest: SavedRun, earlier: list[SavedRun]) -> list[SavedRun]:
     """Add a run to the earlier ones.
 
     Of the runs with one config, only the last to ask for a target keeps it.
@@ -72,10 +66,10 @@ def joined(latest: Run, earlier: list[Run]) -> list[Run]:
     return runs
 
 
-def run_of(config: Config, targets: Iterable[str]) -> Run:
+def run_of(config: Config, targets: Iterable[str]) -> SavedRun:
     values = json.loads(json.dumps(stated_in_full(config.values, config.registry)))  # without YAML's anchors
     plugins = [each.code for each in config.plugins]
-    return Run(values, config.library.checksums, dict(REVISIONS), sorted(targets), plugins)
+    return SavedRun(values, config.library.checksums, dict(REVISIONS), sorted(targets), plugins)
 
 
 def save_config_of_drawing(config: Config, target: str) -> None:
@@ -94,7 +88,7 @@ def save_config(config: Config, targets: Iterable[str] = ()) -> None:
         plugin.store(config.results)
     latest, *earlier = map(vars, joined(run, saved_runs(config.results)))
     write_json(config.results / RECORD, {"format": FORMAT, **latest, "earlier": earlier}, indent=None)
-    with atomically(config.results / READABLE) as partial:
+    with atomically(config.results / READABLE_CONFIG) as partial:
         partial.write_text(yaml.safe_dump(run.config, sort_keys=False))
 
 

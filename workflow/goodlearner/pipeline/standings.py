@@ -16,7 +16,7 @@ Cells = dict[tuple, Estimate]  # by their keys, which end with the seed
 
 
 @dataclass(frozen=True)
-class Setting:
+class SweptSetting:
     name: str
     rows: list[Json]
 
@@ -28,7 +28,7 @@ class Setting:
         }
 
 
-def judged_metric(control: Setting, shown: Sequence[str]) -> str | None:
+def judged_metric(control: SweptSetting, shown: Sequence[str]) -> str | None:
     return next((each for each in (*shown, *JUDGED) if each in JUDGED and control.cells(each)), None)
 
 
@@ -43,7 +43,7 @@ def advice(standing: Standing) -> str:
 
 @dataclass(frozen=True)
 class Standings:
-    settings: list[Setting]  # the control first
+    settings: list[SweptSetting]  # the control first
     metric: str
 
     @cached_property
@@ -74,7 +74,7 @@ class Standings:
 
     def grid(self, look: Presentation) -> Grid:
         means = [f"{average(each.values())[0]:.1f}" for each in self.scores]
-        grid = [["Setting", look.name(self.metric), "Difference", "Interval", "Verdict"]]
+        grid = [["SweptSetting", look.name(self.metric), "Difference", "Interval", "Verdict"]]
         grid.append([self.settings[0].name, means[0], "–", "–", "control"])
         for setting, mean, standing in zip(
             self.settings[1:], means[1:], self.against_the_control, strict=True

@@ -12,8 +12,8 @@ from goodlearner.config.sweeps import cell_of, in_words
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Estimate, Sample
-from goodlearner.pipeline.standings import Setting, Standings, judged_metric
-from goodlearner.pipeline.targets import Product
+from goodlearner.pipeline.configured_target import ConfiguredTarget
+from goodlearner.pipeline.standings import Standings, SweptSetting, judged_metric
 from goodlearner.report.intervals import with_intervals
 from goodlearner.report.presentation import Presentation
 from goodlearner.report.views import Examples, Page, Panels, Sheet, Table, View
@@ -24,16 +24,16 @@ AGAINST = "against"
 
 
 @dataclass(frozen=True)
-class Swept(Product):
+class SweptTarget(ConfiguredTarget):
     @cached_property
-    def members(self) -> list[tuple[Point, Product]]:
+    def members(self) -> list[tuple[Point, ConfiguredTarget]]:
         """Each combination of the sweep with its configured target.
 
         Combinations with equal settings share one.
         """
-        found: list[tuple[Point, Product]] = []
+        found: list[tuple[Point, ConfiguredTarget]] = []
         for point, config in self.config.variants:
-            own = Product(self.target, self.study, config)
+            own = ConfiguredTarget(self.target, self.study, config)
             found.append((point, next((other for _, other in found if other.settings == own.settings), own)))
         return found
 
@@ -41,7 +41,7 @@ class Swept(Product):
     def varied(self) -> tuple[str, ...]:
         """The swept keys that this target depends on."""
 
-        def outcome(member: Product) -> list[Any]:
+        def outcome(member: ConfiguredTarget) -> list[Any]:
             return [[step.folder for step in member.steps_for(member.seeds[0]).values()], member.view]
 
         return tuple(
@@ -52,7 +52,7 @@ class Swept(Product):
             )
         )
 
-    def compared(self, key: str) -> list[tuple[Point, Product, Point, Product]]:
+    def compared(self, key: str) -> list[tuple[Point, ConfiguredTarget, Point, ConfiguredTarget]]:
         """Pair each combination with the one that has the first value of `key` in place of its own."""
         first = self.members[0][0][key]
         return [
@@ -68,7 +68,7 @@ class Swept(Product):
         return {key: point[key] for key in self.varied}
 
     @property
-    def shown_members(self) -> list[tuple[Point, Product]]:
+    def shown_members(self) -> list[tuple[Point, ConfiguredTarget]]:
         """The combinations that have rows of their own, each with its key columns."""
         return [(self.shown_keys(point), own) for point, own in self.members if self.is_shown(point)]
 
@@ -145,7 +145,7 @@ class Swept(Product):
 
     def standings(self) -> Standings | None:
         settings = [
-            Setting(self.name_of(point), own.estimated_rows())
+            SweptSetting(self.name_of(point), own.estimated_rows())
             for point, own in self.members
             if self.is_shown(point)
         ]
@@ -154,7 +154,7 @@ class Swept(Product):
         return standings if standings and standings.scores[0] else None
 
     @property
-    def companions(self) -> list[Product]:
+    def companions(self) -> list[ConfiguredTarget]:
         if not self.varied or isinstance(self.view, Examples | Sheet | Page) or self.target.picture:
             return super().companions
         title = f"paired differences between the swept settings, with 95% intervals ({self.target.title})"
@@ -168,20 +168,22 @@ def difference(one: Estimate, other: Estimate) -> Sample:
     return np.asarray(one.sample() - other.sample())
 
 
-def keyed(product: Product) -> dict[tuple, Json]:
+def keyed(configured: ConfiguredTarget) -> dict[tuple, Json]:
     return {
-        tuple(row.items())[:-1]: row for row in product.estimated_rows() if not isinstance(row["value"], str)
+        tuple(row.items())[:-1]: row
+        for row in configured.estimated_rows()
+        if not isinstance(row["value"], str)
     }
 
 
 @dataclass(frozen=True)
-class Differences(Swept):
+class Differences(SweptTarget):
     """The paired differences of a sweep: each value of a key minus its first, on the same seeds and
     resamples.
     """
 
     @property
-    def companions(self) -> list[Product]:
+    def companions(self) -> list[ConfiguredTarget]:
         return []
 
     @cached_property

@@ -10,8 +10,8 @@ from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.errors import UserError, nearest
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Estimate
-from goodlearner.pipeline.swept import Swept
-from goodlearner.pipeline.targets import Product
+from goodlearner.pipeline.configured_target import ConfiguredTarget
+from goodlearner.pipeline.swept import SweptTarget
 
 PLACE = "place"  # a column that is added to each test, and says where each of its sentences stands
 TestName = tuple[str, str]  # the checkpoint's name, and the test's
@@ -46,21 +46,23 @@ def tests_in(step: Step, summary: Json) -> dict[TestName, Json]:
     }
 
 
-def traced_rows(product: Product, seed: int) -> Iterator[tuple[Json, list[tuple[str, TestName | None, int]]]]:
+def traced_rows(
+    configured: ConfiguredTarget, seed: int
+) -> Iterator[tuple[Json, list[tuple[str, TestName | None, int]]]]:
     """Yield each row of the CSV with the places behind it: a step's folder, and perhaps a test and a line.
 
     A score carries its sentences. For any other value, the places are the steps that its row read.
     """
     reads: list[str] = []
     summaries = {}
-    for key, summary in product.summaries(seed).items():
-        step = product.steps_for(seed)[key]
+    for key, summary in configured.summaries(seed).items():
+        step = configured.steps_for(seed)[key]
         for name, test in tests_in(step, summary).items():
             lines = range(len(test["sentences"]["output"]))
             test["sentences"][PLACE] = [(step.folder, name, line) for line in lines]
         summaries[key] = WatchedSummary(summary, step.folder, reads)
     earlier = 0
-    for keys, values in product.target.rows(product.settings, dict(summaries)):
+    for keys, values in configured.target.rows(configured.settings, dict(summaries)):
         scores = (each.sentences for each in values.values() if isinstance(each, Estimate))
         of_the_row = [place for each in scores if each for place in each.columns.get(PLACE, ())]
         read: list = [(folder, None, 0) for folder in dict.fromkeys(reads[earlier:] or reads)]
@@ -87,9 +89,9 @@ def check_keys(wanted: Mapping[str, str], rows: list[Json]) -> None:
             raise UserError(f"no row has {key}={value}. The values of `{key}` are {values:.300}.")
 
 
-def traces(product: Product, wanted: Mapping[str, str]) -> list[Trace]:
+def traces(configured: ConfiguredTarget, wanted: Mapping[str, str]) -> list[Trace]:
     """Return the steps behind the rows of the product's CSV that have the `wanted` values."""
-    members = product.shown_members if isinstance(product, Swept) else [({}, product)]
+    members = configured.shown_members if isinstance(configured, SweptTarget) else [({}, configured)]
     rows = [
         (point | row, places)
         for point, member in members
@@ -101,7 +103,7 @@ def traces(product: Product, wanted: Mapping[str, str]) -> list[Trace]:
     for row, places in rows:
         if all(is_equal(row[key], value) for key, value in wanted.items()):
             for folder in dict.fromkeys(folder for folder, _, _ in places):
-                found.setdefault(folder, Trace(product.steps[folder])).cells.append(row)
+                found.setdefault(folder, Trace(configured.steps[folder])).cells.append(row)
             for folder, test, line in (each for each in places if each[1]):
                 assert test
                 found[folder].lines[test].add(line)

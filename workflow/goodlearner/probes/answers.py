@@ -10,9 +10,10 @@ import numpy as np
 from goodlearner.core.translator import Output
 from goodlearner.metrics.bootstrap import Sample, resampled
 from goodlearner.metrics.scores import sentence_statistics
-from goodlearner.probes.material import Material, Trial
+from goodlearner.probes.material import Trial
 from goodlearner.probes.systems.measures import size, word_count
 from goodlearner.probes.systems.splitting import joined, pieces_of
+from goodlearner.probes.test_set import TestSet
 
 PLAIN_SENTENCE = range(5, 11)  # words; too many to be padded, and too few to be cut
 FEWEST_PLAIN = 20
@@ -52,7 +53,7 @@ def common_start(texts: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class Answers:
-    material: Material
+    test_set: TestSet
     outputs: Mapping[str, Output]  # by input
     on_scored: Callable[[int], None] = lambda count: None
     statistics: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)  # by output and standard
@@ -63,7 +64,7 @@ class Answers:
     @cached_property
     def formula(self) -> tuple[str, str]:
         """What the system puts before and after most outputs, although the sources have no such thing."""
-        outputs, sources = list(map(self.of, self.material.singles)), self.material.sources
+        outputs, sources = list(map(self.of, self.test_set.singles)), self.test_set.sources
         before = "" if common_start(sources) else common_start(outputs)
         backwards = [[text[::-1] for text in texts] for texts in (sources, outputs)]
         return before, "" if common_start(backwards[0]) else common_start(backwards[1])[::-1]
@@ -75,7 +76,7 @@ class Answers:
     @cached_property
     def plain(self) -> list[Trial]:
         """The sentences that are least likely to be mistreated."""
-        singles = self.material.singles
+        singles = self.test_set.singles
         by_length = sorted(singles, key=lambda trial: (trial.words < PLAIN_SENTENCE[0], trial.words))
         return by_length[: max(FEWEST_PLAIN, sum(trial.words in PLAIN_SENTENCE for trial in singles))]
 
@@ -92,20 +93,20 @@ class Answers:
 
     def alone(self, trial: Trial) -> list[str]:
         """Its sentences as the system translates each alone."""
-        return [self.bare(self.material.singles[line]) for line in trial.lines]
+        return [self.bare(self.test_set.singles[line]) for line in trial.lines]
 
     def one_by_one(self, trial: Trial) -> str:
         before, after = self.formula
-        return before + joined(self.alone(trial), self.material.languages[1]) + after
+        return before + joined(self.alone(trial), self.test_set.languages[1]) + after
 
     def standard(self, trial: Trial) -> str:
         """What an output is scored against."""
-        if (references := self.material.references) is None:
+        if (references := self.test_set.references) is None:
             return self.of(trial) if len(trial.lines) == 1 else self.one_by_one(trial)
-        return joined([references[line] for line in trial.lines], self.material.languages[1])
+        return joined([references[line] for line in trial.lines], self.test_set.languages[1])
 
     def after_splitting(self, trial: Trial, most: int) -> str:
-        source, target = self.material.languages
+        source, target = self.test_set.languages
         pieces = pieces_of(trial.text, most, source)
         return joined([self.outputs[piece.strip()].text for piece in pieces], target, pieces)
 
@@ -113,7 +114,7 @@ class Answers:
         pairs = list(zip(outputs, standards, strict=True))
         new = [pair for pair in dict.fromkeys(pairs) if pair not in self.statistics]
         for start in range(0, len(new), SCORED_AT_ONCE):
-            part, language = new[start : start + SCORED_AT_ONCE], self.material.languages[1]
+            part, language = new[start : start + SCORED_AT_ONCE], self.test_set.languages[1]
             given, expected = zip(*part, strict=True)
             rows = [sentence_statistics(each, given, expected, language).rows for each in ("bleu", "chrf")]
             self.statistics.update(zip(part, np.hstack(rows), strict=True))

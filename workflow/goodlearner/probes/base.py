@@ -9,7 +9,8 @@ from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Sample, interval
 from goodlearner.probes.answers import Answers, Samples
 from goodlearner.probes.examples import of_lengths
-from goodlearner.probes.material import JOINED, Material, Trial
+from goodlearner.probes.material import Trial
+from goodlearner.probes.test_set import JOINED, TestSet
 
 FEWEST_INPUTS = 3  # the resamples of fewer all but agree, which would pass for certainty
 
@@ -96,8 +97,8 @@ class Probe:
     aims: ClassVar[dict[str, Aim]] = AIMS  # by metric; `compare` judges no other
     fewest_sentences: ClassVar[int] = FEWEST_INPUTS * JOINED[-1]  # for a pass
 
-    def __init__(self, material: Material) -> None:
-        self.material = material
+    def __init__(self, test_set: TestSet) -> None:
+        self.test_set = test_set
 
     def inputs(self) -> Iterable[tuple[int | str, Trial]]:
         """Each with its level."""

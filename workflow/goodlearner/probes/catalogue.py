@@ -11,15 +11,15 @@ from goodlearner.probes.kinds.lengths import Fragments, Joined, Length
 from goodlearner.probes.kinds.names import Names
 from goodlearner.probes.kinds.numbers import Numbers
 from goodlearner.probes.kinds.similarity import Similarity
-from goodlearner.probes.kinds.translation import Translation
-from goodlearner.probes.material import Material
-from goodlearner.registry import Entry
+from goodlearner.probes.kinds.translation import TranslationProbe
+from goodlearner.probes.test_set import TestSet
+from goodlearner.registry import Registration
 from goodlearner.runtime.plugins import Plugin, installed_plugins, with_plugins
 
 TRANSLATION = "translation"
 Kinds = dict[str, type[Probe]]
 PROBES: Kinds = {
-    TRANSLATION: Translation,
+    TRANSLATION: TranslationProbe,
     "length": Length,
     "joined": Joined,
     "fragments": Fragments,
@@ -38,7 +38,7 @@ def with_added_probes(files: Iterable[Path]) -> Kinds:
     return beside_ours(with_plugins(our_methods(), plugins).probes)
 
 
-def beside_ours(entries: Mapping[str, Entry]) -> Kinds:
+def beside_ours(entries: Mapping[str, Registration]) -> Kinds:
     added = {name: entry.make() for name, entry in entries.items()}
     for name, kind in added.items():
         if name in PROBES:
@@ -48,5 +48,5 @@ def beside_ours(entries: Mapping[str, Entry]) -> Kinds:
     return PROBES | added
 
 
-def probes_for(names: Iterable[str], material: Material, kinds: Kinds = PROBES) -> dict[str, Probe]:
-    return {name: kind(material) for name, kind in kinds.items() if name in (TRANSLATION, *names)}
+def probes_for(names: Iterable[str], test_set: TestSet, kinds: Kinds = PROBES) -> dict[str, Probe]:
+    return {name: kind(test_set) for name, kind in kinds.items() if name in (TRANSLATION, *names)}

@@ -55,8 +55,8 @@ def of_lengths(trial: Trial, answers: Answers) -> tuple[float, Json]:
     output, expected_words = answers.of(trial), answers.usual_ratio * trial.words
     error = abs(log((word_count(output) + 1) / (expected_words + 1)))
     weight = error if trial.words <= LONGEST_SHOWN else min(error, log(1.5)) / trial.words
-    is_whole = trial.text == answers.material.sources[trial.lines[0]]
-    if len(trial.lines) > 1 or (answers.material.references and is_whole):
+    is_whole = trial.text == answers.test_set.sources[trial.lines[0]]
+    if len(trial.lines) > 1 or (answers.test_set.references and is_whole):
         standard = answers.one_by_one(trial) if len(trial.lines) > 1 else answers.standard(trial)
         expected, got = differences(standard, output)
         return weight, {"input": [(trial.text, False)], "expected": expected, "output": got}

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from goodlearner.core.translator import mishaps
+from goodlearner.core.translator import truncation_notes
 from goodlearner.metrics.bootstrap import Sample
 from goodlearner.probes.answers import Answers, ratio
 from goodlearner.probes.base import FEWEST_INPUTS, Evidence, Finding, under
@@ -19,7 +19,7 @@ MOST_CREDITED = 1.5  # times the expected size; more is padding
 
 
 @dataclass(frozen=True)
-class Sizes:
+class OutputSizes:
     """For each input: the size of its output, and the size that this should have had."""
 
     trials: Sequence[Trial]
@@ -69,7 +69,7 @@ class Sizes:
             sentence = f"Above about {safe[0]:.0f} words it leaves text out: "
             sentence += f"long inputs keep {kept[0]:.0%} of their length."
             cut = [answers.outputs[trial.text]._replace(unread="") for trial in longer]
-            said = " ".join([sentence, *mishaps(cut).values()])
+            said = " ".join([sentence, *truncation_notes(cut).values()])
             yield Finding(said, longer, evidence, safe if evidence is Evidence.CLEAR else None)
 
 
@@ -77,19 +77,21 @@ def sizes_of(texts: Iterable[str]) -> np.ndarray:
     return np.array(list(map(size, texts)), dtype=float)
 
 
-def of_single_sentences(answers: Answers) -> Sizes:
+def of_single_sentences(answers: Answers) -> OutputSizes:
     """Both the system's usual ratio and the reference, or else the source, must lead one to expect more."""
-    material = answers.material
-    sources = sizes_of(material.sources)
-    bound = sizes_of(material.references) if material.references else sources
+    test_set = answers.test_set
+    sources = sizes_of(test_set.sources)
+    bound = sizes_of(test_set.references) if test_set.references else sources
     expected = np.minimum(answers.usual_size_ratio * sources, bound)
-    return Sizes(material.singles, sizes_of(map(answers.bare, material.singles)), expected, tolerance=0.25)
+    return OutputSizes(
+        test_set.singles, sizes_of(map(answers.bare, test_set.singles)), expected, tolerance=0.25
+    )
 
 
-def of_joined_sentences(answers: Answers) -> Sizes:
+def of_joined_sentences(answers: Answers) -> OutputSizes:
     """Against the system's own translations of each sentence alone, which leaves less room for doubt."""
-    trials = [trial for trial in answers.material.runs if len(trial.lines) > 1]
+    trials = [trial for trial in answers.test_set.runs if len(trial.lines) > 1]
     expected = sizes_of(" ".join(answers.alone(trial)) for trial in trials)
-    if answers.material.references:  # dropping its own padding is no loss
+    if answers.test_set.references:  # dropping its own padding is no loss
         expected = np.minimum(expected, sizes_of(map(answers.standard, trials)))
-    return Sizes(trials, sizes_of(map(answers.bare, trials)), expected, tolerance=0.1)
+    return OutputSizes(trials, sizes_of(map(answers.bare, trials)), expected, tolerance=0.1)

@@ -1,69 +1,21 @@
-"""What the probes make their inputs from. It never depends on a system."""
+"""One input that a probe gives a system."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
-from goodlearner.core.descriptions.languages import Language
 from goodlearner.probes.systems.measures import word_count
-from goodlearner.probes.systems.splitting import joined
-
-SENTENCES_A_LEVEL = 50  # for the probes that change a sentence
-JOINED = (1, 2, 4, 8, 16)
-MOST_PASSAGES = 250
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One input."""
+    """An input, with what is needed to judge its translation."""
 
     text: str
-    lines: tuple[int, ...]  # of the test set, that it is made from
+    lines: tuple[int, ...]  # the indices of the test set's sentences that it is made from
     planted: str = ""  # what was put into it, to be found again in the output
     value: Any = None  # what that means, if it may be written in other ways
 
     @cached_property
     def words(self) -> int:
         return word_count(self.text)
-
-
-def spread(items: Sequence[Item], most: int = SENTENCES_A_LEVEL) -> list[Item]:
-    count = min(most, len(items))
-    return [items[at * len(items) // count] for at in range(count)]
-
-
-@dataclass(frozen=True)
-class Material:
-    sources: list[str]
-    references: list[str] | None
-    languages: tuple[Language, Language]
-    seed: int = 1
-    likeness: list[float] | None = None  # of each source to a training corpus
-    glossary: dict[str, tuple[str, ...]] | None = None  # each term's translations
-
-    @cached_property
-    def singles(self) -> list[Trial]:
-        return [Trial(text, (line,)) for line, text in enumerate(self.sources)]
-
-    @cached_property
-    def lower_case_words(self) -> set[str]:
-        return {word for source in self.sources for word in source.split() if word.islower()}
-
-    @cached_property
-    def shorter(self) -> list[Trial]:
-        """To plant something in, so that a fault of length is not taken for another."""
-        middle = sorted(trial.words for trial in self.singles)[len(self.singles) // 2]
-        return spread([trial for trial in self.singles if trial.words <= middle])
-
-    @cached_property
-    def runs(self) -> list[Trial]:
-        """Neighbouring sentences as one input. A large file gives only some of its passages."""
-        passages, runs = spread(range(0, len(self.sources), JOINED[-1]), MOST_PASSAGES), []
-        for count in JOINED:
-            for start in (first + offset for first in passages for offset in range(0, JOINED[-1], count)):
-                if start + count <= len(self.sources):
-                    text = joined(self.sources[start : start + count], self.languages[0])
-                    runs.append(Trial(text, tuple(range(start, start + count))))
-        return runs

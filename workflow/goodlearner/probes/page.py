@@ -8,7 +8,7 @@ from typing import Literal
 from goodlearner import __version__
 from goodlearner.core.files import Json
 from goodlearner.probes.catalogue import Kinds
-from goodlearner.probes.examination import SPLIT
+from goodlearner.probes.runner import SPLIT
 from goodlearner.report.page import Exhibit, write_html
 from goodlearner.report.pivot import pivot
 from goodlearner.report.views import Lines, Table

@@ -10,11 +10,11 @@ from goodlearner.core.workspace import Workspace
 from goodlearner.data.texts import read_text
 from goodlearner.engine.methods.builtin import stored_registry
 from goodlearner.probes.catalogue import beside_ours, probes_for
-from goodlearner.probes.examination import Examination
 from goodlearner.probes.kinds.similarity import highest_cosines
-from goodlearner.probes.material import Material
-from goodlearner.probes.systems.memory import FOLDER, Memory
+from goodlearner.probes.runner import ProbeRunner
+from goodlearner.probes.systems.cache import FOLDER, TranslationCache
 from goodlearner.probes.systems.translators import translator_for
+from goodlearner.probes.test_set import TestSet
 
 
 def run(step: Probing, workspace: Workspace) -> Json:
@@ -27,9 +27,9 @@ def run(step: Probing, workspace: Workspace) -> Json:
         if "similarity" in step.probes
         else None
     )
-    material = Material(sources, references, (standard(source), standard(target)), step.seed, likeness)
+    test_set = TestSet(sources, references, (standard(source), standard(target)), step.seed, likeness)
     # A volatile step is cleared at every run, so its answers are kept with those of `goodlearner probe`.
     kept_in = Path(workspace.results).parent / FOLDER if step.is_volatile else workspace.folder(step)
-    memory = Memory(translator_for(step.name, step.system, workspace), kept_in)
+    memory = TranslationCache(translator_for(step.name, step.system, workspace), kept_in)
     added = {name: stored_registry(Path(workspace.results), code).probes[name] for name, code in step.added}
-    return Examination(memory, material, probes_for(step.probes, material, beside_ours(added))).run()
+    return ProbeRunner(memory, test_set, probes_for(step.probes, test_set, beside_ours(added))).run()

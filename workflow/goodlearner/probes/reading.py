@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from goodlearner.core.descriptions.languages import standard
-from goodlearner.core.descriptions.sources import File, Table, format_of
+from goodlearner.core.descriptions.sources import File, TableSource, format_of
 from goodlearner.core.errors import UserError
 from goodlearner.core.storage import local_file
 from goodlearner.data.read.formats import rows_in
 from goodlearner.data.read.opening import plain_lines
 from goodlearner.probes.kinds.similarity import highest_cosines
-from goodlearner.probes.material import Material
 from goodlearner.probes.systems.measures import word_count
+from goodlearner.probes.test_set import TestSet
 
 MOST_WORDS = 2000  # in a line
 
@@ -34,7 +34,9 @@ def lines_of(path: Path) -> list[str]:
 
 def read_glossary(path: Path, languages: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """A table, read as a corpus is. A term may have several rows."""
-    table = Table(file_at(path), format_of(path.name) or "tsv", None, None, None, 0, None, None, None, ())
+    table = TableSource(
+        file_at(path), format_of(path.name) or "tsv", None, None, None, 0, None, None, None, ()
+    )
     glossary: dict[str, tuple[str, ...]] = {}
     try:
         rows = [row for row in rows_in(table, tuple(languages)) if any(row)]
@@ -50,7 +52,7 @@ def read_glossary(path: Path, languages: Sequence[str]) -> dict[str, tuple[str, 
     return glossary
 
 
-def read_material(
+def read_test_set(
     source: Path,
     reference: Path | None,
     languages: Sequence[str],
@@ -58,7 +60,7 @@ def read_material(
     seed: int = 1,
     training: Path | None = None,
     glossary: Path | None = None,
-) -> Material:
+) -> TestSet:
     sources, references = lines_of(source), lines_of(reference) if reference else None
     if references is not None and len(references) != len(sources):
         raise UserError(f"{source} has {len(sources)} lines, but {reference} has {len(references)}")
@@ -72,7 +74,7 @@ def read_material(
         if references is not None and not references[line]:
             raise UserError(f"{reference}, line {line + 1}: the reference is empty")
     sources = [sources[line] for line in kept]
-    return Material(
+    return TestSet(
         sources,
         references and [references[line] for line in kept],
         (standard(languages[0]), standard(languages[1])),

@@ -11,14 +11,14 @@ from statistics import fmean
 
 import yaml
 
-from goodlearner.config.reading import from_file, overlaid
 from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json, read_json, short_hash, write_json
 from goodlearner.core.workspace import Workspace
-from goodlearner.pipeline.products import named_products, products
-from goodlearner.pipeline.targets import Product
-from goodlearner.publication.statistics import Statistics
+from goodlearner.core.yaml_files import from_file, overlaid
+from goodlearner.pipeline.configured_target import ConfiguredTarget
+from goodlearner.pipeline.targets import configured_targets, named_targets
+from goodlearner.publication.statistics import PublishedStatistics
 from goodlearner.report.views import Examples
 from goodlearner.studies.loading import load_config
 
@@ -27,7 +27,7 @@ INDEX, CLAIMS = "entries.json", "claims.csv"
 
 
 @dataclass
-class Run:
+class PublishedRun:
     targets: list[str]
     seeds: int
     config: Json = field(default_factory=dict)
@@ -51,28 +51,28 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Entry:
+class GalleryEntry:
     """A table or a figure of the gallery, whose target reads the published statistics."""
 
     name: str
-    run: Run
-    product: Product
+    run: PublishedRun
+    configured: ConfiguredTarget
 
     @property
     def has_scores(self) -> bool:
         """Whether it has scores, and so statistics. A table of examples has none."""
-        return not isinstance(self.product.view, Examples)
+        return not isinstance(self.configured.view, Examples)
 
     @property
     def steps_hash(self) -> str:
         """A hash that changes with any setting, seed or revision behind the entry."""
-        return short_hash(sorted(self.product.steps))
+        return short_hash(sorted(self.configured.steps))
 
-    def reading(self, workspace: Workspace, seeds: list[int]) -> Product:
+    def reading(self, workspace: Workspace, seeds: list[int]) -> ConfiguredTarget:
         """Return its target for some of its seeds, with the summaries of another workspace."""
-        config = self.product.config
+        config = self.configured.config
         general = config.general.model_copy(update={"seeds": seeds})
-        return replace(self.product, config=replace(config, general=general, summaries_from=workspace))
+        return replace(self.configured, config=replace(config, general=general, summaries_from=workspace))
 
 
 @dataclass
@@ -91,27 +91,27 @@ class Gallery:
     def __init__(self, docs: Path) -> None:
         self.docs, self.folder = docs, docs / "gallery"
         published = yaml.safe_load((docs / "published.yaml").read_bytes())
-        self.runs = [Run(**run) for run in published["runs"]]
+        self.runs = [PublishedRun(**run) for run in published["runs"]]
         self.benchmarks = {name: Benchmark(**each) for name, each in published["benchmarks"].items()}
         self.second_corpus_decides: list[str] = published.get("second_corpus_decides", [])
-        self.statistics = Statistics(str(docs / "statistics"))
+        self.statistics = PublishedStatistics(str(docs / "statistics"))
         # What made each entry and benchmark that is published, and the names of its files.
         self.index: Json = read_json(self.folder / INDEX) if (self.folder / INDEX).exists() else {}
         self.quoted: dict[str, list[Json]] = {}  # a page takes many numbers from one file
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, GalleryEntry]:
         """Every entry that the runs ask for, whether or not it is published yet, in the thesis's order."""
-        found: dict[str, Entry] = {}
+        found: dict[str, GalleryEntry] = {}
         for run in self.runs:
             stated = from_file(self.docs.parent / run.file) if run.file else {}
             config = load_config(overlaid(stated, run.config | {"seeds": run.seed_list}))
-            everything = products(replace(config, summaries_from=self.statistics))
-            for product in named_products(everything, run.targets):
-                name = f"{run.prefix}-{product.target.name}" if run.prefix else product.target.name
-                found.setdefault(name, Entry(name, run, product))
+            everything = configured_targets(replace(config, summaries_from=self.statistics))
+            for configured in named_targets(everything, run.targets):
+                name = f"{run.prefix}-{configured.target.name}" if run.prefix else configured.target.name
+                found.setdefault(name, GalleryEntry(name, run, configured))
         ordered = sorted(
-            found.values(), key=lambda each: (each.product.target.reading_order, each.run.prefix)
+            found.values(), key=lambda each: (each.configured.target.reading_order, each.run.prefix)
         )
         return {each.name: each for each in ordered}
 

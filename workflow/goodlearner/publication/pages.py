@@ -48,10 +48,10 @@ class Quotations:
 
     def thesis_table(self, name: str) -> str:
         """Return the thesis's own table for an entry, under a caption with its scale, or nothing."""
-        product = self.gallery.entries[name].product
-        if not (theirs := published(product.target.name)):
+        configured = self.gallery.entries[name].configured
+        if not (theirs := published(configured.target.name)):
             return ""
-        view = product.target.view_for(thesis_settings(product.study))
+        view = configured.target.view_for(thesis_settings(configured.study))
         if not isinstance(view, Table):
             return ""
         return markdown(

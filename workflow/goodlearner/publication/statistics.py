@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from goodlearner.core.descriptions.corpora import Cleaned, Ids, Vocabulary, edits_strings
-from goodlearner.core.descriptions.data import Census, Substituted
+from goodlearner.core.descriptions.data import CorpusStatistics, Substituted
 from goodlearner.core.descriptions.models import Evaluation, Fisher, Model
 from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.errors import UserError
@@ -19,7 +19,7 @@ from goodlearner.publication.packing import pack, unpack
 
 ENDING, OUTPUTS_ENDING = ".npz.xz", ".outputs.json.xz"
 # Of any other kind of step only the warnings are published, since its summary may hold a corpus's text.
-KINDS_WITHOUT_TEXT = (Model, Evaluation, Fisher, Census, Cleaned, Vocabulary, Ids, Substituted)
+KINDS_WITHOUT_TEXT = (Model, Evaluation, Fisher, CorpusStatistics, Cleaned, Vocabulary, Ids, Substituted)
 PRIVATE_KEYS = {"settings", "files", "data", "examples"}  # they hold paths or sentences
 TEXT_COLUMNS = {"source", "target", "output", MORE_REFERENCES}
 PROBABILITY_DECIMALS = 4
@@ -64,7 +64,7 @@ def wrong_outputs(evaluation: Json) -> Json:
 
 
 @dataclass(frozen=True)
-class Statistics(Workspace):
+class PublishedStatistics(Workspace):
     """The summaries in the files of the folder `results`. Each file has the steps that one seed added."""
 
     @cached_property
@@ -123,7 +123,7 @@ def outputs_beside(path: Path) -> Path:
 
 
 @dataclass(frozen=True)
-class Remembering(Workspace):
+class CachingWorkspace(Workspace):
     """A results folder whose summaries are read once, so that they keep the columns that a study derives."""
 
     read: dict[str, Json] = field(default_factory=dict)

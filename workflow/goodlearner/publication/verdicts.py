@@ -12,8 +12,8 @@ from goodlearner.studies.second_opinion import PREFIX
 
 def opinions(gallery: Gallery, claim: Claim) -> list[Opinion]:
     """Return the opinions on a claim. Those from the corpus that was chosen to decide it come first."""
-    everything = {name: entry.product for name, entry in gallery.entries.items()}
-    published = {name: product for name, product in everything.items() if gallery.is_current(name)}
+    everything = {name: entry.configured for name, entry in gallery.entries.items()}
+    published = {name: configured for name, configured in everything.items() if gallery.is_current(name)}
     if not everything.keys() >= set(claim.targets):
         return []
     first, second = opinions_on(claim, everything, published), list(second_opinions_on(claim, published))
@@ -32,7 +32,7 @@ def verdict_rows(gallery: Gallery, claims: Collection[Claim] = CLAIMS) -> list[J
         each.row
         | {
             "targets": " ".join(each.targets),
-            "seeds": min(len(product.seeds) for product in each.products),
+            "seeds": min(len(configured.seeds) for configured in each.configured_targets),
             "conditions": "; ".join(map(str, each.ruling.conditions)),
         }
         for claim in claims

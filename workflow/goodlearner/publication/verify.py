@@ -10,9 +10,9 @@ from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json
 from goodlearner.core.locations import ROOT
 from goodlearner.pipeline.drawing.render import write_tables
-from goodlearner.pipeline.products import named_products
+from goodlearner.pipeline.targets import named_targets
 from goodlearner.publication.gallery import CLAIMS as CLAIMS_FILE
-from goodlearner.publication.gallery import Entry, Gallery
+from goodlearner.publication.gallery import Gallery, GalleryEntry
 from goodlearner.publication.pages import pages
 from goodlearner.publication.verdicts import rests_on, verdict_rows
 from goodlearner.report.pivot import pivot
@@ -61,10 +61,10 @@ def line_differences(published: str, computed: str) -> Iterator[str]:
             return
 
 
-def table_differences(entry: Entry, view: Table, rows: list[Json], path: Path) -> Iterator[str]:
+def table_differences(entry: GalleryEntry, view: Table, rows: list[Json], path: Path) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as scratch:
-        stem, product = Path(scratch, "table"), entry.product
-        write_tables(product, pivot(rows, view, product.presentation), stem, product.caption, [])
+        stem, configured = Path(scratch, "table"), entry.configured
+        write_tables(configured, pivot(rows, view, configured.presentation), stem, configured.caption, [])
         tables = [file.read_text(encoding="utf-8") for file in (path, stem.with_suffix(".md"))]
     # The first paragraph is the caption, and those after the table are notes.
     return line_differences(
@@ -84,7 +84,7 @@ class Verification:
         if len(found) > MOST_LINES:
             print(f"{path}: and {len(found) - MOST_LINES} more")
 
-    def check_entry(self, entry: Entry) -> int:
+    def check_entry(self, entry: GalleryEntry) -> int:
         """Return the number of values that were compared."""
         gallery, files = self.gallery, self.gallery.index[entry.name]
         path = gallery.folder / files["csv"]
@@ -93,10 +93,10 @@ class Verification:
             return 0
         if not entry.has_scores:
             return 0
-        rows = entry.product.rows()
+        rows = entry.configured.rows()
         keys = [key for key in rows[0] if key != "value"]
-        self.report(path, row_differences(gallery.rows(files["csv"]), entry.product.csv_rows(rows), keys))
-        if isinstance(view := entry.product.view, Table):
+        self.report(path, row_differences(gallery.rows(files["csv"]), entry.configured.csv_rows(rows), keys))
+        if isinstance(view := entry.configured.view, Table):
             path = gallery.folder / files["shown"]
             self.report(path, table_differences(entry, view, rows, path))
         return len(rows)
@@ -118,15 +118,17 @@ class Verification:
             self.report(path, line_differences(path.read_text(encoding="utf-8"), text))
 
 
-def chosen_entries(gallery: Gallery, names: Sequence[str]) -> list[Entry]:
+def chosen_entries(gallery: Gallery, names: Sequence[str]) -> list[GalleryEntry]:
     """Return the published entries that `names` ask for: by their own names, their targets' or a group's."""
-    everything = {entry.product.target.name: entry.product for entry in gallery.entries.values()}
-    asked = named_products(
+    everything = {entry.configured.target.name: entry.configured for entry in gallery.entries.values()}
+    asked = named_targets(
         everything, [name for name in names if name not in gallery.entries or name in everything]
     )
-    targets = {product.target.name for product in asked}
+    targets = {configured.target.name for configured in asked}
     wanted = [
-        each for each in gallery.entries.values() if each.name in names or each.product.target.name in targets
+        each
+        for each in gallery.entries.values()
+        if each.name in names or each.configured.target.name in targets
     ]
     if not (published := [entry for entry in wanted if entry.name in gallery.index]):
         raise UserError(f"the gallery has no results of {', '.join(names)}")

@@ -17,7 +17,8 @@ SIGNIFICANCE = 0.05  # under every seed
 
 
 def summarised(rows: list[Json], ends: Sequence[list[Json]] = ()) -> str:
-    """Return a cell: the mean with its interval's `ends` or its standard deviation, or the first seed's text.
+    """Return a cell: the mean with its interval's `ends` or its standard deviation, or the first
+    seed's text.
     """
     values = [row["value"] for row in rows]
     if not values or isinstance(values[0], str):
@@ -74,7 +75,7 @@ def pivot(rows: list[Json], view: Table | Examples, look: Presentation = PLAIN) 
             view,
             look,
         )
-        for end in (LOW, HIGH) * view.shows_intervals
+        for end in ((LOW, HIGH) if view.shows_intervals else ())
     ]
     rows = [row for row in rows if not row["metric"].endswith((LOW, HIGH))]
     cells = placed([row for row in rows if view.metrics is None or row["metric"] in view.metrics], view, look)

@@ -12,7 +12,7 @@ OLDEST_CAPABILITY = {"fairseq-cuda": 7.0, "comet-cuda": 7.0, "torch-cuda": 5.0, 
 
 
 @dataclass(frozen=True)
-class Card:
+class Gpu:
     index: str
     uuid: str
     name: str
@@ -40,9 +40,9 @@ def queried(names: str) -> list[str]:
     return [line.strip() for line in answer.stdout.splitlines()]
 
 
-def visible_cards() -> list[Card]:
-    rows = (line.split(", ") for line in queried(",".join(each.name for each in fields(Card))))
-    cards = [Card(*row) for row in rows if len(row) == len(fields(Card)) and "N/A" not in row[3]]
+def visible_cards() -> list[Gpu]:
+    rows = (line.split(", ") for line in queried(",".join(each.name for each in fields(Gpu))))
+    cards = [Gpu(*row) for row in rows if len(row) == len(fields(Gpu)) and "N/A" not in row[3]]
     if "CUDA_VISIBLE_DEVICES" not in os.environ:
         return cards
     return [card for card in cards if any(map(card.is_called, os.environ["CUDA_VISIBLE_DEVICES"].split(",")))]

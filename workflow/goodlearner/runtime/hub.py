@@ -5,7 +5,7 @@ from pathlib import Path
 from goodlearner.core.descriptions.data import Entities
 from goodlearner.core.descriptions.models import Comet
 from goodlearner.core.descriptions.steps import Step
-from goodlearner.core.descriptions.systems import Hosting
+from goodlearner.core.descriptions.systems import HuggingFaceInference
 from goodlearner.core.files import short_hash
 from goodlearner.core.locations import cache
 
@@ -15,7 +15,7 @@ def fetched_mark(step: Step) -> Path | None:
     match step:
         case Entities(tagger=str() as name):
             return cache("hub") / short_hash(name)
-        case Hosting(model=model):
+        case HuggingFaceInference(model=model):
             return cache("hub") / short_hash(model.name)
         case Comet(scorers=scorers):
             return cache("hub") / short_hash([str(getattr(model, "identity", model)) for _, model in scorers])

@@ -16,7 +16,8 @@ Rows = Iterable[tuple[Json, Json]]  # key columns, and a value for each metric
 
 
 def training_seconds(model: Json) -> float:
-    """Return a model's training time: processor time, which other jobs hardly change, or on a GPU wall time.
+    """Return a model's training time: processor time, which other jobs hardly change, or on a GPU
+    wall time.
     """
     is_on_cpu = model.get("device") != "cuda" and "processor_seconds" in model
     return float(model["processor_seconds" if is_on_cpu else "seconds"])

@@ -6,26 +6,26 @@ from typing import get_args
 
 from pydantic import PositiveFloat, PositiveInt
 
-from goodlearner.config.section import Grid, Letters, Section, lasting
+from goodlearner.config.section import Grid, Letters, Section, with_updates
 from goodlearner.core.descriptions.corpora import Encoded
-from goodlearner.core.descriptions.data import Bin, Text
+from goodlearner.core.descriptions.data import Bin, DatasetView
 from goodlearner.core.descriptions.models import (
     UNSTABLE,
-    Consolidation,
+    EwcSpec,
     Fisher,
+    InitFrom,
     Normalization,
-    Parent,
     Penalty,
     Recipe,
 )
-from goodlearner.core.descriptions.steps import Step, built_once
+from goodlearner.core.descriptions.steps import Step, cached_by_identity
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Lines
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 from goodlearner.studies.string_tasks import (
-    Sizes,
+    SplitSizes,
     Task,
     exact_matches,
     model_of,
@@ -39,7 +39,7 @@ OLD, NEW = "ab", "cd"
 class Settings(Section):
     lambdas: dict[Task, Grid[PositiveFloat] | None]  # none leaves a task out
     max_length: Letters
-    sizes: Sizes
+    sizes: SplitSizes
     recipe: Recipe
     fine_tuning_updates: PositiveInt | None = None
 
@@ -48,7 +48,7 @@ class Settings(Section):
         return {task: grid for task, grid in self.lambdas.items() if grid}
 
 
-@built_once
+@cached_by_identity
 def corpora(settings: Settings, task: str) -> dict[str, Encoded]:
     lengths = Bin(0, settings.max_length)
     return under_one_vocabulary(
@@ -77,8 +77,8 @@ def largest_values(settings: Settings, summaries: Summaries) -> Rows:
                 yield {"task": task, "normalization": normalization, "rank": rank}, {"fisher": value / scale}
 
 
-def test_sets(settings: Settings, task: str) -> dict[str, Text]:
-    return {letters: Text.of(ids, "test") for letters, ids in corpora(settings, task).items()}
+def test_sets(settings: Settings, task: str) -> dict[str, DatasetView]:
+    return {letters: DatasetView.of(ids, "test") for letters, ids in corpora(settings, task).items()}
 
 
 def before_fine_tuning(settings: Settings, seed: int) -> Steps:
@@ -112,12 +112,12 @@ def fine_tuned(settings: Settings, seed: int) -> Steps:
     share.
     """
     steps: dict[object, Step] = {}
-    recipe = lasting(settings.recipe, settings.fine_tuning_updates)
+    recipe = with_updates(settings.recipe, settings.fine_tuning_updates)
     for variant in variants(settings):
         task, normalization, penalty, strength = variant
         estimate, new = fisher(settings, task, seed), corpora(settings, task)[NEW]
-        ewc = Consolidation(estimate, strength, normalization, penalty) if strength else None
-        model = model_of([new], recipe, seed, Parent(estimate.model, continues=True, consolidation=ewc))
+        ewc = EwcSpec(estimate, strength, normalization, penalty) if strength else None
+        model = model_of([new], recipe, seed, InitFrom(estimate.model, continues=True, ewc=ewc))
         model = replace(model, valid=estimate.model.valid + model.valid)
         steps[variant, "model"] = model
         steps[variant] = exact_matches(model, test_sets(settings, task), settings.max_length, "last")

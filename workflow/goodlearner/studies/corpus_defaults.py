@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from goodlearner.config.reading import nested, overlaid, value_at
 from goodlearner.core.files import Json
+from goodlearner.core.yaml_files import nested, overlaid, value_at
 from goodlearner.studies.length import NAMED_BINS
 
 FOR_OTHER_CORPORA = "for_other_corpora"  # a preset's key; it has the changes for each section, by its path
@@ -25,7 +25,8 @@ def has_other_text(path: str, preset: Json, overrides: Json) -> bool:
 
 
 def as_text(subwords: Any) -> Any:
-    """Turn the values of `subwords` into text, as the command line gives them, so that they can be compared.
+    """Turn the values of `subwords` into text, as the command line gives them, so that they can be
+    compared.
     """
     return (
         {key: str(each).lower() for key, each in subwords.items()} if isinstance(subwords, dict) else subwords

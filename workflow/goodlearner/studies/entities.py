@@ -12,12 +12,12 @@ from goodlearner.config.section import Bounds, Language, Section, Share
 from goodlearner.core.descriptions.corpora import Corpus, Encoded, Subwords, Vocabulary
 from goodlearner.core.descriptions.data import (
     SIDES,
-    Census,
-    Control,
+    CorpusStatistics,
+    DatasetView,
     Entities,
+    RandomControl,
     ShortWords,
     Substituted,
-    Text,
     WithoutEntities,
 )
 from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, Recipe
@@ -85,9 +85,9 @@ def substituted(settings: Settings) -> Substituted:
     )
 
 
-def thresholded(settings: Settings) -> dict[tuple[str, int | str], Text]:
-    whole = Text.of(training_ids(settings), "train")
-    texts: dict[tuple[str, int | str], Text] = {}
+def thresholded(settings: Settings) -> dict[tuple[str, int | str], DatasetView]:
+    whole = DatasetView.of(training_ids(settings), "train")
+    texts: dict[tuple[str, int | str], DatasetView] = {}
     for side, threshold in product(SIDES, [*settings.thresholds, None]):
         texts[side, threshold or BASELINE] = whole.only(ShortWords(side, threshold)) if threshold else whole
     return texts
@@ -97,10 +97,10 @@ def control_of(threshold: int | str) -> str:
     return f"{threshold}_control"
 
 
-def controls(settings: Settings, seed: int) -> dict[tuple[str, int | str], Text]:
+def controls(settings: Settings, seed: int) -> dict[tuple[str, int | str], DatasetView]:
     """Return the control for each threshold: as many random pairs as the threshold keeps."""
     return {
-        (side, control_of(threshold)): text.only(Control(text.keep, None, seed))
+        (side, control_of(threshold)): text.only(RandomControl(text.keep, None, seed))
         for (side, threshold), text in thresholded(settings).items()
         if settings.controls and isinstance(text.keep, ShortWords)
     }
@@ -112,14 +112,14 @@ def named(settings: Settings, seed: int) -> Steps:
 
 def counted(settings: Settings, seed: int) -> Steps:
     texts = {text.slug: text for text in thresholded(settings).values()}
-    return {"census": Census(tuple(texts.items()), setting="entities.thresholds")}
+    return {"census": CorpusStatistics(tuple(texts.items()), setting="entities.thresholds")}
 
 
-def general_test(settings: Settings) -> Text:
-    return Text.of(training_ids(settings), settings.split, GENERAL_SENTENCES)
+def general_test(settings: Settings) -> DatasetView:
+    return DatasetView.of(training_ids(settings), settings.split, GENERAL_SENTENCES)
 
 
-def recipe_for(text: Text, settings: Settings) -> Recipe:
+def recipe_for(text: DatasetView, settings: Settings) -> Recipe:
     """Return the recipe for a training set.
 
     Made-up names obey its threshold, as the corpus's own words do.
@@ -136,8 +136,8 @@ def recipe_for(text: Text, settings: Settings) -> Recipe:
 
 def trained(settings: Settings, seed: int) -> Steps:
     ids = training_ids(settings)
-    valid = Text.of(ids, "valid", settings.valid_size)
-    tests = (("test", Text.of(Encoded.of(substituted(settings), *ids.vocabularies), "test")),)
+    valid = DatasetView.of(ids, "valid", settings.valid_size)
+    tests = (("test", DatasetView.of(Encoded.of(substituted(settings), *ids.vocabularies), "test")),)
     evaluations: dict[Any, Evaluation] = {
         key: Evaluation(
             Model((text,), (valid,), recipe_for(text, settings), seed), tests, settings.decoding, ("bleu",)

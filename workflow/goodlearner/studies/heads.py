@@ -9,7 +9,7 @@ from pydantic import PositiveInt, model_validator
 from goodlearner.config.corpora import Parallel
 from goodlearner.config.section import Bounds, Grid, Section, Seeds
 from goodlearner.core.descriptions.corpora import Encoded, Subwords
-from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.data import DatasetView
 from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, Recipe
 from goodlearner.core.descriptions.routing import HeadSubsets, Stacks
 from goodlearner.core.descriptions.steps import Step
@@ -50,9 +50,12 @@ def evaluation(
 ) -> Evaluation:
     ids = Encoded.alone(settings.corpus, settings.subwords)
     model = Model(
-        (Text.of(ids, "train"),), (Text.of(ids, "valid", settings.valid_size),), settings.recipe, seed
+        (DatasetView.of(ids, "train"),),
+        (DatasetView.of(ids, "valid", settings.valid_size),),
+        settings.recipe,
+        seed,
     )
-    tests = tuple((split, Text.of(ids, split, settings.test_size)) for split in SPLITS)
+    tests = tuple((split, DatasetView.of(ids, split, settings.test_size)) for split in SPLITS)
     return Evaluation(replace(model, routing=routing), tests, settings.decoding, ("bleu",), subset=subset)
 
 

@@ -1,7 +1,7 @@
 """Section 4.1.1: translation models overfit to the lengths that they were trained on."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -9,53 +9,33 @@ import numpy as np
 from pydantic import ModelWrapValidatorHandler, PositiveInt, PrivateAttr, model_validator
 
 from goodlearner.config.corpora import NamedFile, Parallel
-from goodlearner.config.section import MOST_VALUES, Bounds, Few, Section, bins_up_to, lasting
+from goodlearner.config.section import Bounds, Few, Section, bins_up_to, with_updates
 from goodlearner.core.descriptions.corpora import Encoded, Subwords
-from goodlearner.core.descriptions.data import SIDES, Bin, Census, Concatenated, InBins, Overview, Side, Text
+from goodlearner.core.descriptions.data import (
+    SIDES,
+    Bin,
+    Concatenated,
+    CorpusStatistics,
+    CorpusSurvey,
+    DatasetView,
+    InBins,
+    Side,
+)
 from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, OutsideEvaluation, Recipe
 from goodlearner.core.files import Json
-from goodlearner.data.select.length_bins import USUAL_BINS, equal_bins, round_bins
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.style import REFERENCE_SYSTEMS
 from goodlearner.report.views import Boxes, Examples, Lines, Table
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
+from goodlearner.studies.bin_choice import BinChoice
 
 FULL, JOINED = "full", "concat"
 CENSUS = ("census",)  # no string, so that it cannot be a system's name
 QUANTILES = {"minimum": 0.0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "maximum": 1.0}
 EXAMPLES = 3
 INTERVALS = ("bleu", "chrf", "length_ratio")
-AUTO = "auto"
 NAMED_BINS = ("train_bins", "sparse_bins", "concatenation_bin", "gap_bins", "example_bins", "end_bin")
-
-
-@dataclass(frozen=True)
-class BinChoice:
-    """A request for bins that follow from the corpus: round ones, or a number of `quantiles`."""
-
-    quantiles: int | None = None
-
-    @classmethod
-    def of(cls, bins: Any) -> "BinChoice | None":
-        """Read the config's `bins`. A list of bounds leaves no choice."""
-        if not isinstance(bins, dict | str):
-            return None
-        if bins == AUTO:
-            return cls()
-        count = str(bins.get("quantiles")) if isinstance(bins, dict) and len(bins) == 1 else ""
-        if not (count.isdecimal() and 0 < int(count) <= MOST_VALUES):
-            raise ValueError(
-                f"`bins` needs a list, `auto`, or `{{quantiles: N}}` with N from 1 to {MOST_VALUES}"
-            )
-        return cls(int(count))
-
-    @property
-    def placeholders(self) -> list[int]:
-        return [10 * number for number in range(1, (self.quantiles or USUAL_BINS) + 1)]
-
-    def bounds(self, surveys: list[Json]) -> list[int]:
-        return equal_bins(surveys[0], self.quantiles) if self.quantiles else round_bins(surveys)
 
 
 class Settings(Section):
@@ -80,7 +60,8 @@ class Settings(Section):
     @model_validator(mode="wrap")
     @classmethod
     def with_placeholders(cls, given: Any, check: ModelWrapValidatorHandler["Settings"]) -> "Settings":
-        """Fill in made-up bounds until the corpus has been surveyed, so that a run can be planned and priced.
+        """Fill in made-up bounds until the corpus has been surveyed, so that a run can be planned
+        and priced.
         """
         if not (isinstance(given, dict) and (choice := BinChoice.of(given.get("bins")))):
             return check(given)
@@ -94,8 +75,8 @@ class Settings(Section):
         return self._bin_choice
 
     @property
-    def survey(self) -> Overview:
-        return Overview(Encoded.alone(self.corpus, self.subwords))
+    def survey(self) -> CorpusSurvey:
+        return CorpusSurvey(Encoded.alone(self.corpus, self.subwords))
 
     @model_validator(mode="after")
     def names_fit(self) -> "Settings":
@@ -131,24 +112,24 @@ class Settings(Section):
         default = [self.trained[1 if len(self.trained) > 3 else 0], self.trained[-1]]
         return self.named(sorted(self.gap_bins)) if self.gap_bins else default
 
-    def text(self, split: str, side: Side = "target", *bins: Bin) -> Text:
-        whole = Text.of(Encoded.alone(self.corpus, self.subwords), split)
+    def text(self, split: str, side: Side = "target", *bins: Bin) -> DatasetView:
+        whole = DatasetView.of(Encoded.alone(self.corpus, self.subwords), split)
         return whole.only(InBins(side, bins)) if bins else whole
 
 
-def census(settings: Settings, side: Side, trained: Iterable[Bin]) -> Census:
+def census(settings: Settings, side: Side, trained: Iterable[Bin]) -> CorpusStatistics:
     texts = {f"train {bin.name}": settings.text("train", side, bin) for bin in trained}
     texts |= {f"test {bin.name}": settings.text("test", side, bin) for bin in settings.tested}
-    return Census(tuple(texts.items()), setting="length.bins")
+    return CorpusStatistics(tuple(texts.items()), setting="length.bins")
 
 
-def evaluation(settings: Settings, train: Text, seed: int) -> Evaluation:
+def evaluation(settings: Settings, train: DatasetView, seed: int) -> Evaluation:
     """Describe a model of `train` and its test.
 
     Every model validates on all lengths, and translates all of them.
     """
     is_full = train == settings.text("train")
-    recipe = lasting(settings.recipe, settings.full_updates) if is_full else settings.recipe
+    recipe = with_updates(settings.recipe, settings.full_updates) if is_full else settings.recipe
     model = Model((train,), (replace(settings.text("valid"), limit=settings.valid_size),), recipe, seed)
     return Evaluation(model, (("test", settings.text("test")),), settings.decoding)
 
@@ -175,11 +156,11 @@ def concatenation_bins(settings: Settings) -> tuple[Bin, list[Bin]]:
 def concatenated(settings: Settings, seed: int) -> Steps:
     long, short = concatenation_bins(settings)
     joined = {
-        JOINED + bin.name: Text.of(Concatenated(settings.text("train", "target", bin), long), "train")
+        JOINED + bin.name: DatasetView.of(Concatenated(settings.text("train", "target", bin), long), "train")
         for bin in short
     }
     steps = one_a_bin(settings, "target", [*short, long], seed)
-    steps[CENSUS, "joined"] = Census(tuple(joined.items()), setting="length.concatenation_bin")
+    steps[CENSUS, "joined"] = CorpusStatistics(tuple(joined.items()), setting="length.concatenation_bin")
     for name, text in joined.items():
         steps[name] = evaluation(settings, text, seed)
         steps[name, "model"] = steps[name].model

@@ -19,18 +19,18 @@ from goodlearner.config.completion import (
     present_default,
     released_default,
 )
-from goodlearner.config.corpora import Library
+from goodlearner.config.corpora import CorpusLibrary
 from goodlearner.config.general import General, preset
 from goodlearner.config.messages import explain, truths_taken_as_numbers
-from goodlearner.config.reading import nested, overlaid
 from goodlearner.config.section import Section
 from goodlearner.config.sweeps import points_of
-from goodlearner.core.descriptions.data import Overview
+from goodlearner.core.descriptions.data import CorpusSurvey
 from goodlearner.core.descriptions.steps import as_made_under
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json
 from goodlearner.core.store.records import Records
 from goodlearner.core.workspace import Workspace
+from goodlearner.core.yaml_files import nested, overlaid
 from goodlearner.registry import Registry
 from goodlearner.runtime.plugins import Plugin, installed_plugins, with_plugins
 from goodlearner.studies import length
@@ -44,7 +44,7 @@ Checked = TypeVar("Checked", bound=Section)
 class Config:
     general: General
     sections: dict[str, Section]  # each study's
-    library: Library
+    library: CorpusLibrary
     values: Json  # the preset's and the user's, before checking
     stated: Json | None = None  # the user's alone
     revisions: dict[str, int] | None = None  # those of an earlier run, in place of the code's
@@ -59,7 +59,7 @@ class Config:
         found = []
         for point, values in points_of(self.general.sweep, self.values):
             try:
-                config = checked_config(values, self.library.remembered, self.registry)
+                config = self.with_values(values)
             except UserError as error:
                 where = ", ".join(
                     key if key.startswith(MAY_HOLD_SECRETS) else f"{key} = {value}"
@@ -67,11 +67,12 @@ class Config:
                 )
                 raise UserError(f"in `sweep`, with {where}: {error}") from None
             self.library.checksums |= config.library.checksums
-            found.append((point, self.with_values_of(config)))
+            found.append((point, config))
         return found
 
-    def with_values_of(self, other: "Config") -> "Config":
-        """Return a config with the values of `other`, and with this one's origin."""
+    def with_values(self, values: Json) -> "Config":
+        """Return a config of the same origin with other `values`, such as a combination of its sweep."""
+        other = checked_config(values, self.library.remembered, self.registry)
         return replace(
             self, general=other.general, sections=other.sections, library=other.library, values=other.values
         )
@@ -84,7 +85,7 @@ class Config:
         return settings
 
     @cached_property
-    def awaited_surveys(self) -> dict[str, list[Overview]]:
+    def awaited_surveys(self) -> dict[str, list[CorpusSurvey]]:
         """For each section whose bins are placeholders, the steps whose summaries will decide them.
 
         The combinations of a sweep are compared bin by bin, so they share their bins.
@@ -114,7 +115,7 @@ class Config:
         return f"{named}preset {general.preset}" + (f": {general.caveat}" if general.caveat else "")
 
 
-def checked(model: type[Checked], values: Json, library: Library | None = None) -> Checked:
+def checked(model: type[Checked], values: Json, library: CorpusLibrary | None = None) -> Checked:
     try:
         section = model.model_validate(values, context=library)
     except ValidationError as error:
@@ -194,16 +195,15 @@ def with_chosen_bins(config: Config) -> Config:
         if (choice := config.length_settings(path).bin_choice) and not any(map(records.fault, surveys)):
             bounds = choice.bounds(list(map(config.workspace.summary, surveys)))
             values = overlaid(values, nested(f"{path}.bins", bounds))
-    if values is config.values:
-        return config
-    return config.with_values_of(checked_config(values, config.library.remembered, config.registry))
+    return config if values is config.values else config.with_values(values)
 
 
 def checked_config(values: Json, remembered: Json | None, registry: Registry) -> Config:
+    """Check values that already include their preset's. Other modules call `load_config` instead."""
     # The studies name corpora, so they are checked second.
     unchecked: Json = dict.fromkeys(registry.studies, (Any, ...))
     general = checked(create_model("Config", __base__=General, **unchecked), values)
-    library = Library(
+    library = CorpusLibrary(
         general.corpora, general.downloads, remembered, general.text_edition, general.group_near_duplicates
     )
     library.registry = registry

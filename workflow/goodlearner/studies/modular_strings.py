@@ -10,7 +10,7 @@ from typing import get_args
 from pydantic import model_validator
 
 from goodlearner.config.section import Grid, Letters, Section, Shares, check_ffn_modules
-from goodlearner.core.descriptions.data import Bin, Text
+from goodlearner.core.descriptions.data import Bin, DatasetView
 from goodlearner.core.descriptions.models import Evaluation, Recipe
 from goodlearner.core.descriptions.routing import Blocks, Controllers, Gating, Pooling, Sampling
 from goodlearner.core.files import Json
@@ -21,7 +21,7 @@ from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Lines
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 from goodlearner.studies.string_tasks import (
-    Sizes,
+    SplitSizes,
     Task,
     exact_matches,
     model_of,
@@ -35,7 +35,7 @@ TESTED_SOFT = "tested soft"
 class Settings(Section):
     tasks: Grid[Task]
     max_length: Letters
-    sizes: Sizes
+    sizes: SplitSizes
     recipe: Recipe
     gating: Gating
     blocks: Grid[Blocks]
@@ -58,7 +58,7 @@ def grid(settings: Settings, seed: int) -> dict[Controllers, Evaluation]:
         }
     )
     plain = model_of([*tasks.values()], settings.recipe, seed)
-    tests = {task: Text.of(ids, "test") for task, ids in tasks.items()}
+    tests = {task: DatasetView.of(ids, "test") for task, ids in tasks.items()}
     routings = [
         Controllers(blocks, pooling, sampling, budget, settings.gating)
         for blocks, pooling, sampling in product(settings.blocks, settings.controllers, settings.budgets)
@@ -118,7 +118,8 @@ def most_information(summary: Json) -> Sample:
 
 
 def most_specialised(settings: Settings, summaries: Summaries) -> Rows:
-    """Yield each model's lowest task entropy of any module, and its highest mutual information with the task.
+    """Yield each model's lowest task entropy of any module, and its highest mutual information
+    with the task.
     """
     for keys, summary, modules in models(summaries):
         most = Estimate(max(each.mutual_information for each in modules), partial(most_information, summary))

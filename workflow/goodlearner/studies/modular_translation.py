@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, get_args
 
 from pydantic import InstanceOf, ValidationInfo, field_validator, model_validator
 
-from goodlearner.config.section import Grid, Section, Shares, changed, check_ffn_modules
+from goodlearner.config.section import Grid, Section, Shares, check_ffn_modules, with_changes
 from goodlearner.core.descriptions.models import Evaluation
 from goodlearner.core.descriptions.routing import Blocks, Controllers, Gating, Pooling
 from goodlearner.core.descriptions.steps import Step
@@ -40,7 +40,7 @@ class Settings(Section):
     @classmethod
     def with_own_training(cls, shared: baselines.Settings, info: ValidationInfo) -> baselines.Settings:
         own = info.data.get("updates", baselines.Updates()).model_dump(exclude_none=True)
-        recipe = changed(shared.recipe, info.data.get("recipe_changes", {}), info)
+        recipe = with_changes(shared.recipe, info.data.get("recipe_changes", {}), info)
         return shared.model_copy(update={"recipe": recipe, "updates": shared.updates.model_copy(update=own)})
 
     @model_validator(mode="after")
@@ -108,7 +108,7 @@ def chosen(settings: Settings, summaries: Summaries, variant: Variant) -> tuple[
     """Return the key of a variant's candidate with the best validation score."""
     recipe = settings.multilingual.recipe
     keys = [key for kind, key in summaries if kind == "model" and key[0] == variant]
-    return max(keys, key=lambda key: recipe.validation_merit(summaries["model", key]["curve"]))
+    return max(keys, key=lambda key: recipe.tested_checkpoint_score(summaries["model", key]["curve"]))
 
 
 def one_way_grids(settings: Settings, seed: int) -> Steps:

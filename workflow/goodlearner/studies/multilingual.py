@@ -9,18 +9,18 @@ from typing import Any, Literal, get_args
 from pydantic import PositiveFloat, PositiveInt, model_validator
 
 from goodlearner.config.corpora import Parallel, Pretrained
-from goodlearner.config.section import Grid, Section, lasting
+from goodlearner.config.section import Grid, Section, with_updates
 from goodlearner.core.descriptions.corpora import Cleaned, Encoded, Subwords, Vocabulary
-from goodlearner.core.descriptions.data import Census, Text
+from goodlearner.core.descriptions.data import CorpusStatistics, DatasetView
 from goodlearner.core.descriptions.models import (
     Comet,
-    Consolidation,
     Decoding,
     Evaluation,
+    EwcSpec,
     Fisher,
+    InitFrom,
     Model,
     Normalization,
-    Parent,
     Penalty,
     Recipe,
 )
@@ -98,10 +98,10 @@ class Direction:
     from_pivot: bool
     seed: int
 
-    def text(self, corpus: Cleaned, split: str, tagged: bool, limit: int | None = None) -> Text:
+    def text(self, corpus: Cleaned, split: str, tagged: bool, limit: int | None = None) -> DatasetView:
         languages = self.settings.pivot, self.settings.other_language(corpus)
         source, target = languages if self.from_pivot else reversed(languages)
-        return Text(
+        return DatasetView(
             Encoded.of(corpus, self.settings.vocabulary), split, source, target, limit=limit, tagged=tagged
         )
 
@@ -123,7 +123,9 @@ class Direction:
             return self.arrow("low")
         return self.test_name(corpora[0]).replace("-", "→", 1)
 
-    def system(self, name: str, corpora: Sequence[Cleaned], updates: int | None, *parents: Parent) -> System:
+    def system(
+        self, name: str, corpora: Sequence[Cleaned], updates: int | None, *parents: InitFrom
+    ) -> System:
         """Describe a system that trains on `corpora`.
 
         One with parents is validated and tested on the old ones too.
@@ -134,7 +136,10 @@ class Direction:
         train = tuple(self.text(corpus, "train", tagged) for corpus in corpora)
         valid = tuple(self.text(corpus, "valid", tagged, settings.valid_size) for corpus in known)
         return System(
-            name, Model(train, valid, lasting(settings.recipe, updates), self.seed, parents), known, tagged
+            name,
+            Model(train, valid, with_updates(settings.recipe, updates), self.seed, parents),
+            known,
+            tagged,
         )
 
     def bilingual(self, corpus: Cleaned) -> System:
@@ -159,13 +164,13 @@ class Direction:
         old_valid = tuple(
             self.text(corpus, "valid", high.tagged, settings.fisher_size) for corpus in settings.high
         )
-        fisher, plain = Fisher(high.model, old_valid), Parent(high.model, continues=True)
+        fisher, plain = Fisher(high.model, old_valid), InitFrom(high.model, continues=True)
         for group in new_groups:
             yield self.system(f"high ⇒ {self.group_name(group)}", group, updates.fine_tuning, plain)
         for group, normalization, penalty in product(new_groups, get_args(Normalization), get_args(Penalty)):
-            ewc = Consolidation(fisher, settings.strength[normalization], normalization, penalty)
+            ewc = EwcSpec(fisher, settings.strength[normalization], normalization, penalty)
             name = f"high ⇒ {self.group_name(group)}, EWC {normalization} {penalty}"
-            yield self.system(name, group, updates.fine_tuning, replace(plain, consolidation=ewc))
+            yield self.system(name, group, updates.fine_tuning, replace(plain, ewc=ewc))
 
     def evaluation(self, system: System) -> Evaluation:
         tests = tuple(
@@ -178,7 +183,7 @@ class Direction:
         """Return, by row, a validation on the new languages of each variant of EWC that learns them all."""
         settings, found = self.settings, {}
         for number, system in enumerate(self.systems() if settings.validate_new else (), 1):
-            has_ewc = any(parent.consolidation for parent in system.model.parents)
+            has_ewc = any(parent.ewc for parent in system.model.parents)
             if has_ewc and len(system.model.train) == len(settings.low):
                 tests = tuple(
                     (self.test_name(each), self.text(each, "valid", system.tagged)) for each in settings.low
@@ -223,7 +228,7 @@ def counted(settings: Settings, seed: int) -> Steps:
     texts = tuple(
         (direction.test_name(corpus), direction.text(corpus, "train", False)) for corpus in settings.corpora
     )
-    return {"census": Census(texts, setting="multilingual.low")}
+    return {"census": CorpusStatistics(texts, setting="multilingual.low")}
 
 
 def sizes(settings: Settings, summaries: Summaries) -> Rows:

@@ -7,20 +7,20 @@ from typing import Any, Literal
 from pydantic import PositiveFloat, PositiveInt, model_validator
 
 from goodlearner.config.corpora import Monolingual, Parallel
-from goodlearner.config.section import Bounds, Grid, Section, lasting
+from goodlearner.config.section import Bounds, Grid, Section, with_updates
 from goodlearner.core.descriptions.corpora import Cleaned, Encoded, Subwords, Vocabulary
-from goodlearner.core.descriptions.data import SIDES, Side, Text
+from goodlearner.core.descriptions.data import SIDES, DatasetView, Side
 from goodlearner.core.descriptions.models import (
     BackTranslated,
-    Consolidation,
     Decoding,
     Evaluation,
+    EwcSpec,
     Fisher,
+    InitFrom,
     Model,
-    Parent,
     Recipe,
 )
-from goodlearner.core.descriptions.steps import Step, built_once
+from goodlearner.core.descriptions.steps import Step, cached_by_identity
 from goodlearner.metrics.bootstrap import change, estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Lines, Table
@@ -61,7 +61,7 @@ class Settings(Section):
             raise ValueError(f"`depth` and `depths` cannot exceed the recipe's {self.recipe.layers} layers")
         return self
 
-    @built_once
+    @cached_by_identity
     def monolingual(self, side: Side) -> Encoded:
         corpus: Cleaned = self.source_text if side == "source" else self.target_text
         return Encoded.alone(replace(corpus, disjoint_from=self.corpus), self.subwords)
@@ -70,19 +70,21 @@ class Settings(Section):
     def vocabularies(self) -> list[Vocabulary]:
         return [self.monolingual(side).vocabularies[0] for side in SIDES]
 
-    def parallel(self, split: str) -> Text:
-        return Text.of(
+    def parallel(self, split: str) -> DatasetView:
+        return DatasetView.of(
             Encoded.of(self.corpus, *self.vocabularies), split, self.valid_size if split == "valid" else None
         )
 
 
 def language_model(settings: Settings, side: Side, depth: int, seed: int) -> Model:
-    ids, recipe = settings.monolingual(side), lasting(settings.recipe, settings.language_model_updates)
+    ids, recipe = settings.monolingual(side), with_updates(settings.recipe, settings.language_model_updates)
     recipe = replace(recipe, layers=depth, select_by="loss", checkpoint="best", keep_best=1)
-    return Model((Text.of(ids, "train"),), (Text.of(ids, "valid", settings.valid_size),), recipe, seed)
+    return Model(
+        (DatasetView.of(ids, "train"),), (DatasetView.of(ids, "valid", settings.valid_size),), recipe, seed
+    )
 
 
-def translator(settings: Settings, seed: int, *parents: Parent) -> Model:
+def translator(settings: Settings, seed: int, *parents: InitFrom) -> Model:
     return Model((settings.parallel("train"),), (settings.parallel("valid"),), settings.recipe, seed, parents)
 
 
@@ -91,22 +93,22 @@ def with_back_translation(settings: Settings, seed: int) -> Model:
     backwards = replace(
         baseline, train=(baseline.train[0].reversed(),), valid=(baseline.valid[0].reversed(),)
     )
-    text = Text.of(settings.monolingual("target"), "train", settings.back_translation_size)
+    text = DatasetView.of(settings.monolingual("target"), "train", settings.back_translation_size)
     name, languages = f"{settings.target_text.name}-back-translated", settings.corpus.languages
     synthetic = Encoded.of(
         BackTranslated(name, languages, backwards, text, settings.decoding), *settings.vocabularies
     )
-    recipe = lasting(settings.recipe, settings.back_translation_updates)
-    return replace(baseline, train=(*baseline.train, Text.of(synthetic, "train")), recipe=recipe)
+    recipe = with_updates(settings.recipe, settings.back_translation_updates)
+    return replace(baseline, train=(*baseline.train, DatasetView.of(synthetic, "train")), recipe=recipe)
 
 
 def pretrained(
     settings: Settings, side: Side, depth: int, regularizer: str, strength: float, seed: int
-) -> Parent:
+) -> InitFrom:
     model, valid = language_model(settings, side, depth, seed), settings.parallel("valid")
-    fisher = Fisher(model, (Text(valid.ids, "valid", None, valid.language(side)),))
-    ewc = Consolidation(fisher, strength) if regularizer == "ewc" else None
-    return Parent(model, STACKS[side], consolidation=ewc, lm_weight=strength if regularizer == "lm" else 0.0)
+    fisher = Fisher(model, (DatasetView(valid.ids, "valid", None, valid.language(side)),))
+    ewc = EwcSpec(fisher, strength) if regularizer == "ewc" else None
+    return InitFrom(model, STACKS[side], ewc=ewc, lm_weight=strength if regularizer == "lm" else 0.0)
 
 
 def candidates(settings: Settings, system: tuple[str, str, int], seed: int) -> dict[float, Model]:
@@ -143,7 +145,9 @@ def chosen(settings: Settings, summaries: Summaries) -> dict[tuple[str, str, int
     validated: dict[tuple[str, str, int], dict[float, float]] = {}
     for (system, strength, kind), summary in summaries.items():
         if kind == "model":
-            validated.setdefault(system, {})[strength] = settings.recipe.validation_merit(summary["curve"])
+            validated.setdefault(system, {})[strength] = settings.recipe.tested_checkpoint_score(
+                summary["curve"]
+            )
     return {system: max(scores, key=scores.__getitem__) for system, scores in validated.items()}
 
 

@@ -8,9 +8,9 @@ from goodlearner.config.corpora import Parallel
 from goodlearner.config.methods import registry_in
 from goodlearner.config.section import Grid, Section, Seeds
 from goodlearner.core.descriptions.models import Decoding
-from goodlearner.core.descriptions.systems import Ours, Probing, System
+from goodlearner.core.descriptions.systems import OurModel, Probing, System
 from goodlearner.core.errors import nearest
-from goodlearner.registry import Entry
+from goodlearner.registry import Registration
 from goodlearner.report.views import Page
 from goodlearner.studies import length as translation
 from goodlearner.studies import systems as outside
@@ -28,7 +28,7 @@ class Settings(Section):
     only: Grid[str] = OURS
     limit: PositiveInt | None = 200
     seeds: Seeds = [1]
-    _added: dict[str, Entry] = PrivateAttr()
+    _added: dict[str, Registration] = PrivateAttr()
 
     @model_validator(mode="after")
     def probes_exist(self, info: ValidationInfo) -> "Settings":
@@ -46,7 +46,7 @@ class Settings(Section):
         return self
 
     @property
-    def added(self) -> dict[str, Entry]:
+    def added(self) -> dict[str, Registration]:
         """The probes in `only` that come from a plug-in."""
         return self._added
 
@@ -57,10 +57,10 @@ class Settings(Section):
         return [] if self.systems.model_extra else [translation.FULL]
 
 
-def our_system(settings: translation.Settings, name: str, seed: int) -> Ours:
+def our_system(settings: translation.Settings, name: str, seed: int) -> OurModel:
     train = settings.text("train", "target", *settings.named([] if name == translation.FULL else [int(name)]))
     decoding = Decoding(settings.decoding.beam, settings.decoding.length_penalty, NO_CAP)
-    return Ours(translation.evaluation(settings, train, seed).model, train, decoding)
+    return OurModel(translation.evaluation(settings, train, seed).model, train, decoding)
 
 
 def probed(settings: Settings, seed: int) -> Steps:
@@ -86,7 +86,7 @@ def probed(settings: Settings, seed: int) -> Steps:
         )
         for name, (system, version) in systems.items()
         # What an outside system was trained on is unknown.
-        for is_own in [isinstance(system, Ours) and corpus == settings.length.corpus]
+        for is_own in [isinstance(system, OurModel) and corpus == settings.length.corpus]
     }
 
 

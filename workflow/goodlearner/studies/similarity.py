@@ -9,7 +9,15 @@ from pydantic import PositiveInt
 from goodlearner.config.corpora import Parallel
 from goodlearner.config.section import Bounds, Grid, Section
 from goodlearner.core.descriptions.corpora import Encoded, Subwords
-from goodlearner.core.descriptions.data import SIDES, Census, Control, LeastSimilar, Ranking, Side, Text
+from goodlearner.core.descriptions.data import (
+    SIDES,
+    CorpusStatistics,
+    DatasetView,
+    LeastSimilar,
+    RandomControl,
+    Ranking,
+    Side,
+)
 from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, Recipe
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import estimates
@@ -41,13 +49,13 @@ class Settings(Section):
         return Encoded.alone(self.corpus, self.subwords)
 
 
-def filtered(settings: Settings, seed: int = 0) -> dict[Filter, Text]:
+def filtered(settings: Settings, seed: int = 0) -> dict[Filter, DatasetView]:
     """Return the training set of each filter.
 
     Both sides share the random order, and all methods the whole corpus.
     """
-    whole = Text.of(settings.ids, "train")
-    texts: dict[Filter, Text] = {}
+    whole = DatasetView.of(settings.ids, "train")
+    texts: dict[Filter, DatasetView] = {}
     for method, side, removed in product(settings.methods, SIDES, [0, *settings.removed]):
         ranking = Ranking(settings.ids, method, whole.language(side))
         if method == "random":  # configs from before the controls have one order for all seeds
@@ -56,26 +64,29 @@ def filtered(settings: Settings, seed: int = 0) -> dict[Filter, Text]:
     return texts
 
 
-def controls(settings: Settings, seed: int) -> dict[Filter, Text]:
+def controls(settings: Settings, seed: int) -> dict[Filter, DatasetView]:
     """Return each method's control, which removes random pairs of the same lengths on the ranked side."""
     return {
         (method + CONTROL, side, removed): (
-            text.only(Control(text.keep, side, seed)) if isinstance(text.keep, LeastSimilar) else text
+            text.only(RandomControl(text.keep, side, seed)) if isinstance(text.keep, LeastSimilar) else text
         )
         for (method, side, removed), text in filtered(settings, seed).items()
         if method in settings.controls
     }
 
 
-def counted(settings: Settings, seed: int) -> dict[str, Census]:
+def counted(settings: Settings, seed: int) -> dict[str, CorpusStatistics]:
     texts = {text.slug: text for text in filtered(settings, seed).values()} | {
-        "test": Text.of(settings.ids, "test")
+        "test": DatasetView.of(settings.ids, "test")
     }
-    return {"census": Census(tuple(texts.items()), unigrams=True, setting="similarity.removed")}
+    return {"census": CorpusStatistics(tuple(texts.items()), unigrams=True, setting="similarity.removed")}
 
 
 def trained(settings: Settings, seed: int) -> Steps:
-    valid, test = Text.of(settings.ids, "valid", settings.valid_size), Text.of(settings.ids, "test")
+    valid, test = (
+        DatasetView.of(settings.ids, "valid", settings.valid_size),
+        DatasetView.of(settings.ids, "test"),
+    )
     evaluations = {
         key: Evaluation(Model((text,), (valid,), settings.recipe, seed), (("test", test),), settings.decoding)
         for key, text in (filtered(settings, seed) | controls(settings, seed)).items()
@@ -115,7 +126,7 @@ def lengths(settings: Settings, summaries: Summaries) -> Rows:
 
 def vocabulary_sizes(settings: Settings, summaries: Summaries) -> Rows:
     for (key, text), side in product(censuses(settings, summaries), SIDES):
-        language = Text.of(settings.ids, "train").language(side)
+        language = DatasetView.of(settings.ids, "train").language(side)
         size = sum(count > 0 for count in text[side]["unigrams"])
         yield keys_of(key) | {"language": language}, {"vocabulary_size": size}
 
@@ -123,7 +134,7 @@ def vocabulary_sizes(settings: Settings, summaries: Summaries) -> Rows:
 def divergences(settings: Settings, summaries: Summaries) -> Rows:
     test = summaries["census"]["texts"]["test"]
     for (key, text), side, top in product(censuses(settings, summaries), SIDES, TOP_SUBWORDS):
-        language = Text.of(settings.ids, "train").language(side)
+        language = DatasetView.of(settings.ids, "train").language(side)
         divergence = top_k_divergence(test[side]["unigrams"], text[side]["unigrams"], top)
         yield keys_of(key) | {"language": language, "top": top}, {"kl": divergence}
 

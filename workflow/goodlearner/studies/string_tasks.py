@@ -6,8 +6,8 @@ from pydantic import PositiveInt
 
 from goodlearner.config.section import Section
 from goodlearner.core.descriptions.corpora import Cleaned, Encoded, Subwords, Vocabulary
-from goodlearner.core.descriptions.data import Bin, Text
-from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, Parent, Recipe
+from goodlearner.core.descriptions.data import Bin, DatasetView
+from goodlearner.core.descriptions.models import Decoding, Evaluation, InitFrom, Model, Recipe
 from goodlearner.core.descriptions.sources import Strings
 
 Task = Literal["copy", "push", "pop", "shift", "unshift", "reverse", "rotate", "interleave"]
@@ -15,7 +15,7 @@ LETTERS = Subwords("words")
 SIDES = ("input", "output")
 
 
-class Sizes(Section):
+class SplitSizes(Section):
     train: PositiveInt
     valid: PositiveInt
     test: PositiveInt  # in each bin
@@ -24,7 +24,7 @@ class Sizes(Section):
 def string_corpus(
     name: str,
     task: str,
-    sizes: Sizes,
+    sizes: SplitSizes,
     train: Bin,
     tests: list[Bin],
     alphabet: str = "ab",
@@ -44,7 +44,7 @@ def under_one_vocabulary(corpora: dict[str, Cleaned]) -> dict[str, Encoded]:
     return {key: Encoded.of(corpus, vocabulary) for key, corpus in corpora.items()}
 
 
-def exact_matches(model: Model, tests: dict[str, Text], longest: int, *checkpoints: str) -> Evaluation:
+def exact_matches(model: Model, tests: dict[str, DatasetView], longest: int, *checkpoints: str) -> Evaluation:
     """Describe a test by exact match.
 
     It decodes greedily, as with so few symbols early ends would fill a beam.
@@ -53,6 +53,6 @@ def exact_matches(model: Model, tests: dict[str, Text], longest: int, *checkpoin
     return Evaluation(model, tuple(tests.items()), decoding, ("accuracy",), ("chosen", *checkpoints))
 
 
-def model_of(tasks: list[Encoded], recipe: Recipe, seed: int, *parents: Parent) -> Model:
-    train, valid = (tuple(Text.of(task, split) for task in tasks) for split in ("train", "valid"))
+def model_of(tasks: list[Encoded], recipe: Recipe, seed: int, *parents: InitFrom) -> Model:
+    train, valid = (tuple(DatasetView.of(task, split) for task in tasks) for split in ("train", "valid"))
     return Model(train, valid, recipe, seed, parents)

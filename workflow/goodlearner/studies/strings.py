@@ -4,18 +4,18 @@ from dataclasses import replace
 
 from pydantic import PositiveInt, model_validator
 
-from goodlearner.config.section import MOST_LETTERS, Bounds, Grid, Section, bins_up_to, lasting
+from goodlearner.config.section import MOST_LETTERS, Bounds, Grid, Section, bins_up_to, with_updates
 from goodlearner.core.descriptions.corpora import Encoded
-from goodlearner.core.descriptions.data import Bin, Text
-from goodlearner.core.descriptions.models import Evaluation, Model, Parent, Recipe
-from goodlearner.core.descriptions.steps import built_once
+from goodlearner.core.descriptions.data import Bin, DatasetView
+from goodlearner.core.descriptions.models import Evaluation, InitFrom, Model, Recipe
+from goodlearner.core.descriptions.steps import cached_by_identity
 from goodlearner.data.read.string_edits import FLAGS, LABEL_TOKENS
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
 from goodlearner.report.views import Examples, Table
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
 from goodlearner.studies.string_tasks import (
-    Sizes,
+    SplitSizes,
     Task,
     exact_matches,
     model_of,
@@ -30,7 +30,7 @@ class Settings(Section):
     tasks: Grid[Task]
     bins: Bounds
     train_bin: PositiveInt
-    sizes: Sizes
+    sizes: SplitSizes
     recipe: Recipe
     joint: bool = True
     joint_updates: PositiveInt | None = None
@@ -49,7 +49,7 @@ def train_bin(settings: Settings) -> Bin:
     return bins_up_to(settings.bins)[settings.train_bin]
 
 
-@built_once
+@cached_by_identity
 def corpora(settings: Settings) -> dict[str, Encoded]:
     bins = [*bins_up_to(settings.bins).values()]
     return under_one_vocabulary(
@@ -62,13 +62,13 @@ def corpora(settings: Settings) -> dict[str, Encoded]:
 
 def tested(model: Model, tasks: dict[str, Encoded], settings: Settings) -> Evaluation:
     return exact_matches(
-        model, {task: Text.of(ids, "test") for task, ids in tasks.items()}, settings.bins[-1]
+        model, {task: DatasetView.of(ids, "test") for task, ids in tasks.items()}, settings.bins[-1]
     )
 
 
 def joint(settings: Settings, seed: int) -> dict[str, Evaluation]:
     tasks = corpora(settings)
-    model = model_of([*tasks.values()], lasting(settings.recipe, settings.joint_updates), seed)
+    model = model_of([*tasks.values()], with_updates(settings.recipe, settings.joint_updates), seed)
     return {"all": tested(model, tasks, settings)} if settings.joint else {}
 
 
@@ -87,10 +87,10 @@ def with_one_head(settings: Settings, seed: int) -> Steps:
 def in_turn(settings: Settings, seed: int) -> Steps:
     tasks, recipe = corpora(settings), replace(settings.recipe, checkpoint="last")
     stages: dict[str, Evaluation] = {}
-    parents: list[Parent] = []
+    parents: list[InitFrom] = []
     for task, ids in tasks.items():
         model = model_of([ids], recipe, seed, *parents)
-        stages[task], parents = tested(model, tasks, settings), [Parent(model)]
+        stages[task], parents = tested(model, tasks, settings), [InitFrom(model)]
     return stages | joint(settings, seed)
 
 
@@ -101,10 +101,10 @@ def composed(settings: Settings, seed: int) -> Steps:
         {task: string_corpus(f"flags-{task}", task, settings.sizes, bin, [bin], flags=True) for task in FLAGS}
     )
     taught = [ids for task, ids in tasks.items() if task != UNSEEN_FLAGS]
-    model = model_of(taught, lasting(settings.recipe, settings.joint_updates), seed)
+    model = model_of(taught, with_updates(settings.recipe, settings.joint_updates), seed)
     if settings.copy_first_updates:  # or the gradients of copy and flip cancel, and a model stays at chance
-        copier = model_of([tasks["copy"]], lasting(settings.recipe, settings.copy_first_updates), seed)
-        model = replace(model, parents=(Parent(copier),))
+        copier = model_of([tasks["copy"]], with_updates(settings.recipe, settings.copy_first_updates), seed)
+        model = replace(model, parents=(InitFrom(copier),))
     return {"flags": tested(model, tasks, settings)}
 
 

@@ -1,8 +1,5 @@
 """The config's `systems`: outside translators by name. It has no target of its own."""
 
-import shlex
-import shutil
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,30 +11,13 @@ from goodlearner.core.errors import UserError
 from goodlearner.core.files import short_hash
 from goodlearner.core.secrets import is_sealed
 from goodlearner.core.storage import checksum, files_in
+from goodlearner.core.store.migration import programs_named_by
 from goodlearner.probes.systems.exchange import OUTPUTS
 from goodlearner.probes.systems.naming import Options, outside_system
 from goodlearner.studies.base import Study
 
-SCRIPTS = (".py", ".sh", ".pl", ".js", ".rb")
 
-
-def programs_named_by(command: str) -> list[Path]:
-    """Format 3 saved a command's text, and named its results after these files."""
-    files: list[Path] = []
-    with suppress(ValueError):  # an open quote
-        for word in filter(None, (word.rpartition("=")[2] for word in shlex.split(command))):
-            with suppress(OSError):  # such as a name that is too long for a path
-                path = Path(shutil.which(word) or word).expanduser().resolve()
-                is_own_folder = path.is_dir() and path not in (Path.cwd(), *Path.cwd().parents)
-                files += files_in(path) if is_own_folder else filter(Path.is_file, [path])
-    return [
-        file
-        for file in dict.fromkeys(files)
-        if file.stat().st_size and (file.suffix in SCRIPTS or file.stat().st_mode & 0o111)
-    ]
-
-
-class Entry(Section):
+class SystemEntry(Section):
     system: str
     prompt: str | None = None
     beam: PositiveInt | None = None
@@ -45,13 +25,13 @@ class Entry(Section):
     version: str = ""  # under which a command's answers may be reused
 
     @model_validator(mode="after")
-    def names_a_system(self) -> "Entry":
+    def names_a_system(self) -> "SystemEntry":
         try:
             system = self.described(())
         except UserError as error:
             raise ValueError(str(error)) from None
-        is_of_format_3 = isinstance(system, Command) and not is_sealed(system.command)
-        if (self.beam or self.trust_remote_code) and not (isinstance(system, HuggingFace) or is_of_format_3):
+        is_migrated = isinstance(system, Command) and not is_sealed(system.command)
+        if (self.beam or self.trust_remote_code) and not (isinstance(system, HuggingFace) or is_migrated):
             raise ValueError("`beam` and `trust_remote_code` apply only to an hf: system")
         return self
 
@@ -75,7 +55,7 @@ class Entry(Section):
 
 
 Named = Annotated[
-    Entry, BeforeValidator(lambda given: {"system": given} if isinstance(given, str) else given)
+    SystemEntry, BeforeValidator(lambda given: {"system": given} if isinstance(given, str) else given)
 ]
 
 

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from goodlearner.core.descriptions.languages import Language
-from goodlearner.core.descriptions.sources import Aligned, Source, Strings, Table
-from goodlearner.core.descriptions.steps import Description, Step, built_once
+from goodlearner.core.descriptions.sources import Aligned, Source, Strings, TableSource
+from goodlearner.core.descriptions.steps import Description, Step, cached_by_identity
 
 SPLITS = ("train", "valid", "test", "holdout")
 
 
 def reads_localisation_files(step: Step) -> bool:
     """Tell whether a step reads a PO, XLIFF or TMX file, or an archive that may hold one."""
-    return any(table.format in ("po", "xliff", "xml", "zip") for table in step.parts(Table))
+    return any(table.format in ("po", "xliff", "xml", "zip") for table in step.parts(TableSource))
 
 
 def edits_strings(step: Step) -> bool:
@@ -87,7 +87,7 @@ class Cleaned(Corpus, kind="Cleaned"):
         own = {source.layout for source in self.parts(Aligned)}
         if self.shields_named_splits:
             own.add("named_splits")
-        if any(self.parts(Table)):
+        if any(self.parts(TableSource)):
             own.add("tables")
         if reads_localisation_files(self):
             own.add("localisation")
@@ -95,7 +95,8 @@ class Cleaned(Corpus, kind="Cleaned"):
 
     @property
     def shields_named_splits(self) -> bool:
-        """Whether training pairs are dropped if their source is also in the user's test or validation file.
+        """Whether training pairs are dropped if their source is also in the user's test or
+        validation file.
         """
         return bool(self.spoken_as and (self.valid or self.test))
 
@@ -159,7 +160,7 @@ class Subwords(Description, kind="Subwords"):
     def takes_exact_words(self) -> bool:
         return self.method == "lossless" and not self.moses
 
-    @built_once
+    @cached_by_identity
     def words_of(self, corpus: Corpus) -> Tokenized:
         return Tokenized(corpus, self.moses, self.takes_exact_words)
 
@@ -175,7 +176,7 @@ class Vocabulary(Step, kind="Vocabulary"):
     tags: tuple[str, ...] = ()  # languages that get a target-language tag
 
     @classmethod
-    @built_once
+    @cached_by_identity
     def of(cls, *corpora: Corpus, subwords: Subwords, tags: tuple[str, ...] = ()) -> "Vocabulary":
         return cls(tuple(map(subwords.words_of, corpora)), subwords, tags)
 
@@ -216,7 +217,7 @@ class Encoded(Ids, kind="Encoded"):
     vocabularies: tuple[Vocabulary, ...]  # one a language
 
     @classmethod
-    @built_once
+    @cached_by_identity
     def of(cls, corpus: Corpus, *vocabularies: Vocabulary) -> "Encoded":
         """Encode `corpus` with one joint vocabulary, or with one for each of its languages."""
         each = vocabularies * len(corpus.languages) if len(vocabularies) == 1 else vocabularies

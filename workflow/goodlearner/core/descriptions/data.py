@@ -76,7 +76,7 @@ class LeastSimilar(Description, kind="LeastSimilar"):
 
 
 @dataclass(frozen=True)
-class Control(Description, kind="Control"):
+class RandomControl(Description, kind="Control"):
     """A filter that keeps random pairs, as many as the filter `like` does.
 
     With `lengths_of`, the pairs also have the same lengths on that side.
@@ -91,11 +91,11 @@ class Control(Description, kind="Control"):
         return f"{self.like.slug}-control"
 
 
-Keep = InBins | ShortWords | LeastSimilar | Control
+LineFilter = InBins | ShortWords | LeastSimilar | RandomControl
 
 
 @dataclass(frozen=True)
-class Text(Description, kind="Text"):
+class DatasetView(Description, kind="Text"):
     """Some lines of one split of an encoded corpus, in one direction. It selects by index, and copies
     nothing.
 
@@ -106,21 +106,21 @@ class Text(Description, kind="Text"):
     split: str
     source: str | None
     target: str
-    keep: Keep | None = None
+    keep: LineFilter | None = None
     limit: int | None = None  # at most so many lines, evenly spread
     tagged: bool = False  # sources start with the target language's tag
     weight: float = 1.0  # how often an epoch of training has each line
 
     @classmethod
-    def of(cls, ids: Ids, split: str, limit: int | None = None) -> "Text":
+    def of(cls, ids: Ids, split: str, limit: int | None = None) -> "DatasetView":
         """Return a view of a whole split, from the corpus's first language into its last."""
         source = ids.languages[0] if len(ids.languages) > 1 else None
         return cls(ids, split, source, ids.languages[-1], limit=limit)
 
-    def only(self, keep: Keep) -> "Text":
+    def only(self, keep: LineFilter) -> "DatasetView":
         return replace(self, keep=keep)
 
-    def reversed(self) -> "Text":
+    def reversed(self) -> "DatasetView":
         assert self.source
         return replace(self, source=self.target, target=self.source)
 
@@ -151,7 +151,7 @@ class Text(Description, kind="Text"):
 class Concatenated(Ids, kind="Concatenated"):
     """A synthetic corpus of shuffled pairs that are concatenated until their target length lies in `bin`."""
 
-    text: Text
+    text: DatasetView
     bin: Bin
 
     @property
@@ -167,7 +167,7 @@ class Concatenated(Ids, kind="Concatenated"):
 
 
 @dataclass(frozen=True)
-class Census(Step, kind="Census"):
+class CorpusStatistics(Step, kind="Census"):
     """Counts the sizes and length distributions of some datasets.
 
     It stops the run, before any training, if one of them is empty.
@@ -176,7 +176,7 @@ class Census(Step, kind="Census"):
     summary = "census.json"
     verb = "Counting"
     has_data_files = False
-    texts: tuple[tuple[str, Text], ...]
+    texts: tuple[tuple[str, DatasetView], ...]
     unigrams: bool = False
     setting: str = unhashed("")  # the one to change when a text is too small
 
@@ -186,7 +186,7 @@ class Census(Step, kind="Census"):
 
 
 @dataclass(frozen=True)
-class Overview(Step, kind="Overview"):
+class CorpusSurvey(Step, kind="Overview"):
     """Measures the lengths in every split, and how much the test split overlaps with the training text."""
 
     summary = "overview.json"

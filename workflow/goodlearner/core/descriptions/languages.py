@@ -17,6 +17,11 @@ TAG = re.compile(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*")
 
 @dataclass(frozen=True)
 class Language(Description, kind="Language"):
+    """A language code and an ISO 15924 script.
+
+    Its `repr` enters the keys of records, so it must not change.
+    """
+
     code: str
     script: str | None = None  # none under `text_edition: 1`, which takes a code as it is written
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from goodlearner.core.descriptions.corpora import Corpus
-from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.data import DatasetView
 from goodlearner.core.descriptions.routing import Routing
 from goodlearner.core.descriptions.sources import File
 from goodlearner.core.descriptions.steps import Description, Step, within
@@ -19,7 +19,7 @@ UNSTABLE = "unstable"  # in the summaries of a model that was given up, and of i
 
 
 @dataclass(frozen=True)
-class Method(Description, kind="Method"):
+class MethodSpec(Description, kind="Method"):
     """Names a regulariser or a batch transform from the registry, with its options."""
 
     name: str
@@ -27,7 +27,7 @@ class Method(Description, kind="Method"):
     options: tuple[tuple[str, Any], ...]
 
     @classmethod
-    def of(cls, name: str, code: str, options: dict[str, Any]) -> "Method":
+    def of(cls, name: str, code: str, options: dict[str, Any]) -> "MethodSpec":
         if others := [
             key for key, value in options.items() if not isinstance(value, str | int | float | None)
         ]:
@@ -65,8 +65,8 @@ class Recipe(Description, kind="Recipe"):
     batch_by: Literal["padded", "target"] = "padded"
     accumulate: int = within(gt=0, default=1)
     max_length: int = within(gt=0, default=1024)
-    regularizers: tuple[Method, ...] = ()
-    transforms: tuple[Method, ...] = ()
+    regularizers: tuple[MethodSpec, ...] = ()
+    transforms: tuple[MethodSpec, ...] = ()
 
     updates: int | None = within(gt=0, default=None)
     epochs: int | None = within(gt=0, default=None)
@@ -84,15 +84,15 @@ class Recipe(Description, kind="Recipe"):
         if self.schedule == "linear" and not (self.updates or self.epochs):
             raise ValueError("a linear schedule needs updates or epochs. Set `schedule: inverse_sqrt`.")
 
-    def merit(self, validation: dict[str, float]) -> float:
+    def validation_score(self, validation: dict[str, float]) -> float:
         """Return the score of one validation that `select_by` names, negated where lower is better."""
         return (
             -validation[self.select_by] if self.select_by in ("loss", "ter") else validation[self.select_by]
         )
 
-    def validation_merit(self, curve: list[dict[str, float]]) -> float:
+    def tested_checkpoint_score(self, curve: list[dict[str, float]]) -> float:
         """Return the validation score of the checkpoint that is tested, from the model's validation curve."""
-        return max(map(self.merit, curve if self.checkpoint == "best" else curve[-1:]))
+        return max(map(self.validation_score, curve if self.checkpoint == "best" else curve[-1:]))
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Decoding(Description, kind="Decoding"):
 
 
 @dataclass(frozen=True)
-class Consolidation(Description, kind="Consolidation"):
+class EwcSpec(Description, kind="Consolidation"):
     """The settings of an elastic weight consolidation (EWC) penalty (eq. 5.2, 5.10)."""
 
     fisher: "Fisher"
@@ -117,15 +117,15 @@ class Consolidation(Description, kind="Consolidation"):
 
 
 @dataclass(frozen=True)
-class Rehearsal(Description, kind="Rehearsal"):
+class ReplaySpec(Description, kind="Rehearsal"):
     """The settings of experience replay: a `share` of the old training pairs is trained on again."""
 
-    texts: tuple[Text, ...]
+    texts: tuple[DatasetView, ...]
     share: float
 
 
 @dataclass(frozen=True)
-class Protection(Description, kind="Protection"):
+class FreezingSpec(Description, kind="Protection"):
     """Freezes the `share` of the heads and feed-forward modules that the old tasks used most."""
 
     fishers: tuple["Fisher", ...]
@@ -133,7 +133,7 @@ class Protection(Description, kind="Protection"):
 
 
 @dataclass(frozen=True)
-class Parent(Description, kind="Parent"):
+class InitFrom(Description, kind="Parent"):
     """The trained model that another is initialised from, and what keeps the child from forgetting it."""
 
     stored_names = {"ewc": "consolidation", "replay": "rehearsal", "freezing": "protection"}
@@ -141,26 +141,26 @@ class Parent(Description, kind="Parent"):
     model: "Model"
     into: Literal["all", "encoder", "decoder"] = "all"  # a language model fills one stack's first layers
     continues: bool = False  # the optimiser and the schedule carry on, rather than being reset
-    consolidation: Consolidation | None = None
+    ewc: EwcSpec | None = None
     lm_weight: float = 0.0  # of the language-model loss through the inherited layers
-    rehearsal: Rehearsal | None = None
-    protection: Protection | None = None
+    replay: ReplaySpec | None = None
+    freezing: FreezingSpec | None = None
 
     @property
     def slug(self) -> str:
         origin = f"after-{common_slug(self.model.train)}" if self.into == "all" else self.into
-        origin += f"-replay-{self.rehearsal.share:g}" if self.rehearsal else ""
-        origin += f"-protected-{self.protection.share:g}" if self.protection else ""
-        if ewc := self.consolidation:
+        origin += f"-replay-{self.replay.share:g}" if self.replay else ""
+        origin += f"-protected-{self.freezing.share:g}" if self.freezing else ""
+        if ewc := self.ewc:
             return f"{origin}-ewc-{ewc.normalization}-{ewc.penalty}-{ewc.strength:g}"
         return f"{origin}-lm" if self.lm_weight else origin
 
 
-def present(features: dict[str, Any]) -> list[str]:
+def names_of_true(features: dict[str, Any]) -> list[str]:
     return [name for name, is_present in features.items() if is_present]
 
 
-def common_slug(texts: tuple[Text, ...]) -> str:
+def common_slug(texts: tuple[DatasetView, ...]) -> str:
     """Join the datasets' names into one for a folder, using each word only once."""
     return "-".join(dict.fromkeys(word for text in texts for word in text.slug.split("-")))
 
@@ -170,11 +170,11 @@ class Model(Step, kind="Model"):
     summary = "model.json"
     verb = "Training"
     environment = "fairseq"
-    train: tuple[Text, ...]
-    valid: tuple[Text, ...]
+    train: tuple[DatasetView, ...]
+    valid: tuple[DatasetView, ...]
     recipe: Recipe
     seed: int
-    parents: tuple[Parent, ...] = ()
+    parents: tuple[InitFrom, ...] = ()
     routing: Routing | None = None
     precision: Precision = "auto"
 
@@ -196,12 +196,12 @@ class Model(Step, kind="Model"):
             "fp32": self.precision == "fp32",
             "bf16": self.precision == "bf16",
             "copying": recipe.copying,
-            "ewc_under_sgd": recipe.optimizer == "sgd" and any(each.consolidation for each in parents),
+            "ewc_under_sgd": recipe.optimizer == "sgd" and any(each.ewc for each in parents),
             "ties": recipe.select_by != "loss" and (recipe.checkpoint == "best" or recipe.keep_best > 1),
-            "replay": any(each.rehearsal for each in parents),
-            "protection": any(each.protection for each in parents),
+            "replay": any(each.replay for each in parents),
+            "protection": any(each.freezing for each in parents),
         }
-        return ["Model", *(f"Model.{each}" for each in [*own, *present(uses)])]
+        return ["Model", *(f"Model.{each}" for each in [*own, *names_of_true(uses)])]
 
     @property
     def home(self) -> str:
@@ -209,8 +209,8 @@ class Model(Step, kind="Model"):
 
     @property
     def slug(self) -> str:
-        # Only what format 2 did not have, since a folder's name must not change.
-        new = present({"anchored": self.recipe.positions == "anchored", "copying": self.recipe.copying})
+        # Adding a setting that existing models have would rename their folders.
+        new = names_of_true({"anchored": self.recipe.positions == "anchored", "copying": self.recipe.copying})
         return "-".join(
             [common_slug(self.train), *(part.slug for part in (*self.parents, self.routing) if part), *new]
         )
@@ -224,7 +224,7 @@ class Fisher(Step, kind="Fisher"):
     verb = "Estimating"
     environment = "fairseq"
     model: Model
-    texts: tuple[Text, ...]
+    texts: tuple[DatasetView, ...]
 
     @property
     def home(self) -> str:
@@ -244,7 +244,7 @@ class Evaluation(Step, kind="Evaluation"):
     has_data_files = False
     environment = "fairseq"
     model: Model
-    tests: tuple[tuple[str, Text], ...]
+    tests: tuple[tuple[str, DatasetView], ...]
     decoding: Decoding
     metrics: tuple[str, ...] = ("accuracy", "bleu", "chrf", "ter")
     # Besides "chosen", the one that the recipe names: "last", and "ensemble" of the best ones.
@@ -262,7 +262,7 @@ class Evaluation(Step, kind="Evaluation"):
             "whole_names": decoding.whole_names,
             "cap": decoding.max_length is None,
         }
-        return ["Evaluation", *(f"Evaluation.{each}" for each in present(uses))]
+        return ["Evaluation", *(f"Evaluation.{each}" for each in names_of_true(uses))]
 
     @property
     def home(self) -> str:
@@ -281,7 +281,7 @@ class OutsideEvaluation(Step, kind="OutsideEvaluation"):
     verb = "Scoring"
     has_data_files = False
     output: File
-    test: Text
+    test: DatasetView
 
     @property
     def slug(self) -> str:
@@ -316,17 +316,17 @@ class BackTranslated(Corpus, kind="BackTranslated"):
     verb = "Back-translating"
     environment = "fairseq"
     model: Model
-    text: Text
+    text: DatasetView
     decoding: Decoding
 
 
 @dataclass(frozen=True)
-class Translation(Step, kind="Translation"):
+class StreamTranslation(Step, kind="Translation"):
     """Translates standard input in one of a model's directions. It leaves no folder."""
 
     environment = "fairseq"
     model: Model
-    direction: Text
+    direction: DatasetView
     decoding: Decoding
     checkpoint: str = "chosen"
 

@@ -1,4 +1,5 @@
-"""The revisions of the code, which enter a result's name. docs/architecture.md says when to edit this file.
+"""The revisions of the code, which enter a result's name. docs/architecture.md says when to edit
+this file.
 """
 
 from typing import Any

@@ -83,7 +83,7 @@ class Strings(Description, kind="Strings"):
 
 
 @dataclass(frozen=True)
-class Table(Description, kind="Table"):
+class TableSource(Description, kind="Table"):
     """A file of rows in any of `FORMATS`. docs/keys.md explains each field."""
 
     file: File
@@ -99,10 +99,10 @@ class Table(Description, kind="Table"):
 
 
 @dataclass(frozen=True)
-class Sides(Description, kind="Sides"):
+class ParallelFiles(Description, kind="Sides"):
     """Parallel text as one file for each language and each further reference, in any format."""
 
-    tables: tuple[Table, ...]
+    tables: tuple[TableSource, ...]
 
 
 def format_of(name: str) -> str | None:
@@ -110,4 +110,4 @@ def format_of(name: str) -> str | None:
     return FORMATS.get(re.sub(r"\.(gz|bz2|xz|zst)$", "", name.lower()).rpartition(".")[2])
 
 
-Source = Aligned | Columns | Table | Sides | Catalogues | Sittings | Strings
+Source = Aligned | Columns | TableSource | ParallelFiles | Catalogues | Sittings | Strings

@@ -70,7 +70,8 @@ class Description:
         return stored
 
     def parts(self, kind: type[Kind]) -> Iterator[Kind]:
-        """Yield the descriptions of one class inside this one, without looking into the steps that it needs.
+        """Yield the descriptions of one class inside this one, without looking into the steps that
+        it needs.
         """
         pending = [getattr(self, item.name) for item in fields(self)]
         while pending:
@@ -155,7 +156,7 @@ class Step(Description, kind="Step"):
         return self.settings(lambda needed: {"step": needed.folder})
 
 
-def built_once(build: Callable[Arguments, Built]) -> Callable[Arguments, Built]:
+def cached_by_identity(build: Callable[Arguments, Built]) -> Callable[Arguments, Built]:
     """Cache a function that builds steps by its arguments' identity, so that a plan hashes each step once.
 
     `functools.cache` would not do, because equal descriptions may differ in a path or a recorded revision.
@@ -182,7 +183,7 @@ def lineage(steps: Iterable[Step]) -> dict[str, Step]:
     return found
 
 
-def unlearned(steps: Iterable[Step]) -> Iterator[Step]:
+def last_data_steps(steps: Iterable[Step]) -> Iterator[Step]:
     """Yield the last data steps on the way to each of `steps`: those that are not made from any model."""
     seen: dict[int, Step] = {}
 
@@ -231,7 +232,7 @@ def pack(step: Step) -> Json:
     return {folder: member.packed for folder, member in lineage([step]).items()}
 
 
-def revived(value: Any, step_at: Callable[[Any], Step | None]) -> Any:
+def from_json(value: Any, step_at: Callable[[Any], Step | None]) -> Any:
     """Rebuild a description from its stored form. It is the inverse of `Description.settings`.
 
     `step_at` returns the step that a value refers to, or None if the value is no such reference.
@@ -239,11 +240,11 @@ def revived(value: Any, step_at: Callable[[Any], Step | None]) -> Any:
     if step := step_at(value):
         return step
     if isinstance(value, list):
-        return tuple(revived(item, step_at) for item in value)
+        return tuple(from_json(item, step_at) for item in value)
     if not isinstance(value, dict):
         return value
     kind = KINDS[value["is"]]
-    given = {name: revived(item, step_at) for name, item in value.items() if name != "is"}
+    given = {name: from_json(item, step_at) for name, item in value.items() if name != "is"}
     if issubclass(kind, Step):
         given["recorded_revision"] = given.pop("revision", 1)
     field_names = {stored: name for name, stored in kind.stored_names.items()}
@@ -258,5 +259,5 @@ def unpack(table: Json) -> Step:
         return steps[value["step"]] if isinstance(value, dict) and "is" not in value else None
 
     for folder, settings in table.items():
-        steps[folder] = revived(settings, step_at)
+        steps[folder] = from_json(settings, step_at)
     return steps[next(reversed(table))]

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from goodlearner.core.descriptions.corpora import Corpus
-from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.data import DatasetView
 from goodlearner.core.descriptions.languages import Language
 from goodlearner.core.descriptions.models import Decoding, Model
 from goodlearner.core.descriptions.steps import Description, Step, unhashed
 
 
 @dataclass(frozen=True)
-class Tongue(Description, kind="Tongue"):
+class NamedLanguage(Description, kind="Tongue"):
     """A language under all the names that a model or a prompt may need."""
 
     written: str  # as the user gave it
@@ -25,14 +25,14 @@ class HuggingFace(Description, kind="HuggingFace"):
     """A Hugging Face model, given by its name on the hub or by its folder."""
 
     name: str
-    languages: tuple[Tongue, ...] = ()
+    languages: tuple[NamedLanguage, ...] = ()
     prompt: str | None = None
     beam: int | None = None  # by default the model's own
     remote_code: bool = False
 
 
 @dataclass(frozen=True)
-class Hosting(Step, kind="Hosting"):
+class HuggingFaceInference(Step, kind="Hosting"):
     """Runs a Hugging Face model in its own environment. It leaves no folder."""
 
     environment = "transformers"
@@ -45,21 +45,21 @@ class Hosting(Step, kind="Hosting"):
 
 
 @dataclass(frozen=True)
-class Tuning(Hosting, kind="Tuning"):
+class HuggingFaceTuning(HuggingFaceInference, kind="Tuning"):
     """Fine-tunes a Hugging Face model on the examples in `work_directory`, a folder outside the results."""
 
     stored_names = {"work_directory": "workshop"}
 
-    workshop: str
+    work_directory: str
     kept: tuple[HuggingFace, ...] = ()  # the same model in the other directions that it is to keep
 
 
 @dataclass(frozen=True)
-class Ours(Description, kind="Ours"):
+class OurModel(Description, kind="Ours"):
     """One of our models, in one of its directions."""
 
     model: Model
-    direction: Text
+    direction: DatasetView
     decoding: Decoding
     checkpoint: str = "chosen"
 
@@ -81,7 +81,7 @@ class Exchange(Description, kind="Exchange"):
     prompt: str | None = None
 
 
-System = Ours | HuggingFace | Command | Exchange
+System = OurModel | HuggingFace | Command | Exchange
 
 
 def is_outside(name: str) -> bool:
@@ -109,11 +109,11 @@ class Probing(Step, kind="Probing"):
 
     @property
     def is_volatile(self) -> bool:
-        return not isinstance(self.system, Ours)
+        return not isinstance(self.system, OurModel)
 
     @property
     def takes_gpu(self) -> bool:
-        return isinstance(self.system, Ours | HuggingFace)
+        return isinstance(self.system, OurModel | HuggingFace)
 
     @property
     def slug(self) -> str:

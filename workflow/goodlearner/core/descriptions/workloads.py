@@ -9,12 +9,12 @@ from goodlearner.core.descriptions.routing import Controllers, Routing
 from goodlearner.core.descriptions.steps import Description, Step
 from goodlearner.core.files import short_hash
 
-Way = Literal["plain", "replayed", "compiled"]  # to make an update; a compiled one is replayed too
+ExecutionMode = Literal["plain", "replayed", "compiled"]  # to make an update; a compiled one is replayed too
 LEAST_SYMBOLS = 60
 
 
 @dataclass(frozen=True)
-class Hold(Description, kind="Hold"):
+class PenaltySpec(Description, kind="Hold"):
     """A kind of penalty, which keeps the first `layers` of a stack, or the whole model, near a parent."""
 
     method: Literal["ewc", "lm"]
@@ -32,7 +32,7 @@ class Workload(Description, kind="Workload"):
     symbols: int
     source: Literal["shared", "own", "none"] = "shared"  # its vocabulary
     routing: Routing | None = None
-    holds: tuple[Hold, ...] = ()
+    penalties: tuple[PenaltySpec, ...] = ()
 
     @classmethod
     def of(cls, model: Model) -> "Workload":
@@ -44,14 +44,14 @@ class Workload(Description, kind="Workload"):
         routing, text = model.routing, model.train[0]
         if isinstance(routing, Controllers):
             routing = replace(routing, budget=0.5)
-        holds = []
+        penalties = []
         for parent in model.parents:
-            if parent.consolidation:
-                holds.append(Hold("ewc", parent.into, parent.model.recipe.layers))
+            if parent.ewc:
+                penalties.append(PenaltySpec("ewc", parent.into, parent.model.recipe.layers))
             if parent.lm_weight:
-                holds.append(Hold("lm", parent.into, parent.model.recipe.layers))
+                penalties.append(PenaltySpec("lm", parent.into, parent.model.recipe.layers))
         target = text.vocabulary("target")
-        workload = cls(recipe, max(LEAST_SYMBOLS, target.subwords.size), "none", routing, tuple(holds))
+        workload = cls(recipe, max(LEAST_SYMBOLS, target.subwords.size), "none", routing, tuple(penalties))
         if not text.source:
             return workload
         return replace(workload, source="shared" if text.vocabulary("source") == target else "own")
@@ -62,14 +62,14 @@ class Workload(Description, kind="Workload"):
 
 
 @dataclass(frozen=True)
-class Trial(Step, kind="Trial"):
+class ExecutionTrial(Step, kind="Trial"):
     """Checks that a fast execution mode gives the same updates as the plain one, and times both."""
 
     environment = "fairseq"
     stored_names = {"mode": "way"}
 
     workload: Workload
-    way: Way
+    mode: ExecutionMode
 
     @property
     def slug(self) -> str:
@@ -78,7 +78,8 @@ class Trial(Step, kind="Trial"):
 
 @dataclass(frozen=True)
 class Checkup(Step, kind="Checkup"):
-    """Checks the engine, times one workload for some `seconds`, and gives each of the `others` a few updates.
+    """Checks the engine, times one workload for some `seconds`, and gives each of the `others` a
+    few updates.
     """
 
     environment = "fairseq"

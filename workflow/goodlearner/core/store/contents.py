@@ -46,8 +46,9 @@ def file_digest(path: Path) -> str:
     return checksum(path).partition(":")[2][:DIGITS]
 
 
-def substance(path: Path) -> Iterator[bytes]:
-    """Yield the bytes of a file that matter: text and arrays uncompressed, and a checkpoint's tensors alone.
+def significant_bytes(path: Path) -> Iterator[bytes]:
+    """Yield the bytes of a file that matter: text and arrays uncompressed, and a checkpoint's
+    tensors alone.
     """
     try:
         if path.suffix in (".pt", ".npz"):
@@ -74,6 +75,6 @@ def content_of(step: Step, folder: Path) -> str | None:
     hashes: dict[str, hashlib._Hash] = {}
     for name in (name for name in own_files(folder) if name not in (step.summary, *UNCOUNTED)):
         whole = hashes.setdefault(BLOCK_ENDING.sub("", name), hashlib.sha256())
-        for piece in substance(folder / name):
+        for piece in significant_bytes(folder / name):
             whole.update(piece)
     return short_hash({name: each.hexdigest() for name, each in hashes.items()}, DIGITS) if hashes else None

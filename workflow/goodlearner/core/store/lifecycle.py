@@ -13,7 +13,7 @@ from goodlearner.core.errors import OUTCOME, DamagedFile, UserError, log_text
 from goodlearner.core.files import PARTIAL, Json, read_json, write_json, write_lines
 from goodlearner.core.store.contents import own_files
 from goodlearner.core.store.records import RECORD, STARTED, Records, read_record
-from goodlearner.core.store.reuse import Twins, link_files
+from goodlearner.core.store.reuse import ReusableSteps, link_files
 from goodlearner.core.workspace import LOG, Workspace
 
 AFRESH = ".afresh"  # left by a run that forces the step
@@ -35,7 +35,7 @@ def keep_log(folder: Path) -> None:
 class Start(Enum):
     FRESH = auto()  # whatever the folder holds is deleted
     RESUMED = auto()  # from an earlier job's unfinished work
-    ADOPTED = auto()  # the folder is new, or holds unfinished work of formats 1 and 2, which left no mark
+    ADOPTED = auto()  # the folder is new, or holds unfinished work that bears no mark
 
 
 class Lifecycle:
@@ -108,12 +108,12 @@ class Lifecycle:
         if not fault or (fault.kind == "incomplete" and not (self.folder / RESTORE).exists()):
             print(f"{KEEPING}{self.step.folder}: it would come out the same", flush=True)
             return True
-        twin = Twins(self.workspace).of(self.step, self.records.key(self.step))
-        if twin and not twin.folder.samefile(self.folder):
-            print(f"{OUTCOME}Reusing {twin.folder} as {self.step.folder}", flush=True)
+        equal_step = ReusableSteps(self.workspace).of(self.step, self.records.key(self.step))
+        if equal_step and not equal_step.folder.samefile(self.folder):
+            print(f"{OUTCOME}Reusing {equal_step.folder} as {self.step.folder}", flush=True)
             write_json(self.folder / STARTED, {})
             self.clear()
-            self.finish(link_files(twin, self.step, self.folder))
+            self.finish(link_files(equal_step, self.step, self.folder))
             (self.folder / RESTORE).unlink(missing_ok=True)
             return True
         if fault.reason:

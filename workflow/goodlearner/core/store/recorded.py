@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from goodlearner.core.descriptions.steps import KINDS, Step, revived, unpack
+from goodlearner.core.descriptions.steps import KINDS, Step, from_json, unpack
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import read_json
 from goodlearner.core.store.records import read_record
@@ -14,7 +14,7 @@ FOLDER = re.compile(r"(data|models)/\S+-[0-9a-f]{10}")
 SUMMARIES = {kind.summary for kind in KINDS.values() if issubclass(kind, Step) and hasattr(kind, "summary")}
 
 
-class Recorded:
+class StoredSteps:
     def __init__(self, results: Path) -> None:
         self.results = results
         self.steps: dict[str, Step] = {}
@@ -29,7 +29,7 @@ class Recorded:
             return unpack(record.steps)
         for path in (folder / summary for summary in SUMMARIES):
             if path.exists():
-                step: Step = revived(read_json(path)["settings"], self.step_at)
+                step: Step = from_json(read_json(path)["settings"], self.step_at)
                 return step
         raise UserError(f"the model needs {folder}. Keep it inside its results folder.")
 
@@ -39,7 +39,7 @@ class Recorded:
 
 def recorded_steps(results: Path) -> list[Step]:
     """Return every step of a results folder whose description can be read."""
-    recorded = Recorded(results)
+    recorded = StoredSteps(results)
     for path in (path for home in ("data", "models") for path in results.glob(f"{home}/**/*.json")):
         if path.name in SUMMARIES:
             with suppress(UserError):

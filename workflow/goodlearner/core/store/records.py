@@ -30,7 +30,7 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Fault:
+class StepFault:
     kind: Literal["absent", "unfinished", "damaged", "stale", "incomplete"]
     reason: str = ""
 
@@ -56,7 +56,7 @@ def key_of(step: Step, contents: Contents) -> str | None:
 
     for folder, ancestor in step.ancestors.items():
         read_as = (
-            [ancestor.languages, repr(ancestor.spoken_as)]  # so `Language` and its fields keep their names
+            [ancestor.languages, repr(ancestor.spoken_as)]
             if isinstance(ancestor, Cleaned)
             else nameless(ancestor) | {"revision": 0}
         )
@@ -73,13 +73,13 @@ def read_record(folder: Path) -> Record | None:
         raise DamagedFile(folder / RECORD) from None
 
 
-def file_fault(folder: Path, record: Record) -> Fault | None:
+def file_fault(folder: Path, record: Record) -> StepFault | None:
     lacking = None
     for name, digest in record.files.items():
         if not (folder / name).exists():
-            lacking = Fault("incomplete", f"{folder / name} is missing")
+            lacking = StepFault("incomplete", f"{folder / name} is missing")
         elif file_digest(folder / name) != digest:
-            return Fault("damaged", f"{folder / name} is cut off or damaged")
+            return StepFault("damaged", f"{folder / name} is cut off or damaged")
     return lacking
 
 
@@ -92,7 +92,7 @@ class Records:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.known_contents: dict[str, str | None] = {}
-        self.known_faults: dict[str, Fault | None] = {}
+        self.known_faults: dict[str, StepFault | None] = {}
 
     def is_finished(self, step: Step) -> bool:
         folder = self.workspace.folder(step)
@@ -114,34 +114,34 @@ class Records:
     def key(self, step: Step) -> str | None:
         return key_of(step, self.origins(step))
 
-    def fault(self, step: Step) -> Fault | None:
+    def fault(self, step: Step) -> StepFault | None:
         if step.folder not in self.known_faults:
             try:
                 self.known_faults[step.folder] = self.inspect(step)
             except DamagedFile as error:
-                self.known_faults[step.folder] = Fault("damaged", f"{error.path} is cut off or damaged")
+                self.known_faults[step.folder] = StepFault("damaged", f"{error.path} is cut off or damaged")
         return self.known_faults[step.folder]
 
     def is_spoiled(self, step: Step) -> bool:
         fault = self.fault(step)
         return bool(fault and fault.spoils)
 
-    def inspect(self, step: Step) -> Fault | None:
+    def inspect(self, step: Step) -> StepFault | None:
         folder = self.workspace.folder(step)
         if (folder / STARTED).exists():
-            return Fault("unfinished")
+            return StepFault("unfinished")
         record = read_record(folder)
         if not (folder / step.summary).exists():
-            return Fault("absent", f"{folder / step.summary} is missing" if record else "")
-        if not record:  # formats 1 and 2 have none, and are taken as they are
+            return StepFault("absent", f"{folder / step.summary} is missing" if record else "")
+        if not record:  # it is taken as it is, until `migrate` gives it one
             content = self.content(step) or content_of(step, folder)
-            return None if content else Fault("incomplete", f"{folder} has lost its files")
+            return None if content else StepFault("incomplete", f"{folder} has lost its files")
         return self.replaced(step, record) or file_fault(folder, record)
 
-    def replaced(self, step: Step, record: Record) -> Fault | None:
+    def replaced(self, step: Step, record: Record) -> StepFault | None:
         for name, ancestor in reversed(step.ancestors.items()):
             if name in record.made_from and self.content(ancestor) not in (None, record.made_from[name]):
-                return Fault("stale", f"{name} has been replaced")
+                return StepFault("stale", f"{name} has been replaced")
         return None
 
     def lost_summary(self, step: Step) -> str:

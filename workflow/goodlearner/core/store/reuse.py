@@ -14,12 +14,12 @@ from goodlearner.core.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Twin:
+class ReusableStep:
     folder: Path
     content: str
 
 
-class Twins:
+class ReusableSteps:
     def __init__(self, workspace: Workspace) -> None:
         names = sorted(Path(workspace.results).parent.iterdir()) if self.may_look(workspace) else []
         self.neighbours = {name: Records(replace(workspace, results=str(name))) for name in names}
@@ -33,10 +33,10 @@ class Twins:
             folder = results / pointer.read_text().strip()
             return folder, read_record(folder)
         folder, records = results / step.folder, self.neighbours[results]
-        is_older = records.is_finished(step) and not read_record(folder)  # of format 1 or 2
-        return folder, records.seen(step) if is_older else None
+        is_unrecorded = records.is_finished(step) and not read_record(folder)
+        return folder, records.seen(step) if is_unrecorded else None
 
-    def of(self, step: Step, key: str | None) -> Twin | None:
+    def of(self, step: Step, key: str | None) -> ReusableStep | None:
         for results in self.neighbours if key else ():
             try:
                 folder, record = self.candidate(step, str(key), results)
@@ -45,22 +45,22 @@ class Twins:
                     and record.key == key
                     and not ((folder / STARTED).exists() or file_fault(folder, record))
                 ):
-                    return Twin(folder, record.content)
+                    return ReusableStep(folder, record.content)
             except (DamagedFile, PermissionError):
                 continue
         return None
 
 
-def link_files(twin: Twin, step: Step, folder: Path) -> Json:
+def link_files(equal_step: ReusableStep, step: Step, folder: Path) -> Json:
     """Link the files of an equal step into `folder`, and return its summary.
 
     No file is ever changed in place, so hard links are as good as copies.
     """
-    for name in set(own_files(twin.folder)) - {step.summary}:
+    for name in set(own_files(equal_step.folder)) - {step.summary}:
         (folder / name).parent.mkdir(exist_ok=True)
         try:
-            os.link(twin.folder / name, folder / name)
+            os.link(equal_step.folder / name, folder / name)
         except OSError:  # another file system, or one without hard links
-            shutil.copyfile(twin.folder / name, folder / name)
-    summary: Json = read_json(twin.folder / step.summary)
+            shutil.copyfile(equal_step.folder / name, folder / name)
+    summary: Json = read_json(equal_step.folder / step.summary)
     return summary

@@ -37,8 +37,11 @@ def rows_of(source: Source, languages: tuple[str, ...]) -> Iterator[Row]:
     blanks = 0
     for row in rows_in(source, languages):
         if any(row):
-            yield from [("",) * len(row)] * blanks + [row]
-        blanks = 0 if any(row) else blanks + 1
+            yield from [("",) * len(row)] * blanks
+            yield row
+            blanks = 0
+        else:
+            blanks += 1
 
 
 def files_of(source: Source) -> str:
@@ -147,7 +150,7 @@ def explain_empty(corpus: Cleaned, split: str, counts: Counts) -> str:
     )
 
 
-def overlap_doubt(corpus: Cleaned, summary: Json) -> str:
+def overlap_warning(corpus: Cleaned, summary: Json) -> str:
     overlap, tested = summary["test_sentences_in_train"], summary["test"]["kept"]
     return f"{overlap} of the {tested} test sentences of `{corpus.name}` are also in training"
 
@@ -220,7 +223,7 @@ def run(corpus: Cleaned, workspace: Workspace) -> Json:
     if repeated := sum(counts["train"].dropped[f"in_{split}"] for split in ("valid", "test")):
         print(f"dropped {repeated} training pairs whose source is in the test or validation set")
     if overlap:
-        warn(overlap_doubt(corpus, summary), lasting=False)
+        warn(overlap_warning(corpus, summary), lasting=False)
     if corpus.spoken_as and "test" in counts and counts["train"].kept <= MOST_PAIRS_COMPARED:
         warn_of_near_duplicates(corpus, overlap, workspace)
     return summary

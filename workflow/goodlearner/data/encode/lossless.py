@@ -1,4 +1,5 @@
-"""Lossless subwords: SentencePiece's BPE without normalisation, with bytes for any character that it lacks.
+"""Lossless subwords: SentencePiece's BPE without normalisation, with bytes for any character that
+it lacks.
 """
 
 import re

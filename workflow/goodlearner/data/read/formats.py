@@ -9,10 +9,10 @@ from goodlearner.core.descriptions.sources import (
     Aligned,
     Catalogues,
     Columns,
-    Sides,
+    ParallelFiles,
     Sittings,
     Source,
-    Table,
+    TableSource,
     format_of,
 )
 from goodlearner.core.download import fetch
@@ -26,7 +26,7 @@ from goodlearner.data.read.string_edits import string_rows
 Row = tuple[str, ...]
 
 
-def zipped_rows(source: Table, languages: tuple[str, ...]) -> Iterator[Row]:
+def zipped_rows(source: TableSource, languages: tuple[str, ...]) -> Iterator[Row]:
     """Read a zip archive that has a file for each language, as OPUS packs them, or one file of another
     format.
     """
@@ -53,7 +53,7 @@ def zipped_rows(source: Table, languages: tuple[str, ...]) -> Iterator[Row]:
     )
 
 
-def file_rows(source: Table, languages: tuple[str, ...]) -> Iterator[Row]:
+def file_rows(source: TableSource, languages: tuple[str, ...]) -> Iterator[Row]:
     """Read a file with the reader of its format. Each reader is imported only if it is needed."""
     if source.format == "plain":
         return ((line,) for line in sentences(source.file, "plain"))
@@ -86,17 +86,17 @@ def rows_in(source: Source, languages: tuple[str, ...]) -> Iterator[Row]:
     match source:
         case Aligned():
             return aligned_rows(source)
-        case Table():
+        case TableSource():
             return file_rows(source, languages)
-        case Sides() if all(part.format == "po" for part in source.tables):
+        case ParallelFiles() if all(part.format == "po" for part in source.tables):
             from goodlearner.data.read import po
 
             return po.joined_rows([part.file for part in source.tables], languages)
-        case Sides() if all(part.format == "xliff" for part in source.tables):
+        case ParallelFiles() if all(part.format == "xliff" for part in source.tables):
             from goodlearner.data.read import xliff
 
             return xliff.joined_rows([part.file for part in source.tables], languages)
-        case Sides():
+        case ParallelFiles():
             each = [*languages, *languages[-1:] * len(source.tables)]
             sides = [
                 (row[0] for row in file_rows(part, (language,)))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from goodlearner.core.descriptions.sources import Table
+from goodlearner.core.descriptions.sources import TableSource
 from goodlearner.core.errors import UserError
 from goodlearner.core.lines import MAX_LINE_CHARACTERS
 from goodlearner.data.read.opening import label, raw_lines, seekable
@@ -39,7 +39,7 @@ def parsed(lines: Iterable[str], delimiter: str, name: str) -> Grid:
         ) from None
 
 
-def is_quoted(source: Table) -> bool:
+def is_quoted(source: TableSource) -> bool:
     """Tell whether a TSV uses CSV's quoting: all its quote marks fit that, and they prove it.
 
     They do if one is doubled, if they enclose a line break or every cell, or just the cells with a comma.
@@ -64,7 +64,7 @@ def is_quoted(source: Table) -> bool:
     return is_proved or are_all_quoted or (has_quotes and bool(explaining))
 
 
-def split_at(source: Table, delimiter: str, lines: Iterable[str], quoted: bool) -> Grid:
+def split_at(source: TableSource, delimiter: str, lines: Iterable[str], quoted: bool) -> Grid:
     if quoted:
         return parsed(lines, delimiter, label(source.file))
     return (
@@ -72,7 +72,7 @@ def split_at(source: Table, delimiter: str, lines: Iterable[str], quoted: bool) 
     )
 
 
-def delimiter_of(source: Table, sample: list[str], wanted: int) -> str:
+def delimiter_of(source: TableSource, sample: list[str], wanted: int) -> str:
     """Return the delimiter that gives most rows the same number of cells, and at least `wanted` of them."""
     fits = {}
     for delimiter in DELIMITERS:
@@ -90,23 +90,19 @@ def delimiter_of(source: Table, sample: list[str], wanted: int) -> str:
     return best[0]
 
 
-def csv_grid(source: Table, wanted: int) -> Grid:
+def csv_grid(source: TableSource, wanted: int) -> Grid:
     lines = raw_lines(source.file)
     sample, delimiter = list(islice(lines, SAMPLED_ROWS)), source.delimiter
     if sample and (declared := re.fullmatch(r"sep=(.)", sample[0])):  # for Excel
         sample[0], delimiter = "", delimiter or declared[1]
     delimiter = delimiter or delimiter_of(source, sample, wanted)
-    quoted = (
-        source.quoted is not False
-        if delimiter != "\t"
-        else is_quoted(source)
-        if source.quoted is None
-        else source.quoted
-    )
+    quoted = source.quoted
+    if quoted is None:
+        quoted = delimiter != "\t" or is_quoted(source)
     return split_at(source, delimiter, chain(sample, lines), quoted)
 
 
-def tsv_grid(source: Table) -> Grid:
+def tsv_grid(source: TableSource) -> Grid:
     quoted = is_quoted(source) if source.quoted is None else source.quoted
     return split_at(source, source.delimiter or "\t", raw_lines(source.file), quoted)
 
@@ -117,7 +113,7 @@ def cell_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def sheet_grids(source: Table) -> Iterator[tuple[str, Grid]]:
+def sheet_grids(source: TableSource) -> Iterator[tuple[str, Grid]]:
     """Yield each visible sheet of a workbook: its name, and its rows."""
     from openpyxl import load_workbook  # slow to import
     from openpyxl.utils.escape import unescape

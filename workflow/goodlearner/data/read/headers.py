@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from goodlearner.core.descriptions.sources import Columns, Table
+from goodlearner.core.descriptions.sources import Columns, TableSource
 from goodlearner.core.errors import UserError, warn
 from goodlearner.core.lines import tidy
 from goodlearner.data.read import grids
@@ -20,7 +20,7 @@ HEADER_WITHIN = 20  # rows
 OTHER_FORMATS = {"{": "JSON Lines", "<": "XML"}
 
 
-def named_columns(source: Table, cells: list[str], languages: tuple[str, ...]) -> list[int] | None:
+def named_columns(source: TableSource, cells: list[str], languages: tuple[str, ...]) -> list[int] | None:
     """Return the index of each language's column, or None unless `cells` are a header with all the wanted
     names.
     """
@@ -46,7 +46,7 @@ def named_columns(source: Table, cells: list[str], languages: tuple[str, ...]) -
     return [places[0] for places in found]
 
 
-def numbered_columns(source: Table, cells: list[str], wanted: int) -> list[int]:
+def numbered_columns(source: TableSource, cells: list[str], wanted: int) -> list[int]:
     name = label(source.file)
     for column in source.columns or ():
         if isinstance(column, str) or not 1 <= column <= len(cells):
@@ -77,7 +77,7 @@ class Layout(NamedTuple):
     is_by_place: bool  # so that text in any further column would be lost unnoticed
 
 
-def named_layout(source: Table, head: Head, languages: tuple[str, ...]) -> Layout | None:
+def named_layout(source: TableSource, head: Head, languages: tuple[str, ...]) -> Layout | None:
     """Find the layout under a header that names the columns, if there is one.
 
     Only titles may stand above it.
@@ -95,7 +95,7 @@ def named_layout(source: Table, head: Head, languages: tuple[str, ...]) -> Layou
     return None
 
 
-def numbered_layout(source: Table, head: Head, languages: tuple[str, ...]) -> Layout:
+def numbered_layout(source: TableSource, head: Head, languages: tuple[str, ...]) -> Layout:
     """Find the layout by column numbers.
 
     The first row that is no title is a header of unknown names, or text.
@@ -117,7 +117,7 @@ def width_of(head: Head, columns: list[int]) -> int:
 
 
 def checked_rows(
-    source: Table, rows: Iterable[tuple[int, list[str]]], layout: Layout, top: int
+    source: TableSource, rows: Iterable[tuple[int, list[str]]], layout: Layout, top: int
 ) -> Iterator[list[str]]:
     name = label(source.file)
     for number, cells in rows:
@@ -135,7 +135,7 @@ def checked_rows(
         yield cells
 
 
-def picked_rows(source: Table, grid: Grid, languages: tuple[str, ...]) -> Iterator[Row]:
+def picked_rows(source: TableSource, grid: Grid, languages: tuple[str, ...]) -> Iterator[Row]:
     # A row of bare delimiters is an empty pair; a blank line only parts documents.
     rows = ((number, cells) for number, cells in grid if cells and number > source.skip_rows)
     if not (head := list(islice(rows, HEADER_WITHIN))):
@@ -146,8 +146,9 @@ def picked_rows(source: Table, grid: Grid, languages: tuple[str, ...]) -> Iterat
         yield tuple(tidy(cells[column]) for column in layout.columns)
 
 
-def sheet_name(source: Table, languages: tuple[str, ...]) -> str:
-    """Choose the sheet to read: the one that is named, or has the languages, or is alone in having any text.
+def sheet_name(source: TableSource, languages: tuple[str, ...]) -> str:
+    """Choose the sheet to read: the one that is named, or has the languages, or is alone in having
+    any text.
     """
     heads = {
         title: [cells for _, cells in islice(grid, HEADER_WITHIN) if any(cells)]
@@ -167,7 +168,7 @@ def sheet_name(source: Table, languages: tuple[str, ...]) -> str:
     return titles[0]
 
 
-def table_rows(source: Table, languages: tuple[str, ...]) -> Iterator[Row]:
+def table_rows(source: TableSource, languages: tuple[str, ...]) -> Iterator[Row]:
     if source.format == "xlsx":
         wanted = sheet_name(source, languages)
         for title, grid in grids.sheet_grids(source):

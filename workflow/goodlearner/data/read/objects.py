@@ -1,11 +1,12 @@
-"""Reads JSON Lines and Parquet, with flat fields or with the `translation` field of Hugging Face's datasets.
+"""Reads JSON Lines and Parquet, with flat fields or with the `translation` field of Hugging Face's
+datasets.
 """
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
-from goodlearner.core.descriptions.sources import Table
+from goodlearner.core.descriptions.sources import TableSource
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json
 from goodlearner.core.lines import MAX_LINE_CHARACTERS, tidy
@@ -21,7 +22,7 @@ USUAL_NAMES: dict[int, list[tuple[str, ...]]] = {
 ROWS_AT_ONCE = 1000
 
 
-def json_objects(source: Table) -> Iterator[tuple[int, Json]]:
+def json_objects(source: TableSource) -> Iterator[tuple[int, Json]]:
     for number, line in enumerate(raw_lines(source.file), 1):
         if not line.strip():
             continue
@@ -36,7 +37,7 @@ def json_objects(source: Table) -> Iterator[tuple[int, Json]]:
         yield number, found
 
 
-def parquet_objects(source: Table) -> Iterator[tuple[int, Json]]:
+def parquet_objects(source: TableSource) -> Iterator[tuple[int, Json]]:
     import pyarrow  # slow to import
     import pyarrow.parquet
 
@@ -62,7 +63,7 @@ def flattened(found: Json) -> Json:
     }
 
 
-def fields_for(source: Table, first: Json, languages: tuple[str, ...]) -> list[str]:
+def fields_for(source: TableSource, first: Json, languages: tuple[str, ...]) -> list[str]:
     names, folded = list(first), [name.casefold() for name in first]
     if source.columns:
         choices = [[str(each).casefold().removeprefix(f"{NESTED}.") for each in source.columns]]
@@ -95,7 +96,7 @@ def text_in(value: Any, where: str) -> str:
     return tidy(text)
 
 
-def object_rows(source: Table, languages: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+def object_rows(source: TableSource, languages: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
     fields, name = None, label(source.file)
     for number, found in json_objects(source) if source.format == "jsonl" else parquet_objects(source):
         flat = flattened(found)

@@ -48,7 +48,8 @@ def opened(file: File) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def seekable(file: File) -> Iterator[IO[bytes]]:
-    """Open a source file for a format that is read from its end, copying it to the disk if it is compressed.
+    """Open a source file for a format that is read from its end, copying it to the disk if it is
+    compressed.
     """
     with opened(file) as binary:
         if isinstance(binary, io.BufferedReader) and isinstance(binary.raw, io.FileIO):

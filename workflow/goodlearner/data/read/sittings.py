@@ -1,4 +1,5 @@
-"""Reads Europarl as Laali and Kosseim (2017) keep it: several XML files of aligned sentences for a sitting.
+"""Reads Europarl as Laali and Kosseim (2017) keep it: several XML files of aligned sentences for a
+sitting.
 """
 
 import re

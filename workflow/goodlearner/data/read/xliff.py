@@ -39,7 +39,8 @@ def child(element: Element, tag: str) -> Element:
 
 
 def is_finished(holder: Element) -> bool:
-    """Tell whether the target of a 1.2 unit or a 2.0 segment is a finished translation of its present source.
+    """Tell whether the target of a 1.2 unit or a 2.0 segment is a finished translation of its
+    present source.
     """
     marks = attributes_of(holder) | attributes_of(child(holder, "target"))
     state = marks.get("state", "")

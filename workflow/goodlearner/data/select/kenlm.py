@@ -51,7 +51,8 @@ def programs(ready: str | None = None, threads: int = 2) -> Path:
 def log_probabilities(
     kenlm: Path, holdout: Iterable[str], sentences: Iterable[str], scratch: Path
 ) -> np.ndarray:
-    """Return log10 P(sentence), with its end token, for each sentence under a Kneser-Ney model of `holdout`.
+    """Return log10 P(sentence), with its end token, for each sentence under a Kneser-Ney model of
+    `holdout`.
     """
     write_lines(scratch / "holdout", holdout)
     write_lines(scratch / "sentences", sentences)

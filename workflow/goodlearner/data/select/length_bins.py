@@ -7,7 +7,7 @@ import numpy as np
 
 from goodlearner.core.descriptions.data import SIDES
 from goodlearner.core.files import Json
-from goodlearner.data.select.census import TINY_TEST, TINY_TRAINING
+from goodlearner.data.select.corpus_statistics import TINY_TEST, TINY_TRAINING
 
 Histogram = Sequence[int]  # the number of sentences of each length
 

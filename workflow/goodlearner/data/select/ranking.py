@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from goodlearner.core.descriptions.data import Ranking, Text
+from goodlearner.core.descriptions.data import DatasetView, Ranking
 from goodlearner.core.files import Json, atomically
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.arrays import Sentences
@@ -42,7 +42,7 @@ def tfidf_similarity(holdout: Iterable[str], sentences: Iterable[str]) -> np.nda
 def similarity(step: Ranking, workspace: Workspace) -> np.ndarray:
     language = step.language or step.corpus.languages[0]
     train, holdout = (
-        sentences_of(Text(step.corpus, split, None, language), "target", workspace)
+        sentences_of(DatasetView(step.corpus, split, None, language), "target", workspace)
         for split in ("train", "holdout")
     )
     if step.method == "random":

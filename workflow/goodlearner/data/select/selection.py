@@ -8,7 +8,15 @@ from math import ceil
 
 import numpy as np
 
-from goodlearner.core.descriptions.data import Bin, Control, InBins, LeastSimilar, ShortWords, Side, Text
+from goodlearner.core.descriptions.data import (
+    Bin,
+    DatasetView,
+    InBins,
+    LeastSimilar,
+    RandomControl,
+    ShortWords,
+    Side,
+)
 from goodlearner.core.errors import UserError
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.arrays import Sentences
@@ -18,7 +26,7 @@ RANKED_LINES = "lines.npy"
 CAP_MARGIN = 1.25  # a good translation may be longer than its reference
 
 
-def sentences_of(text: Text, side: Side, workspace: Workspace) -> Sentences:
+def sentences_of(text: DatasetView, side: Side, workspace: Workspace) -> Sentences:
     if text.split not in workspace.summary(text.ids):
         raise UserError(f"`{text.ids.name}` has no {text.split} split. Give it `{text.split}:` or `shares:`.")
     return Sentences(workspace.folder(text.ids) / f"{text.split}.{text.language(side)}")
@@ -40,8 +48,9 @@ def drawn_like(kept: np.ndarray, kinds: np.ndarray, seed: list[int]) -> np.ndarr
     return np.sort(order[rank_in_kind < wanted[kinds[order]]])
 
 
-def selected_lines(text: Text, workspace: Workspace) -> np.ndarray:
-    """Return the numbers of the lines that a dataset has after its filter and its limit, in increasing order.
+def selected_lines(text: DatasetView, workspace: Workspace) -> np.ndarray:
+    """Return the numbers of the lines that a dataset has after its filter and its limit, in
+    increasing order.
     """
     match text.keep:
         case InBins(side, bins):
@@ -50,10 +59,11 @@ def selected_lines(text: Text, workspace: Workspace) -> np.ndarray:
             lines = np.flatnonzero(sentences_of(text, side, workspace).longest_words <= threshold)
         case LeastSimilar(ranking, removed):
             lines = np.sort(np.load(workspace.folder(ranking) / RANKED_LINES)[removed:])
-        case Control(like, side, seed):
+        case RandomControl(like, side, seed):
             kept = selected_lines(replace(text, keep=like, limit=None), workspace)
             lengths = sentences_of(text, side or "target", workspace).lengths.astype(np.int64)
-            lines = drawn_like(kept, lengths * bool(side), [seed, *like.slug.encode()])
+            kinds = lengths if side else np.zeros_like(lengths)
+            lines = drawn_like(kept, kinds, [seed, *like.slug.encode()])
         case _:
             lines = np.arange(len(sentences_of(text, "target", workspace)))
     if text.limit and len(lines) > text.limit:
@@ -61,7 +71,7 @@ def selected_lines(text: Text, workspace: Workspace) -> np.ndarray:
     return lines
 
 
-def output_cap(text: Text, workspace: Workspace) -> int:
+def output_cap(text: DatasetView, workspace: Workspace) -> int:
     """Return a length in subwords that lies well above every target of the text's whole split.
 
     It follows from the split alone, so all models that are tested there have the same cap.
@@ -70,14 +80,14 @@ def output_cap(text: Text, workspace: Workspace) -> int:
     return 10 * ceil(CAP_MARGIN * longest / 10)
 
 
-def plain_text(text: Text, side: Side, workspace: Workspace) -> list[str]:
+def plain_text(text: DatasetView, side: Side, workspace: Workspace) -> list[str]:
     """Return one side of a dataset as it stands in the corpus, untouched by tokenisation."""
     sentences = read_text(workspace.folder(text.corpus), f"{text.split}.{text.language(side)}")
     wanted = set(selected_lines(text, workspace).tolist())
     return [sentence for line, sentence in enumerate(sentences) if line in wanted]
 
 
-def further_references(text: Text, workspace: Workspace) -> list[list[str]]:
+def further_references(text: DatasetView, workspace: Workspace) -> list[list[str]]:
     """Return each sentence's further references, if this is a test set that has any, in its own direction."""
     folder = workspace.folder(text.corpus)
     if text.split != "test" or text.target != text.ids.languages[-1] or not blocks(folder, REFERENCES):

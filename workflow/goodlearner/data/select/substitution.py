@@ -8,8 +8,8 @@ from goodlearner.core.errors import UserError, warn
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.subwords import word_encoder
-from goodlearner.data.select.census import TINY_TEST
 from goodlearner.data.select.copied_names import holds, whole_word
+from goodlearner.data.select.corpus_statistics import TINY_TEST
 from goodlearner.data.select.tagging import WORD
 from goodlearner.data.texts import read_text, write_text
 

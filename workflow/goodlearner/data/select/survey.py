@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from goodlearner.core.descriptions.corpora import SPLITS
-from goodlearner.core.descriptions.data import SIDES, Overview, Text
+from goodlearner.core.descriptions.data import SIDES, CorpusSurvey, DatasetView
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.round_trip import ceiling_bleu
@@ -14,10 +14,10 @@ from goodlearner.data.select.selection import sentences_of
 from goodlearner.data.texts import read_text
 
 
-def run(step: Overview, workspace: Workspace) -> Json:
+def run(step: CorpusSurvey, workspace: Workspace) -> Json:
     folder, found = workspace.folder(step.ids.corpus), {}
     for split in (split for split in SPLITS if split in workspace.summary(step.ids)):
-        text = Text.of(step.ids, split)
+        text = DatasetView.of(step.ids, split)
         found[split] = {
             side: {"lengths": np.bincount(sentences_of(text, side, workspace).lengths).tolist()}
             for side in SIDES

@@ -6,13 +6,15 @@ from goodlearner.core.workspace import Workspace
 from goodlearner.data.select.selection import plain_text
 from goodlearner.data.texts import write_text
 from goodlearner.engine.checkpoints import Checkpoints
-from goodlearner.engine.decoding.guidance import Guidance
-from goodlearner.engine.decoding.translating import Ensemble, Translator, with_cap
+from goodlearner.engine.decoding.processor_factory import ProcessorFactory
+from goodlearner.engine.decoding.translating import DatasetTranslator, Ensemble, with_cap
 
 
 def run(corpus: BackTranslated, workspace: Workspace) -> Json:
     direction = corpus.model.train[0]
-    translator = Translator.of(corpus.text, workspace, direction, Guidance(corpus.model, workspace))
+    translator = DatasetTranslator.of(
+        corpus.text, workspace, direction, ProcessorFactory(corpus.model, workspace)
+    )
     ensemble = Ensemble(Checkpoints(corpus.model, workspace).networks("chosen"))
     outputs = translator.as_text(
         translator.search(ensemble, with_cap(corpus.decoding, corpus.text, workspace))

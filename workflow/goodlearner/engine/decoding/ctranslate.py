@@ -21,7 +21,8 @@ FEWEST_SYMBOLS = 200
 
 
 def position_table(stack: Stack, width: int) -> Tensor:
-    """Return what the stack's position scheme adds to the embedding at each position, as [position, width].
+    """Return what the stack's position scheme adds to the embedding at each position, as
+    [position, width].
     """
     return stack.embed_positions.embedded(
         torch.zeros(1, LEARNED_POSITIONS, width), torch.arange(LEARNED_POSITIONS)

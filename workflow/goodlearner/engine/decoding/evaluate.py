@@ -2,22 +2,24 @@
 
 import time
 
-from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.data import DatasetView
 from goodlearner.core.descriptions.models import UNSTABLE, Evaluation
 from goodlearner.core.files import Json, write_lines
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.scoring import scored_text
 from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import Checkpoints
-from goodlearner.engine.decoding.guidance import Guidance
 from goodlearner.engine.decoding.masking import imposed_heads, mask_counts
-from goodlearner.engine.decoding.translating import Ensemble, Translator, with_cap
+from goodlearner.engine.decoding.processor_factory import ProcessorFactory
+from goodlearner.engine.decoding.translating import DatasetTranslator, Ensemble, with_cap
 from goodlearner.nn.routing.head_subsets import SubsetTransformer
 from goodlearner.nn.routing.modular import ModularTransformer
 
 
-def evaluate(ensemble: Ensemble, text: Text, evaluation: Evaluation, workspace: Workspace) -> Json:
-    translator = Translator.of(text, workspace, guidance=Guidance(evaluation.model, workspace))
+def evaluate(ensemble: Ensemble, text: DatasetView, evaluation: Evaluation, workspace: Workspace) -> Json:
+    translator = DatasetTranslator.of(
+        text, workspace, processor_factory=ProcessorFactory(evaluation.model, workspace)
+    )
     network, heads, decoding = ensemble.networks[0], None, with_cap(evaluation.decoding, text, workspace)
     if isinstance(network, SubsetTransformer) and evaluation.subset is not None:
         heads = imposed_heads(network, Pairs([text], workspace), evaluation, workspace)

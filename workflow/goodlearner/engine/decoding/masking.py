@@ -10,14 +10,14 @@ from goodlearner.core.descriptions.models import Evaluation
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.batches import Pairs, by_length
-from goodlearner.engine.decoding.translating import BATCH_HYPOTHESES, BATCH_TOKENS, Translator
+from goodlearner.engine.decoding.translating import BATCH_HYPOTHESES, BATCH_TOKENS, DatasetTranslator
 from goodlearner.nn.routing.head_subsets import SubsetTransformer
 from goodlearner.nn.routing.modular import ModularTransformer
 
 
 @torch.no_grad()
 def mask_counts(
-    network: ModularTransformer, translator: Translator, hypotheses: list[list[int]]
+    network: ModularTransformer, translator: DatasetTranslator, hypotheses: list[list[int]]
 ) -> list[Json]:
     """Count each block's decisions, and how often each module was on, along the model's own hypotheses."""
     on: dict[tuple[str, int], Tensor | int] = defaultdict(int)

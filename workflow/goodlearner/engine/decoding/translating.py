@@ -10,16 +10,16 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.data import DatasetView
 from goodlearner.core.descriptions.models import Decoding
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.encode.arrays import Sentences
 from goodlearner.data.encode.subwords import Joiner
 from goodlearner.data.encode.words import splitter_for
 from goodlearner.data.select.selection import output_cap
-from goodlearner.engine.batches import Column, Pairs, Rows, by_length
+from goodlearner.engine.batches import DatasetSide, Pairs, SentenceRows, by_length
 from goodlearner.engine.decoding.ctranslate import CTranslate2Search, can_take
-from goodlearner.engine.decoding.guidance import Guidance
+from goodlearner.engine.decoding.processor_factory import ProcessorFactory
 from goodlearner.engine.lengths import short_sources
 from goodlearner.nn.devices import batch_scale
 from goodlearner.nn.search import beam_search
@@ -30,7 +30,7 @@ BATCH_TOKENS = 8192
 BATCH_HYPOTHESES = 512
 
 
-def with_cap(decoding: Decoding, text: Text, workspace: Workspace) -> Decoding:
+def with_cap(decoding: Decoding, text: DatasetView, workspace: Workspace) -> Decoding:
     return replace(decoding, max_length=decoding.max_length or output_cap(text, workspace))
 
 
@@ -46,29 +46,37 @@ class Ensemble:
         return CTranslate2Search(network) if not others and can_take(network) else None
 
 
-class Translator:
+class DatasetTranslator:
     def __init__(
-        self, source: Column, into: Text, workspace: Workspace, guidance: Guidance | None = None
+        self,
+        source: DatasetSide,
+        into: DatasetView,
+        workspace: Workspace,
+        processor_factory: ProcessorFactory | None = None,
     ) -> None:
         """Prepare to translate `source` into the target language of the dataset `into`."""
-        self.source, self.device, self.guidance = source, workspace.device, guidance
+        self.source, self.device, self.processor_factory = source, workspace.device, processor_factory
         vocabulary = into.vocabulary("target")
         self.joiner = Joiner(workspace.folder(vocabulary), vocabulary.subwords.method)
         self.splitter = splitter_for(into.spoken("target"), vocabulary.subwords)
 
     @classmethod
     def of(
-        cls, text: Text, workspace: Workspace, into: Text | None = None, guidance: Guidance | None = None
-    ) -> "Translator":
+        cls,
+        text: DatasetView,
+        workspace: Workspace,
+        into: DatasetView | None = None,
+        processor_factory: ProcessorFactory | None = None,
+    ) -> "DatasetTranslator":
         """Return a translator for a dataset.
 
         A monolingual one needs the parallel one that it is translated `into`.
         """
         pairs = Pairs([text], workspace)
-        return cls(pairs.source or pairs.target, into or text, workspace, guidance)
+        return cls(pairs.source or pairs.target, into or text, workspace, processor_factory)
 
     def search_in(
-        self, column: Column, ensemble: Ensemble, decoding: Decoding, heads: Tensor | None
+        self, column: DatasetSide, ensemble: Ensemble, decoding: Decoding, heads: Tensor | None
     ) -> list[list[int]]:
         """Return the best hypothesis for each row.
 
@@ -84,20 +92,25 @@ class Translator:
         for places in by_length(column.lengths[left], scale * BATCH_TOKENS, sentences):
             rows = left[places]
             source = column.padded(rows).to(self.device)
-            guides = list(self.guidance.guides(source, decoding)) if self.guidance else []
+            processors = (
+                list(self.processor_factory.processors(source, decoding)) if self.processor_factory else []
+            )
             hypotheses = beam_search(
-                ensemble.networks, source, decoding, None if heads is None else heads[rows], guides
+                ensemble.networks, source, decoding, None if heads is None else heads[rows], processors
             )
             found.update(zip(rows.tolist(), hypotheses, strict=True))
         return [found[row] for row in range(len(column.lengths))]
 
     def search(self, ensemble: Ensemble, decoding: Decoding, heads: Tensor | None = None) -> list[list[int]]:
-        if not (decoding.split and self.guidance):
+        if not (decoding.split and self.processor_factory):
             return self.search_in(self.source, ensemble, decoding, heads)
         sources = self.source.unpadded()
-        pieces = [short_sources(source, self.guidance.lengths, self.guidance.speller) for source in sources]
+        pieces = [
+            short_sources(source, self.processor_factory.lengths, self.processor_factory.speller)
+            for source in sources
+        ]
         owners = [row for row, own in enumerate(pieces) for _ in own]
-        column = Column([Rows(Sentences.of([*chain(*pieces)]), np.arange(len(owners)))])
+        column = DatasetSide([SentenceRows(Sentences.of([*chain(*pieces)]), np.arange(len(owners)))])
         found = iter(self.search_in(column, ensemble, decoding, None if heads is None else heads[owners]))
         return [[*chain(*islice(found, len(own)))][: decoding.max_length] for own in pieces]
 
@@ -114,7 +127,8 @@ class Translator:
 
     @torch.no_grad()
     def end_probabilities(self, network: Transformer, hypotheses: list[list[int]]) -> list[list[float]]:
-        """Return the probability of the end token after 0, 1, ... tokens of each hypothesis, up to its end.
+        """Return the probability of the end token after 0, 1, ... tokens of each hypothesis, up to
+        its end.
         """
         curves: dict[int, list[float]] = {}
         for rows, source, target in self.forced(hypotheses):

@@ -11,7 +11,7 @@ from fairseq.optim.lr_scheduler import FairseqLRScheduler, register_lr_scheduler
 from torch import Tensor, nn
 
 from goodlearner.core.descriptions.models import Recipe
-from goodlearner.core.descriptions.steps import revived
+from goodlearner.core.descriptions.steps import from_json
 from goodlearner.nn.optimizers import Adam, new_optimizer, rate_schedule, scale_and_clip
 
 ADAM = "goodlearner_adam"
@@ -23,7 +23,7 @@ def as_option(recipe: Recipe) -> str:
 
 
 def from_option(option: str) -> Recipe:
-    recipe: Recipe = revived(json.loads(bytes.fromhex(option)), lambda value: None)
+    recipe: Recipe = from_json(json.loads(bytes.fromhex(option)), lambda value: None)
     return recipe
 
 

@@ -17,7 +17,7 @@ from goodlearner.core.files import Json
 from goodlearner.engine.updaters import as_batch
 from goodlearner.nn.architectures import new_network
 from goodlearner.nn.objective import Objective
-from goodlearner.nn.transformer import Symbols, Transformer
+from goodlearner.nn.transformer import Transformer, VocabularySizes
 
 NAME = "goodlearner"
 
@@ -28,10 +28,12 @@ class NoOptions(FairseqDataclass):
 
 
 @register_task(NAME, dataclass=NoOptions)
-class Task(FairseqTask):
+class TranslationTask(FairseqTask):
     target_dictionary = None
 
-    def __init__(self, cfg: NoOptions, recipe: Recipe, symbols: Symbols, routing: Routing | None) -> None:
+    def __init__(
+        self, cfg: NoOptions, recipe: Recipe, symbols: VocabularySizes, routing: Routing | None
+    ) -> None:
         super().__init__(cfg)
         self.recipe, self.symbols, self.routing = recipe, symbols, routing
 
@@ -47,7 +49,7 @@ class Architecture(BaseFairseqModel):
         self.network, self.updates = network, 0
 
     @classmethod
-    def build_model(cls, cfg: NoOptions, task: Task) -> "Architecture":
+    def build_model(cls, cfg: NoOptions, task: TranslationTask) -> "Architecture":
         return cls(new_network(task.recipe, task.symbols, task.routing))
 
     def set_num_updates(self, num_updates: int) -> None:
@@ -59,7 +61,7 @@ class Architecture(BaseFairseqModel):
 
 @register_criterion(NAME, dataclass=NoOptions)
 class Criterion(FairseqCriterion):
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: TranslationTask) -> None:
         nn.Module.__init__(self)
         self.objective = Objective(task.recipe.label_smoothing)
 

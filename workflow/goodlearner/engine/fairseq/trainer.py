@@ -21,12 +21,12 @@ from goodlearner.engine.fairseq.parts import NAME
 from goodlearner.engine.updaters import SEED_SPACING
 from goodlearner.nn.architectures import own_regularizers
 from goodlearner.nn.optimizers import Optimizer, Rate, hidden_matrices
-from goodlearner.nn.transformer import Symbols
+from goodlearner.nn.transformer import VocabularySizes
 
 
 def new_trainer(
     recipe: Recipe,
-    symbols: Symbols,
+    symbols: VocabularySizes,
     seed: int,
     device: str,
     crash_folder: str,
@@ -56,7 +56,7 @@ class FairseqUpdater:
     def __init__(
         self,
         recipe: Recipe,
-        symbols: Symbols,
+        symbols: VocabularySizes,
         seed: int,
         device: str,
         routing: Routing | None,

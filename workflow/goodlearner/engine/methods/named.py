@@ -22,7 +22,9 @@ ASSIGNMENTS = "assignments"
 
 
 def install_scheme(recipe: Recipe, workspace: Workspace) -> None:
-    name, code, options, *_ = *recipe.positions.split("@", 2), "", ""
+    """Make a plug-in's position scheme known. A recipe names one as NAME@HASH or NAME@HASH@OPTIONS."""
+    name, _, rest = recipe.positions.partition("@")
+    code, _, options = rest.partition("@")
     if code:
         make = stored_registry(Path(workspace.results), code).schemes[name].make
         SCHEMES[recipe.positions] = partial(make, **json.loads(options or "{}"))

@@ -10,7 +10,7 @@ Pair = tuple[list[int], list[int]]  # without end tokens; a language model's sou
 
 
 @dataclass(frozen=True)
-class Setting:
+class TransformContext:
     """What a transform may know besides the pairs."""
 
     random: np.random.Generator  # seeded by the model's seed and the batch's place in training

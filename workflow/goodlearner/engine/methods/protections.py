@@ -6,9 +6,9 @@ from typing import Any
 def l2(network: Any, strength: float = 1.0) -> Any:
     """Return a penalty that pulls every weight towards the value that training starts from."""
     from goodlearner.continual import L2
-    from goodlearner.nn.forgetting.held import Held
+    from goodlearner.nn.forgetting.penalties import ContinualPenalty
 
-    return Held(L2(network, strength))
+    return ContinualPenalty(L2(network, strength))
 
 
 def synaptic_intelligence(network: Any, strength: float = 1.0, damping: float = 0.1) -> Any:
@@ -17,13 +17,13 @@ def synaptic_intelligence(network: Any, strength: float = 1.0, damping: float = 
     Strength 0 only watches.
     """
     from goodlearner.continual import SynapticIntelligence
-    from goodlearner.nn.forgetting.held import Synapses
+    from goodlearner.nn.forgetting.penalties import SynapticPenalty
 
-    return Synapses(SynapticIntelligence(network, strength, damping))
+    return SynapticPenalty(SynapticIntelligence(network, strength, damping))
 
 
 def distillation(network: Any, strength: float = 1.0, temperature: float = 1.0) -> Any:
     """Return a penalty that keeps the predictions near those of the model that training starts from."""
-    from goodlearner.nn.forgetting import held
+    from goodlearner.nn.forgetting import penalties
 
-    return held.distillation(network, strength, temperature)
+    return penalties.distillation(network, strength, temperature)

@@ -8,11 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from goodlearner.engine.methods.pairs import Pair, Setting
+from goodlearner.engine.methods.pairs import Pair, TransformContext
 from goodlearner.engine.spelling import Speller
 from goodlearner.symbols import END, PAD
 
-Transform = Callable[[list[Pair], Setting], list[Pair]]
+Transform = Callable[[list[Pair], TransformContext], list[Pair]]
 
 
 def unpadded(side: Tensor) -> list[list[int]]:
@@ -38,7 +38,8 @@ class Transforms:
         pairs = list(zip(sources, unpadded(target), strict=True))
         for transform in self.each:
             pairs = transform(
-                pairs, Setting(random, self.source_symbols, self.target_symbols, self.label, self.spellers)
+                pairs,
+                TransformContext(random, self.source_symbols, self.target_symbols, self.label, self.spellers),
             )
         new_sources, new_targets = zip(*pairs, strict=True)
         return None if source is None else padded(new_sources), padded(new_targets)

@@ -10,7 +10,7 @@ from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.errors import UserError
 from goodlearner.core.length_model import LengthModel
 from goodlearner.nn.positions import NoPositions
-from goodlearner.nn.transformer import Symbols, Transformer, shifted
+from goodlearner.nn.transformer import Transformer, VocabularySizes, shifted
 from goodlearner.symbols import END
 
 SYMBOLS, TOKENS = 20, 9  # of the made-up sentences
@@ -70,7 +70,9 @@ def vet_scheme(recipe: Recipe, lengths: LengthModel) -> None:
     title = f"the position scheme `{name}`"
     with torch.random.fork_rng(devices=[]), torch.no_grad():
         torch.default_generator.manual_seed(0)
-        network = Transformer(replace(recipe, layers=2), Symbols(SYMBOLS, SYMBOLS, shared=True)).eval()
+        network = Transformer(
+            replace(recipe, layers=2), VocabularySizes(SYMBOLS, SYMBOLS, shared=True)
+        ).eval()
         require_hooks(network.decoder.embed_positions, NoPositions, title)
         network.calibrate(lengths)
         for parameter in network.parameters():  # one that starts at zero would hide a fault

@@ -6,34 +6,18 @@ import torch
 from torch import Tensor
 
 from goodlearner.core.descriptions.models import Recipe
-from goodlearner.core.descriptions.workloads import Way
+from goodlearner.core.descriptions.workloads import ExecutionMode
 from goodlearner.core.files import Json
-from goodlearner.core.processor import BF16_FLAG, processor_description
 from goodlearner.core.workspace import Workspace
-from goodlearner.engine.speed import wide_vectors
+from goodlearner.engine.speed import onednn
 from goodlearner.engine.speed.compiling import compile_parts
-from goodlearner.engine.speed.replays import Replays
+from goodlearner.engine.speed.cuda_graphs import CudaGraphStep
 from goodlearner.engine.speed.shapes import with_common_lengths
 from goodlearner.engine.updaters import Updater
+from goodlearner.nn.devices import has_bf16
 from goodlearner.nn.optimizers import Muon
 
-BF16_CAPABILITY = (8, 0)  # older cards only emulate it
-
 Update = Callable[[list[Json]], tuple[Tensor, int]]  # such as an updater's `step`
-
-
-def has_bf16(device: str) -> bool:
-    """Tell whether the hardware has bf16 instructions.
-
-    Nothing is timed, so a rerun gives the same numbers.
-    """
-    if device == "cuda":
-        return torch.cuda.get_device_capability() >= BF16_CAPABILITY
-    return (
-        device == "cpu"
-        and BF16_FLAG in processor_description().split()
-        and torch.backends.mkldnn.is_available()
-    )
 
 
 def takes_bf16(workspace: Workspace) -> bool:
@@ -46,21 +30,22 @@ def set_precision(updater: Updater, workspace: Workspace) -> None:
         updater.optimizer.precision = torch.bfloat16
 
 
-def update_by(way: Way, updater: Updater, recipe: Recipe, processes: int = 1) -> Update:
-    if way == "compiled":
+def update_by(mode: ExecutionMode, updater: Updater, recipe: Recipe, processes: int = 1) -> Update:
+    if mode == "compiled":
         compile_parts(updater)
-    if way != "plain":
-        return Replays(updater, recipe, processes).step
+    if mode != "plain":
+        return CudaGraphStep(updater, recipe, processes).step
     if not next(updater.network.parameters()).is_cpu:
         return updater.step
     if updater.objective.bf16:  # whose matrix products are always oneDNN's
         return on_few_lengths(updater.step)
-    if wide_vectors.is_worthwhile(recipe.width):
-        return on_few_lengths(wide_vectors.through_onednn()(updater.step))
+    if onednn.is_worthwhile(recipe.width):
+        return on_few_lengths(onednn.through_onednn()(updater.step))
     return updater.step
 
 
 def on_few_lengths(step: Update) -> Update:
-    """Pad an update's batches to a few lengths, because oneDNN is slow to build a kernel for each new shape.
+    """Pad an update's batches to a few lengths, because oneDNN is slow to build a kernel for each
+    new shape.
     """
     return lambda samples: step([with_common_lengths(sample) for sample in samples])

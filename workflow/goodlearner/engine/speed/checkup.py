@@ -14,12 +14,12 @@ from goodlearner.core.descriptions.workloads import LEAST_SYMBOLS, Checkup, Work
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.provenance import hardware, installed_versions
-from goodlearner.engine.speed.acceleration import has_bf16, takes_bf16, update_by
-from goodlearner.engine.speed.choosing import fastest_way
-from goodlearner.engine.speed.stand_ins import LENGTHS, made_up_sample, made_up_update, new_updater, timed
+from goodlearner.engine.speed.acceleration import takes_bf16, update_by
+from goodlearner.engine.speed.choosing import fastest_mode
+from goodlearner.engine.speed.synthetic import LENGTHS, made_up_sample, made_up_update, new_updater, timed
 from goodlearner.engine.speed.trial import distance, joined
 from goodlearner.engine.updaters import as_batch
-from goodlearner.nn.devices import require_gpu
+from goodlearner.nn.devices import has_bf16, require_gpu
 from goodlearner.nn.kernels import attend, fused_attention
 
 SMALL = Recipe(
@@ -66,10 +66,10 @@ def resume_error(small: Workload, workspace: Workspace) -> float:
 
 def speed(workload: Workload, workspace: Workspace, seconds: float) -> Json:
     """Time a workload in the execution mode that a long training would choose."""
-    way = fastest_way(workload, math.inf, workspace)
-    step = update_by(way, new_updater(workload, workspace), workload.recipe)
+    mode = fastest_mode(workload, math.inf, workspace)
+    step = update_by(mode, new_updater(workload, workspace), workload.recipe)
     updates = [made_up_update(workload, number) for number in range(len(LENGTHS))]
-    return timed(step, updates, seconds) | {"way": way}
+    return timed(step, updates, seconds) | {"way": mode}
 
 
 def fault_in_first_updates(workload: Workload, workspace: Workspace) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 import torch
 
 from goodlearner import __version__
-from goodlearner.core.descriptions.workloads import Trial, Way, Workload
+from goodlearner.core.descriptions.workloads import ExecutionMode, ExecutionTrial, Workload
 from goodlearner.core.errors import ExitStatus, warn
 from goodlearner.core.files import Json, read_json, short_hash, write_json
 from goodlearner.core.locations import JOB
@@ -30,7 +30,7 @@ LONGEST_TRIAL = 1200  # seconds
 PASSING = (ExitStatus.OUT_OF_GPU_MEMORY, ExitStatus.SYSTEM_ERROR, ExitStatus.INTERRUPTED)
 
 
-def in_own_process(trial: Trial, workspace: Workspace) -> Json:
+def in_own_process(trial: ExecutionTrial, workspace: Workspace) -> Json:
     """Run a trial in a child process, because a failed CUDA graph may leave its process unusable."""
     job = replace(workspace, gpus=1).job(trial)
     command = [sys.executable, "-I", "-X", "utf8", str(JOB), job, "--inside", "--call", "report"]
@@ -61,12 +61,12 @@ def environment_fingerprint() -> list[object]:
     ]
 
 
-def record_path(trial: Trial, workspace: Workspace) -> Path:
+def record_path(trial: ExecutionTrial, workspace: Workspace) -> Path:
     machine = [hardware(workspace.device), workspace.engine, workspace.precision, *environment_fingerprint()]
-    return trials_of(trial.workload) / f"{trial.way}-{short_hash(machine)}.json"
+    return trials_of(trial.workload) / f"{trial.mode}-{short_hash(machine)}.json"
 
 
-def remembered(trial: Trial, workspace: Workspace) -> Json:
+def remembered(trial: ExecutionTrial, workspace: Workspace) -> Json:
     """Return a trial's outcome.
 
     It runs once for each GPU, environment and workload, and other jobs wait for it.
@@ -77,27 +77,27 @@ def remembered(trial: Trial, workspace: Workspace) -> Json:
         if path.exists():
             outcome: Json = read_json(path)
             return outcome
-        print(f"trying the {trial.way} way for this kind of model", flush=True)
+        print(f"trying the {trial.mode} way for this kind of model", flush=True)
         outcome = in_own_process(trial, workspace) | {"hardware": hardware(workspace.device)}
         if not outcome.get("is_passing"):
             write_json(path, outcome)
         return outcome
 
 
-def fastest_way(workload: Workload, updates: float, workspace: Workspace) -> Way:
+def fastest_mode(workload: Workload, updates: float, workspace: Workspace) -> ExecutionMode:
     """Return the fastest execution mode that the config allows and that agrees with the plain one."""
-    seconds: dict[Way, float] = {}
+    seconds: dict[ExecutionMode, float] = {}
 
-    def consider(way: Way) -> None:
-        trial = Trial(workload, way)
+    def consider(mode: ExecutionMode) -> None:
+        trial = ExecutionTrial(workload, mode)
         outcome = remembered(trial, workspace)
         if "fault" in outcome:
             again = f"To try it again, delete {record_path(trial, workspace)}."
-            warn(f"updates are not {way}, and so slower, because {outcome['fault']}. {again}", lasting=False)
+            warn(f"updates are not {mode}, and so slower, because {outcome['fault']}. {again}", lasting=False)
         seconds.update(outcome.get("seconds", {}))
 
     if workspace.graphs and updates >= WORTH_RECORDING:
         consider("replayed")
     if seconds and workspace.compiles and updates * min(seconds.values()) > WORTH_COMPILING:
         consider("compiled")
-    return min(seconds, key=lambda way: seconds[way], default="plain")
+    return min(seconds, key=lambda mode: seconds[mode], default="plain")

@@ -10,13 +10,13 @@ from collections.abc import Iterable, Iterator
 import torch
 from torch import Tensor
 
-from goodlearner.core.descriptions.workloads import Trial, Workload
+from goodlearner.core.descriptions.workloads import ExecutionTrial, Workload
 from goodlearner.core.errors import ExitStatus, OutOfGpuMemory
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.speed.acceleration import Update, update_by
 from goodlearner.engine.speed.shapes import with_common_shape
-from goodlearner.engine.speed.stand_ins import (
+from goodlearner.engine.speed.synthetic import (
     LENGTHS,
     made_up_sample,
     made_up_update,
@@ -83,22 +83,23 @@ def update_errors(plain: Updater, fast: Updater, step: Update, workload: Workloa
             yield name, distance(found[name], expected)
 
 
-def tried(trial: Trial, workspace: Workspace) -> Json:
-    """Return a JSON object with either the `fault` of the mode, or the `seconds` of an update in both modes.
+def tried(trial: ExecutionTrial, workspace: Workspace) -> Json:
+    """Return a JSON object with either the `fault` of the mode, or the `seconds` of an update in
+    both modes.
     """
     workload = trial.workload
     plain, fast = new_updater(workload, workspace), new_updater(workload, workspace)
-    step = update_by(trial.way, fast, workload.recipe)
+    step = update_by(trial.mode, fast, workload.recipe)
     errors = [*padding_errors(plain, workload, workspace.device), *update_errors(plain, fast, step, workload)]
     for name, error in errors:
         if not error <= TOLERANCES[name][plain.objective.bf16]:
             return {"fault": f"its {name} differs from the plain way's by {error:.2g}"}
     updates = [made_up_update(workload, number) for number in range(len(LENGTHS))]
-    ways = {"plain": plain.step, trial.way: step}
-    return {"seconds": {way: timed(each, updates, SECONDS)["seconds"] for way, each in ways.items()}}
+    modes = {"plain": plain.step, trial.mode: step}
+    return {"seconds": {mode: timed(each, updates, SECONDS)["seconds"] for mode, each in modes.items()}}
 
 
-def report(trial: Trial, workspace: Workspace) -> None:
+def report(trial: ExecutionTrial, workspace: Workspace) -> None:
     if workspace.device == "cuda":
         require_gpu()
         try:

@@ -7,15 +7,15 @@ import torch
 
 from goodlearner.continual import Freeze, OnlineEwc, Weights
 from goodlearner.continual.importance import normalized
-from goodlearner.core.descriptions.models import Fisher, Parent
+from goodlearner.core.descriptions.models import Fisher, InitFrom
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.batches import Pairs
 from goodlearner.engine.checkpoints import Checkpoints
 from goodlearner.engine.fisher import VALUES
 from goodlearner.engine.updaters import Updater
-from goodlearner.nn.forgetting.held import Held, Rehearsed, module_masks
 from goodlearner.nn.forgetting.language_models import LanguageModelLoss, transferred
+from goodlearner.nn.forgetting.penalties import ContinualPenalty, ReplayPenalty, module_masks
 from goodlearner.nn.regularizers import Regularizer
 
 REPLAYED = 0.25  # of a batch's tokens, before padding
@@ -28,7 +28,9 @@ def values_of(fisher: Fisher, workspace: Workspace) -> Weights:
     return values
 
 
-def holds(parent: Parent, updater: Updater, workspace: Workspace, seed: int) -> Iterator[Regularizer]:
+def penalties_towards(
+    parent: InitFrom, updater: Updater, workspace: Workspace, seed: int
+) -> Iterator[Regularizer]:
     """Yield the regularisers that keep a child near its parent.
 
     The network must hold the parent's weights.
@@ -36,7 +38,7 @@ def holds(parent: Parent, updater: Updater, workspace: Workspace, seed: int) -> 
     network, smoothing, recipe = updater.network, updater.objective.smoothing, parent.model.recipe
     if parent.lm_weight:
         yield LanguageModelLoss(parent.into, recipe.layers, parent.lm_weight, smoothing)
-    if ewc := parent.consolidation:
+    if ewc := parent.ewc:
         each_task = (
             normalized(values_of(each, workspace), ewc.normalization) for each in (*ewc.earlier, ewc.fisher)
         )
@@ -44,18 +46,18 @@ def holds(parent: Parent, updater: Updater, workspace: Workspace, seed: int) -> 
         method = OnlineEwc(network, first, ewc.strength, penalty=ewc.penalty)
         for fisher in later:
             method.consolidate(network, fisher)
-        yield Held(method)
-    if rehearsal := parent.rehearsal:
-        old, tokens = Pairs(rehearsal.texts, workspace), round(REPLAYED * recipe.batch_tokens)
-        yield Rehearsed(
-            partial(old.padded, device=workspace.device), old.sizes, rehearsal.share, tokens, smoothing, seed
+        yield ContinualPenalty(method)
+    if replay := parent.replay:
+        old, tokens = Pairs(replay.texts, workspace), round(REPLAYED * recipe.batch_tokens)
+        yield ReplayPenalty(
+            partial(old.padded, device=workspace.device), old.sizes, replay.share, tokens, smoothing, seed
         )
-    if protection := parent.protection:
-        fishers = [normalized(values_of(each, workspace), "max") for each in protection.fishers]
-        yield Held(Freeze(network, module_masks(network, fishers, protection.share)))
+    if freezing := parent.freezing:
+        fishers = [normalized(values_of(each, workspace), "max") for each in freezing.fishers]
+        yield ContinualPenalty(Freeze(network, module_masks(network, fishers, freezing.share)))
 
 
-def start_from(parent: Parent, updater: Updater, workspace: Workspace, seed: int = 0) -> Json:
+def start_from(parent: InitFrom, updater: Updater, workspace: Workspace, seed: int = 0) -> Json:
     """Load a parent's weights into the updater, add its penalties to the objective, and return its
     checkpoint.
     """
@@ -67,5 +69,5 @@ def start_from(parent: Parent, updater: Updater, workspace: Workspace, seed: int
     assert not outcome.unexpected_keys, "the parent is deeper than its child"
     if parent.continues:
         updater.load_state_dict(state)
-    updater.objective.regularizers.extend(holds(parent, updater, workspace, seed))
+    updater.objective.regularizers.extend(penalties_towards(parent, updater, workspace, seed))
     return state

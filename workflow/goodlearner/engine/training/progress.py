@@ -24,13 +24,17 @@ class Progress:
 
         Among equals the later wins, since it has trained longer.
         """
-        points = sorted(self.curve, key=lambda point: (recipe.merit(point), point["update"]), reverse=True)
+        points = sorted(
+            self.curve, key=lambda point: (recipe.validation_score(point), point["update"]), reverse=True
+        )
         return [int(point["update"]) for point in points]
 
     def out_of_patience(self, recipe: Recipe) -> bool:
         if not (recipe.patience and self.curve):
             return False
-        best = max(self.curve, key=recipe.merit)["update"]  # the first of equals, since a tie is no progress
+        best = max(self.curve, key=recipe.validation_score)[
+            "update"
+        ]  # the first of equals, since a tie is no progress
         return sum(point["update"] > best for point in self.curve) >= recipe.patience
 
     def worth_keeping(self, recipe: Recipe) -> list[int]:

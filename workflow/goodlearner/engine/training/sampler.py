@@ -13,7 +13,7 @@ from goodlearner.core.files import Json
 from goodlearner.engine.batches import Pairs
 from goodlearner.engine.batching import Batcher, epoch_batches, fitting, padded_batches
 from goodlearner.engine.methods.transforms import Transforms
-from goodlearner.engine.training.team import Team
+from goodlearner.engine.training.process_group import ProcessGroup
 from goodlearner.symbols import PAD
 
 
@@ -50,7 +50,7 @@ class BatchSampler:
         self.batches = epoch_batches(rows, sources, targets, recipe, batcher)
         self.updates_per_epoch = math.ceil(len(self.batches) / self.accumulate)
 
-    def sample(self, batch: np.ndarray, team: Team, draw: Sequence[int] = ()) -> Json:
+    def sample(self, batch: np.ndarray, group: ProcessGroup, draw: Sequence[int] = ()) -> Json:
         """Return this process's part of a batch.
 
         If no rows are left for it, it gets one that counts as no tokens.
@@ -58,21 +58,21 @@ class BatchSampler:
         source, target = self.pairs.padded(batch)
         if self.transforms:
             source, target = self.transforms(source, target, np.random.default_rng([self.seed, *draw, 1]))
-        has_part = team.rank < len(target)
-        own = slice(team.rank, None, team.size) if has_part else slice(1)
+        has_part = group.rank < len(target)
+        own = slice(group.rank, None, group.size) if has_part else slice(1)
         sides = {"source": source, "target": target}
         sample: Json = {name: None if side is None else trimmed(side[own]) for name, side in sides.items()}
         counts = {
-            "tokens": int((target[own] != PAD).sum()) * has_part,
+            "tokens": int((target[own] != PAD).sum()) if has_part else 0,
             "all_tokens": int((target != PAD).sum()),
         }
         return sample | counts | {"rows": torch.tensor(batch[own]) if len(batch) == len(target) else None}
 
-    def after(self, updates: int, team: Team) -> Iterator[list[Json]]:
+    def after(self, updates: int, group: ProcessGroup) -> Iterator[list[Json]]:
         first_epoch, done = divmod(updates, self.updates_per_epoch)
         for epoch in count(first_epoch):
             order = np.random.default_rng([self.seed, epoch]).permutation(len(self.batches))
             for start in range(done * self.accumulate, len(order), self.accumulate):
                 chosen = order[start : start + self.accumulate]
-                yield [self.sample(self.batches[index], team, (epoch, index)) for index in chosen]
+                yield [self.sample(self.batches[index], group, (epoch, index)) for index in chosen]
             done = 0

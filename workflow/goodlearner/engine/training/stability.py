@@ -9,7 +9,7 @@ from goodlearner.continual import Ewc
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.errors import warn
 from goodlearner.engine.updaters import Updater
-from goodlearner.nn.forgetting.held import Held
+from goodlearner.nn.forgetting.penalties import ContinualPenalty
 
 LIMIT = 2
 CLIPPED_LIMIT = 500  # the task then gets under 1% of a step
@@ -17,7 +17,7 @@ CLIPPED_LIMIT = 500  # the task then gets under 1% of a step
 
 def overshoot(updater: Updater, recipe: Recipe, length: int | None) -> tuple[float, float]:
     """Return the highest rate · λ · F that a training of `length` updates will meet, and its λ."""
-    methods = (each.method for each in updater.objective if isinstance(each, Held))
+    methods = (each.method for each in updater.objective if isinstance(each, ContinualPenalty))
     penalties = [method for method in methods if isinstance(method, Ewc)]
     if recipe.optimizer != "sgd" or not penalties:
         return 0, 0

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from goodlearner.core.descriptions.models import UNSTABLE, Model
-from goodlearner.core.descriptions.workloads import Way, Workload
+from goodlearner.core.descriptions.workloads import ExecutionMode, Workload
 from goodlearner.core.errors import OutOfGpuMemory, UserError
 from goodlearner.core.files import Json, atomically
 from goodlearner.core.workspace import Workspace
@@ -23,14 +23,14 @@ from goodlearner.engine.methods.named import ASSIGNMENTS, install_scheme, regula
 from goodlearner.engine.methods.vetting import vet_scheme
 from goodlearner.engine.provenance import provenance
 from goodlearner.engine.speed.acceleration import set_precision, update_by
-from goodlearner.engine.speed.choosing import fastest_way
-from goodlearner.engine.speed.replays import can_be_replayed
+from goodlearner.engine.speed.choosing import fastest_mode
+from goodlearner.engine.speed.cuda_graphs import can_be_replayed
 from goodlearner.engine.training.curves import Curves
 from goodlearner.engine.training.inheritance import start_from
+from goodlearner.engine.training.process_group import ProcessGroup, process_group
 from goodlearner.engine.training.progress import Progress, last_update
 from goodlearner.engine.training.sampler import BatchSampler
 from goodlearner.engine.training.stability import instability
-from goodlearner.engine.training.team import Team, teamed_up
 from goodlearner.engine.training.validation import Validation
 from goodlearner.nn.optimizers import rate_schedule
 from goodlearner.runtime.fallback import mark_fast_path, may_take_fast_path
@@ -40,9 +40,9 @@ DIVERGED = "training diverged. Lower the recipe's `learning_rate`, or the streng
 
 
 class Training:
-    def __init__(self, model: Model, workspace: Workspace, team: Team) -> None:
+    def __init__(self, model: Model, workspace: Workspace, group: ProcessGroup) -> None:
         self.recipe, self.folder = model.recipe, workspace.folder(model)
-        self.team, self.save_seconds = team, workspace.save_seconds
+        self.group, self.save_seconds = group, workspace.save_seconds
         self.checkpoints = Checkpoints(model, workspace)
         self.validation = Validation(model, workspace)
         install_scheme(self.recipe, workspace)
@@ -50,7 +50,7 @@ class Training:
         lengths = length_model(pairs, model.train[0])
         vet_scheme(self.recipe, lengths)
         self.updater = updater_of(workspace.engine)(
-            self.recipe, symbols, model.seed, workspace.device, model.routing, team.size
+            self.recipe, symbols, model.seed, workspace.device, model.routing, group.size
         )
         self.network, self.objective = self.updater.network, self.updater.objective
         transforms = transforms_of(model, workspace)
@@ -58,7 +58,9 @@ class Training:
         self.schedule = BatchSampler(pairs, self.recipe, model.seed, self.updater.batches, transforms)
         self.last_update = last_update(self.recipe, self.schedule.updates_per_epoch)
         self.progress = Progress()
-        self.losses: list[Tensor] = []  # left on the GPU until `settle`, so that no update waits for it
+        self.losses: list[
+            Tensor
+        ] = []  # left on the GPU until `flush_metrics`, so that no update waits for it
         self.network.calibrate(lengths)
         inherited = [start_from(parent, self.updater, workspace, model.seed) for parent in model.parents]
         self.regularizers = regularizers_of(self.recipe, model.routing, self.network, len(pairs), workspace)
@@ -73,20 +75,20 @@ class Training:
         if state := self.checkpoints.newest():
             self.restore(state)
         self.kept = self.progress.worth_keeping(self.recipe)
-        self.way: Way = team.from_leader(lambda: self.way_for(model, workspace))
-        self.step = update_by(self.way, self.updater, self.recipe, team.size)
-        self.curves = Curves(model, workspace, self.progress.updates) if team.leads else None
+        self.mode: ExecutionMode = group.broadcast(lambda: self.execution_mode(model, workspace))
+        self.step = update_by(self.mode, self.updater, self.recipe, group.size)
+        self.curves = Curves(model, workspace, self.progress.updates) if group.is_rank_zero else None
         self.saved_at = time.monotonic()
 
-    def way_for(self, model: Model, workspace: Workspace) -> Way:
-        way: Way = "plain"
+    def execution_mode(self, model: Model, workspace: Workspace) -> ExecutionMode:
+        mode: ExecutionMode = "plain"
         is_allowed = workspace.graphs and may_take_fast_path(self.folder)
-        if is_allowed and can_be_replayed(self.updater, next(self.schedule.after(0, Team()))[0]):
+        if is_allowed and can_be_replayed(self.updater, next(self.schedule.after(0, ProcessGroup()))[0]):
             mark_fast_path(self.folder, True)  # already, because a trial may have to run in this process
             updates_left = (self.last_update or math.inf) - self.progress.updates
-            way = fastest_way(Workload.of(model), updates_left, workspace)
-        mark_fast_path(self.folder, way != "plain")
-        return way
+            mode = fastest_mode(Workload.of(model), updates_left, workspace)
+        mark_fast_path(self.folder, mode != "plain")
+        return mode
 
     def restore(self, state: Json) -> None:
         self.network.load_state_dict(state["model"])
@@ -122,7 +124,7 @@ class Training:
         self.progress.tokens += tokens
         self.losses.append(loss)
 
-    def settle(self, started: float, processor_started: float | None = None) -> None:
+    def flush_metrics(self, started: float, processor_started: float | None = None) -> None:
         """Fetch the pending losses from the device, and add them and the time since `started` to the
         progress.
         """
@@ -145,7 +147,7 @@ class Training:
             "processor_seconds": progress.processor_seconds,
         }
         point["training_loss"] = progress.recent_loss / since
-        progress.curve.append(point | self.team.from_leader(lambda: self.validation(self.network)))
+        progress.curve.append(point | self.group.broadcast(lambda: self.validation(self.network)))
         progress.recent_loss = 0.0
         if self.curves:
             self.curves.add_validation(progress.curve[-1])
@@ -170,7 +172,8 @@ class Training:
         return self.kept[0 if self.recipe.checkpoint == "best" else -1]
 
     def subset_use(self) -> Json:
-        """Return how many examples each subset of heads has at the tested checkpoint, if the model uses EM.
+        """Return how many examples each subset of heads has at the tested checkpoint, if the model
+        uses EM.
         """
         if ASSIGNMENTS not in self.regularizers:
             return {}
@@ -181,22 +184,22 @@ class Training:
 
     def run(self) -> None:
         progress, interval = self.progress, self.recipe.validate_every or self.schedule.updates_per_epoch
-        batches = self.schedule.after(progress.updates, self.team)
+        batches = self.schedule.after(progress.updates, self.group)
         started, processor_started = time.monotonic(), time.process_time()
         while progress.updates != self.last_update and not progress.out_of_patience(self.recipe):
             self.update(next(batches))
             is_due = progress.updates % interval == 0 or progress.updates == self.last_update
             if is_due or time.monotonic() - started > REPORT_SECONDS:
-                self.settle(started, processor_started)
+                self.flush_metrics(started, processor_started)
                 if is_due:
                     self.validate()
-                if self.team.leads:
+                if self.group.is_rank_zero:
                     self.record(validated=is_due)
                 started, processor_started = time.monotonic(), time.process_time()
         if self.curves:
             self.curves.close()
 
-    def tidy_up(self) -> None:
+    def remove_needless_checkpoints(self) -> None:
         """Delete needless checkpoints.
 
         Only the chosen one can be a parent, so only it keeps the optimiser's state.
@@ -210,10 +213,10 @@ class Training:
 def run(model: Model, workspace: Workspace) -> Json:
     if model.precision != "auto":
         workspace = replace(workspace, precision=model.precision)
-    with teamed_up(workspace) as team:
-        training = Training(model, workspace, team)
+    with process_group(workspace) as group:
+        training = Training(model, workspace, group)
         training.run()
-    training.tidy_up()
+    training.remove_needless_checkpoints()
     too_long = training.schedule.too_long
     progress = training.progress
     summary = {
@@ -227,7 +230,7 @@ def run(model: Model, workspace: Workspace) -> Json:
         "checkpoints": {"best": training.kept[:-1], "last": progress.updates},
         "curve": progress.curve,
         "precision": "bf16" if training.objective.bf16 else "fp32",
-        "way": training.way,
+        "way": training.mode,
     }
     if training.unstable:
         summary[UNSTABLE] = training.unstable

@@ -8,7 +8,7 @@ from goodlearner.core.descriptions.models import Decoding, Model
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.select.selection import plain_text
 from goodlearner.engine.batches import Pairs, by_length
-from goodlearner.engine.decoding.translating import Ensemble, Translator
+from goodlearner.engine.decoding.translating import DatasetTranslator, Ensemble
 from goodlearner.metrics.scores import score, sentence_statistics
 from goodlearner.nn.loss import cross_entropy
 from goodlearner.nn.transformer import Transformer
@@ -20,7 +20,11 @@ class Validation:
         self.pairs = Pairs(model.valid, workspace)
         decoded = () if self.recipe.select_by == "loss" else model.valid
         self.parts = [
-            (Translator.of(text, workspace), plain_text(text, "target", workspace), text.spoken("target"))
+            (
+                DatasetTranslator.of(text, workspace),
+                plain_text(text, "target", workspace),
+                text.spoken("target"),
+            )
             for text in decoded
         ]
         self.decoding = Decoding(beam=1, max_length=int(1.5 * self.pairs.target.lengths.max()))

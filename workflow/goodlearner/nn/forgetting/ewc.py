@@ -39,7 +39,8 @@ def has_plain_layers(model: Transformer) -> bool:
 def fisher_of(
     model: Transformer, batches: Iterable[tuple[Tensor | None, Tensor]], smoothing: float
 ) -> Weights:
-    """Return the empirical Fisher diagonal, in batches if the model's layers allow it and else by sentence.
+    """Return the empirical Fisher diagonal, in batches if the model's layers allow it and else by
+    sentence.
     """
     if has_plain_layers(model):
         return empirical_fisher(model, batches, smoothing)

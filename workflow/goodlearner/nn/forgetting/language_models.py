@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from goodlearner.nn.context import Context
+from goodlearner.nn.context import ForwardContext
 from goodlearner.nn.loss import training_loss
 from goodlearner.nn.regularizers import Batch, Regularizer
 from goodlearner.nn.transformer import Stack, Transformer, shifted
@@ -23,7 +23,7 @@ def transferred(weights: dict[str, Tensor], into: str) -> dict[str, Tensor]:
 
 def language_model_loss(stack: Stack, tokens: Tensor, depth: int, smoothing: float) -> Tensor:
     """Return the pretraining loss of a stack's first `depth` layers, without cross-attention."""
-    states = stack(shifted(tokens), Context(), causal=True, depth=depth)
+    states = stack(shifted(tokens), ForwardContext(), causal=True, depth=depth)
     return training_loss(states, stack.embed_tokens.weight, tokens, smoothing)
 
 

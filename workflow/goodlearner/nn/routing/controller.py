@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.descriptions.routing import Controllers, Gating
 from goodlearner.nn.blocks import Dropout
-from goodlearner.nn.context import Context, Decisions
+from goodlearner.nn.context import Decisions, ForwardContext
 from goodlearner.nn.kernels import in_fp32
 
 
@@ -47,19 +47,19 @@ class Controller(nn.Module):
         )
         self.logits = nn.Sequential(*chain.from_iterable(hidden), nn.Linear(recipe.width, modules))
 
-    def pooled(self, states: Tensor, context: Context) -> tuple[Tensor, Tensor]:
+    def pooled(self, states: Tensor, context: ForwardContext) -> tuple[Tensor, Tensor]:
         """Return the input of each decision (eq. 6.5), and which decisions are not for padding."""
         real = context.real
         if self.settings.pooling == "tok":
             return states, real
         if not context.causal:
             return (states * real[..., None]).sum(1, keepdim=True) / real.sum(1)[:, None, None], real[:, :1]
-        sums = states.cumsum(1) + context.running_sums.get(self, 0)
-        context.running_sums[self] = sums[:, -1:]
-        counts = context.position + 1 + torch.arange(states.size(1), device=states.device)
+        sums = states.cumsum(1) + context.cache.other.get(self, 0)
+        context.cache.other[self] = sums[:, -1:]
+        counts = context.cache.length + 1 + torch.arange(states.size(1), device=states.device)
         return sums / counts[:, None], real
 
-    def forward(self, states: Tensor, context: Context) -> Tensor:
+    def forward(self, states: Tensor, context: ForwardContext) -> Tensor:
         pooled, real = self.pooled(in_fp32(states), context)
         logits = in_fp32(self.logits(pooled))  # a GPU's autocast gives bf16
         if self.training:

@@ -9,16 +9,16 @@ from torch import Tensor, nn
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.descriptions.routing import HeadSubsets
 from goodlearner.core.errors import UserError
-from goodlearner.nn.context import Context
+from goodlearner.nn.context import ForwardContext
 from goodlearner.nn.regularizers import Batch, Regularizer
-from goodlearner.nn.transformer import Symbols, Transformer
+from goodlearner.nn.transformer import Transformer, VocabularySizes
 from goodlearner.symbols import PAD
 
 
 class SentenceHeads(nn.Module):
     """A gate that gives every position of every hypothesis its sentence's heads."""
 
-    def forward(self, states: Tensor, context: Context) -> Tensor:
+    def forward(self, states: Tensor, context: ForwardContext) -> Tensor:
         assert context.heads is not None
         return context.heads.repeat_interleave(len(states) // len(context.heads), dim=0)[:, None]
 
@@ -26,7 +26,7 @@ class SentenceHeads(nn.Module):
 class SubsetTransformer(Transformer):
     subsets: Tensor  # [subset, head], of zeros and ones
 
-    def __init__(self, recipe: Recipe, symbols: Symbols, settings: HeadSubsets) -> None:
+    def __init__(self, recipe: Recipe, symbols: VocabularySizes, settings: HeadSubsets) -> None:
         super().__init__(recipe, symbols)
         members = torch.tensor(list(combinations(range(recipe.heads), settings.size)))
         self.register_buffer("subsets", F.one_hot(members, recipe.heads).sum(1).float(), persistent=False)
@@ -44,7 +44,7 @@ class SubsetTransformer(Transformer):
 
     def encode(
         self, source: Tensor | None, heads: Tensor | None = None, dtype: torch.dtype | None = None
-    ) -> Context:
+    ) -> ForwardContext:
         assert source is not None
         if heads is None:
             heads = self.subsets[self.subset_log_probabilities(source).argmax(-1)]
@@ -52,7 +52,8 @@ class SubsetTransformer(Transformer):
 
     @torch.no_grad()
     def likelihoods(self, source: Tensor, target: Tensor, candidates: Tensor | None = None) -> Tensor:
-        """Return log p(y | a, x) for the subsets in `candidates` [sentence, candidate], by default for all.
+        """Return log p(y | a, x) for the subsets in `candidates` [sentence, candidate], by default
+        for all.
         """
         if candidates is None:
             candidates = torch.arange(len(self.subsets), device=source.device).expand(len(source), -1)
@@ -69,7 +70,8 @@ class SubsetTransformer(Transformer):
 
 
 class Assignments(Regularizer):
-    """The state of EM: each example's best subset so far, and how many examples each subset has trained on.
+    """The state of EM: each example's best subset so far, and how many examples each subset has
+    trained on.
     """
 
     stored: Tensor
@@ -93,7 +95,8 @@ class Assignments(Regularizer):
         self.stored[rows] = candidates.gather(1, joint.argmax(1, keepdim=True))[:, 0]
 
     def maximization(self, network: SubsetTransformer, rows: Tensor, source: Tensor) -> tuple[Tensor, Tensor]:
-        """Return what the M step needs: the heads to train, and the controller's loss for not choosing them.
+        """Return what the M step needs: the heads to train, and the controller's loss for not
+        choosing them.
         """
         chosen = self.stored[rows]
         self.seen.index_add_(0, chosen, torch.ones_like(chosen))  # `bincount` would wait for the device

@@ -7,10 +7,10 @@ from torch import Tensor
 
 from goodlearner.core.descriptions.models import Recipe
 from goodlearner.core.descriptions.routing import Controllers
-from goodlearner.nn.context import Context
+from goodlearner.nn.context import ForwardContext
 from goodlearner.nn.regularizers import Batch, Regularizer
 from goodlearner.nn.routing.controller import Controller, temperature
-from goodlearner.nn.transformer import Symbols, Transformer
+from goodlearner.nn.transformer import Transformer, VocabularySizes
 
 # The thesis's name for each block of each stack.
 BLOCK_TYPES = {
@@ -23,7 +23,7 @@ BLOCK_TYPES = {
 
 
 class ModularTransformer(Transformer):
-    def __init__(self, recipe: Recipe, symbols: Symbols, settings: Controllers) -> None:
+    def __init__(self, recipe: Recipe, symbols: VocabularySizes, settings: Controllers) -> None:
         super().__init__(recipe, symbols)
         self.settings = settings
         self.sites: dict[Controller, tuple[str, int]] = {}  # block type, and layer from 1
@@ -45,7 +45,7 @@ class ModularTransformer(Transformer):
         for controller in self.sites:
             controller.is_tested_soft = True
 
-    def counts(self, context: Context) -> Iterator[tuple[tuple[str, int], Tensor, Tensor]]:
+    def counts(self, context: ForwardContext) -> Iterator[tuple[tuple[str, int], Tensor, Tensor]]:
         """Yield each block with how often each module was on [sentence, module], and its decisions
         [sentence].
         """
@@ -53,7 +53,7 @@ class ModularTransformer(Transformer):
             masks, real = context.decisions[controller]
             yield site, (masks * real[..., None]).sum(1), real.sum(1)
 
-    def budget_loss(self, context: Context) -> Tensor:
+    def budget_loss(self, context: ForwardContext) -> Tensor:
         """Return the budget term of eq. 6.10, summed over sentences."""
         counts = list(self.counts(context))
         active = sum(on.sum(1) for _, on, _ in counts)
@@ -63,7 +63,7 @@ class ModularTransformer(Transformer):
         return self.settings.gating.budget_weight * (distance * has_target).sum()
 
 
-class Budget(Regularizer):
+class BudgetRegularizer(Regularizer):
     """Anneals the controllers' temperature, and adds the loss that holds them to their budget."""
 
     def graph_key(self, network: ModularTransformer, batch: Batch) -> bool:

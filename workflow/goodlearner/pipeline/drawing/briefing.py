@@ -10,15 +10,15 @@ from math import ceil
 import numpy as np
 
 from goodlearner.core.descriptions.corpora import edits_strings
-from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.data import DatasetView
 from goodlearner.core.descriptions.models import Evaluation, Model, Recipe
 from goodlearner.core.errors import note, warn
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.select.selection import selected_lines, sentences_of
 from goodlearner.engine.batching import epoch_batches, fitting
-from goodlearner.pipeline.drawing.doubts import low_cap_doubt
+from goodlearner.pipeline.configured_target import ConfiguredTarget
 from goodlearner.pipeline.drawing.keys import updates_key
-from goodlearner.pipeline.targets import Product
+from goodlearner.pipeline.drawing.remarks import low_cap_warning
 
 SAMPLED_PAIRS = 200_000  # of a larger text, which tell how many pairs a batch holds
 FEW_PASSES, ADVISED_PASSES = 2, 5
@@ -59,14 +59,14 @@ class Briefing:
         self.workspace = workspace
         self.exposure = cache(self.measured_exposure)  # seeds share it
 
-    def lengths_of(self, text: Text) -> np.ndarray:
+    def lengths_of(self, text: DatasetView) -> np.ndarray:
         """Return the lengths [side, pair] that training sees. Without a source, the target stands for it."""
         lines = selected_lines(text, self.workspace)
         source = sentences_of(text, "source" if text.source else "target", self.workspace).lengths[lines]
         target = sentences_of(text, "target", self.workspace).lengths[lines]
         return np.stack([source + text.tagged, target]) + 1
 
-    def measured_exposure(self, texts: tuple[Text, ...], recipe: Recipe) -> Exposure:
+    def measured_exposure(self, texts: tuple[DatasetView, ...], recipe: Recipe) -> Exposure:
         pairs, batches = 0, 0.0
         for text in texts:
             lengths = self.lengths_of(text)
@@ -77,7 +77,7 @@ class Briefing:
                 pairs, batches = pairs + count, batches + text.weight * sampled * count / len(targets)
         return Exposure(pairs, max(1, batches / recipe.accumulate), recipe)
 
-    def has_its_data(self, *texts: Text) -> bool:
+    def has_its_data(self, *texts: DatasetView) -> bool:
         """Tell whether some datasets exist before any training.
 
         A back-translation has to wait for another model.
@@ -88,7 +88,7 @@ class Briefing:
         known = (model for model in models if self.has_its_data(*model.train))
         return list(dict.fromkeys(f"{each.slug} {self.exposure(each.train, each.recipe)}." for each in known))
 
-    def advice(self, product: Product, models: list[Model]) -> Iterator[str]:
+    def advice(self, configured: ConfiguredTarget, models: list[Model]) -> Iterator[str]:
         """Yield what to set for the models that start from nothing and get too few passes over a text.
 
         Generated strings all follow one rule, which a model learns without meeting any of them twice.
@@ -101,35 +101,37 @@ class Briefing:
                 scarcest[model.recipe] = model, own
         for model, exposure in scarcest.values():
             assert model.recipe.updates
-            key = updates_key(product, model, model.recipe.updates)
+            key = updates_key(configured, model, model.recipe.updates)
             updates = 100 * ceil(ADVISED_PASSES * exposure.updates_an_epoch / 100)
             yield (
                 f"under {FEW_PASSES} passes may be too few to learn from. To give {model.slug} "
                 f"{ADVISED_PASSES}, set `{key}` to {updates}."
             )
 
-    def cap_doubts(self, product: Product, evaluations: list[Evaluation]) -> Iterator[str]:
+    def cap_warnings(self, configured: ConfiguredTarget, evaluations: list[Evaluation]) -> Iterator[str]:
         stated = (step for step in evaluations if step.decoding.max_length and not edits_strings(step))
         tests = {(text, step.decoding.max_length): step for step in stated for _, text in step.tests}
         lengths = ((step, (self.lengths_of(text)[1] - 1).tolist()) for (text, _), step in tests.items())
-        return low_cap_doubt(product, lengths)
+        return low_cap_warning(configured, lengths)
 
 
-def brief(requested: list[Product], pending: set[str]) -> None:
+def brief(requested: list[ConfiguredTarget], pending: set[str]) -> None:
     """Say how many passes each `pending` model will get, and what would spoil the results."""
     if not requested:
         return
     briefing = Briefing(requested[0].config.workspace)
     lines: dict[str, None] = {}  # each once, in their order
     advice: dict[str, None] = {}
-    for product in requested:
-        own = [step for folder, step in product.lineage.items() if folder in pending]
-        pending = pending - product.lineage.keys()
+    for configured in requested:
+        own = [step for folder, step in configured.lineage.items() if folder in pending]
+        pending = pending - configured.lineage.keys()
         models = [step for step in own if isinstance(step, Model)]
         lines |= dict.fromkeys(briefing.pass_lines(models))
-        advice |= dict.fromkeys(briefing.advice(product, models))
-        for doubt in briefing.cap_doubts(product, [step for step in own if isinstance(step, Evaluation)]):
-            warn(doubt)
+        advice |= dict.fromkeys(briefing.advice(configured, models))
+        for warning in briefing.cap_warnings(
+            configured, [step for step in own if isinstance(step, Evaluation)]
+        ):
+            warn(warning)
     for number, line in enumerate(lines):
         if number < MOST_LINES:
             note(line)

@@ -19,19 +19,19 @@ def main() -> int:
     from goodlearner.pipeline.drawing.briefing import brief
     from goodlearner.pipeline.drawing.render import render
     from goodlearner.pipeline.drawing.reporting import report
-    from goodlearner.pipeline.products import products
     from goodlearner.pipeline.saved import save_config_of_drawing
+    from goodlearner.pipeline.targets import configured_targets
     from goodlearner.studies.loading import load_config
 
     config = load_config(json_argument(sys.argv[-1]))
     match sys.argv[1:-1]:
         case ["target", name]:
-            render(products(config)[name])
+            render(configured_targets(config)[name])
             save_config_of_drawing(config, name)
         case ["report"]:
             report(config)
         case ["briefing", argument]:
-            run, everything = json_argument(argument), products(config)
+            run, everything = json_argument(argument), configured_targets(config)
             brief([everything[name] for name in run["targets"]], set(run["pending"]))
     return 0
 

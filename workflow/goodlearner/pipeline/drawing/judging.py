@@ -8,22 +8,22 @@ from typing import Final
 from goodlearner.core.descriptions.corpora import Cleaned
 from goodlearner.core.descriptions.sources import Strings
 from goodlearner.core.files import Json
-from goodlearner.pipeline.swept import Swept
-from goodlearner.pipeline.targets import Product
+from goodlearner.pipeline.configured_target import ConfiguredTarget
+from goodlearner.pipeline.swept import SweptTarget
 from goodlearner.studies.claims import CLAIMS
 from goodlearner.studies.claims.verdicts import Claim, Part, Ruling, judge, judge_whole, on_published_values
 from goodlearner.studies.second_opinion import PREFIX
 
 NOT_RUN: Final = "not run"
 BUILT_IN = ("software", "django", "multi30k", "opus", "europarl")
-Products = Mapping[str, Product]
+ConfiguredTargets = Mapping[str, ConfiguredTarget]
 
 
-def ruling_on(part: Part, computed: Products) -> Ruling:
+def ruling_on(part: Part, computed: ConfiguredTargets) -> Ruling:
     if lacking := [target for target in part.targets if target not in computed]:
         return Ruling(NOT_RUN, f"It needs {' and '.join(lacking)}.")
     needed = [computed[target] for target in part.targets]
-    for swept in (each for each in needed if isinstance(each, Swept) and each.varied):
+    for swept in (each for each in needed if isinstance(each, SweptTarget) and each.varied):
         made = f"{swept.target.name} was made under a sweep of `{swept.varied[0]}`"
         return Ruling(NOT_RUN, f"{made}. A claim needs one setting.")
     if any(
@@ -34,12 +34,12 @@ def ruling_on(part: Part, computed: Products) -> Ruling:
     return judge(part, seeds)
 
 
-def corpus_behind(products: Iterable[Product]) -> str:
+def corpus_behind(configured_targets: Iterable[ConfiguredTarget]) -> str:
     """Name the corpora. Parts of a built-in one, such as `software-de` and `software-zh`, count as one."""
     names = {
         "strings" if any(step.parts(Strings)) else step.name
-        for product in products
-        for step in product.lineage.values()
+        for configured in configured_targets
+        for step in configured.lineage.values()
         if isinstance(step, Cleaned)
     }
     stems = {name: name.partition("-")[0] for name in names}
@@ -53,7 +53,7 @@ class Opinion:
     claim: Claim
     part: Part | None  # None for a claim of several parts as a whole
     ruling: Ruling
-    products: list[Product]
+    configured_targets: list[ConfiguredTarget]
 
     @property
     def letter(self) -> str:
@@ -69,15 +69,17 @@ class Opinion:
 
     @property
     def corpus(self) -> str:
-        return corpus_behind(self.products)
+        return corpus_behind(self.configured_targets)
 
     @property
     def targets(self) -> list[str]:
-        return [product.target.name for product in self.products]
+        return [configured.target.name for configured in self.configured_targets]
 
     @property
     def is_provisional(self) -> bool:
-        return self.ruling.verdict != NOT_RUN and any(len(each.seeds) == 1 for each in self.products)
+        return self.ruling.verdict != NOT_RUN and any(
+            len(each.seeds) == 1 for each in self.configured_targets
+        )
 
     @property
     def published(self) -> str:
@@ -98,7 +100,7 @@ class Opinion:
         }
 
 
-def opinions_on(claim: Claim, everything: Products, computed: Products) -> list[Opinion]:
+def opinions_on(claim: Claim, everything: ConfiguredTargets, computed: ConfiguredTargets) -> list[Opinion]:
     """Return the opinion on the claim as a whole, and then those on its parts and its controls."""
     found = [
         Opinion(claim, part, ruling_on(part, computed), [everything[target] for target in part.targets])
@@ -110,7 +112,7 @@ def opinions_on(claim: Claim, everything: Products, computed: Products) -> list[
     return [Opinion(claim, None, whole, [everything[target] for target in claim.targets]), *found]
 
 
-def second_opinions_on(claim: Claim, computed: Products) -> Iterator[Opinion]:
+def second_opinions_on(claim: Claim, computed: ConfiguredTargets) -> Iterator[Opinion]:
     """Yield the opinions from a second corpus. The claim as a whole gets one only if all its parts do."""
     again = (replace(part, targets=tuple(PREFIX + each for each in part.targets)) for part in claim.parts)
     second = replace(claim, parts=[part for part in again if computed.keys() >= set(part.targets)])
@@ -136,7 +138,7 @@ class Judgement:
         return f"The corpora disagree: {', but '.join(verdicts)}."
 
 
-def judgements(everything: Products, computed: Products) -> list[Judgement]:
+def judgements(everything: ConfiguredTargets, computed: ConfiguredTargets) -> list[Judgement]:
     return [
         Judgement(claim, [*opinions_on(claim, everything, computed), *second_opinions_on(claim, computed)])
         for claim in CLAIMS

@@ -12,7 +12,7 @@ from goodlearner.core.descriptions.sources import Strings
 from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.files import Json, write_lines
 from goodlearner.core.locations import ROOT
-from goodlearner.pipeline.targets import Product
+from goodlearner.pipeline.configured_target import ConfiguredTarget
 from goodlearner.report.tables import tex
 from goodlearner.studies.base import training_seconds
 
@@ -116,9 +116,9 @@ def on_optimisation(recipes: list[Recipe], summaries: list[Json]) -> str:
 
 def additions_to(model: Model) -> Iterator[str]:
     yield from (each.name.replace("_", " ") for each in model.recipe.regularizers + model.recipe.transforms)
-    yield from (cited("EWC", "kirkpatrick2017ewc") for parent in model.parents if parent.consolidation)
-    yield from ("replay" for parent in model.parents if parent.rehearsal)
-    yield from ("frozen modules" for parent in model.parents if parent.protection)
+    yield from (cited("EWC", "kirkpatrick2017ewc") for parent in model.parents if parent.ewc)
+    yield from ("replay" for parent in model.parents if parent.replay)
+    yield from ("frozen modules" for parent in model.parents if parent.freezing)
     if model.recipe.copying:
         yield "a copy mechanism"
     if model.routing:
@@ -173,10 +173,10 @@ def on_compute(summaries: list[Json]) -> Iterator[str]:
     )
 
 
-def paragraph(products: list[Product]) -> str:
+def paragraph(configured_targets: list[ConfiguredTarget]) -> str:
     workspace, steps = (
-        products[0].config.workspace,
-        {folder: step for each in products for folder, step in each.lineage.items()},
+        configured_targets[0].config.workspace,
+        {folder: step for each in configured_targets for folder, step in each.lineage.items()},
     )
     made = [(step, workspace.summary(step)) for step in steps.values() if workspace.has_summary(step)]
     models = [(step, summary) for step, summary in made if isinstance(step, Model)]
@@ -196,11 +196,11 @@ def as_latex(text: str) -> str:
     return CODE.sub(breakable, CITED.sub(r"~\\citep{\1}", tex(text)))
 
 
-def write_methods(results: Path, products: list[Product]) -> None:
+def write_methods(results: Path, configured_targets: list[ConfiguredTarget]) -> None:
     """Write methods.md, methods.tex and references.bib, with a paragraph for each study that has results."""
-    studies: dict[tuple[str, str], list[Product]] = {}
-    for product in products:
-        studies.setdefault((product.study, product.target.part), []).append(product)
+    studies: dict[tuple[str, str], list[ConfiguredTarget]] = {}
+    for configured in configured_targets:
+        studies.setdefault((configured.study, configured.target.part), []).append(configured)
     thesis, workflow = cited("Variš", "varis2022learning"), cited("Snakemake", "molder2021snakemake")
     paragraphs = {
         "": f"The experiments follow {thesis}, and were run with goodlearner {__version__} under {workflow}."

@@ -7,9 +7,9 @@ from goodlearner.core.errors import UserError, warn
 from goodlearner.core.store.records import Records
 from goodlearner.pipeline.drawing.render import render
 from goodlearner.pipeline.drawing.reporting import report
-from goodlearner.pipeline.products import named_products
-from goodlearner.pipeline.remembered import remembered_products
+from goodlearner.pipeline.remembered import remembered_targets
 from goodlearner.pipeline.saved import saved_config
+from goodlearner.pipeline.targets import named_targets
 from goodlearner.studies.loading import Config, load_config
 
 
@@ -28,24 +28,24 @@ def replot(configs: list[Config], targets: list[str]) -> None:
     drawn, problems = 0, []
     for config in configs:
         everything, records = (
-            remembered_products(config.results, config.stated, config),
+            remembered_targets(config.results, config.stated, config),
             Records(config.workspace),
         )
         scored = (name for name, each in everything.items() if each.has_scores)
-        wanted = named_products(everything, targets or ["all", *scored])
-        for product in (product for product in wanted if product.is_computed):
+        wanted = named_targets(everything, targets or ["all", *scored])
+        for configured in (configured for configured in wanted if configured.is_computed):
             try:
-                render(product, records)
+                render(configured, records)
             except UserError as error:
                 problems.append(str(error))
                 continue
-            if product.revision_note:
-                warn(f"{product.target.name}: {product.revision_note}")
-            print(product.shown, flush=True)
+            if configured.revision_note:
+                warn(f"{configured.target.name}: {configured.revision_note}")
+            print(configured.shown, flush=True)
             drawn += 1
         if (config.results / "report.html").exists():
             report(config)
-        if lacking := [product.target.name for product in wanted if not product.is_computed]:
+        if lacking := [configured.target.name for configured in wanted if not configured.is_computed]:
             print(f"{config.results} lacks scores for {', '.join(lacking)}")
     if problems:
         raise UserError("\n".join(problems))

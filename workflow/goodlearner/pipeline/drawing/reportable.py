@@ -6,10 +6,10 @@ from pathlib import Path
 from goodlearner.core.files import short_hash
 from goodlearner.core.store.contents import file_digest
 from goodlearner.core.store.records import Records
-from goodlearner.pipeline.products import products
-from goodlearner.pipeline.remembered import remembered_products
+from goodlearner.pipeline.configured_target import ConfiguredTarget, shared_code
+from goodlearner.pipeline.remembered import remembered_targets
 from goodlearner.pipeline.saved import saved_runs
-from goodlearner.pipeline.targets import Product, shared_code
+from goodlearner.pipeline.targets import configured_targets
 from goodlearner.report.published import FOLDER
 from goodlearner.studies.loading import Config
 
@@ -19,7 +19,7 @@ STAMP = ".drawn/report"
 class Reportable:
     def __init__(self, config: Config) -> None:
         self.records = Records(config.workspace)
-        self.everything = remembered_products(config.results, config.stated, config)
+        self.everything = remembered_targets(config.results, config.stated, config)
         scored = {name: each for name, each in self.everything.items() if each.has_scores}
         self.withheld = {name: why for name, each in scored.items() if (why := each.outdated(self.records))}
         self.shown = {name: each for name, each in scored.items() if name not in self.withheld}
@@ -27,15 +27,15 @@ class Reportable:
         self.latest = runs[0].loaded(config.results, None) if runs else config
 
     @cached_property
-    def latest_products(self) -> dict[str, Product]:
-        return products(self.latest)
+    def latest_targets(self) -> dict[str, ConfiguredTarget]:
+        return configured_targets(self.latest)
 
-    def notes(self, product: Product) -> list[str]:
+    def notes(self, configured: ConfiguredTarget) -> list[str]:
         """Say how a target differs from what the folder's latest run would have made."""
-        if product.revision_note:
-            return [product.revision_note]
-        now = self.latest_products.get(product.target.name)
-        if now and list(now.steps) == list(product.steps):
+        if configured.revision_note:
+            return [configured.revision_note]
+        now = self.latest_targets.get(configured.target.name)
+        if now and list(now.steps) == list(configured.steps):
             return []
         return ["It was made under another config than this folder's latest run."]
 

@@ -10,12 +10,12 @@ from goodlearner.core.descriptions.models import Evaluation
 from goodlearner.core.errors import UserError, warn
 from goodlearner.core.files import atomically, write_lines
 from goodlearner.core.workspace import Workspace
+from goodlearner.pipeline.configured_target import ConfiguredTarget
 from goodlearner.pipeline.drawing.judging import judgements
 from goodlearner.pipeline.drawing.paragraphs import write_methods
 from goodlearner.pipeline.drawing.render import render
 from goodlearner.pipeline.drawing.reportable import STAMP, Reportable
-from goodlearner.pipeline.products import models_by_study, products
-from goodlearner.pipeline.targets import Product
+from goodlearner.pipeline.targets import configured_targets, models_by_study
 from goodlearner.report.figures import draw
 from goodlearner.report.page import Exhibit, write_page
 from goodlearner.report.pivot import Grid, pivot
@@ -26,27 +26,27 @@ from goodlearner.studies.loading import Config, load_config
 
 
 def seed_list(seeds: list[int]) -> str:
-    return f"seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}"
+    return f"{'seeds' if len(seeds) > 1 else 'seed'} {', '.join(map(str, seeds))}"
 
 
-def exhibits(product: Product, at_full_size: Product) -> list[Exhibit]:
+def exhibits(configured: ConfiguredTarget, at_full_size: ConfiguredTarget) -> list[Exhibit]:
     """Return a target's tables or pictures for the report: ours, and then the thesis's published values."""
-    view, ours = product.view, f"Ours ({product.config.label}; {seed_list(product.seeds)})"
+    view, ours = configured.view, f"Ours ({configured.config.label}; {seed_list(configured.seeds)})"
     if isinstance(view, Table | Examples):
-        shown = [Exhibit(ours, grid=pivot(product.rows(), view, product.presentation))]
+        shown = [Exhibit(ours, grid=pivot(configured.rows(), view, configured.presentation))]
     else:
-        shown = [Exhibit(ours, png=product.shown.read_bytes())]
-    for companion in product.companions:
+        shown = [Exhibit(ours, png=configured.shown.read_bytes())]
+    for companion in configured.companions:
         if isinstance(table := companion.view, Table):
             shown.append(
                 Exhibit(
                     "Paired differences, with 95% intervals",
-                    pivot(companion.rows(), table, product.presentation),
+                    pivot(companion.rows(), table, configured.presentation),
                 )
             )
         else:
             shown.append(Exhibit(ours, png=companion.shown.read_bytes()))
-    if not (theirs := published(product.target.name)):
+    if not (theirs := published(configured.target.name)):
         return shown
     source, view = (
         f"Published ({theirs.scale})",
@@ -57,11 +57,11 @@ def exhibits(product: Product, at_full_size: Product) -> list[Exhibit]:
     assert isinstance(view, Panels)
     view = replace(view, metrics=tuple(dict.fromkeys(row["metric"] for row in theirs.rows)))
     with tempfile.TemporaryDirectory() as scratch:
-        draw(theirs.rows, view, f"{product.caption} (published)", Path(scratch, "figure"))
+        draw(theirs.rows, view, f"{configured.caption} (published)", Path(scratch, "figure"))
         return [*shown, Exhibit(source, png=Path(scratch, "figure.png").read_bytes(), doubt=theirs.doubt)]
 
 
-def records(computed: list[Product], workspace: Workspace) -> dict[str, Grid]:
+def records(computed: list[ConfiguredTarget], workspace: Workspace) -> dict[str, Grid]:
     """Return the report's tables of the compute spent, the versions and hardware, and the metrics'
     signatures.
     """
@@ -93,13 +93,13 @@ def records(computed: list[Product], workspace: Workspace) -> dict[str, Grid]:
 
 
 def report(config: Config) -> None:
-    contents, thesis = Reportable(config), products(load_config({"preset": "thesis"}))
+    contents, thesis = Reportable(config), configured_targets(load_config({"preset": "thesis"}))
     computed = contents.shown
     fingerprint = contents.fingerprint
-    for name, product in list(computed.items()):
+    for name, configured in list(computed.items()):
         try:
-            if not product.is_drawn:
-                render(product, contents.records)
+            if not configured.is_drawn:
+                render(configured, contents.records)
         except UserError as error:  # such as a judgement sheet that does not fit
             contents.withheld[name] = str(error).rstrip(".")
             del computed[name]
@@ -118,7 +118,7 @@ def report(config: Config) -> None:
             name: (each.caption, exhibits(each, thesis.get(name, each))) for name, each in computed.items()
         },
         warnings={
-            name: [*contents.notes(each), *each.drawing()["doubts"]] for name, each in computed.items()
+            name: [*contents.notes(each), *each.drawing()["warnings"]] for name, each in computed.items()
         },
         notes={name: each.drawing()["notes"] for name, each in computed.items()},
         withheld=contents.withheld,

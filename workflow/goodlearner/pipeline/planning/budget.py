@@ -35,7 +35,7 @@ class Budget:
         self.goals: Goals = self.claims or {name: [name] for name in asked}
 
     def prices_of(self, target: str, seed: int) -> dict[str, Price]:
-        steps = lineage(self.plan.products[target].steps_for(seed).values())
+        steps = lineage(self.plan.configured_targets[target].steps_for(seed).values())
         return {
             folder: price_of(each, self.plan)
             for folder, each in steps.items()

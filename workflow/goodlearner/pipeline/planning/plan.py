@@ -11,19 +11,25 @@ from goodlearner.core.descriptions.models import Model
 from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.descriptions.routing import HeadSubsets
 from goodlearner.core.descriptions.sources import File, Strings
-from goodlearner.core.descriptions.steps import Step, lineage, unlearned
-from goodlearner.core.download import obstacle
+from goodlearner.core.descriptions.steps import Step, last_data_steps, lineage
+from goodlearner.core.download import download_obstacle
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import short_hash
 from goodlearner.core.store.origins import current_commit
 from goodlearner.core.store.records import Records
 from goodlearner.core.workspace import ACTIVATED, Workspace, check_format
+from goodlearner.pipeline.configured_target import ConfiguredTarget
 from goodlearner.pipeline.planning.costs import Costs
-from goodlearner.pipeline.planning.prediction import Prediction, Task
-from goodlearner.pipeline.products import all_steps, check_step_count, groups, named_products, products
+from goodlearner.pipeline.planning.prediction import PredictedJob, Prediction
 from goodlearner.pipeline.saved import saved_runs
-from goodlearner.pipeline.swept import Swept
-from goodlearner.pipeline.targets import Product
+from goodlearner.pipeline.swept import SweptTarget
+from goodlearner.pipeline.targets import (
+    all_steps,
+    check_step_count,
+    configured_targets,
+    groups,
+    named_targets,
+)
 from goodlearner.runtime.gpus import resolved_device
 from goodlearner.studies.loading import Config
 
@@ -77,18 +83,22 @@ class Plan:
         """
         self.config, self.read_request = config, request
         self.results = str(self.config.results)
-        self.products = products(self.config)
-        self.groups = groups(self.products)
+        self.configured_targets = configured_targets(self.config)
+        self.groups = groups(self.configured_targets)
         check_format(config.results)
 
     @property
     def of_first_seeds(self) -> Iterator[Step]:
-        return (step for each in self.products.values() for step in each.steps_for(each.seeds[0]).values())
+        return (
+            step
+            for each in self.configured_targets.values()
+            for step in each.steps_for(each.seeds[0]).values()
+        )
 
     @cached_property
     def data_outline(self) -> dict[str, Step]:
         """The data steps of the `outline`. Every run needs them, and they are quick to hash."""
-        steps = lineage(unlearned(self.of_first_seeds))
+        steps = lineage(last_data_steps(self.of_first_seeds))
         known = {*self.config.general.corpora, *self.config.library.described}  # with the rest of a family
         unused = known - self.named_corpora(steps.values()).keys()
         return steps | lineage(map(self.own_corpus, sorted(unused)))
@@ -105,7 +115,7 @@ class Plan:
     @cached_property
     def every_step(self) -> dict[str, Step]:
         surveys = (each for found in self.config.awaited_surveys.values() for each in found)
-        return self.outline | all_steps(self.products.values()) | lineage(surveys)
+        return self.outline | all_steps(self.configured_targets.values()) | lineage(surveys)
 
     @cached_property
     def steps(self) -> dict[str, Step]:
@@ -146,15 +156,15 @@ class Plan:
     def request(self) -> Request:
         return self.read_request()
 
-    def checked_request(self) -> list[Product]:
+    def checked_request(self) -> list[ConfiguredTarget]:
         """Return the requested targets, and refuse an unknown one as Snakemake would."""
-        named_products(self.products, self.request.targets)  # which refuses an unknown one
+        named_targets(self.configured_targets, self.request.targets)  # which refuses an unknown one
         return self.requested
 
     @cached_property
-    def requested(self) -> list[Product]:
+    def requested(self) -> list[ConfiguredTarget]:
         targets = [target.removeprefix("draw_") for target in self.request.targets]
-        return named_products(self.products, targets, strict=False)
+        return named_targets(self.configured_targets, targets, strict=False)
 
     @cached_property
     def requested_folders(self) -> set[str]:
@@ -178,7 +188,11 @@ class Plan:
         folders = sorted(each for each in self.requested_folders if each.startswith(("data/", "models/")))
         by_path = (self.every_step[folder] for folder in folders if folder in self.every_step)
         corpora = (self.corpora[name] for name in self.requested_corpora)
-        return [*(step for product in self.requested for step in product.steps.values()), *by_path, *corpora]
+        return [
+            *(step for configured in self.requested for step in configured.steps.values()),
+            *by_path,
+            *corpora,
+        ]
 
     def is_forced(self, step: Step) -> bool:
         paths = {step.summary, str(self.workspace.summary_path(step))}
@@ -191,7 +205,7 @@ class Plan:
         return Records(self.workspace)
 
     @cached_property
-    def tasks(self) -> dict[str, Task]:
+    def tasks(self) -> dict[str, PredictedJob]:
         if self.request.in_allocation:
             return {}
         earlier = {short_hash(run.revisions): run.revisions for run in saved_runs(self.config.results)}
@@ -212,9 +226,9 @@ class Plan:
         models = (step for step in (self.steps | others).values() if isinstance(step, Model))
         return Costs(filter(self.is_finished, models), self.workspace)
 
-    def task(self, folder: str) -> Task:
+    def task(self, folder: str) -> PredictedJob:
         step = self.step(folder)
-        return self.tasks.get(folder) or Task(step, "check" if self.is_finished(step) else "make")
+        return self.tasks.get(folder) or PredictedJob(step, "check" if self.is_finished(step) else "make")
 
     def step(self, folder: str) -> Step:
         if not (step := self.steps.get(folder) or self.outline.get(folder) or self.every_step.get(folder)):
@@ -223,8 +237,10 @@ class Plan:
 
     @cached_property
     def swept_settings(self) -> dict[str, str]:
-        shown = self.requested or self.products.values()  # a cluster's job asks only for its own step
-        swept = (each for each in shown if isinstance(each, Swept))
+        shown = (
+            self.requested or self.configured_targets.values()
+        )  # a cluster's job asks only for its own step
+        swept = (each for each in shown if isinstance(each, SweptTarget))
         return {folder: setting for each in swept for folder, setting in each.settings_by_step.items()}
 
     def job(self, folder: str) -> str:
@@ -238,4 +254,6 @@ class Plan:
     @property
     def obstacles(self) -> list[str]:
         """The logins and files that the user must still supply."""
-        return sorted(filter(None, {obstacle(file) for step in self.pending for file in step.parts(File)}))
+        return sorted(
+            filter(None, {download_obstacle(file) for step in self.pending for file in step.parts(File)})
+        )

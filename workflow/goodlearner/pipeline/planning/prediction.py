@@ -8,11 +8,11 @@ from goodlearner.core.descriptions.corpora import Vocabulary
 from goodlearner.core.descriptions.models import Model
 from goodlearner.core.descriptions.steps import Step, as_made_under, lineage
 from goodlearner.core.store.records import Records, key_of
-from goodlearner.core.store.reuse import Twins
+from goodlearner.core.store.reuse import ReusableSteps
 
 
 @dataclass(frozen=True)
-class Task:
+class PredictedJob:
     step: Step
     # The job of a check ends at once, unless the data behind its step turns out to have changed.
     kind: Literal["make", "force", "reuse", "check"]
@@ -35,7 +35,7 @@ class Prediction:
     is_forced: Callable[[Step], bool]
     earlier_revisions: list[dict[str, int]]
 
-    def tasks(self, wanted: Iterable[Step]) -> dict[str, Task]:
+    def tasks(self, wanted: Iterable[Step]) -> dict[str, PredictedJob]:
         """Return the tasks by folder, each after those that it needs."""
         wanted = list(wanted)
         steps = lineage(wanted)
@@ -72,17 +72,17 @@ class Prediction:
             if self.records.is_finished(step) and not renewed.isdisjoint(step.ancestors)
         }
 
-    def described(self, due: list[Step]) -> dict[str, Task]:
-        tasks: dict[str, Task] = {}
+    def described(self, due: list[Step]) -> dict[str, PredictedJob]:
+        tasks: dict[str, PredictedJob] = {}
         expected: dict[str, str | None] = {}  # contents
-        twins = Twins(self.records.workspace)
+        reusable = ReusableSteps(self.records.workspace)
         for step in due:
             origins = {
                 folder: expected[folder] if folder in tasks else self.records.content(each)
                 for folder, each in step.ancestors.items()
             }
-            twin = None if self.is_forced(step) else twins.of(step, key_of(step, origins))
-            expected[step.folder] = twin.content if twin else None
+            equal_step = None if self.is_forced(step) else reusable.of(step, key_of(step, origins))
+            expected[step.folder] = equal_step.content if equal_step else None
             fault = self.records.fault(step)
             remade = [
                 folder for folder, each in step.ancestors.items() if folder in tasks and each.is_learned
@@ -90,13 +90,17 @@ class Prediction:
             remade = [folder for folder in remade if tasks[folder].is_work]
             if self.is_forced(step):
                 is_news = self.records.is_finished(step) and not step.is_volatile
-                task = Task(step, "force", "it was forced" if is_news else "")
-            elif twin:
-                task = Task(step, "reuse" if fault else "check")
+                task = PredictedJob(step, "force", "it was forced" if is_news else "")
+            elif equal_step:
+                task = PredictedJob(step, "reuse" if fault else "check")
             elif fault and not self.records.lost_summary(step):
-                task = Task(step, "make", fault.reason or self.older_revision(step))
+                task = PredictedJob(step, "make", fault.reason or self.older_revision(step))
             else:
-                task = Task(step, "make", f"{remade[0]} is made again") if remade else Task(step, "check")
+                task = (
+                    PredictedJob(step, "make", f"{remade[0]} is made again")
+                    if remade
+                    else PredictedJob(step, "check")
+                )
             tasks[step.folder] = task
         return tasks
 

@@ -56,11 +56,13 @@ def in_words(price: Price, plan: Plan) -> str:
     return f"about {duration(price.seconds / cores)} on {machine}, and {size(price.disk)} of disk"
 
 
-class Overview:
+class PriceList:
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.products = plan, plan.checked_request()
+        self.plan, self.configured_targets = plan, plan.checked_request()
         self.prices = {step.folder: price_of(step, plan) for step in plan.pending}
-        self.steps = {folder: step for each in self.products for folder, step in each.lineage.items()}
+        self.steps = {
+            folder: step for each in self.configured_targets for folder, step in each.lineage.items()
+        }
         self.speed = speed_of(plan.workspace.device)
         self.hours = "GPU hours" if plan.workspace.device == "cuda" else "Core hours"
 
@@ -104,7 +106,7 @@ class Overview:
 
     def text(self, lists_models: bool = False) -> str:
         header = ["Target", *map(str.capitalize, STATES), "Updates left", self.hours, "Speed", "More disk"]
-        lines = [self.line(each.target.name, each.lineage.values()) for each in self.products]
+        lines = [self.line(each.target.name, each.lineage.values()) for each in self.configured_targets]
         return "\n".join(
             [
                 f"Total: {in_words(total(self.prices.values()), self.plan)} ({self.plan.config.label}).\n",

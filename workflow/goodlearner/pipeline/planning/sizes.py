@@ -1,9 +1,9 @@
 """Estimates how large a step's data is, before any of it has been read."""
 
 from goodlearner.core.descriptions.corpora import Cleaned, Corpus, Encoded, Partition, Tokenized
-from goodlearner.core.descriptions.data import Concatenated, InBins, Substituted, Text, WithoutEntities
+from goodlearner.core.descriptions.data import Concatenated, DatasetView, InBins, Substituted, WithoutEntities
 from goodlearner.core.descriptions.models import BackTranslated
-from goodlearner.core.descriptions.sources import Catalogues, Columns, File, Source, Strings, Table
+from goodlearner.core.descriptions.sources import Catalogues, Columns, File, Source, Strings, TableSource
 from goodlearner.core.descriptions.steps import Step
 
 LINES_IN_A_WHEEL, LINES_IN_A_DOWNLOAD = 3_000, 50_000  # unless the manifest says
@@ -24,7 +24,7 @@ def pairs_in(corpus: Corpus) -> int:
     match corpus:
         case Cleaned():
             shares = (
-                MATCHING_AN_ID if isinstance(each, Columns | Table) and each.id_pattern else 1
+                MATCHING_AN_ID if isinstance(each, Columns | TableSource) and each.id_pattern else 1
                 for each in corpus.train
             )
             lines = sum(lines_in(source) * share for source, share in zip(corpus.train, shares, strict=True))
@@ -37,13 +37,13 @@ def pairs_in(corpus: Corpus) -> int:
     return 0
 
 
-def pairs_of(text: Text) -> int:
+def pairs_of(text: DatasetView) -> int:
     """Estimate the number of pairs in a training set."""
     whole = pairs_of(text.ids.text) if isinstance(text.ids, Concatenated) else pairs_in(text.corpus)
     return min(round(whole * (IN_A_BIN if isinstance(text.keep, InBins) else 1)), text.limit or whole)
 
 
-def held_out_pairs(text: Text) -> int:
+def held_out_pairs(text: DatasetView) -> int:
     named = getattr(text.corpus, text.split, ())
     whole = sum(map(lines_in, named)) if named and all(map(is_counted, named)) else HELD_OUT
     return min(whole, text.limit or whole)

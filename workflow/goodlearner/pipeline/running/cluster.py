@@ -6,7 +6,7 @@ from math import ceil
 from typing import Any
 
 from goodlearner.core.descriptions.corpora import Cleaned, Tokenized, Vocabulary
-from goodlearner.core.descriptions.data import Entities, Overview
+from goodlearner.core.descriptions.data import CorpusSurvey, Entities
 from goodlearner.core.descriptions.models import BackTranslated, Evaluation, Fisher, Model
 from goodlearner.core.descriptions.sources import Aligned
 from goodlearner.core.descriptions.steps import Step
@@ -17,12 +17,12 @@ from goodlearner.pipeline.planning.sizes import pairs_of, pairs_read, shards
 from goodlearner.pipeline.running.graph import Graph
 
 LEAST_MINUTES, CHECK_MINUTES, MARGIN = 15, 2, 2
-SEATS = 4  # in an allocation, as the profile says; a job that shares no GPU takes them all
+MODEL_SLOTS = 4  # in an allocation, as the profile says; a job that shares no GPU takes them all
 MOST_TESTS = 8  # of one model, roughly
 MOST_MEMORY_GROWTH = 3
 RESOURCES = (
     *("runtime", "mem_mb", "slurm_account", "slurm_partition"),
-    *("gres", "constraint", "slurm_extra", "seats"),
+    *("gres", "constraint", "slurm_extra", "model_slots"),
 )
 
 
@@ -82,7 +82,7 @@ def generation(model: Model) -> int:
     )
 
 
-class Cluster:
+class ClusterResources:
     def __init__(self, graph: Graph, default: Callable[..., Any]) -> None:
         """Set up the resources.
 
@@ -105,7 +105,7 @@ class Cluster:
         They are needed before the request is known, so they leave open what a seed or a bin would change.
         """
         outline = self.plan.data_outline.values()
-        steps = (step for step in outline if not (step.environment or isinstance(step, Overview)))
+        steps = (step for step in outline if not (step.environment or isinstance(step, CorpusSurvey)))
         large = (
             step.folder.rpartition("-")[0] for step in steps if pairs_read(step) > self.settings.local_pairs
         )
@@ -135,7 +135,7 @@ class Cluster:
                 return 0  # the time of the training has room for it
             limit //= MOST_TESTS
         if step.environment == "fairseq" and is_small(step) and plan.workspace.device == "cpu":
-            limit //= SEATS  # they take turns
+            limit //= MODEL_SLOTS  # they take turns
         minutes = LEAST_MINUTES + MARGIN * expected_seconds(step, plan.workspace.device, is_shard) / 60
         return max(1, min(limit, ceil(minutes) * 2 ** (attempt - 1)))
 
@@ -147,15 +147,15 @@ class Cluster:
             return request | {
                 "runtime": min(settings.max_minutes, CHECK_MINUTES),
                 "mem_mb": 2000,
-                "seats": SEATS,
+                "model_slots": MODEL_SLOTS,
             }
         workspace = plan.workspace_for(step)
         memory = expected_mb(step, is_shard) * workspace.gpus * min(MOST_MEMORY_GROWTH, (attempt + 1) / 2)
         shares_a_gpu = workspace.gpu_share > 1
         request |= {
             "runtime": self.minutes(step, is_shard, attempt),
-            "mem_mb": min(settings.max_memory_mb // (SEATS if shares_a_gpu else 1), ceil(memory)),
-            "seats": max(1, SEATS // workspace.gpu_share),
+            "mem_mb": min(settings.max_memory_mb // (MODEL_SLOTS if shares_a_gpu else 1), ceil(memory)),
+            "model_slots": max(1, MODEL_SLOTS // workspace.gpu_share),
         }
         if workspace.device == "cuda" and step.takes_gpu:
             # A test runs in the allocation of its model's training, and so has to ask for the same.

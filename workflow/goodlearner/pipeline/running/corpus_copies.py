@@ -8,6 +8,7 @@ from goodlearner.core.descriptions.corpora import SPLITS, Corpus
 from goodlearner.core.errors import DamagedFile, exit_status
 from goodlearner.core.files import Json, read_json, write_json, write_lines
 from goodlearner.core.store.contents import file_digest
+from goodlearner.core.store.migration import is_unmarked_copy
 from goodlearner.core.store.records import read_record
 from goodlearner.data.texts import all_blocks, read_text
 
@@ -45,8 +46,7 @@ def is_copy_of(destination: Path, origin: Path) -> bool:
     """Tell whether a plain copy was made from the step in `origin`."""
     if noted := origin_of(destination):
         return bool(noted["step"] == origin.name)
-    copy, summary = destination / Corpus.summary, origin / Corpus.summary
-    return copy.exists() and summary.exists() and copy.read_bytes() == summary.read_bytes()
+    return is_unmarked_copy(destination, origin)
 
 
 def is_published(destination: Path, origin: Path, content: str | None) -> bool:

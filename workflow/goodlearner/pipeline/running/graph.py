@@ -12,14 +12,14 @@ from goodlearner.core.descriptions.sources import File
 from goodlearner.core.descriptions.steps import Step, lineage
 from goodlearner.core.errors import note, without_traceback
 from goodlearner.core.files import short_hash
+from goodlearner.pipeline.configured_target import ConfiguredTarget
 from goodlearner.pipeline.drawing.reportable import Reportable, written_from
 from goodlearner.pipeline.planning.plan import Plan
 from goodlearner.pipeline.planning.sizes import shards
 from goodlearner.pipeline.planning.surveys import awaited_surveys
-from goodlearner.pipeline.products import no_such_target
 from goodlearner.pipeline.running.corpus_copies import is_published
 from goodlearner.pipeline.running.notices import notice
-from goodlearner.pipeline.targets import Product
+from goodlearner.pipeline.targets import no_such_target
 from goodlearner.studies.loading import with_chosen_bins
 
 REPORT_FILES = ("report.html", "claims.csv", "methods.md", "methods.tex", "references.bib")
@@ -30,13 +30,13 @@ class DataCheck:
     """The job that all training of a request waits for, so that every fault in the data shows first."""
 
     def __init__(self, plan: Plan) -> None:
-        products = [each for each in plan.requested if not awaited_surveys(each)]
-        steps = lineage(step for product in products for step in product.steps.values())
+        configured_targets = [each for each in plan.requested if not awaited_surveys(each)]
+        steps = lineage(step for configured in configured_targets for step in configured.steps.values())
         self.data = [step for step in steps.values() if not step.is_learned]
         self.models = {folder for folder, step in steps.items() if isinstance(step, Model)}
         self.pending = [step.folder for step in plan.pending if step.is_learned and step.folder in steps]
         self.untrained = self.models.intersection(self.pending)
-        self.targets = [product.target.name for product in products]
+        self.targets = [configured.target.name for configured in configured_targets]
         self.name = short_hash(sorted(steps))
 
     def precedes(self, model: Step) -> bool:
@@ -160,25 +160,25 @@ class Graph:
         )
         return self.summaries([corpus]) + notice(copy, "it is a copy of other text" if is_other else "")
 
-    def corpora_to_show(self, product: Product) -> list[str]:
+    def corpora_to_show(self, configured: ConfiguredTarget) -> list[str]:
         """Return the corpora that a target is made from, except one that is gone and is not needed to draw
         it.
         """
         plan = self.plan
-        used = {name: plan.corpora[name] for name in plan.named_corpora(product.lineage.values())}
+        used = {name: plan.corpora[name] for name in plan.named_corpora(configured.lineage.values())}
         return [
             name for name, each in used.items() if each.folder in plan.tasks or not plan.records.fault(each)
         ]
 
     # Tables, figures and the report
 
-    def with_chosen_bins(self, name: str, survey: Any) -> Product:
+    def with_chosen_bins(self, name: str, survey: Any) -> ConfiguredTarget:
         """Return a configured target.
 
         Until its bins are known, Snakemake waits for the checkpoint `survey`.
         """
-        if not (surveys := awaited_surveys(self.plan.products[name])):
-            return self.plan.products[name]
+        if not (surveys := awaited_surveys(self.plan.configured_targets[name])):
+            return self.plan.configured_targets[name]
         if not self.has_told_of_bins:
             note("the bins follow from the corpus, so the models that need them are planned once it is read.")
             self.has_told_of_bins = True
@@ -188,18 +188,20 @@ class Graph:
         for path in awaited.keys() - config.awaited_surveys.keys():
             note(f"`{path}.bins` is {config.length_settings(path).bins}, from the corpus's own lengths.")
         self.plan, self.latest_check = Plan(config, self.plan.read_request), None
-        return self.plan.products[name]
+        return self.plan.configured_targets[name]
 
     def drawing_inputs(self, name: str, survey: Any) -> list[str]:
         with without_traceback():
-            product = self.with_chosen_bins(name, survey)
-            copies = [file for each in self.corpora_to_show(product) for file in self.corpus_files(each)]
-            is_other = any(Path(file).exists() for file in product.files) and not product.is_drawn
+            configured = self.with_chosen_bins(name, survey)
+            copies = [file for each in self.corpora_to_show(configured) for file in self.corpus_files(each)]
+            is_other = any(Path(file).exists() for file in configured.files) and not configured.is_drawn
             reason = "it was drawn from other scores or settings" if is_other else ""
-            return [*self.summaries(product.steps.values()), *copies, *notice(product.stem, reason)]
+            return [*self.summaries(configured.steps.values()), *copies, *notice(configured.stem, reason)]
 
     def files(self, group: str) -> list[str]:
-        drawn = [file for name in self.plan.groups[group] for file in self.plan.products[name].files]
+        drawn = [
+            file for name in self.plan.groups[group] for file in self.plan.configured_targets[name].files
+        ]
         return drawn + self.report_files if group == "all" else drawn
 
     @property
@@ -209,7 +211,7 @@ class Graph:
     @property
     def requested_files(self) -> list[str]:
         with without_traceback():
-            return [file for product in self.plan.requested for file in product.files]
+            return [file for configured in self.plan.requested for file in configured.files]
 
     def report_inputs(self) -> list[str]:
         """Return the report's inputs, with a notice if a target that another run made has changed since."""

@@ -54,7 +54,9 @@ def asked_of(workflow: Any) -> Json:
     """Return the fields of a `plan.Request`. Snakemake has no way to tell a job that it was forced."""
     asked, is_remote = workflow.dag_settings, workflow.remote_exec
     targets = [os.path.relpath(target) for target in asked.targets] or ["quickstart"]
-    forced = {os.path.relpath(each) for each in [*asked.forcerun, *targets * asked.forcetargets]}
+    forced = {os.path.relpath(each) for each in asked.forcerun}
+    if asked.forcetargets:
+        forced.update(targets)
     rules = (rule for rule in workflow.rules if rule.name in forced)
     forced |= {Path(str(output)).name for rule in rules for output in rule.output}
     return {

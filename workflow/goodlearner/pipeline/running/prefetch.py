@@ -11,9 +11,9 @@ from goodlearner.core.descriptions.data import Entities, Ranking
 from goodlearner.core.descriptions.models import Comet
 from goodlearner.core.descriptions.sources import File
 from goodlearner.core.descriptions.steps import Step
-from goodlearner.core.descriptions.systems import Hosting, HuggingFace
+from goodlearner.core.descriptions.systems import HuggingFace, HuggingFaceInference
 from goodlearner.core.download import fetch
-from goodlearner.core.errors import UserError, exit_status, named_fault
+from goodlearner.core.errors import UserError, exit_status, final_error
 from goodlearner.core.locations import JOB
 from goodlearner.pipeline.planning.plan import Plan, Request
 from goodlearner.runtime.hub import fetched_mark
@@ -25,7 +25,12 @@ from goodlearner.studies.loading import load_config
 def loaded_by(step: Step) -> object:
     """Return the model or program that only the step's own worker knows how to fetch, if there is one."""
     match step:
-        case Entities(tagger=needed) | Comet(scorers=needed) | Ranking(method=needed) | Hosting(model=needed):
+        case (
+            Entities(tagger=needed)
+            | Comet(scorers=needed)
+            | Ranking(method=needed)
+            | HuggingFaceInference(model=needed)
+        ):
             return needed
     return None
 
@@ -37,7 +42,11 @@ def prefetch(plan: Plan) -> None:
     """
     workspace, problems = replace(plan.workspace, scheduled=True), []
     probed = (system for step in plan.outline.values() for system in step.parts(HuggingFace))
-    loaders = {loaded_by(step): step for step in [*plan.pending, *map(Hosting, probed)] if loaded_by(step)}
+    loaders = {
+        loaded_by(step): step
+        for step in [*plan.pending, *map(HuggingFaceInference, probed)]
+        if loaded_by(step)
+    }
     files = {(file.name, file.identity): file for step in plan.pending for file in step.parts(File)}
     environments = {step.environment for step in plan.pending if step.environment}
 
@@ -47,7 +56,7 @@ def prefetch(plan: Plan) -> None:
             [sys.executable, "-P", JOB, job, "--call", "prefetch"], stderr=subprocess.PIPE, text=True
         )
         if answer.returncode:
-            raise UserError(named_fault(answer.stderr) or answer.stderr.strip()[-1000:])
+            raise UserError(final_error(answer.stderr) or answer.stderr.strip()[-1000:])
         if mark := fetched_mark(step):
             mark.touch()
 

@@ -9,12 +9,12 @@ from typing import Any
 from snakemake.logging import logger
 
 from goodlearner.config.arguments import layered, without_secrets
-from goodlearner.config.reading import overlaid
 from goodlearner.core.errors import without_traceback
 from goodlearner.core.files import Json
+from goodlearner.core.yaml_files import overlaid
 from goodlearner.pipeline.planning.plan import Plan, Request
 from goodlearner.pipeline.running import internals, startup
-from goodlearner.pipeline.running.cluster import Cluster
+from goodlearner.pipeline.running.cluster import ClusterResources
 from goodlearner.pipeline.running.commands import Commands
 from goodlearner.pipeline.running.eta import Forecast, expected_seconds
 from goodlearner.pipeline.running.graph import Graph
@@ -45,7 +45,7 @@ class Setup:
             self.corpora = plan.corpora
         self.graph = Graph(plan)
         self.commands = Commands(self.graph)
-        self.cluster = Cluster(self.graph, partial(internals.default_resource, workflow))
+        self.cluster = ClusterResources(self.graph, partial(internals.default_resource, workflow))
         if "--delete-all-output" in sys.argv:
             print(f"This deletes the scores too. The checkpoints stay until you delete {plan.results}.")
 

@@ -1,16 +1,14 @@
 """Checks a run's requirements and prepares its results folder, before the first job."""
 
 import shutil
-from collections.abc import Iterable
 from pathlib import Path
 
-from goodlearner.core.descriptions.steps import Step, lineage
+from goodlearner.core.descriptions.steps import Step
 from goodlearner.core.errors import UserError
 from goodlearner.core.locks import try_lock
 from goodlearner.core.store.lifecycle import AFRESH, RESTORE, keep_log
-from goodlearner.core.store.recorded import recorded_steps
-from goodlearner.core.store.records import RECORD, Records
-from goodlearner.core.workspace import RUNNING, Workspace, folder_record
+from goodlearner.core.store.migration import migrate
+from goodlearner.core.workspace import RUNNING
 from goodlearner.pipeline.planning.plan import Plan
 from goodlearner.pipeline.running.corpus_copies import is_copy_of
 from goodlearner.pipeline.running.graph import Graph
@@ -19,17 +17,6 @@ from goodlearner.runtime.cards import require_supported_cards
 from goodlearner.runtime.gpus import require_visible_gpus, resolved_device
 from goodlearner.runtime.launch import own_build
 from goodlearner.runtime.requirements import check_engine
-
-FIRST_WITH_RECORDS = 3  # format
-
-
-def add_records(steps: Iterable[Step], workspace: Workspace) -> None:
-    """The migration from formats 1 and 2. It changes no file that is there."""
-    records, results = Records(workspace), Path(workspace.results)
-    older = recorded_steps(results) if folder_record(results)["format"] < FIRST_WITH_RECORDS else []
-    for step in lineage([*steps, *older]).values():
-        if not (workspace.folder(step) / RECORD).exists() and not records.fault(step):
-            records.write(step)
 
 
 def mark_as_running(results: Path) -> None:
@@ -56,7 +43,7 @@ def leave_requests(step: Step, plan: Plan) -> None:
 def remove_outdated_corpora(graph: Graph) -> None:
     """Remove the copies of what an earlier config meant by a name, unless this run writes them anew."""
     plan = graph.plan
-    drawn_from = (name for product in plan.requested for name in graph.corpora_to_show(product))
+    drawn_from = (name for configured in plan.requested for name in graph.corpora_to_show(configured))
     for name in plan.corpora.keys() - {*plan.requested_corpora, *drawn_from}:
         folder = Path(plan.results, "corpora", name)
         if folder.exists() and not is_copy_of(folder, plan.workspace.folder(plan.corpora[name])):
@@ -84,9 +71,9 @@ def start(graph: Graph) -> None:
     plan, config = graph.plan, graph.plan.config
     check_requirements(plan)
     mark_as_running(config.results)
-    add_records(plan.steps.values(), plan.workspace)
+    migrate(plan.steps.values(), plan.workspace)
     for step in plan.steps.values():
         leave_requests(step, plan)
     if plan.wanted or not saved_runs(config.results):  # a report leaves the scores' config alone
-        save_config(config, (product.target.name for product in plan.requested))
+        save_config(config, (configured.target.name for configured in plan.requested))
         remove_outdated_corpora(graph)

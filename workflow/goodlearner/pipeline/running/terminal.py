@@ -18,11 +18,12 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from goodlearner.core.errors import ERROR, INTERRUPTED, NOTE, OUTCOME, WARNING, log_text, named_fault
+from goodlearner.core.errors import ERROR, INTERRUPTED, NOTE, OUTCOME, WARNING, final_error, log_text
+from goodlearner.core.store.lifecycle import KEEPING
 from goodlearner.core.store.records import STARTED
+from goodlearner.pipeline.configured_target import ConfiguredTarget
 from goodlearner.pipeline.running.eta import Forecast, in_words
 from goodlearner.pipeline.running.retries import exit_status_of
-from goodlearner.pipeline.targets import Product
 from goodlearner.runtime.gpus import WAITING
 from snakemake_logger_plugin_goodlearner import DISPLAY
 
@@ -30,7 +31,6 @@ UPDATE = re.compile(r"^update (\d+) of (\d+|\?)$", re.MULTILINE)
 PLAIN_REPORT_SECONDS = 30
 MOST_TABLES_SHOWN = 3
 MOST_JOBS_SHOWN = 12
-WORTH_A_LINE = re.compile("^Training | again: ")
 OUTCOMES = "goodlearner_outcomes"
 NEARLY_FULL = 2**20  # free bytes
 
@@ -38,7 +38,7 @@ NEARLY_FULL = 2**20  # free bytes
 def cause(log: Path | None) -> str:
     """Explain why a job failed: by its own error message, or else by how its log ends."""
     text = log_text(log)
-    if fault := named_fault(text):
+    if fault := final_error(text):
         return fault
     if text.rstrip().endswith((INTERRUPTED, "KeyboardInterrupt")):
         return "it was interrupted. The same command carries on from here."
@@ -53,6 +53,7 @@ def cause(log: Path | None) -> str:
 class Job:
     message: str
     log: Path | None
+    rule: str = ""
     started: float = field(default_factory=time.monotonic)
 
     @property
@@ -70,6 +71,12 @@ class Job:
         return told[0].removeprefix(OUTCOME).strip() if told else self.message
 
     @property
+    def is_worth_a_line(self) -> bool:
+        """Whether a terminal keeps its line: it trained a model, or its log says why its step was made."""
+        is_kept = f"{OUTCOME}{self.outcome}".startswith(KEEPING)
+        return not is_kept and (self.rule == "train" or self.outcome != self.message)
+
+    @property
     def is_waiting(self) -> bool:
         return log_text(self.log, 2000).rstrip().endswith(WAITING)
 
@@ -85,7 +92,7 @@ class Terminal(logging.Handler):
         self.console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
         self.running: dict[int, Job] = {}
         self.failed: set[int] = set()
-        self.last_finished = ""
+        self.last_finished = Job("", None)
         self.warned: set[str] = set()
         self.is_interrupted = self.is_open = False
         self.forecast, self.counts = Forecast(dict), (0, 0)
@@ -158,9 +165,11 @@ class Terminal(logging.Handler):
         match str(details.get("event")):
             case "job_info":
                 log = Path(details["log"][0]) if details["log"] else None
-                self.running[details["jobid"]] = Job(details["rule_msg"] or details["rule_name"], log)
+                self.running[details["jobid"]] = Job(
+                    details["rule_msg"] or details["rule_name"], log, details["rule_name"]
+                )
             case "job_finished" if job := self.running.pop(details["job_id"], None):
-                self.last_finished = f"{job.outcome} ({job.elapsed})"
+                self.last_finished = job
                 self.forecast.finished |= {job.log.parent} if job.log else set()
                 for line in log_text(job.log).splitlines():
                     if line.startswith((WARNING, NOTE)) and line not in self.warned:
@@ -168,13 +177,15 @@ class Terminal(logging.Handler):
                         self.console.print(line, style="yellow" if line.startswith(WARNING) else None)
             case "progress":
                 self.counts = details["done"], details["total"]
-                # A terminal keeps only what took long or has a reason. The board says the rest.
-                if not self.console.is_terminal or WORTH_A_LINE.search(self.last_finished):
-                    self.console.print(f"[{details['done']}/{details['total']}] {self.last_finished}")
+                job = self.last_finished
+                if not self.console.is_terminal or job.is_worth_a_line:
+                    self.console.print(
+                        f"[{details['done']}/{details['total']}] {job.outcome} ({job.elapsed})"
+                    )
             case "None" if OUTCOMES in details:
                 self.show(*details[OUTCOMES])
             case "group_error" if not self.is_interrupted:
-                self.spare_the_innocent([each["jobid"] for each in details["job_error_info"]])
+                self.forget_jobs_that_did_not_fail([each["jobid"] for each in details["job_error_info"]])
                 if "SLURM" in (account := str(details.get("msg") or record.getMessage())):
                     self.console.print(account)
             case "job_error" if self.is_interrupted:
@@ -192,7 +203,7 @@ class Terminal(logging.Handler):
             case "None" | "error" if record.levelno >= logging.WARNING and not self.is_echo(record):
                 self.console.print(record.getMessage())
 
-    def spare_the_innocent(self, group: list[int]) -> None:
+    def forget_jobs_that_did_not_fail(self, group: list[int]) -> None:
         """Forget the jobs of a failed group that did not fail themselves. Snakemake blames them all."""
         jobs = {number: self.running[number] for number in group if number in self.running}
         guilty = {number for number, job in jobs.items() if job.log and exit_status_of(job.log)}
@@ -209,32 +220,36 @@ class Terminal(logging.Handler):
         self.live.stop()
         super().close()
 
-    def finish(self, logger: logging.Logger, products: list[Product], report_files: list[str]) -> None:
+    def finish(
+        self, logger: logging.Logger, configured_targets: list[ConfiguredTarget], report_files: list[str]
+    ) -> None:
         """Show the results once the events that are still on their way to the display have arrived."""
         if self.is_open:
-            logger.info("", extra={OUTCOMES: (products, report_files)})
+            logger.info("", extra={OUTCOMES: (configured_targets, report_files)})
         else:
-            self.show(products, report_files)
+            self.show(configured_targets, report_files)
 
-    def show(self, products: list[Product], report_files: list[str]) -> None:
+    def show(self, configured_targets: list[ConfiguredTarget], report_files: list[str]) -> None:
         self.close()
-        products = [each for each in products if each.shown.exists()]  # `--until` may stop short of them
+        configured_targets = [
+            each for each in configured_targets if each.shown.exists()
+        ]  # `--until` may stop short of them
         report_files = [each for each in report_files if Path(each).exists()]
-        tables = [product.shown for product in products if product.shown.suffix == ".md"]
+        tables = [configured.shown for configured in configured_targets if configured.shown.suffix == ".md"]
         for table in tables if len(tables) <= MOST_TABLES_SHOWN else []:
             # Its warnings and notes follow below.
             text = re.split(f"\n(?:{WARNING}|{NOTE})", table.read_text(encoding="utf-8"))[0]
             print("\n" + re.sub(r"\\(.)", r"\1", text))
-        for product in products:
+        for configured in configured_targets:
             print(
-                f"{product.target.heading}:",
-                " and ".join(str(each.shown) for each in [product, *product.companions]),
+                f"{configured.target.heading}:",
+                " and ".join(str(each.shown) for each in [configured, *configured.companions]),
             )
-            if doubts := product.drawing().get("doubts"):
-                unsaid = [doubt for doubt in doubts if WARNING + doubt not in self.warned]
-                print(*(f"    {WARNING}{doubt}\n" for doubt in unsaid), sep="", end="")
-                self.warned |= {WARNING + doubt for doubt in unsaid}
-            for note in product.drawing().get("notes", []):
+            if warnings := configured.drawing().get("warnings"):
+                unsaid = [warning for warning in warnings if WARNING + warning not in self.warned]
+                print(*(f"    {WARNING}{warning}\n" for warning in unsaid), sep="", end="")
+                self.warned |= {WARNING + warning for warning in unsaid}
+            for note in configured.drawing().get("notes", []):
                 print(f"    {NOTE}{note}")
         if report_files:
             print("Report:", ", ".join(report_files))

@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 from goodlearner.metrics.bootstrap import Sample, average, interval
 from goodlearner.probes.base import FEWEST_INPUTS, PERCENT_RIGHT, Aim, Level, Probe
 from goodlearner.probes.catalogue import TRANSLATION
-from goodlearner.probes.examination import Levels
+from goodlearner.probes.runner import Levels
 
 # The overall test takes 2.5% of the false alarms. All the others share this, so that the sum is under 5%.
 SHARED_RISK = 0.02

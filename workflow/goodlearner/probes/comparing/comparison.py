@@ -9,7 +9,7 @@ from goodlearner.metrics.bootstrap import interval
 from goodlearner.probes.base import Evidence, Finding
 from goodlearner.probes.catalogue import TRANSLATION
 from goodlearner.probes.comparing.changes import Change, Judgement, changes_between
-from goodlearner.probes.examination import Examination, Measured
+from goodlearner.probes.runner import Measured, ProbeRunner
 
 Verdict = Literal["better", "worse", "the same within the margin", "too little evidence"]
 
@@ -36,27 +36,27 @@ def clear_findings(system: Measured) -> list[tuple[str, Finding]]:
 
 @dataclass(frozen=True)
 class Comparison:
-    examinations: tuple[Examination, Examination]
+    runners: tuple[ProbeRunner, ProbeRunner]
     old: Measured
     new: Measured
     margin: float  # in chrF
 
     @classmethod
-    def of(cls, old: Examination, new: Examination, margin: float) -> "Comparison":
+    def of(cls, old: ProbeRunner, new: ProbeRunner, margin: float) -> "Comparison":
         return cls((old, new), old.measured(), new.measured(), margin)
 
     @property
-    def examination(self) -> Examination:
+    def runner(self) -> ProbeRunner:
         """For the inputs and the probes, which both share."""
-        return self.examinations[1]
+        return self.runners[1]
 
     @property
     def names(self) -> list[str]:
-        return [each.memory.translator.name for each in self.examinations]
+        return [each.memory.translator.name for each in self.runners]
 
     @cached_property
     def changes(self) -> list[Change]:
-        return changes_between(self.old.levels, self.new.levels, self.examination.probes, self.margin)
+        return changes_between(self.old.levels, self.new.levels, self.runner.probes, self.margin)
 
     @cached_property
     def judged(self) -> list[tuple[Change, Judgement]]:
@@ -86,7 +86,7 @@ class Comparison:
     @cached_property
     def agreement(self) -> float:
         """The chrF of the new outputs against the old ones."""
-        singles = self.examination.material.singles
+        singles = self.runner.test_set.singles
         new, old = ([*map(system.answers.of, singles)] for system in (self.new, self.old))
         return 100 if new == old else float(self.new.answers.scored(new, old)["chrf"][0])
 
@@ -102,8 +102,8 @@ class Comparison:
 
     def doubts(self) -> Iterator[str]:
         """What keeps the new system from passing, short of a regression."""
-        yield from self.examination.doubts([])
-        if not self.examination.material.references and self.agreement < 100 - self.margin:
+        yield from self.runner.doubts([])
+        if not self.runner.test_set.references and self.agreement < 100 - self.margin:
             yield (
                 f"The new outputs agree with the old at {self.agreement:.0f} chrF. "
                 "Only a `--reference` can tell which are better."
@@ -126,7 +126,7 @@ class Comparison:
         for probe, finding in clear_findings(self.new):
             if probe in before:
                 yield f"The new system still has a fault: {finding.sentence}"
-        old, new = ([*each.notes()] for each in self.examinations)
+        old, new = ([*each.notes()] for each in self.runners)
         for note in dict.fromkeys([*old, *new]):
             which = (
                 "both systems"
@@ -138,9 +138,9 @@ class Comparison:
             yield f"Note on {which}: {note}"
 
     def tested(self) -> str:
-        inputs = len({trial.text for trial in self.examination.every_trial})
+        inputs = len({trial.text for trial in self.runner.every_trial})
         probes = ", ".join(dict.fromkeys(change.probe for change, _ in self.judged)) or "nothing"
-        sentences = len(self.examination.material.sources)
+        sentences = len(self.runner.test_set.sources)
         return f"Compared: {probes}, on {inputs:,} inputs from {sentences:,} sentences."
 
     @cached_property

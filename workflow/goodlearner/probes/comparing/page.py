@@ -10,9 +10,10 @@ from goodlearner.core.files import Json, atomically
 from goodlearner.probes.base import trials_of
 from goodlearner.probes.catalogue import TRANSLATION
 from goodlearner.probes.comparing.comparison import Comparison, shown, with_interval
-from goodlearner.probes.examination import with_ends
 from goodlearner.probes.examples import LONGEST_SHOWN, Marked, word_edits
-from goodlearner.probes.material import Trial, spread
+from goodlearner.probes.material import Trial
+from goodlearner.probes.runner import with_ends
+from goodlearner.probes.test_set import spread
 from goodlearner.report.page import write_html
 from goodlearner.report.tables import write_csv
 
@@ -30,7 +31,7 @@ def summary_text(comparison: Comparison) -> str:
 def long_rows(comparison: Comparison) -> Iterator[Json]:
     for change in comparison.changes:
         values = with_ends({change.metric: change.difference}, change.count)
-        keys = {"probe": change.probe, "level": change.level, "seed": comparison.examination.material.seed}
+        keys = {"probe": change.probe, "level": change.level, "seed": comparison.runner.test_set.seed}
         yield from (keys | {"metric": metric, "value": value} for metric, value in values.items())
 
 
@@ -57,7 +58,7 @@ def most_changed(comparison: Comparison, trials: Sequence[Trial], count: int) ->
 
 def telling_trials(comparison: Comparison, probe: str, level: int | str) -> list[Trial]:
     """Those that only one of the systems got right, if the probe can say that."""
-    levels, kind = comparison.new.levels[probe], comparison.examination.probes[probe]
+    levels, kind = comparison.new.levels[probe], comparison.runner.probes[probe]
     trials = trials_of([each for each in levels if each.level == level] or levels)
     systems = comparison.old.answers, comparison.new.answers
     differing = [each for each in trials if len({bool(kind.example(each, its)[0]) for its in systems}) > 1]
@@ -65,13 +66,13 @@ def telling_trials(comparison: Comparison, probe: str, level: int | str) -> list
 
 
 def examples(comparison: Comparison) -> Iterator[tuple[str, list[Json]]]:
-    singles = comparison.examination.material.singles
+    singles = comparison.runner.test_set.singles
     yield "Your sentences", list(most_changed(comparison, singles, SHOWN_SENTENCES))
     for probe, change in (comparison.clearest("better") | comparison.clearest("worse")).items():
         if probe not in (TRANSLATION, "length"):  # whose inputs are those sentences
             trials, title = (
                 telling_trials(comparison, probe, change.level),
-                comparison.examination.probes[probe].title,
+                comparison.runner.probes[probe].title,
             )
             yield title, list(most_changed(comparison, trials, SHOWN_FOR_A_PROBE))
 

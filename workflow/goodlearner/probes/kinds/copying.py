@@ -12,9 +12,10 @@ from goodlearner.probes.answers import Answers, Samples, percentage
 from goodlearner.probes.base import Finding, Level, Probe
 from goodlearner.probes.examples import of_planted
 from goodlearner.probes.kinds.names import is_copied, made_up_name, stands_in, with_name
-from goodlearner.probes.material import Trial, spread
+from goodlearner.probes.material import Trial
 from goodlearner.probes.systems.measures import WORD
 from goodlearner.probes.systems.splitting import UNSPACED
+from goodlearner.probes.test_set import spread
 
 FINAL_STOP = regex.compile(r"[\p{Sentence_Terminal}…]*$")
 TAG = regex.compile(r"<[^<>]*>")
@@ -62,8 +63,8 @@ class Keeping(Probe):
 
     def inputs(self) -> Iterator[tuple[str, Trial]]:
         for level in self.nouns:
-            generator = random.Random(f"{self.material.seed} {level}")
-            changed = (self.planted(level, trial, generator) for trial in self.material.shorter)
+            generator = random.Random(f"{self.test_set.seed} {level}")
+            changed = (self.planted(level, trial, generator) for trial in self.test_set.shorter)
             yield from ((level, trial) for trial in changed if trial)
 
     def samples(self, trials: Sequence[Trial], answers: Answers) -> Samples:
@@ -135,18 +136,18 @@ class Characters(Keeping):
         if level == "symbol":
             symbol = generator.choice(SYMBOLS)
             return Trial(with_aside(trial.text, symbol), trial.lines, symbol)
-        if not (self.material.languages[1].is_private or self.material.languages[1].script == "Latn"):
+        if not (self.test_set.languages[1].is_private or self.test_set.languages[1].script == "Latn"):
             return None  # a name would be transliterated
         letters = list(made_up_name(6, generator))
         for place in generator.sample([at for at in range(1, 5) if letters[at] in DIACRITICS], 2):
             letters[place] = generator.choice(DIACRITICS[letters[place]])
         name = "".join(letters)
-        return Trial(with_name(trial.text, name, self.material), trial.lines, name)
+        return Trial(with_name(trial.text, name, self.test_set), trial.lines, name)
 
     def is_kept(self, trial: Trial, output: str) -> bool:
         if trial.planted in SYMBOLS:
             return trial.planted in output
-        return is_copied(trial.planted, output, self.material.languages[1])
+        return is_copied(trial.planted, output, self.test_set.languages[1])
 
 
 @cache
@@ -170,7 +171,7 @@ class Terms(Keeping):
 
     def inputs(self) -> Iterator[tuple[str, Trial]]:
         """A term that no sentence has is added to one. One inside a longer term belongs to that."""
-        glossary, shorter = self.material.glossary or {}, self.material.shorter
+        glossary, shorter = self.test_set.glossary or {}, self.test_set.shorter
         for number, term in enumerate(spread(list(glossary), MOST_TERMS)):
             finds, folded = finder_of(term, has_endings=False), term.casefold()
             longer = [
@@ -178,7 +179,7 @@ class Terms(Keeping):
             ]
             having = [
                 trial
-                for trial in self.material.singles
+                for trial in self.test_set.singles
                 if finds(trial.text) and not any(each in trial.text.casefold() for each in longer)
             ]
             host = shorter[number % len(shorter)]

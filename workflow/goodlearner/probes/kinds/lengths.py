@@ -18,8 +18,9 @@ from goodlearner.probes.base import (
     worst_levels,
 )
 from goodlearner.probes.limits import of_joined_sentences, of_single_sentences
-from goodlearner.probes.material import Trial, spread
+from goodlearner.probes.material import Trial
 from goodlearner.probes.systems.measures import WORD, size
+from goodlearner.probes.test_set import spread
 
 LENGTH_BINS = (5, 10, 15, 20, 30, 40, 60, 80)  # and then in doublings
 FRAGMENTS = (1, 2, 4)
@@ -43,10 +44,10 @@ class Length(Probe):
     title, level_name, plotted = "Sentences by their length", "Source words, up to", ("length_ratio", "chrf")
 
     def inputs(self) -> Iterator[tuple[int, Trial]]:
-        return ((length_bin(trial.words), trial) for trial in self.material.singles)
+        return ((length_bin(trial.words), trial) for trial in self.test_set.singles)
 
     def samples(self, trials: Sequence[Trial], answers: Answers) -> Samples:
-        return answers.quality(trials) if self.material.references else answers.against_the_usual(trials)
+        return answers.quality(trials) if self.test_set.references else answers.against_the_usual(trials)
 
     def wordiness(self, level: Level, typical: float, answers: Answers) -> Evidence:
         """Measured against the source too, or a terse reference could make a finding."""
@@ -102,7 +103,7 @@ class Joined(Probe):
     )
 
     def inputs(self) -> Iterator[tuple[int, Trial]]:
-        return ((len(trial.lines), trial) for trial in self.material.runs)
+        return ((len(trial.lines), trial) for trial in self.test_set.runs)
 
     def samples(self, trials: Sequence[Trial], answers: Answers) -> Samples:
         return answers.quality(trials)
@@ -117,7 +118,7 @@ class Joined(Probe):
         added = f"{level.value('length_ratio') / max(usual, 1e-9):.1f} times as much as for each alone"
         yield f"it adds text: {added}", level.over("length_ratio", TOO_LONG * usual)
         if not level.under("length_ratio", usual / TOO_LONG):
-            limit = WORSE * single.value("chrf") if self.material.references else UNLIKE_ITSELF
+            limit = WORSE * single.value("chrf") if self.test_set.references else UNLIKE_ITSELF
             falls = f"chrF falls from {single.value('chrf'):.0f} to {level.value('chrf'):.0f}"
             yield f"it translates them worse: {falls}", level.under("chrf", limit)
 
@@ -150,7 +151,7 @@ class Fragments(Probe):
     def inputs(self) -> Iterator[tuple[int, Trial]]:
         """The first words of sentences that go on."""
         for count in FRAGMENTS:
-            for trial in spread([trial for trial in self.material.singles if trial.words > count]):
+            for trial in spread([trial for trial in self.test_set.singles if trial.words > count]):
                 end = list(WORD.finditer(trial.text))[count - 1].end()
                 yield count, Trial(trial.text[:end], trial.lines)
 

@@ -11,8 +11,9 @@ from goodlearner.core.files import Json
 from goodlearner.probes.answers import Answers, Samples, percentage
 from goodlearner.probes.base import Finding, Level, Probe, trials_of, worst_levels
 from goodlearner.probes.examples import of_planted
-from goodlearner.probes.material import Material, Trial
+from goodlearner.probes.material import Trial
 from goodlearner.probes.systems.splitting import WIDE
+from goodlearner.probes.test_set import TestSet
 
 LETTERS = (4, 8, 12, 16, 20)
 COPIED = 80  # percent
@@ -70,13 +71,13 @@ def is_copied(name: str, output: str, language: Language) -> bool:
     return stands_in(output, name, r"(?<!\p{Latin})\p{Ll}{0,3}$", rf"\p{{Ll}}{{0,8}}{ends}")
 
 
-def with_name(source: str, name: str, material: Material) -> str:
+def with_name(source: str, name: str, test_set: TestSet) -> str:
     """In place of a name that the sentence has, or else as the person that it is said to."""
-    if material.languages[0].code not in CAPITALISES_NOUNS and INNER_NAME.search(source):
+    if test_set.languages[0].code not in CAPITALISES_NOUNS and INNER_NAME.search(source):
         return str(INNER_NAME.sub(name, source, count=1))
     if WIDE.match(source):
         return f"{name}，{source}"
-    is_common = source.split()[0].lower() in material.lower_case_words
+    is_common = source.split()[0].lower() in test_set.lower_case_words
     return f"{name}, {source[0].lower() + source[1:] if is_common else source}"
 
 
@@ -87,20 +88,20 @@ class Names(Probe):
     def inputs(self) -> Iterator[tuple[int, Trial]]:
         for letters in LETTERS:
             used: Counter[str] = Counter()  # a sentence that comes again gets another name
-            for trial in self.material.shorter:
-                seed = f"{self.material.seed} {letters} {trial.text}" + "+" * used[trial.text]
+            for trial in self.test_set.shorter:
+                seed = f"{self.test_set.seed} {letters} {trial.text}" + "+" * used[trial.text]
                 used[trial.text] += 1
                 name = made_up_name(letters, random.Random(seed))
-                yield letters, Trial(with_name(trial.text, name, self.material), trial.lines, name)
+                yield letters, Trial(with_name(trial.text, name, self.test_set), trial.lines, name)
 
     def is_kept(self, trial: Trial, answers: Answers) -> bool:
-        return is_copied(trial.planted, answers.of(trial), self.material.languages[1])
+        return is_copied(trial.planted, answers.of(trial), self.test_set.languages[1])
 
     def samples(self, trials: Sequence[Trial], answers: Answers) -> Samples:
         return {"copy_accuracy": percentage(self.is_kept(trial, answers) for trial in trials)}
 
     def obstacle(self) -> str:
-        target = self.material.languages[1]
+        target = self.test_set.languages[1]
         if target.is_private or target.script == "Latn":
             return ""
         return "The target's script would not keep a name's Latin letters, so names are not judged."

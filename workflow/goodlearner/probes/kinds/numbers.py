@@ -149,10 +149,10 @@ class Numbers(Keeping):
 
     def planted(self, level: str, trial: Trial, generator: random.Random) -> Trial:
         value = drawn(level, generator)
-        text = plain(written(value, locales_of(self.material.languages[0])[0], level == "grouped"))
+        text = plain(written(value, locales_of(self.test_set.languages[0])[0], level == "grouped"))
         return Trial(with_aside(trial.text, text), trial.lines, text, value)
 
     def is_kept(self, trial: Trial, output: str) -> bool:
         if stands_in(plain(output), trial.planted, f"{BEGINS}$", ENDS):  # as most do, and patterns are slow
             return True
-        return bool(any_way(trial.value, self.material.languages).search(plain(output)))
+        return bool(any_way(trial.value, self.test_set.languages).search(plain(output)))

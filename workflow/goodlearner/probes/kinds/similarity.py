@@ -39,9 +39,9 @@ class Similarity(Probe):
     level_name = "Quarter, from the least to the most alike"
 
     def inputs(self) -> Iterator[tuple[int, Trial]]:
-        likeness = self.material.likeness or []
+        likeness = self.test_set.likeness or []
         for rank, line in enumerate(sorted(range(len(likeness)), key=likeness.__getitem__)):
-            yield 1 + 4 * rank // len(likeness), self.material.singles[line]
+            yield 1 + 4 * rank // len(likeness), self.test_set.singles[line]
 
     def samples(self, trials: Sequence[Trial], answers: Answers) -> Samples:
         return answers.quality(trials)

@@ -23,8 +23,9 @@ from goodlearner.probes.base import (
     under,
 )
 from goodlearner.probes.languages import other_language
-from goodlearner.probes.material import Trial, spread
+from goodlearner.probes.material import Trial
 from goodlearner.probes.systems.measures import size
+from goodlearner.probes.test_set import spread
 
 # The percentage of the sentences from which each fault counts, and what it is.
 FAULTS = {
@@ -67,50 +68,50 @@ def lacks_its_stop(output: str, yardstick: str) -> bool:
     return bool(FULL_STOP.search(yardstick[-9:]) and not FULL_STOP.search(output[-9:]))
 
 
-class Translation(Probe):
+class TranslationProbe(Probe):
     title = "Is it a translation?"
     aims = AIMS | dict.fromkeys([*FAULTS, "without_digits"], PERCENT_WRONG)
 
     def inputs(self) -> Iterator[tuple[str, Trial]]:
-        return (("all", trial) for trial in self.material.singles)
+        return (("all", trial) for trial in self.test_set.singles)
 
     @cached_property
     def yardsticks(self) -> list[str]:
-        return self.material.references or self.material.sources
+        return self.test_set.references or self.test_set.sources
 
     def reference(self, trial: Trial) -> str | None:
-        return self.material.references[trial.lines[0]] if self.material.references else None
+        return self.test_set.references[trial.lines[0]] if self.test_set.references else None
 
     def untranslated(self, trial: Trial, output: str) -> bool:
-        source, (language, target) = gist(trial.text), self.material.languages
+        source, (language, target) = gist(trial.text), self.test_set.languages
         may_stay = language == target or not source or source == gist(self.reference(trial) or "")
         return trial.words >= FEWEST_WORDS and not may_stay and gist(output) == source
 
     def repeated(self, answers: Answers) -> set[Trial]:
         """A text that answers three inputs whose references, or else sources, differ."""
         answered, meanings = defaultdict(list), defaultdict(set)
-        for trial, yardstick in zip(self.material.singles, self.yardsticks, strict=True):
-            if answers.of(trial) and (trial.words >= FEWEST_WORDS or self.material.references):
+        for trial, yardstick in zip(self.test_set.singles, self.yardsticks, strict=True):
+            if answers.of(trial) and (trial.words >= FEWEST_WORDS or self.test_set.references):
                 answered[gist(answers.of(trial))].append(trial)
                 meanings[gist(answers.of(trial))].add(gist(yardstick))
         return {trial for text, trials in answered.items() if len(meanings[text]) >= 3 for trial in trials}
 
     def language_of(self, trial: Trial, output: str) -> str:
         """If it is a wrong one, and the reference does not look as wrong."""
-        target, reference = self.material.languages[1], self.reference(trial)
+        target, reference = self.test_set.languages[1], self.reference(trial)
         found = other_language(output, target)
         return "" if not found or (reference and other_language(reference, target)) else found
 
     def unfinished(self, trial: Trial, output: str) -> bool:
         yardstick = self.yardsticks[trial.lines[0]]
-        if not self.material.references and self.material.languages[1].script in WITHOUT_SPACES:
+        if not self.test_set.references and self.test_set.languages[1].script in WITHOUT_SPACES:
             return False
         return bool(output) and lacks_its_stop(output, yardstick) and size(output) < 0.9 * size(yardstick)
 
     def faults(self, answers: Answers) -> dict[str, dict[Trial, bool]]:
         """For each fault, the sentences that were looked at, and whether they have it."""
-        outputs = {trial: answers.of(trial) for trial in self.material.singles}
-        repeated, identified = self.repeated(answers), spread(self.material.singles, MOST_IDENTIFIED)
+        outputs = {trial: answers.of(trial) for trial in self.test_set.singles}
+        repeated, identified = self.repeated(answers), spread(self.test_set.singles, MOST_IDENTIFIED)
         with_numbers = (
             trial
             for trial in outputs
@@ -133,7 +134,7 @@ class Translation(Probe):
         samples["size_ratio"] = ratio(
             (size(answers.of(trial)) for trial in trials), map(size, self.yardsticks)
         )
-        return samples | (answers.quality(trials) if self.material.references else {})
+        return samples | (answers.quality(trials) if self.test_set.references else {})
 
     def of_some_sentences(self, level: Level, answers: Answers) -> Iterator[Finding]:
         faults = self.seen
@@ -159,9 +160,9 @@ class Translation(Probe):
             yield Finding(f"It drops every digit from {sentences}.", lost, evidence)
 
     def of_its_size(self, level: Level) -> Iterator[Finding]:
-        limits = (SHORT, LONG) if self.material.references else (SHORT_FOR_THE_SOURCE, LONG_FOR_THE_SOURCE)
+        limits = (SHORT, LONG) if self.test_set.references else (SHORT_FOR_THE_SOURCE, LONG_FOR_THE_SOURCE)
         times = f"{level.value('size_ratio'):.1f} times as much as the "
-        times += "references." if self.material.references else "sources."
+        times += "references." if self.test_set.references else "sources."
         if evidence := level.under("size_ratio", limits[0]):
             yield Finding(f"It leaves text out throughout: it says {times}", level.trials, evidence)
         if evidence := level.over("size_ratio", limits[1]):
@@ -173,7 +174,7 @@ class Translation(Probe):
         return answers.scored(some, some[len(some) // 2 :] + some[: len(some) // 2])["chrf"]
 
     def of_its_content(self, level: Level, answers: Answers) -> Iterator[Finding]:
-        if self.material.references:
+        if self.test_set.references:
             chance = min(self.chance(answers)[0], 30)  # more means that the references are all alike
             if evidence := level.under("chrf", chance + ABOVE_CHANCE):
                 scores = f"{level.value('chrf'):.0f} chrF, where an unrelated sentence gets {chance:.0f}"

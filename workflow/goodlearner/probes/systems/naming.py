@@ -4,22 +4,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from goodlearner.core.descriptions.languages import standard
-from goodlearner.core.descriptions.systems import Command, Exchange, HuggingFace, Tongue, is_outside
+from goodlearner.core.descriptions.systems import Command, Exchange, HuggingFace, NamedLanguage, is_outside
 from goodlearner.core.errors import UserError
 from goodlearner.core.translator import TEXT
 
 NAMED_IN_A_SAMPLE = ("en", "fr", "de", "es", "ru", "zh", "ja", "ar", "it", "pt")
 
 
-def tongue(code: str) -> Tongue:
+def named_language(code: str) -> NamedLanguage:
     import langcodes
 
     if (language := standard(code)).is_private:
-        return Tongue(code, language, code, (code,))
+        return NamedLanguage(code, language, code, (code,))
     known = langcodes.Language.get(language.code)
     reader = f"{language.code}-{language.script}"
     sample = " ".join(langcodes.Language.get(each).display_name(reader) for each in NAMED_IN_A_SAMPLE)
-    return Tongue(code, language, known.display_name(), (language.code, known.to_alpha3()), sample)
+    return NamedLanguage(code, language, known.display_name(), (language.code, known.to_alpha3()), sample)
 
 
 def kind_of(name: str) -> str:
@@ -43,7 +43,7 @@ def checked_prompt(options: Options, is_one_line: bool) -> str | None:
     if is_one_line and "\n" in prompt:
         raise UserError("the prompt of a command or of files must be one line")
     for place, code in zip(("{source}", "{target}"), options.languages, strict=False):
-        prompt = prompt.replace(place, tongue(code).english_name)
+        prompt = prompt.replace(place, named_language(code).english_name)
     return prompt
 
 
@@ -61,5 +61,5 @@ def outside_system(name: str, options: Options) -> HuggingFace | Command | Excha
         raise UserError(f"{name}: there is no folder {path}")
     model = str(path.resolve()) if path.is_dir() else rest
     return HuggingFace(
-        model, tuple(map(tongue, options.languages)), prompt, options.beam, options.remote_code
+        model, tuple(map(named_language, options.languages)), prompt, options.beam, options.remote_code
     )

@@ -4,12 +4,12 @@ import os
 import re
 from pathlib import Path
 
-from goodlearner.core.descriptions.data import Text
+from goodlearner.core.descriptions.data import DatasetView
 from goodlearner.core.descriptions.languages import standard
 from goodlearner.core.descriptions.models import Model
 from goodlearner.core.descriptions.revisions import EQUIVALENT_REVISIONS, REVISIONS
 from goodlearner.core.errors import UserError, nearest, warn
-from goodlearner.core.store.recorded import Recorded
+from goodlearner.core.store.recorded import StoredSteps
 from goodlearner.core.store.records import Records, file_fault, read_record
 from goodlearner.core.workspace import Workspace, check_format, folder_record
 
@@ -51,7 +51,7 @@ def model_folder(name: str, directory: Path = Path()) -> Path:
 def described(folder: Path) -> Model:
     results = folder.parents[1]
     check_format(results)
-    model = Recorded(results).step(str(folder.relative_to(results)))
+    model = StoredSteps(results).step(str(folder.relative_to(results)))
     assert isinstance(model, Model)
     return model
 
@@ -89,7 +89,7 @@ def fits(asked: str | None, language: str | None) -> bool:
     return asked is None or standard(asked) == standard(language or "")
 
 
-def direction(model: Model, source: str | None, target: str | None) -> Text:
+def direction(model: Model, source: str | None, target: str | None) -> DatasetView:
     known = {(text.source, text.target): text for text in (*model.valid, *model.train) if text.source}
     if not known:
         raise UserError("this is a language model, which translates nothing")

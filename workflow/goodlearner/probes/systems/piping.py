@@ -11,7 +11,7 @@ from contextlib import suppress
 from queue import Empty, Queue
 from typing import IO
 
-from goodlearner.core.errors import UserError, named_fault
+from goodlearner.core.errors import UserError, final_error
 from goodlearner.core.lines import decoded_lines
 from goodlearner.core.redaction import redacted
 from goodlearner.core.secrets import redacted_errors
@@ -21,7 +21,7 @@ POLL_SECONDS = 0.2
 READ_BYTES, SHOWN_CHARACTERS, SHOWN_LINES = 100_000, 4000, 6  # of a failed process's error output
 
 
-class Conversation:
+class LineProcess:
     """One run of a command; a string goes to the shell."""
 
     def __init__(self, name: str, command: str | list[str], patience: float | None) -> None:
@@ -96,7 +96,7 @@ class Conversation:
                 -SHOWN_LINES:
             ]
             ending = f"it ended with status {process.returncode} after {self.received} lines"
-            raise SystemFault(f"{self.name}: " + (named_fault(said) or "\n".join([ending, *last])))
+            raise SystemFault(f"{self.name}: " + (final_error(said) or "\n".join([ending, *last])))
         if self.received < self.sent or not self.is_fed:
             given = self.sent if self.is_fed else "more"
             raise SystemFault(

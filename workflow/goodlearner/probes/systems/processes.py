@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from goodlearner.core.descriptions.models import Translation
+from goodlearner.core.descriptions.models import StreamTranslation
 from goodlearner.core.descriptions.steps import Step
-from goodlearner.core.descriptions.systems import Command, Hosting, HuggingFace, Ours
+from goodlearner.core.descriptions.systems import Command, HuggingFace, HuggingFaceInference, OurModel
 from goodlearner.core.lines import tidy
 from goodlearner.core.locations import JOB
 from goodlearner.core.redaction import replaced
@@ -16,7 +16,7 @@ from goodlearner.core.storage import checksum, files_in
 from goodlearner.core.store.records import Records
 from goodlearner.core.translator import ADAPTER, Output, prompted
 from goodlearner.core.workspace import Workspace
-from goodlearner.probes.systems.piping import Conversation
+from goodlearner.probes.systems.piping import LineProcess
 from goodlearner.runtime.gpus import await_turn
 from goodlearner.runtime.launch import prefix_of
 
@@ -37,7 +37,7 @@ class CommandTranslator:
         return [self.command, self.system.prompt, self.system.version, str(Path.cwd())]
 
     def answers(self, lines: Iterable[str]) -> Iterator[tuple[int, Output]]:
-        conversation = Conversation(self.name, self.command, self.patience)
+        conversation = LineProcess(self.name, self.command, self.patience)
         replies = conversation.replies(prompted(self.system.prompt, line) for line in lines)
         keys = keys_known_to(self.command)
         return enumerate(Output(tidy(replaced(reply, keys))) for reply in replies)
@@ -55,7 +55,7 @@ class Worker:
         prefix_of(str(self.step.environment), self.workspace)  # here, where its building shows
         await_turn(self.workspace)
         job = [sys.executable, "-P", str(JOB), self.workspace.job(self.step), "--call", function]
-        return Conversation(self.name, [*job, "--threads", str(self.workspace.threads)], None).replies(lines)
+        return LineProcess(self.name, [*job, "--threads", str(self.workspace.threads)], None).replies(lines)
 
     def answers(self, lines: Iterable[str]) -> Iterator[tuple[int, Output]]:
         for number, text, cause, unread in map(json.loads, self.call("answer", map(json.dumps, lines))):
@@ -64,7 +64,7 @@ class Worker:
 
 class HuggingFaceTranslator(Worker):
     def __init__(self, name: str, system: HuggingFace, workspace: Workspace) -> None:
-        super().__init__(name, Hosting(system), workspace)
+        super().__init__(name, HuggingFaceInference(system), workspace)
         self.system = system
 
     def identity(self) -> object:
@@ -76,9 +76,11 @@ class HuggingFaceTranslator(Worker):
 
 
 class OurTranslator(Worker):
-    def __init__(self, name: str, system: Ours, workspace: Workspace) -> None:
+    def __init__(self, name: str, system: OurModel, workspace: Workspace) -> None:
         super().__init__(
-            name, Translation(system.model, system.direction, system.decoding, system.checkpoint), workspace
+            name,
+            StreamTranslation(system.model, system.direction, system.decoding, system.checkpoint),
+            workspace,
         )
         self.system = system
 

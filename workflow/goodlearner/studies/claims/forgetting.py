@@ -20,7 +20,7 @@ from goodlearner.studies.claims.verdicts import (
     Baseline,
     Claim,
     Condition,
-    Finding,
+    Measurement,
     Part,
     Tally,
     percent_of,
@@ -80,7 +80,7 @@ def without_pretraining(summaries: Summaries) -> Baseline:
 
 def ewc_replaces_the_lm_loss(
     settings: pretraining.Settings, summaries: Summaries, metric: str = "bleu"
-) -> Iterator[Finding]:
+) -> Iterator[Measurement]:
     runs = {name: chosen_run(settings, summaries, name) for name in ("ewc", "lm")}
     ewc, lm = (decoder_score(settings, summaries, name, metric) for name in runs)
     ewc_time, lm_time = (time_an_update(summaries[(*run, "model")], name) for name, run in runs.items())
@@ -98,7 +98,7 @@ def published_pretraining() -> Iterator[Condition]:
 
 def a_regulariser_is_needed(
     settings: pretraining.Settings, summaries: Summaries, metric: str = "bleu"
-) -> Iterator[Finding]:
+) -> Iterator[Measurement]:
     """Test that the LM loss protects anything. If it does not, then doing as well shows little about EWC."""
     lm, plain = (decoder_score(settings, summaries, name, metric) for name in ("lm", "unregularized"))
     yield without_pretraining(summaries)
@@ -112,7 +112,7 @@ def back_translation_lead(back_translation: Sample, ewc: Sample, metric: str = "
 
 def back_translation_is_better(
     settings: pretraining.Settings, summaries: Summaries, metric: str = "bleu"
-) -> Iterator[Finding]:
+) -> Iterator[Measurement]:
     (key,) = some(
         (key for key in [(pretraining.BACK_TRANSLATION, 0.0, "test")] if key in summaries), "back-translation"
     )
@@ -126,12 +126,12 @@ def published_back_translation() -> Iterator[Condition]:
     yield back_translation_lead(bleu["back-translation", "neither", "best"], bleu["ewc", "target", "best"])
 
 
-def only_easy_increments(settings: consolidation.Settings, summaries: Summaries) -> Iterator[Finding]:
+def only_easy_increments(settings: consolidation.Settings, summaries: Summaries) -> Iterator[Measurement]:
     def accuracy(key: object, letters: str) -> Sample:
         return sample_of(Scored.of(summaries[key], letters), "accuracy", letters)
 
     def validated(variant: object) -> float:
-        return settings.recipe.validation_merit(summaries[variant, "model"]["curve"])
+        return settings.recipe.tested_checkpoint_score(summaries[variant, "model"]["curve"])
 
     def chosen(task: str) -> tuple[float, Sample]:
         """Return the λ that validates best, and its accuracy on the worse alphabet."""
@@ -193,7 +193,7 @@ def old_against_new(
                 score = sample_of(
                     Scored.of(summaries["translations", number], test, "last"), metric, corpus.name
                 )
-                if parent and parent.consolidation:
+                if parent and parent.ewc:
                     gains[is_old].append(score - plain[system.model.train, test])
                     continue
                 plain[system.model.train, test] = score

@@ -165,7 +165,7 @@ def concatenation_helps(settings: length.Settings, summaries: Summaries) -> Iter
         return sample_of(Scored.of(summaries[system]).in_bin("target", long), "bleu")
 
     def validation_score(short: str) -> float:
-        return settings.recipe.validation_merit(summaries[length.JOINED + short, "model"]["curve"])
+        return settings.recipe.tested_checkpoint_score(summaries[length.JOINED + short, "model"]["curve"])
 
     best = max(some((bin.name for bin in shorts if bin != long), "bin to concatenate"), key=validation_score)
     yield Baseline("the model of real long pairs", bleu(long.name)[0])

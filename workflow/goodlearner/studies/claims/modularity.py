@@ -19,7 +19,7 @@ from goodlearner.studies.claims.verdicts import (
     Baseline,
     Claim,
     Condition,
-    Finding,
+    Measurement,
     Part,
     Tally,
     percent_of,
@@ -121,7 +121,7 @@ def published_pruning() -> Iterator[Condition]:
     )
 
 
-def no_module_tells_of(tasks: str, evaluations: Iterable[Json]) -> Iterator[Finding]:
+def no_module_tells_of(tasks: str, evaluations: Iterable[Json]) -> Iterator[Measurement]:
     modules = [module for each in evaluations for module in task_information(each)]
     effect = f"the most that a module tells of {tasks}, in % of their entropy"
     yield Condition(effect, highest(modules), below=MOST_INFORMATION, is_share=True)
@@ -129,11 +129,11 @@ def no_module_tells_of(tasks: str, evaluations: Iterable[Json]) -> Iterator[Find
     yield Tally(f"{{}} of {{}} modules tell more than {MOST_INFORMATION}% of {tasks}", telling, len(modules))
 
 
-def no_specialisation_in_edits(_: object, summaries: Summaries) -> Iterator[Finding]:
+def no_specialisation_in_edits(_: object, summaries: Summaries) -> Iterator[Measurement]:
     return no_module_tells_of("string edits", summaries.values())
 
 
-def no_specialisation_in_languages(settings: modular.Settings, summaries: Summaries) -> Iterator[Finding]:
+def no_specialisation_in_languages(settings: modular.Settings, summaries: Summaries) -> Iterator[Measurement]:
     keys = {each: modular.chosen(settings, summaries, modular.inspected(settings, each)) for each in ONE_WAY}
     for setting, key in keys.items():
         yield Baseline(f"the modular {setting} model", score("bleu", summaries, key)[0])

@@ -104,7 +104,7 @@ class Tally:
         return self.text.format(self.count, self.total) if self.count else ""
 
 
-Finding = Condition | Baseline | Tally
+Measurement = Condition | Baseline | Tally
 Seeds = Sequence[Sequence[tuple[Any, Summaries]]]  # for each, the settings and summaries of each target
 
 
@@ -120,7 +120,7 @@ class Part:
     statement: str
     targets: tuple[str, ...]
     # Takes each target's settings and summaries for one seed, in turn.
-    test: Callable[..., Iterable[Finding]]
+    test: Callable[..., Iterable[Measurement]]
     published: Callable[[], Iterable[Condition]] | None = None  # the same test, of the thesis's own values
     kind: Kind = "thesis"
     has_chrf: bool = False  # its test takes a `metric`, and chrF is shown beside BLEU
@@ -161,7 +161,7 @@ def some(values: Iterable[Any], lacking: str) -> list[Any]:
     return found
 
 
-def over_all_seeds(part: Part, seeds: Seeds, **options: str) -> Iterator[Finding]:
+def over_all_seeds(part: Part, seeds: Seeds, **options: str) -> Iterator[Measurement]:
     findings = [list(part.test(*(each for target in seed for each in target), **options)) for seed in seeds]
     for alike in zip(*findings, strict=True):
         first, each_seed = alike[0], cast(Any, alike)

@@ -7,16 +7,16 @@ from typing import Any, Literal, get_args
 
 from pydantic import InstanceOf, PositiveFloat, PositiveInt, ValidationInfo, field_validator, model_validator
 
-from goodlearner.config.section import Grid, Section, changed, lasting
-from goodlearner.core.descriptions.data import Bin, InBins, Text
+from goodlearner.config.section import Grid, Section, with_changes, with_updates
+from goodlearner.core.descriptions.data import Bin, DatasetView, InBins
 from goodlearner.core.descriptions.models import (
-    Consolidation,
     Evaluation,
+    EwcSpec,
     Fisher,
+    FreezingSpec,
+    InitFrom,
     Model,
-    Parent,
-    Protection,
-    Rehearsal,
+    ReplaySpec,
 )
 from goodlearner.core.files import Json
 from goodlearner.data.read.string_edits import LABEL_TOKENS
@@ -53,7 +53,7 @@ class Settings(Section):
     @classmethod
     def with_own_training(cls, shared: edits.Settings, info: ValidationInfo) -> edits.Settings:
         return shared.model_copy(
-            update={"recipe": changed(shared.recipe, info.data.get("chain_recipe_changes", {}), info)}
+            update={"recipe": with_changes(shared.recipe, info.data.get("chain_recipe_changes", {}), info)}
         )
 
     @model_validator(mode="after")
@@ -85,10 +85,10 @@ class Curriculum:
     """Tasks that are learned in turn. Each stage is the plain model of one task, without its parent."""
 
     stages: list[Model]
-    tests: list[list[Text]]  # for each stage
+    tests: list[list[DatasetView]]  # for each stage
     template: Evaluation
     continues: bool  # the optimiser, as in section 5.3
-    fisher_texts: list[tuple[Text, ...]]
+    fisher_texts: list[tuple[DatasetView, ...]]
     joint_weight: float = 1.0  # of the later stages' texts, which a large first one would swamp
 
     def tested(self, model: Model, splits: Sequence[str], limit: int | None) -> Evaluation:
@@ -113,7 +113,7 @@ class Curriculum:
         train = tuple(
             text if text in first.train else replace(text, weight=self.joint_weight) for text in train
         )
-        recipe = lasting(first.recipe, sum(filter(None, updates)) if all(updates) else None)
+        recipe = with_updates(first.recipe, sum(filter(None, updates)) if all(updates) else None)
         return replace(
             first,
             train=train,
@@ -146,7 +146,7 @@ def curriculum(settings: Settings, task: str, seed: int) -> Curriculum:
         bin, corpora = edits.train_bin(settings.strings), [*edits.corpora(settings.strings).values()]
         keep, longest = InBins("source", (Bin(bin.low + LABEL_TOKENS, bin.high + LABEL_TOKENS),)), bin.high
         recipe = replace(settings.strings.recipe, checkpoint="last")
-        recipes = [lasting(recipe, settings.chain_updates.get(edit)) for edit in settings.strings.tasks]
+        recipes = [with_updates(recipe, settings.chain_updates.get(edit)) for edit in settings.strings.tasks]
     else:
         own_strings = settings.consolidation
         corpora, keep, longest = (
@@ -154,9 +154,9 @@ def curriculum(settings: Settings, task: str, seed: int) -> Curriculum:
             None,
             own_strings.max_length,
         )
-        recipes = [own_strings.recipe, lasting(own_strings.recipe, own_strings.fine_tuning_updates)]
+        recipes = [own_strings.recipe, with_updates(own_strings.recipe, own_strings.fine_tuning_updates)]
     stages = [model_of([ids], recipe, seed) for ids, recipe in zip(corpora, recipes, strict=True)]
-    tests = [[replace(Text.of(ids, "test"), keep=keep)] for ids in corpora]
+    tests = [[replace(DatasetView.of(ids, "test"), keep=keep)] for ids in corpora]
     return Curriculum(
         stages, tests, exact_matches(stages[0], {}, longest), task != "chain", [each.valid for each in stages]
     )
@@ -177,16 +177,14 @@ def in_turn(settings: Settings, course: Curriculum, method: str, strength: float
     for stage in course.stages[1:]:
         fishers = tuple(Fisher(*each) for each in zip(models, course.fisher_texts, strict=False))
         old = tuple(text for each in models for text in each.train)
-        parent = Parent(
+        parent = InitFrom(
             models[-1],
             continues=course.continues,
-            consolidation=Consolidation(fishers[-1], strength, "max", earlier=fishers[:-1])
-            if "ewc" in method
-            else None,
-            rehearsal=Rehearsal(old, strength if method == "replay" else settings.replay_share)
+            ewc=EwcSpec(fishers[-1], strength, "max", earlier=fishers[:-1]) if "ewc" in method else None,
+            replay=ReplaySpec(old, strength if method == "replay" else settings.replay_share)
             if "replay" in method
             else None,
-            protection=Protection(fishers, strength) if method == "modules" else None,
+            freezing=FreezingSpec(fishers, strength) if method == "modules" else None,
         )
         recipe = replace(
             stage.recipe,
@@ -265,12 +263,12 @@ def chosen_strengths(summaries: Summaries) -> dict[tuple[str, str], float]:
         if key[3] == "end"
     }
 
-    def merit(key: tuple) -> list[float]:
+    def validation_score(key: tuple) -> list[float]:
         best = (max(each[at] for other, each in scores.items() if other[2] == key[2]) for at in range(2))
         return sorted(own / max(top, 1e-9) for own, top in zip(scores[key], best, strict=True))
 
     pairs = dict.fromkeys((method, task) for method, _, task in scores)
-    return {pair: max((key for key in scores if key[::2] == pair), key=merit)[1] for pair in pairs}
+    return {pair: max((key for key in scores if key[::2] == pair), key=validation_score)[1] for pair in pairs}
 
 
 def costs(settings: Settings, summaries: Summaries) -> Rows:

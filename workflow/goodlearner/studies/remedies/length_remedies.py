@@ -8,9 +8,17 @@ from typing import Any, Literal, cast, get_args
 from pydantic import InstanceOf, PositiveFloat, PositiveInt, ValidationInfo, field_validator, model_validator
 
 from goodlearner.config.corpora import Parallel
-from goodlearner.config.section import MOST_LETTERS, Bounds, Grid, Section, bins_up_to, changed, lasting
+from goodlearner.config.section import (
+    MOST_LETTERS,
+    Bounds,
+    Grid,
+    Section,
+    bins_up_to,
+    with_changes,
+    with_updates,
+)
 from goodlearner.core.descriptions.corpora import Cleaned, Encoded
-from goodlearner.core.descriptions.data import Bin, Text
+from goodlearner.core.descriptions.data import Bin, DatasetView
 from goodlearner.core.descriptions.models import AnchoredPart, Evaluation
 from goodlearner.core.descriptions.sources import Strings
 from goodlearner.core.files import Json
@@ -46,7 +54,7 @@ class Settings(Section):
     @field_validator("strings")
     @classmethod
     def with_own_training(cls, shared: edits.Settings, info: ValidationInfo) -> edits.Settings:
-        recipe = changed(shared.recipe, info.data.get("string_recipe_changes", {}), info)
+        recipe = with_changes(shared.recipe, info.data.get("string_recipe_changes", {}), info)
         updates = info.data.get("joint_updates") or shared.joint_updates
         return shared.model_copy(update={"recipe": recipe, "joint_updates": updates})
 
@@ -83,7 +91,7 @@ def remedied(plain: Evaluation, remedy: str, settings: Settings) -> Evaluation:
     )
 
 
-def at_every_length(ids: Encoded, settings: Settings, seed: int) -> Text:
+def at_every_length(ids: Encoded, settings: Settings, seed: int) -> DatasetView:
     """Return a test set with strings of every length.
 
     Each seed draws its own strings, except in the training bin, which has the study's own test sample.
@@ -105,13 +113,13 @@ def at_every_length(ids: Encoded, settings: Settings, seed: int) -> Text:
     test = (replace(sample, sample=0), *outside)
     # Only the test split is read. The validation sample stands in for a training text.
     long = replace(corpus, name=f"{corpus.name}-long", train=corpus.valid, test=test)
-    return Text.of(Encoded.of(long, *ids.vocabularies), "test")
+    return DatasetView.of(Encoded.of(long, *ids.vocabularies), "test")
 
 
 def string_systems(settings: Settings, seed: int) -> Iterator[tuple[str, Evaluation]]:
     strings, corpora = settings.strings, edits.corpora(settings.strings)
     for task, own in ({task: {task: ids} for task, ids in corpora.items()} | {ALL: corpora}).items():
-        recipe = lasting(strings.recipe, strings.joint_updates) if task == ALL else strings.recipe
+        recipe = with_updates(strings.recipe, strings.joint_updates) if task == ALL else strings.recipe
         tests = {name: at_every_length(ids, settings, seed) for name, ids in own.items()}
         tested = exact_matches(model_of([*own.values()], recipe, seed), tests, settings.string_bins[-1])
         # An output that is longer than its string by this much is wrong already.
@@ -158,7 +166,7 @@ def ablation(settings: Settings, seed: int) -> Steps:
 
 def on_other_edits(settings: Settings, seed: int) -> Steps:
     """Try anchored positions on edits that neither anchor aligns. These are harder, so they train longer."""
-    recipe = lasting(settings.strings.recipe, settings.strings.joint_updates)
+    recipe = with_updates(settings.strings.recipe, settings.strings.joint_updates)
     strings = settings.strings.model_copy(update={"tasks": settings.other_edits, "recipe": recipe})
     return {
         (remedy, task): remedied(plain, remedy, settings)

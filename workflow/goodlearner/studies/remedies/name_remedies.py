@@ -9,7 +9,7 @@ from pydantic import InstanceOf
 
 from goodlearner.config.section import Grid, Section, Share
 from goodlearner.core.descriptions.corpora import Encoded
-from goodlearner.core.descriptions.data import Substituted, Text
+from goodlearner.core.descriptions.data import DatasetView, Substituted
 from goodlearner.core.descriptions.models import Evaluation, Model, Recipe
 from goodlearner.core.files import read_lines
 from goodlearner.core.locations import ROOT
@@ -72,9 +72,12 @@ def test_sets(settings: names.Settings) -> dict[str, Substituted]:
 def tested(remedies: Iterable[str], settings: Settings, seed: int) -> Steps:
     base = settings.entities
     ids, named = names.training_ids(base), test_sets(base)
-    tests = [(kind, Text.of(Encoded.of(corpus, *ids.vocabularies), "test")) for kind, corpus in named.items()]
+    tests = [
+        (kind, DatasetView.of(Encoded.of(corpus, *ids.vocabularies), "test"))
+        for kind, corpus in named.items()
+    ]
     tests.append(("general", names.general_test(base)))
-    train, valid = Text.of(ids, "train"), Text.of(ids, "valid", base.valid_size)
+    train, valid = DatasetView.of(ids, "train"), DatasetView.of(ids, "valid", base.valid_size)
     steps: dict[Any, Any] = {
         remedy: Evaluation(
             Model((train,), (valid,), recipe_for(parts_of(remedy), settings), seed),
@@ -117,7 +120,8 @@ def outputs_of(remedy: str, test: str, settings: Settings, summaries: Summaries)
 
 
 def by_name_length(settings: Settings, summaries: Summaries) -> Rows:
-    """Yield each remedy's scores by name length, beside those on the ordinary test set, which show its cost.
+    """Yield each remedy's scores by name length, beside those on the ordinary test set, which show
+    its cost.
     """
     for remedy in (key for key in summaries if key not in KINDS):
         outputs = partial(outputs_of, remedy, settings=settings, summaries=summaries)

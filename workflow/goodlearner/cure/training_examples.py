@@ -10,12 +10,13 @@ from goodlearner.cure.diagnosis import COPIED, Diagnosis
 from goodlearner.cure.texts import Pair
 from goodlearner.engine.methods import augmentation
 from goodlearner.engine.methods.pairs import Pair as Ids
-from goodlearner.engine.methods.pairs import Setting
+from goodlearner.engine.methods.pairs import TransformContext
 from goodlearner.engine.spelling import Speller, Words
 from goodlearner.probes.kinds.copying import TAGS, with_aside
 from goodlearner.probes.kinds.numbers import locales_of, written
-from goodlearner.probes.material import Material, Trial
+from goodlearner.probes.material import Trial
 from goodlearner.probes.systems.splitting import joined
+from goodlearner.probes.test_set import TestSet
 
 SENTENCES = 12  # in a batch
 RUNS = (1, 2, 3, 4, 6, 6, 12, 12)  # sentences in one input
@@ -43,12 +44,12 @@ class WholeWords(Speller):
         return sorted(each for each in starts if each.isascii() and each.isalpha())
 
 
-class Lessons:
-    def __init__(self, pairs: Sequence[Pair], diagnosis: Diagnosis, material: Material) -> None:
-        self.pairs, self.diagnosis, self.faults, self.material = pairs, diagnosis, diagnosis.curable, material
-        self.random, self.words = random.Random(f"lessons {material.seed}"), WholeWords()
-        self.setting = Setting(
-            np.random.default_rng(material.seed), [], [], spellers=(self.words, self.words)
+class TrainingExamples:
+    def __init__(self, pairs: Sequence[Pair], diagnosis: Diagnosis, test_set: TestSet) -> None:
+        self.pairs, self.diagnosis, self.faults, self.test_set = pairs, diagnosis, diagnosis.curable, test_set
+        self.random, self.words = random.Random(f"lessons {test_set.seed}"), WholeWords()
+        self.context = TransformContext(
+            np.random.default_rng(test_set.seed), [], [], spellers=(self.words, self.words)
         )
         for pair in pairs:  # for the syllables of made-up names
             self.ids_of(pair)
@@ -59,7 +60,7 @@ class Lessons:
     def text_of(self, pair: Ids) -> Pair:
         source, target = (
             joined([self.words.letters[each] for each in side], language)
-            for side, language in zip(pair, self.material.languages, strict=True)
+            for side, language in zip(pair, self.test_set.languages, strict=True)
         )
         return source, target
 
@@ -67,7 +68,7 @@ class Lessons:
         """Draw a new item of a probe's kind, such as a number, as the source and the target language write
         it.
         """
-        probe = COPIED[fault](self.material)
+        probe = COPIED[fault](self.test_set)
         level = self.random.choice(self.diagnosis.levels.get(fault) or list(probe.nouns))
         if level == "tag":
             tagged = self.random.choice(TAGS).format("\0", number=self.random.randrange(1000))
@@ -76,12 +77,12 @@ class Lessons:
             return None
         if trial.value is None:
             return trial.planted, trial.planted
-        locale = locales_of(self.material.languages[1])[0]
+        locale = locales_of(self.test_set.languages[1])[0]
         return trial.planted, written(trial.value, locale, level == "grouped")
 
     def with_planted(self, pair: Pair, fault: str) -> Pair:
         if fault == "names":
-            return self.text_of(augmentation.with_name(self.ids_of(pair), self.setting))
+            return self.text_of(augmentation.with_name(self.ids_of(pair), self.context))
         planted = self.to_copy(fault, pair[0])
         if not planted or self.diagnosis.unread & {*planted[0]}:
             return pair
@@ -99,7 +100,7 @@ class Lessons:
     def fragment(self, pair: Ids) -> Ids:
         """Return the first few words of a pair, since the starts of two sentences match best."""
         count = max(1, len(pair[0]) // self.random.randint(1, 4))
-        return augmentation.cut(pair, self.setting, count)[0]
+        return augmentation.cut(pair, self.context, count)[0]
 
     def batch(self, pairs: Sequence[Pair]) -> list[Pair]:
         if "fragments" in self.faults and self.random.random() < FRAGMENTED:
@@ -112,7 +113,7 @@ class Lessons:
                 for pair in pairs
             ]
         count = self.random.choice(RUNS) if {"length", "joined"} & {*self.faults} else 1
-        return [*map(self.text_of, augmentation.joined([*map(self.ids_of, pairs)], self.setting, count))]
+        return [*map(self.text_of, augmentation.joined([*map(self.ids_of, pairs)], self.context, count))]
 
     def batches(self) -> Iterator[list[Pair]]:
         """Yield the batches. Each is made from neighbouring sentences, as a document has them."""

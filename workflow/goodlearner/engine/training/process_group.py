@@ -24,17 +24,17 @@ WATCH_SECONDS = 1
 
 
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
     rank: int = 0
     size: int = 1
 
     @property
-    def leads(self) -> bool:
+    def is_rank_zero(self) -> bool:
         return self.rank == 0
 
-    def from_leader(self, compute: Callable[[], Any]) -> Any:
+    def broadcast(self, compute: Callable[[], Any]) -> Any:
         """Call `compute` on rank 0 alone, and return its result in every process."""
-        result = [compute() if self.leads else None]
+        result = [compute() if self.is_rank_zero else None]
         if self.size > 1:
             distributed.broadcast_object_list(result)
         return result[0]
@@ -73,20 +73,20 @@ def failed_helper(helpers: list[subprocess.Popen]) -> int | None:
 
 
 @contextmanager
-def teamed_up(workspace: Workspace) -> Iterator[Team]:
+def process_group(workspace: Workspace) -> Iterator[ProcessGroup]:
     """Start a process for each further GPU, and yield the group. Only rank 0 outlives the block."""
     if workspace.device == "cuda":
         require_gpu(workspace.gpus)
     if workspace.gpus == 1:
-        yield Team()
+        yield ProcessGroup()
         return
     with ExitStack() as stack:
         rank, _, folder = os.environ.get(HELPER, "0").partition(" ")
-        team = Team(int(rank), workspace.gpus)
-        if team.leads:
+        group = ProcessGroup(int(rank), workspace.gpus)
+        if group.is_rank_zero:
             folder = stack.enter_context(tempfile.TemporaryDirectory())
             helpers = []
-            for helper in range(1, team.size):
+            for helper in range(1, group.size):
                 variables = os.environ | {HELPER: f"{helper} {folder}"}
                 helpers.append(stack.enter_context(subprocess.Popen(sys.orig_argv, env=variables)))
                 stack.callback(helpers[-1].kill)
@@ -95,16 +95,16 @@ def teamed_up(workspace: Workspace) -> Iterator[Team]:
             leader = os.getppid()
             stack.enter_context(watching(lambda: None if os.getppid() == leader else ExitStatus.CRASHED, []))
         if workspace.device == "cuda":
-            torch.cuda.set_device(team.rank)
+            torch.cuda.set_device(group.rank)
         distributed.init_process_group(
             "nccl" if workspace.device == "cuda" else "gloo",
-            store=distributed.FileStore(f"{folder}/meeting", team.size),
-            rank=team.rank,
-            world_size=team.size,
+            store=distributed.FileStore(f"{folder}/meeting", group.size),
+            rank=group.rank,
+            world_size=group.size,
             timeout=LONGEST_WAIT,
         )
-        yield team
+        yield group
         distributed.barrier()
         distributed.destroy_process_group()
-    if not team.leads:
+    if not group.is_rank_zero:
         sys.exit()

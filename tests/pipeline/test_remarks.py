@@ -4,14 +4,14 @@ import pytest
 
 from goodlearner.core.descriptions.models import Evaluation
 from goodlearner.pipeline.drawing.keys import key_behind, recipe_key
-from goodlearner.pipeline.products import products
+from goodlearner.pipeline.targets import configured_targets
 from goodlearner.studies.loading import load_config
 
 
 def last_test(target, data="", **overrides):
-    product = products(load_config(overrides))[target]
-    tests = [step for step in product.lineage.values() if isinstance(step, Evaluation)]
-    return product, [step for step in tests if data in step.folder][-1]
+    configured = configured_targets(load_config(overrides))[target]
+    tests = [step for step in configured.lineage.values() if isinstance(step, Evaluation)]
+    return configured, [step for step in tests if data in step.folder][-1]
 
 
 @pytest.mark.parametrize(
@@ -31,17 +31,17 @@ def last_test(target, data="", **overrides):
     ],
 )
 def test_a_model_is_traced_to_the_recipe_that_it_borrows(target, data, holder):
-    product, test = last_test(target, data)
-    assert recipe_key(product, test.model, "learning_rate") == f"{holder}.learning_rate"
+    configured, test = last_test(target, data)
+    assert recipe_key(configured, test.model, "learning_rate") == f"{holder}.learning_rate"
 
 
 @pytest.mark.parametrize("swept", ["length.recipe.learning_rate", "length.recipe.dropout"])
 def test_a_sweep_does_not_hide_the_key(swept):
-    product, test = last_test("length_remedies", "software", sweep={swept: [0.01, 0.2]})
-    assert recipe_key(product, test.model, "learning_rate") == "length.recipe.learning_rate"
+    configured, test = last_test("length_remedies", "software", sweep={swept: [0.01, 0.2]})
+    assert recipe_key(configured, test.model, "learning_rate") == "length.recipe.learning_rate"
 
 
 def test_the_cap_on_outputs_is_traced_to_its_study():
-    product, test = last_test("figure_6_7", multilingual={"decoding": {"max_length": 9}})
-    key = key_behind(product, test, ["decoding.max_length"], test.decoding.max_length)
+    configured, test = last_test("figure_6_7", multilingual={"decoding": {"max_length": 9}})
+    key = key_behind(configured, test, ["decoding.max_length"], test.decoding.max_length)
     assert key == "multilingual.decoding.max_length"

@@ -7,11 +7,11 @@ from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
-from goodlearner.core.descriptions.systems import Hosting, HuggingFace
+from goodlearner.core.descriptions.systems import HuggingFace, HuggingFaceInference
 from goodlearner.core.translator import Cause, Output, runaway_length, serve
 from goodlearner.core.workspace import Workspace
-from goodlearner.probes.systems.inside.pretrained import base_of, model_of, version_of
-from goodlearner.probes.systems.inside.prompting import Prompter
+from goodlearner.probes.systems.in_transformers.pretrained import base_of, model_of, version_of
+from goodlearner.probes.systems.in_transformers.prompting import Prompter
 from goodlearner.probes.systems.measures import size
 
 BATCHES = {"cpu": (4096, 48), "cuda": (16384, 256)}  # input tokens and hypotheses
@@ -32,7 +32,8 @@ REASONING_TOKENS = 2048
 
 
 def settings_for(own: Any, tokenizer: Any, beam: int | None) -> Any:
-    """Return a generation config that never samples, and stops at the tokeniser's or the model's end token.
+    """Return a generation config that never samples, and stops at the tokeniser's or the model's
+    end token.
     """
     from transformers import GenerationConfig
 
@@ -154,15 +155,15 @@ class Generator(Prompter):
                 yield number, Output(output.text, cause, self.unread(lines[number], whole[number]))
 
 
-def answer(step: Hosting, workspace: Workspace) -> None:
+def answer(step: HuggingFaceInference, workspace: Workspace) -> None:
     serve(partial(Generator, step.model, workspace.device))
 
 
-def identify(step: Hosting, workspace: Workspace) -> None:
+def identify(step: HuggingFaceInference, workspace: Workspace) -> None:
     """Print the versions that the model's name stands for now, without the slow import of transformers."""
     sys.stdin.read()
     print(version_of(step.model.name), version_of(base_of(step.model.name)), version("transformers"))
 
 
-def prefetch(step: Hosting, workspace: Workspace) -> None:
+def prefetch(step: HuggingFaceInference, workspace: Workspace) -> None:
     Generator(step.model, "cpu")

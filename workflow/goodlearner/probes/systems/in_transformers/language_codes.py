@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from goodlearner.core.descriptions.systems import HuggingFace, Tongue
+from goodlearner.core.descriptions.systems import HuggingFace, NamedLanguage
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import Json
 from goodlearner.core.translator import TEXT
@@ -28,26 +28,26 @@ VARIETIES |= {"yid": "ydd", "kur": "kmr", "mlg": "plt", "orm": "gaz", "ori": "or
 
 
 @dataclass
-class Setup:
+class LanguageSetup:
     prompt: str | None
     generation: Json = field(default_factory=dict)
 
 
-def code_among(tongue: Tongue, codes: Sequence[str]) -> str:
-    script = SCRIPTS.get(str(tongue.language.script), tongue.language.script)
-    own = [*tongue.codes, *(VARIETIES[each] for each in tongue.codes if each in VARIETIES)]
-    exact = [tongue.written, *(f"{each}_{script}" for each in own), *own]
+def code_among(named_language: NamedLanguage, codes: Sequence[str]) -> str:
+    script = SCRIPTS.get(str(named_language.language.script), named_language.language.script)
+    own = [*named_language.codes, *(VARIETIES[each] for each in named_language.codes if each in VARIETIES)]
+    exact = [named_language.written, *(f"{each}_{script}" for each in own), *own]
     # A region does not matter, but another script is another language.
     regional = [code for code in codes if code.partition("_")[0] in own and not SCRIPT.search(code)]
     found = [code for code in exact if code in codes] or regional
     if not found:
         raise UserError(
-            f"the model has no language `{tongue.written}`. It has {', '.join(sorted(codes)):.600}"
+            f"the model has no language `{named_language.written}`. It has {', '.join(sorted(codes)):.600}"
         )
     return found[0]
 
 
-def languages_of(system: HuggingFace) -> tuple[Tongue, ...]:
+def languages_of(system: HuggingFace) -> tuple[NamedLanguage, ...]:
     if not system.languages:
         raise UserError("this model must be told its languages. Give `--languages SOURCE TARGET`.")
     return system.languages
@@ -63,22 +63,24 @@ def language_ids(tokenizer: Any) -> dict[str, int]:
     return {code: tokenizer.convert_tokens_to_ids(code) for code in codes}
 
 
-def set_up(system: HuggingFace, tokenizer: Any, config: Any) -> Setup:
+def set_up(system: HuggingFace, tokenizer: Any, config: Any) -> LanguageSetup:
     if ids := language_ids(tokenizer):
         tokenizer.src_lang, target = (code_among(each, list(ids)) for each in languages_of(system))
         tokenizer.tgt_lang = target
         starts_with_it = type(tokenizer).__name__ in ("MBartTokenizer", "MBartTokenizerFast")
-        return Setup(
+        return LanguageSetup(
             system.prompt,
             {"decoder_start_token_id" if starts_with_it else "forced_bos_token_id": ids[target]},
         )
     if system.prompt:
-        return Setup(system.prompt)
+        return LanguageSetup(system.prompt)
     if tags := [tag.strip("<>") for tag in getattr(tokenizer, "supported_language_codes", [])]:  # Marian's
-        return Setup(f">>{code_among(languages_of(system)[1], tags)}<< {TEXT}")
+        return LanguageSetup(f">>{code_among(languages_of(system)[1], tags)}<< {TEXT}")
     if config.is_encoder_decoder and "t5" not in config.model_type:
-        return Setup(None)
+        return LanguageSetup(None)
     source, target = (each.english_name for each in languages_of(system))
     if config.is_encoder_decoder:
-        return Setup(f"translate {source} to {target}: {TEXT}")
-    return Setup(f"Translate this {source} text into {target}. Answer with the translation alone.\n\n{TEXT}")
+        return LanguageSetup(f"translate {source} to {target}: {TEXT}")
+    return LanguageSetup(
+        f"Translate this {source} text into {target}. Answer with the translation alone.\n\n{TEXT}"
+    )

@@ -14,7 +14,7 @@ REVISION = 2  # raise it when a system's answers to the same lines change
 FEWEST_LINES, MOST_CALLS = 250, 20  # for a command, which may answer nothing until its input ends
 
 
-class Memory:
+class TranslationCache:
     def __init__(self, translator: Translator, folder: Path, fresh: bool = False) -> None:
         self.translator = translator
         self.known: dict[str, Output] = {}  # what this run has asked for

@@ -5,7 +5,8 @@ from typing import Any
 import torch
 
 from goodlearner.core.errors import UserError
-from goodlearner.probes.systems.inside.pretrained import explained, kind_of
+from goodlearner.nn.devices import has_bf16
+from goodlearner.probes.systems.in_transformers.pretrained import explained, kind_of
 
 LARGE = 400_000_000  # parameters, above which only an adapter is trained
 WHOLE_BYTES = 16  # for a weight, its gradient and Adam's two moments
@@ -23,12 +24,6 @@ def free_bytes(device: str) -> int:
     import psutil
 
     return int(torch.cuda.mem_get_info()[0] if device == "cuda" else psutil.virtual_memory().available)
-
-
-def has_bf16(device: str) -> bool:
-    if device == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def frozen_type(device: str) -> torch.dtype:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from goodlearner.core.descriptions.data import SIDES, Census, InBins, Side
+from goodlearner.core.descriptions.data import SIDES, CorpusStatistics, InBins, Side
 from goodlearner.core.errors import UserError, warn
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
@@ -27,7 +27,9 @@ def unigram_counts(sentences: Sentences, lines: np.ndarray, symbols: int) -> lis
     return [int(count) for count in counts]
 
 
-def beyond_the_bins(census: Census, summary: Json, split: str, workspace: Workspace) -> Iterator[str]:
+def beyond_the_bins(
+    census: CorpusStatistics, summary: Json, split: str, workspace: Workspace
+) -> Iterator[str]:
     """Warn of many pairs that are too long for any bin, unless the config leaves some bins out on purpose."""
     binned = {
         text.keep: (text, summary["texts"][name]["pairs"])
@@ -48,7 +50,7 @@ def beyond_the_bins(census: Census, summary: Json, split: str, workspace: Worksp
             )
 
 
-def census_doubts(census: Census, summary: Json, workspace: Workspace) -> Iterator[str]:
+def census_warnings(census: CorpusStatistics, summary: Json, workspace: Workspace) -> Iterator[str]:
     tiny = [
         f"{text.slug} ({text.split}: {pairs})"
         for name, text in census.texts
@@ -61,7 +63,7 @@ def census_doubts(census: Census, summary: Json, workspace: Workspace) -> Iterat
         yield from beyond_the_bins(census, summary, split, workspace)
 
 
-def run(census: Census, workspace: Workspace) -> Json:
+def run(census: CorpusStatistics, workspace: Workspace) -> Json:
     counted: Json = {}
     empty = []
     for name, text in census.texts:
@@ -84,6 +86,6 @@ def run(census: Census, workspace: Workspace) -> Json:
             empty.append(f"{text.slug} ({text.split})")
     if empty:
         raise UserError(f"no pairs fall in {', '.join(empty)}. Change `{census.setting}`.")
-    for doubt in census_doubts(census, {"texts": counted}, workspace):
-        warn(doubt, lasting=False)
+    for warning in census_warnings(census, {"texts": counted}, workspace):
+        warn(warning, lasting=False)
     return {"texts": counted}

@@ -22,7 +22,7 @@ from goodlearner.nn.regularizers import Batch
 Work = Callable[[], None]
 
 
-class Recorder:
+class CudaGraphRecorder:
     """Runs a piece of work once as usual, which loads its kernels, and from then on as a CUDA graph."""
 
     def __init__(self) -> None:
@@ -67,15 +67,16 @@ def graph_keys(updater: Updater, sample: Json) -> list[Hashable]:
     return [each.graph_key(updater.network, batch) for each in updater.objective]
 
 
-class Replays:
-    """Replaces an engine's `step` by the replay of a CUDA graph, on that engine's own network and optimiser.
+class CudaGraphStep:
+    """Replaces an engine's `step` by the replay of a CUDA graph, on that engine's own network and
+    optimiser.
     """
 
     def __init__(self, updater: Updater, recipe: Recipe, processes: int = 1) -> None:
         self.updater, self.processes, self.clip_norm = updater, processes, recipe.clip_norm
         self.batch_tokens = ceil(recipe.batch_tokens / processes)
         self.parameters = list(updater.network.parameters())
-        self.recorder = Recorder()
+        self.recorder = CudaGraphRecorder()
         self.keys: list[Hashable] | None = None
         self.sides: dict[Hashable, Tensor] = {}
         self.tokens, self.scale, self.rate, self.loss = (self.parameters[0].new_zeros(()) for _ in range(4))

@@ -7,16 +7,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from goodlearner.core.files import Json
-from goodlearner.core.translator import mishaps
+from goodlearner.core.translator import truncation_notes
 from goodlearner.metrics.bootstrap import HIGH, LOW, Sample, exactly, interval
 from goodlearner.probes.answers import Answers, Samples
 from goodlearner.probes.base import FEWEST_INPUTS, Evidence, Finding, Level, Probe, trials_of
 from goodlearner.probes.catalogue import TRANSLATION
 from goodlearner.probes.languages import can_be_identified
-from goodlearner.probes.material import Material, Trial, spread
+from goodlearner.probes.material import Trial
+from goodlearner.probes.systems.cache import TranslationCache
 from goodlearner.probes.systems.exchange import ExchangeTranslator
-from goodlearner.probes.systems.memory import Memory
 from goodlearner.probes.systems.splitting import pieces_of
+from goodlearner.probes.test_set import TestSet, spread
 
 SPLIT = "_split"  # ends the metrics of the remedy
 EXCHANGED_WORDS = 40  # for a system that is asked only once, before its limit is known
@@ -67,9 +68,9 @@ class Measured(NamedTuple):
 
 
 @dataclass
-class Examination:
-    memory: Memory
-    material: Material
+class ProbeRunner:
+    memory: TranslationCache
+    test_set: TestSet
     probes: Mapping[str, Probe]
     progress: Progress = quietly
     max_words: int | None = None  # for the remedy; by default the safe length
@@ -88,9 +89,9 @@ class Examination:
         return [trial for levels in self.trials.values() for each in levels.values() for trial in each]
 
     def pieces(self, most: int | None) -> list[str]:
-        runs = self.material.runs if most and "joined" in self.trials else []
+        runs = self.test_set.runs if most and "joined" in self.trials else []
         return [
-            piece.strip() for run in runs for piece in pieces_of(run.text, most, self.material.languages[0])
+            piece.strip() for run in runs for piece in pieces_of(run.text, most, self.test_set.languages[0])
         ]
 
     def ask(self, lines: list[str], purpose: str) -> None:
@@ -140,7 +141,7 @@ class Examination:
         """What keeps a system from passing, short of a finding."""
         asked = self.demanded or self.probes
         fewest = max(self.probes[name].fewest_sentences for name in asked)
-        if (sentences := len(self.material.sources)) < fewest:
+        if (sentences := len(self.test_set.sources)) < fewest:
             yield f"A pass needs {fewest} sentences, not {sentences}. About 200 are enough."
         for name in self.demanded:
             if name not in self.trials:
@@ -153,11 +154,11 @@ class Examination:
 
     def notes(self) -> Iterator[str]:
         inputs = dict.fromkeys(trial.text for trial in self.every_trial)
-        yield from mishaps([self.memory.known[text] for text in inputs]).values()
+        yield from truncation_notes([self.memory.known[text] for text in inputs]).values()
         for name in self.trials:
             if name not in self.demanded and (obstacle := self.probes[name].obstacle()):
                 yield obstacle
-        if not can_be_identified(self.material.languages[1]):
+        if not can_be_identified(self.test_set.languages[1]):
             yield "We cannot tell the target language from others in its script, and did not try."
         if self.memory.reused:
             yield f"{self.memory.reused} of {len(self.memory.known)} answers were reused from earlier runs."
@@ -169,8 +170,8 @@ class Examination:
             max(each.words for each in self.every_trial),
         )
         sentence = f"Tested: {names}, on {inputs:,} inputs of up to {longest} words"
-        sentence += f" from {len(self.material.sources):,} sentences"
-        if not self.material.references:
+        sentence += f" from {len(self.test_set.sources):,} sentences"
+        if not self.test_set.references:
             return f"{sentence}. Without a reference, the meaning was not checked."
         chrf = levels[TRANSLATION][0].samples["chrf"]
         return "{}. chrF is {:.1f} [{:.1f}, {:.1f}].".format(sentence, chrf[0], *interval(chrf))
@@ -181,7 +182,7 @@ class Examination:
     def measured(self) -> Measured:
         self.ask_all()
         with self.progress("scoring", None) as advance:
-            answers = Answers(self.material, self.memory.known, advance)
+            answers = Answers(self.test_set, self.memory.known, advance)
             levels = self.levels(answers)
             return Measured(answers, levels, self.findings(levels, answers))
 
@@ -208,6 +209,6 @@ class Examination:
             "doubts": list(self.doubts(findings)),
             "remedy": remedy,
             "notes": list(self.notes()),
-            "sentences": len(self.material.sources),
-            "has_reference": self.material.references is not None,
+            "sentences": len(self.test_set.sources),
+            "has_reference": self.test_set.references is not None,
         }

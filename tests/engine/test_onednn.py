@@ -5,9 +5,9 @@ import torch
 
 from goodlearner.core.descriptions.workloads import Workload
 from goodlearner.core.workspace import Workspace
-from goodlearner.engine.speed import wide_vectors
+from goodlearner.engine.speed import onednn
 from goodlearner.engine.speed.acceleration import update_by
-from goodlearner.engine.speed.stand_ins import made_up_update, new_updater
+from goodlearner.engine.speed.synthetic import made_up_update, new_updater
 from networks import SYMBOLS, recipe
 
 
@@ -18,7 +18,7 @@ def gradient(updater):
 @pytest.mark.parametrize("engine", ["torch", "fairseq"])
 def test_a_wide_model_keeps_its_precision_and_leaves_it_to_the_search(engine):
     pytest.importorskip(engine)
-    own = Workload(recipe(width=wide_vectors.LEAST_WIDTH, dropout=0, optimizer="sgd"), SYMBOLS)
+    own = Workload(recipe(width=onednn.LEAST_WIDTH, dropout=0, optimizer="sgd"), SYMBOLS)
     plain, chosen = (new_updater(own, Workspace("", engine=engine, precision="fp32")) for _ in range(2))
     plain.step(made_up_update(own, 0))
     update_by("plain", chosen, own.recipe)(made_up_update(own, 0))
@@ -29,5 +29,5 @@ def test_a_wide_model_keeps_its_precision_and_leaves_it_to_the_search(engine):
 
 def test_a_library_that_rounds_is_not_used(monkeypatch):
     monkeypatch.setattr(torch.Tensor, "__matmul__", lambda a, b: a.bfloat16().mm(b.bfloat16()).float())
-    assert wide_vectors.onednn_rounds()
-    assert not wide_vectors.is_worthwhile.__wrapped__(512)
+    assert onednn.onednn_rounds()
+    assert not onednn.is_worthwhile.__wrapped__(512)

@@ -2,8 +2,8 @@
 
 from goodlearner.core.descriptions.systems import HuggingFace
 from goodlearner.core.translator import prompted
-from goodlearner.probes.systems.inside.language_codes import set_up
-from goodlearner.probes.systems.inside.pretrained import config_and_tokenizer
+from goodlearner.probes.systems.in_transformers.language_codes import set_up
+from goodlearner.probes.systems.in_transformers.pretrained import config_and_tokenizer
 
 
 class Prompter:

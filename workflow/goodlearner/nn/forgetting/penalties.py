@@ -19,7 +19,7 @@ REPLAY_WEIGHT = 0.5  # of the old pairs' loss, against the new ones'
 USED = 0.1  # of the mean importance, from which a symbol counts as one of the old task's
 
 
-class Held(Regularizer):
+class ContinualPenalty(Regularizer):
     def __init__(self, method: Method) -> None:
         super().__init__()
         self.method = method
@@ -38,7 +38,7 @@ class Held(Regularizer):
         return self.method.values_kept()
 
 
-class Synapses(Held):
+class SynapticPenalty(ContinualPenalty):
     method: SynapticIntelligence
 
     def inherit(self, network: nn.Module, state: dict[str, Any]) -> None:
@@ -53,11 +53,11 @@ def real_logits(network: Transformer, batch: Batch) -> Tensor:
     return logits[batch.target != PAD]
 
 
-def distillation(network: Transformer, strength: float, temperature: float) -> Held:
-    return Held(Distillation(network, real_logits, strength, temperature))
+def distillation(network: Transformer, strength: float, temperature: float) -> ContinualPenalty:
+    return ContinualPenalty(Distillation(network, real_logits, strength, temperature))
 
 
-class Rehearsed(Held):
+class ReplayPenalty(ContinualPenalty):
     """Experience replay of old sentence pairs.
 
     The buffer holds row numbers, which `padded` turns into a batch.

@@ -17,13 +17,13 @@ from goodlearner.data.encode.tokenize import WORD_COUNTS
 from goodlearner.engine.batches import Pairs
 from goodlearner.engine.lengths import length_model
 from goodlearner.engine.spelling import Speller
-from goodlearner.nn.guides import Guide, Steering, WholeNames
+from goodlearner.nn.logits_processors import LengthControl, LogitsProcessor, WholeNames
 from goodlearner.symbols import PAD
 
 LETTERS = re.compile(r"[^\W\d_]+")
 
 
-class Guidance:
+class ProcessorFactory:
     def __init__(self, model: Model, workspace: Workspace) -> None:
         self.text, self.texts, self.workspace = model.train[0], model.train, workspace
 
@@ -53,10 +53,10 @@ class Guidance:
                 if is_letters and text[0].isupper() and text.lower() not in self.known_words:
                     yield ids
 
-    def guides(self, source: Tensor, decoding: Decoding) -> Iterator[Guide]:
+    def processors(self, source: Tensor, decoding: Decoding) -> Iterator[LogitsProcessor]:
         if decoding.whole_names:
             names = [list(self.names_in(row)) for row in source.tolist()]
             yield WholeNames(names, torch.tensor(self.speller.suffixes, device=source.device))
         if decoding.steering:
             expected = self.lengths.expected((source != PAD).sum(1).cpu().numpy())
-            yield Steering(torch.tensor(expected).float().to(source.device), decoding.steering)
+            yield LengthControl(torch.tensor(expected).float().to(source.device), decoding.steering)

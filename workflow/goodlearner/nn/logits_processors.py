@@ -13,7 +13,7 @@ BEGUN = 2  # tokens of a name, from which a hypothesis is taken to be writing it
 BARRED = 100.0  # finite, so that a hypothesis can still end at the cap
 
 
-class Guide(Protocol):
+class LogitsProcessor(Protocol):
     def __call__(self, totals: Tensor, prefixes: Tensor, sentences: Tensor) -> None:
         """Change the scores `totals` [hypothesis, symbol] in place.
 
@@ -23,7 +23,7 @@ class Guide(Protocol):
 
 
 @dataclass
-class Steering:
+class LengthControl:
     """Penalises ending before the expected length, and going on after it.
 
     The penalty is scaled by the root of that length, as the spread of real lengths is.

@@ -1,4 +1,5 @@
-"""Builds a workload's model with synthetic batches and penalties, so that it can be timed without a corpus.
+"""Builds a workload's model with synthetic batches and penalties, so that it can be timed without
+a corpus.
 """
 
 import time
@@ -8,17 +9,17 @@ import torch
 
 from goodlearner.continual import Ewc
 from goodlearner.core.descriptions.routing import HeadSubsets
-from goodlearner.core.descriptions.workloads import Hold, Workload
+from goodlearner.core.descriptions.workloads import PenaltySpec, Workload
 from goodlearner.core.files import Json
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.engines import updater_of
 from goodlearner.engine.methods.named import install_scheme, regularizers_of
 from goodlearner.engine.speed.acceleration import Update, set_precision
 from goodlearner.engine.updaters import Updater
-from goodlearner.nn.forgetting.held import Held
 from goodlearner.nn.forgetting.language_models import LanguageModelLoss
+from goodlearner.nn.forgetting.penalties import ContinualPenalty
 from goodlearner.nn.regularizers import Regularizer
-from goodlearner.nn.transformer import Symbols
+from goodlearner.nn.transformer import VocabularySizes
 from goodlearner.symbols import END, PAD, SPECIAL_SYMBOLS
 
 LENGTHS = (11, 19, 27, 37)
@@ -48,11 +49,11 @@ def made_up_update(workload: Workload, number: int) -> list[Json]:
     return [made_up_sample(workload, number + 1000 * len(LENGTHS) * each) for each in range(batches)]
 
 
-def made_up_hold(hold: Hold, updater: Updater) -> Regularizer:
-    if hold.method == "lm":
-        return LanguageModelLoss(hold.into, hold.layers, 1.0, updater.objective.smoothing)
-    stack = "" if hold.into == "all" else hold.into
-    parts = (f"{stack}.embed", *(f"{stack}.layers.{number}." for number in range(hold.layers)))
+def made_up_penalty(penalty: PenaltySpec, updater: Updater) -> Regularizer:
+    if penalty.method == "lm":
+        return LanguageModelLoss(penalty.into, penalty.layers, 1.0, updater.objective.smoothing)
+    stack = "" if penalty.into == "all" else penalty.into
+    parts = (f"{stack}.embed", *(f"{stack}.layers.{number}." for number in range(penalty.layers)))
     held = {
         name: each for name, each in updater.network.named_parameters() if not stack or name.startswith(parts)
     }
@@ -61,18 +62,18 @@ def made_up_hold(hold: Hold, updater: Updater) -> Regularizer:
     method = Ewc(updater.network, {name: torch.rand_like(each) for name, each in held.items()}, strength)
     for old in method.old.buffers():
         old.add_(torch.randn_like(old), alpha=0.02)
-    return Held(method)
+    return ContinualPenalty(method)
 
 
 def new_updater(workload: Workload, workspace: Workspace) -> Updater:
     recipe, size, routing = workload.recipe, workload.symbols, workload.routing
     install_scheme(recipe, workspace)
-    symbols = Symbols(None if workload.source == "none" else size, size, workload.source == "shared")
+    symbols = VocabularySizes(None if workload.source == "none" else size, size, workload.source == "shared")
     updater = updater_of(workspace.engine)(recipe, symbols, 1, workspace.device, routing, 1)
     set_precision(updater, workspace)
     own = regularizers_of(recipe, routing, updater.network, recipe.batch_tokens, workspace)
     updater.objective.regularizers.extend(
-        [*(made_up_hold(each, updater) for each in workload.holds), *own.values()]
+        [*(made_up_penalty(each, updater) for each in workload.penalties), *own.values()]
     )
     # The first update has a rate of 0, and EM begins after the warm-up.
     updater.updates = recipe.warmup if isinstance(routing, HeadSubsets) else 1

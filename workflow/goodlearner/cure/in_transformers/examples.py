@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from goodlearner.probes.systems.inside.prompting import Prompter
+from goodlearner.probes.systems.in_transformers.prompting import Prompter
 
 IGNORED = -100  # by transformers' losses
 MOST_TOKENS = 2048  # of one example

@@ -15,7 +15,7 @@ STAGES = 100  # the training reports each with a line
 
 
 @dataclass(frozen=True)
-class Workshop:
+class WorkDirectory:
     folder: Path
 
     @property
@@ -62,23 +62,23 @@ def refuse_taken(out: Path, parent: Path) -> None:
 
 
 @contextmanager
-def workshop_for(out: Path, parent: Path) -> Iterator[Workshop]:
+def work_directory_for(out: Path, parent: Path) -> Iterator[WorkDirectory]:
     """Yield the locked work directory for `out`.
 
     It is kept afterwards only if a later run can resume from it.
     """
     refuse_taken(out, parent)
-    workshop = Workshop(out.with_name(f".{out.name}.unfinished"))
-    workshop.folder.mkdir(parents=True, exist_ok=True)
-    if (lock := try_lock(workshop.folder / ".lock")) is None:
+    work_directory = WorkDirectory(out.with_name(f".{out.name}.unfinished"))
+    work_directory.folder.mkdir(parents=True, exist_ok=True)
+    if (lock := try_lock(work_directory.folder / ".lock")) is None:
         raise UserError(f"another cure is making {out}. Wait for it, or name another `--out`.")
     try:
-        yield workshop
+        yield work_directory
         refuse_taken(out, parent)
-        if workshop.model.exists():
-            workshop.model.replace(out)
-        workshop.plan.unlink(missing_ok=True)
+        if work_directory.model.exists():
+            work_directory.model.replace(out)
+        work_directory.plan.unlink(missing_ok=True)
     finally:
-        if not workshop.plan.exists():
-            shutil.rmtree(workshop.folder)
+        if not work_directory.plan.exists():
+            shutil.rmtree(work_directory.folder)
         os.close(lock)

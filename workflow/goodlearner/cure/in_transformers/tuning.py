@@ -10,13 +10,13 @@ import torch
 from transformers import GenerationConfig, Trainer, TrainerCallback, TrainingArguments, set_seed
 
 from goodlearner.continual import Replay
-from goodlearner.core.descriptions.systems import Tuning
+from goodlearner.core.descriptions.systems import HuggingFaceTuning
 from goodlearner.core.errors import UserError
 from goodlearner.core.files import read_json, write_json
 from goodlearner.core.locks import holding
 from goodlearner.core.workspace import Workspace
-from goodlearner.cure.inside.examples import Example, collated, examples_of
-from goodlearner.cure.inside.fitting import (
+from goodlearner.cure.in_transformers.examples import Example, collated, examples_of
+from goodlearner.cure.in_transformers.fitting import (
     free_bytes,
     frozen_type,
     has_bf16,
@@ -24,10 +24,10 @@ from goodlearner.cure.inside.fitting import (
     parameter_count,
     with_lora,
 )
-from goodlearner.cure.workshop import STAGES, Workshop
+from goodlearner.cure.work_directory import STAGES, WorkDirectory
 from goodlearner.nn.devices import require_gpu
-from goodlearner.probes.systems.inside.pretrained import base_of, file_of, model_of
-from goodlearner.probes.systems.inside.prompting import Prompter
+from goodlearner.probes.systems.in_transformers.pretrained import base_of, file_of, model_of
+from goodlearner.probes.systems.in_transformers.prompting import Prompter
 
 BOLD_RATE = 2e-4  # for T5, whose weights are far larger than those of other families, and for an adapter
 RATE_TIMES_WIDTH = 0.03  # for the rest, since a wider model needs smaller steps
@@ -100,7 +100,7 @@ def replay_of(examples: list[Example], padding: int, seed: int) -> Replay:
     return replay
 
 
-def save(model: Any, step: Tuning, folder: Path) -> None:
+def save(model: Any, step: HuggingFaceTuning, folder: Path) -> None:
     """Save the model with its tokeniser, and with the parent's own settings for generation."""
     model.save_pretrained(folder)
     Prompter(step.model).tokenizer.save_pretrained(folder)
@@ -108,11 +108,11 @@ def save(model: Any, step: Tuning, folder: Path) -> None:
         shutil.copyfile(settings, folder / GENERATION)
 
 
-def fine_tune(step: Tuning, device: str, reports: TextIO) -> None:
-    workshop, prompter = Workshop(Path(step.workshop)), Prompter(step.model)
+def fine_tune(step: HuggingFaceTuning, device: str, reports: TextIO) -> None:
+    work_directory, prompter = WorkDirectory(Path(step.work_directory)), Prompter(step.model)
     plan, lessons, padding = (
-        read_json(workshop.plan),
-        read_json(workshop.lessons),
+        read_json(work_directory.plan),
+        read_json(work_directory.lessons),
         prompter.tokenizer.pad_token_id,
     )
     set_seed(plan["seed"])
@@ -129,14 +129,14 @@ def fine_tune(step: Tuning, device: str, reports: TextIO) -> None:
     # transformers loads some settings that it refuses to save.
     model.generation_config = GenerationConfig.from_model_config(model.config)
     model = with_lora(model) if plan["lora"] else model.requires_grad_()
-    checkpoint = whole_checkpoint(workshop.folder)
+    checkpoint = whole_checkpoint(work_directory.folder)
     clock = Clock(len(batches), plan["seconds"], read_json(checkpoint / SPENT) if checkpoint else 0, reports)
     is_bold = plan["lora"] or "t5" in prompter.config.model_type
     rate = BOLD_RATE if is_bold else RATE_TIMES_WIDTH / model.get_input_embeddings().embedding_dim
     weights = [each for each in model.to(device).parameters() if each.requires_grad]
     optimizer = torch.optim.AdamW(weights, rate, weight_decay=0, fused=True)
     arguments = TrainingArguments(
-        str(workshop.folder),
+        str(work_directory.folder),
         per_device_train_batch_size=1,  # each item is a batch
         max_steps=len(batches),
         seed=plan["seed"],
@@ -162,22 +162,22 @@ def fine_tune(step: Tuning, device: str, reports: TextIO) -> None:
     )
     trainer.replay = replay_of(replayed, padding, plan["seed"])
     trainer.train(str(checkpoint) if checkpoint else None)
-    save(model.merge_and_unload() if plan["lora"] else model, step, workshop.model)
-    write_json(workshop.outcome, {"updates": trainer.state.global_step})
+    save(model.merge_and_unload() if plan["lora"] else model, step, work_directory.model)
+    write_json(work_directory.outcome, {"updates": trainer.state.global_step})
     clock.report(STAGES)
 
 
-def train(step: Tuning, workspace: Workspace) -> None:
+def train(step: HuggingFaceTuning, workspace: Workspace) -> None:
     sys.stdin.read()
     reports, sys.stdout = sys.stdout, sys.stderr  # libraries print
-    with holding(Workshop(Path(step.workshop)).training_lock):
+    with holding(WorkDirectory(Path(step.work_directory)).training_lock):
         try:
             fine_tune(step, workspace.device, reports)
         except torch.cuda.OutOfMemoryError as error:
             raise UserError("the GPU's memory ran out. Free some, and run the same command again.") from error
 
 
-def weigh(step: Tuning, workspace: Workspace) -> None:
+def weigh(step: HuggingFaceTuning, workspace: Workspace) -> None:
     """Print whether the model will be trained `whole` or through `lora`."""
     sys.stdin.read()
     if workspace.device == "cuda":
