@@ -85,7 +85,7 @@ def part_kinds() -> dict[str, tuple[str, type]]:
         for key, (kind, _) in keys_of(owner).items()
         if keys_of(kind)
     }
-    named = {"Entry": ("systems", SystemEntry), "CorpusEntry": ("corpora", CorpusEntry)}
+    named = {"SystemEntry": ("systems", SystemEntry), "CorpusEntry": ("corpora", CorpusEntry)}
     return {name: (found | named)[name] for name in WORDS["parts"]}
 
 

@@ -23,13 +23,13 @@ general:
   systems: Outside translators for the target `probes`, by name. The saved config holds no command's text, so give it again to rerun from there.
 
 parts: # by their classes' names
-  Gpu:
+  GpuSettings:
     per_model: The GPUs of one node that train one model, each on a part of every batch and with `threads` cores of its own. EM models and small models take one.
     small_models: So many models of width 128 or less share a GPU, each with a core of its own. Set 1 if the times of Figure 5.3 matter.
     bf16: "With `false`, it means `precision: fp32`."
     graphs: Whether updates may be [replayed as CUDA graphs](cluster.md#gpus), where a trial finds that right and faster.
     compile: Whether the replayed updates of a long training may also be compiled, on the same terms.
-  Cluster:
+  ClusterSettings:
     account: The account to charge.
     partition: The partition of the jobs that need no GPU.
     gpu_partition: The partition for training, decoding, Fisher values and COMET. By default it is `partition`.
@@ -84,7 +84,7 @@ parts: # by their classes' names
     method: How text becomes ids. `lossless` is SentencePiece's BPE with bytes for unseen characters, so every sentence comes back exactly. The thesis's `bpe` loses unseen characters and unusual spaces, and the run warns if that costs a perfect model 1 BLEU. `sentencepiece` gives unigram pieces, as in section 5.2. It loses unseen characters, and `words` unseen words.
     size: The number of merges, or of pieces for `sentencepiece`.
     moses: Whether Moses tokenises the text first.
-  Sizes:
+  SplitSizes:
     train: The generated strings for training.
     valid: The generated strings for validation.
     test: The generated strings for each test bin.
@@ -119,7 +119,7 @@ parts: # by their classes' names
     quoted: Whether quote marks enclose cells, as in CSV.
     sheet: The sheet of a workbook.
     members: The file of each language in a zip.
-  Entry:
+  SystemEntry:
     system: "`hf:NAME_OR_FOLDER`, `cmd:COMMAND` or `files:FOLDER`. It may also stand alone, in place of this mapping."
     prompt: The text that the system gets, with `{text}` where each input goes.
     beam: The beam of a Hugging Face model. By default it is the model's own.

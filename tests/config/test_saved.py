@@ -22,6 +22,7 @@ from goodlearner.studies.remedies import positions
 STUDIES = our_registry().studies
 RELEASED = Path(__file__).with_name("released")
 CONFIGS = {"laptop-2": ROOT / "resources/laptop-2.yaml", "thesis-2": RELEASED / "thesis-2.yaml"}
+READ_MODELS_NOW = ("figure_4_9", "figure_5_6", "figure_6_7", "figure_6_8")
 STEPS = json.loads((RELEASED / "steps.json").read_text())
 
 
@@ -29,8 +30,8 @@ def hashes(config, targets):
     found = configured_targets(config)
 
     def folders(name):
-        """The releases' Figure 5.6 read only the tests. It also reads their models now."""
-        return [each for each in found[name].steps if name != "figure_5_6" or each.count("/") > 1]
+        """In the releases some figures read only the tests. They also read the tests' models now."""
+        return [each for each in found[name].steps if name not in READ_MODELS_NOW or each.count("/") > 1]
 
     return {name: hashlib.sha256(" ".join(folders(name)).encode()).hexdigest()[:10] for name in targets}
 

@@ -150,7 +150,7 @@ def test_one_compilation_without_a_break_serves_all_shapes(kind, parts, monkeypa
 
 
 @pytest.mark.skipif(DEVICE == "cpu", reason="it needs a GPU")
-@pytest.mark.parametrize("way", ["replayed", "compiled"])
+@pytest.mark.parametrize("mode", ["replayed", "compiled"])
 @pytest.mark.parametrize("kind", ["sinusoidal", "sgd with ewc", "modular by token"])
 def test_each_way_passes_its_trial_in_bf16(kind, mode):
     outcome = choosing.in_own_process(ExecutionTrial(WORKLOADS[kind], mode), replace(HERE, precision="bf16"))

@@ -222,5 +222,5 @@ def test_every_kind_of_step_has_a_revision():
         for kind in KINDS.values()
         if issubclass(kind, Step) and kind.__module__.startswith("goodlearner.")
     )
-    made = {kind.__name__ for kind in kinds if kind in WORKERS and hasattr(kind, "summary")}
+    made = {kind.kind for kind in kinds if kind in WORKERS and hasattr(kind, "summary")}
     assert made == {method.partition(".")[0] for method in REVISIONS}

@@ -28,7 +28,7 @@ class NoOptions(FairseqDataclass):
 
 
 @register_task(NAME, dataclass=NoOptions)
-class TranslationTask(FairseqTask):
+class GoodlearnerTask(FairseqTask):
     target_dictionary = None
 
     def __init__(
@@ -49,7 +49,7 @@ class Architecture(BaseFairseqModel):
         self.network, self.updates = network, 0
 
     @classmethod
-    def build_model(cls, cfg: NoOptions, task: TranslationTask) -> "Architecture":
+    def build_model(cls, cfg: NoOptions, task: GoodlearnerTask) -> "Architecture":
         return cls(new_network(task.recipe, task.symbols, task.routing))
 
     def set_num_updates(self, num_updates: int) -> None:
@@ -61,7 +61,7 @@ class Architecture(BaseFairseqModel):
 
 @register_criterion(NAME, dataclass=NoOptions)
 class Criterion(FairseqCriterion):
-    def __init__(self, task: TranslationTask) -> None:
+    def __init__(self, task: GoodlearnerTask) -> None:
         nn.Module.__init__(self)
         self.objective = Objective(task.recipe.label_smoothing)
 

@@ -86,14 +86,17 @@ class Graph:
 
         return inputs
 
-    @staticmethod
-    def users_files(step: Step) -> list[str]:
+    def users_files(self, step: Step) -> list[str]:
         """Return the user's files that a step reads.
 
         Their checksums are in its name, so their times are ignored.
         """
         paths = {file.path for file in step.parts(File) if file.path}
-        return [ancient(path) for path in sorted(paths) if "{" not in path]  # Snakemake would see a wildcard
+        paths = {path for path in paths if "{" not in path}  # Snakemake would see a wildcard
+        if self.plan.request.on_cluster:
+            # Snakemake quotes inputs in a job's script with `repr`, so the shell would expand `it's $(this)`.
+            paths = {path for path in paths if repr(path) == f"'{path}'"}
+        return [ancient(path) for path in sorted(paths)]
 
     def unseen_fault(self, step: Step) -> str:
         """Return why a step's job must run although Snakemake would take it for done, if it must."""
