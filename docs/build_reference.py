@@ -26,7 +26,7 @@ from goodlearner.studies.systems import SystemEntry
 WORDS = yaml.safe_load((ROOT / "docs/reference.yaml").read_bytes())
 STUDIES = our_registry().studies
 SCALARS = {bool: "boolean", int: "integer", float: "number"}
-PART_HEADINGS = {"Entry": "Each of the `systems`", "CorpusEntry": "Each of the `corpora`"}
+PART_HEADINGS = {"SystemEntry": "Each of the `systems`", "CorpusEntry": "Each of the `corpora`"}
 TARGETS_HEADING = "## All targets\n"
 KEYS_INTRODUCTION = """\
 # Config keys
