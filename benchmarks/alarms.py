@@ -32,7 +32,7 @@ def with_mistakes(human: Human, rate: float, seed: int, probes: Iterable[str] = 
     """Some inputs go much worse than others, as they do in a real system."""
     generator, system, test_set = random.Random(seed), Planted({}), human.test_set
     vocabulary = " ".join(human.alone).split()
-    runner = ProbeRunner(TranslationCache(system, Path()), test_set, probes_for(probes, test_set))
+    runner = ProbeRunner(TranslationCache(system), test_set, probes_for(probes, test_set))
     for trial in runner.every_trial:
         own = rate * generator.expovariate(1)
         words = human.says(trial).split()

@@ -12,28 +12,34 @@ import csv
 import random
 import re
 import sys
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from datetime import time
 from itertools import product
 from pathlib import Path
+
+from babel import dates, numbers
 
 from goodlearner.core.descriptions.languages import standard
 from goodlearner.core.translator import Output
 from goodlearner.probes.answers import Answers
 from goodlearner.probes.base import Evidence
 from goodlearner.probes.catalogue import PROBES, probes_for
-from goodlearner.probes.kinds.numbers import locales_of, written
+from goodlearner.probes.checks.terms import Glossary
 from goodlearner.probes.material import Trial
+from goodlearner.probes.measures import WORD, size, word_count
 from goodlearner.probes.reading import lines_of
 from goodlearner.probes.runner import ProbeRunner
+from goodlearner.probes.splitting import joined
 from goodlearner.probes.systems.cache import TranslationCache
-from goodlearner.probes.systems.measures import WORD, size, word_count
-from goodlearner.probes.systems.splitting import joined
 from goodlearner.probes.test_set import TestSet
 
 LINES = 200
+TAGGED = re.compile(r"(?P<before>(?:<\w[^<>/]*>)*)[^<>\s]+(?P<after>(?:</\w+>|<br/>)+)")
+ASIDE = re.compile(r" \(((?:[^()]|\(\w+\))+)\)(?=\W*$)")
+SPACED_STOP = re.compile(r"\s+(?=[.!?…。]+$)")
+LETTERS = re.compile(r"[^\W\d_]+")
 
 
 def first_words(text: str, count: int) -> str:
@@ -51,17 +57,39 @@ class Human:
     third: list[str]  # the same lines in another language
 
     def says(self, trial: Trial, lines: list[str] | None = None) -> str:
+        """Translate an input. It is told which lines that is made from, but not what was planted."""
         lines = lines or (self.alone if len(trial.lines) == 1 else self.in_context)
+        if len(trial.lines) > 1:
+            return joined([lines[line] for line in trial.lines], self.test_set.languages[1])
         source, text = self.test_set.sources[trial.lines[0]], lines[trial.lines[0]]
-        if isinstance(trial.value, tuple):  # a term of the glossary
-            return text if trial.text == source else f"{trial.value[0]} {text}"
-        if trial.value and len(source) % 2:  # every other number is written in the target's way
-            return f"({written(trial.value, locales_of(self.test_set.languages[1])[0], True)}) {text}"
-        if trial.planted:
-            return f"{trial.planted}, {text}"
-        if len(trial.text) < len(source):
+        if source.startswith(trial.text):
             return first_words(text, max(1, round(word_count(text) * trial.words / word_count(source))))
-        return joined([lines[line] for line in trial.lines], self.test_set.languages[1])
+        if tagged := TAGGED.search(trial.text) if "<" not in source else None:
+            longest, closing = max(WORD.findall(text), key=len), tagged["after"].replace("/>", " />")
+            return text.replace(longest, tagged["before"] + longest + closing, 1)
+        if (aside := ASIDE.search(trial.text)) and trial.text.replace(aside[0], "") == re.sub(
+            SPACED_STOP, "", source
+        ):
+            return f"{text} ({self.rewritten(aside[1], len(source) % 3)})"
+        name = next(word for word in LETTERS.findall(trial.text) if word not in LETTERS.findall(source))
+        return f"{name}, {text}"
+
+    def rewritten(self, aside: str, way: int) -> str:
+        """Return a term's translation, or a number in one of three ways that a translator might write it."""
+        glossary, (source, target) = self.test_set.glossary, (each.code for each in self.test_set.languages)
+        if glossary and aside in glossary.translations:
+            return glossary.translations[aside][0]
+        if not (way and aside[0].isdigit()):
+            return aside
+        if ":" in aside:
+            return dates.format_time(time.fromisoformat(aside), "short", locale=target)
+        try:
+            value = numbers.parse_decimal(aside, source, strict="." in aside and aside.count(".") > 1)
+        except numbers.NumberFormatError:
+            return dates.format_date(
+                dates.parse_date(aside, source, "short"), ("", "medium", "long")[way], target
+            )
+        return numbers.format_decimal(value, locale=target, group_separator=way == 2)
 
 
 Fault = Callable[[Trial, str, Human], str]  # from the sound answer to the faulty one
@@ -84,6 +112,15 @@ def next_letters(text: str) -> str:
 
 def scrambled(text: str) -> str:
     return " ".join("".join(random.Random(word).sample(word, len(word))) for word in text.split())
+
+
+def without_terms(trial: Trial, text: str, human: Human) -> str:
+    glossary = human.test_set.glossary
+    return (
+        re.sub("|".join(each for (each,) in glossary.translations.values()), "thing", text)
+        if glossary
+        else text
+    )
 
 
 FAULTS: dict[str, Fault] = {
@@ -124,9 +161,7 @@ FAULTS: dict[str, Fault] = {
     "spaces out placeholders": lambda trial, text, human: re.sub(r"([{%])(?=\w)", r"\1 ", text),
     "drops rare letters": lambda trial, text, human: re.sub("[ąěęőůűūłňřşšźž]", "", text),
     "drops symbols": lambda trial, text, human: re.sub("[★→✓♥😀]", "", text),
-    "has words of its own for terms": lambda trial, text, human: re.sub(
-        "|".join(each for (each,) in (human.test_set.glossary or {"": ("$^",)}).values()), "thing", text
-    ),
+    "has words of its own for terms": without_terms,
 }
 
 
@@ -144,10 +179,9 @@ class Planted:
 
 
 def verdict(human: Human, fault: Fault | None, statistics: dict | None = None) -> tuple[str, list[str]]:
-    """With its reasons. It is "void" if the fault changes nothing that a probe may judge."""
+    """Return the verdict and its reasons. It is "void" if the fault changes nothing that is judged."""
     test_set, system = human.test_set, Planted({})
-    with tempfile.TemporaryDirectory() as scratch:
-        runner = ProbeRunner(TranslationCache(system, Path(scratch)), test_set, probes_for(PROBES, test_set))
+    runner = ProbeRunner(TranslationCache(system), test_set, probes_for(PROBES, test_set))
     judged = {
         trial.text
         for name, levels in runner.trials.items()
@@ -197,7 +231,9 @@ def humans(
         test_set = TestSet(
             texts[source][part], human if has_reference else None, (standard(source), standard(target))
         )
-        test_set = replace(test_set, glossary=glossary_of(test_set.sources, human) or None)
+        test_set = replace(
+            test_set, glossary=Glossary(terms) if (terms := glossary_of(test_set.sources, human)) else None
+        )
         name = f"{source}-{target}, block {block}, {'with' if has_reference else 'no'} reference"
         yield name, Human(test_set, others.get(target, texts[target])[part], human, texts[third][part])
 

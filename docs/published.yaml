@@ -32,11 +32,17 @@ second_corpus_decides: [RQ2.3]
 
 # A command prints a CSV, and is run again when it changes or one of its `revisions` is raised.
 # $DATA is the folder that you give with --data. It holds these, each in plain text:
+#   judged.tar.xz  real systems' outputs with people's judgements, as benchmarks/judged.py says
 #   multi30k  multi30k/dataset at a3d2e0d (Elliott et al., 2016 and 2017)
 #   ntrex     MicrosoftTranslator/NTREX at 8561f6a (Federmann et al., 2022)
 #   pud       UD Czech-PUD and Universal NER's English-PUD (Mayhew et al., 2024), as benchmarks/tagger.py says
 #   wmt22     wmt-conference/wmt22-news-systems at 20240a2 (Kocmi et al., 2022)
 benchmarks:
+  judged:
+    revisions: [Probing]
+    command: |
+      judged=$(mktemp -d) && tar -xf "$DATA/judged.tar.xz" -C "$judged"
+      python benchmarks/judged.py "$judged" "$DATA/ntrex"
   zoo_ntrex:
     revisions: [Probing]
     command: |

@@ -31,6 +31,7 @@ dependencies:
 - pip:
   - annotated-doc==0.0.7
   - annotated-types==0.9.0
+  - anyio==4.17.0
   - attrs==26.2.0
   - babel==2.19.0
   - backports-zstd==1.9.0
@@ -40,15 +41,24 @@ dependencies:
   - cloudpickle==3.1.3
   - colorama==0.4.6
   - contourpy==1.3.3
+  - ctranslate2==4.9.5
   - cycler==0.12.1
   - defusedxml==0.7.1
   - docopt==0.6.2
   - et-xmlfile==2.0.0
+  - filelock==4.7.0
   - fonttools==4.69.1
+  - fsspec==2026.9.0
+  - h11==0.16.0
+  - hf-xet==1.8.2
+  - httpcore2==2.18.4
+  - httpx2==2.18.4
+  - huggingface-hub==2.9.0
   - idna==3.22
   - ipadic==1.0.0
   - isal==1.9.1
   - jinja2==3.1.6
+  - jiter==0.21.0
   - joblib==1.6.0
   - jsonable==0.3.1
   - jsonschema==4.26.0
@@ -72,6 +82,7 @@ dependencies:
   - mwxml==0.3.8
   - narwhals==2.31.0
   - numpy==2.4.6
+  - openai==3.77.0
   - openpyxl==3.1.5
   - pandas==3.1.2
   - para==0.0.8
@@ -98,15 +109,19 @@ dependencies:
   - rpds-py==2026.9.1
   - sacrebleu==2.6.0
   - sacremoses==0.2.0
+  - safetensors==0.8.0
   - scikit-learn==1.9.1
   - scipy==1.17.1
   - sentencepiece==0.2.3
   - sentencex==1.0.32
   - shellingham==1.5.4
+  - sniffio==1.3.1
   - subword-nmt==0.3.8
   - tabulate==0.10.0
   - threadpoolctl==3.8.0
+  - tokenizers==0.23.3
   - tqdm==4.70.2
+  - truststore==0.10.5
   - typer==0.35.0
   - typing-extensions==4.16.0
   - typing-inspection==0.4.5

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import MISSING
 from pathlib import Path
 
@@ -22,7 +23,8 @@ from goodlearner.studies.remedies import positions
 STUDIES = our_registry().studies
 RELEASED = Path(__file__).with_name("released")
 CONFIGS = {"laptop-2": ROOT / "resources/laptop-2.yaml", "thesis-2": RELEASED / "thesis-2.yaml"}
-READ_MODELS_NOW = ("figure_4_9", "figure_5_6", "figure_6_7", "figure_6_8")
+ADDED_MODELS = dict.fromkeys(["figure_5_6", "figure_6_7", "figure_6_8"], "models/[^/]*")
+ADDED_MODELS["figure_4_9"] = "models/[^/]*-joined-[^/]*"
 STEPS = json.loads((RELEASED / "steps.json").read_text())
 
 
@@ -31,7 +33,8 @@ def hashes(config, targets):
 
     def folders(name):
         """In the releases some figures read only the tests. They also read the tests' models now."""
-        return [each for each in found[name].steps if name not in READ_MODELS_NOW or each.count("/") > 1]
+        added = ADDED_MODELS.get(name, "$^")
+        return [each for each in found[name].steps if not re.fullmatch(added, each)]
 
     return {name: hashlib.sha256(" ".join(folders(name)).encode()).hexdigest()[:10] for name in targets}
 

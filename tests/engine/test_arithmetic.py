@@ -50,7 +50,8 @@ class Operations(TorchDispatchMode):
         operands = [
             (each.shape, each.dtype) for each in tree_leaves(arguments) if isinstance(each, torch.Tensor)
         ]
-        if not operation.is_view:
+        # What fairseq's meters add up, and what the profiler hooks into, depends on the tests before.
+        if not operation.is_view and any(shape for shape, _ in operands):
             self.found.append(f"{operation} {operands} {torch.get_float32_matmul_precision()}")
         return operation(*arguments, **options or {})
 

@@ -48,11 +48,11 @@ def test_updates_equal_those_of_stock_fairseq(changes, tmp_path):
 
 
 @pytest.mark.parametrize("accumulated", [1, 3])
-@pytest.mark.parametrize(("penalty", "importance"), [("orig", 3.0), ("stable", 3 / 4)])
-def test_penalty_gradient_after_the_trainers_scaling(accumulated, penalty, importance, tmp_path):
+@pytest.mark.parametrize(("form", "importance"), [("orig", 3.0), ("stable", 3 / 4)])
+def test_penalty_gradient_after_the_trainers_scaling(accumulated, form, importance, tmp_path):
     """Equations 5.9 and 5.11: the penalty adds λ·F·(θ − θ*) to the per-token gradient."""
     plain, held = (trainer_for(recipe(clip_norm=0), tmp_path) for _ in range(2))
-    for old in penalty(held, fisher=3.0, strength=2.0, penalty=penalty).old.buffers():
+    for old in penalty(held, fisher=3.0, strength=2.0, penalty=form).old.buffers():
         old -= 0.25
     samples = [sample(index, target_lengths=(index + 1, 4, 2)) for index in range(accumulated)]
     losses = [float(trainer.train_step(samples)["loss"]) for trainer in (plain, held)]

@@ -26,7 +26,7 @@ def test_the_overall_test_agrees_with_sacrebleus(rate, seed):
         (str(at), [*map(each[1].answers.of, HUMAN.test_set.singles)]) for at, each in enumerate([old, new])
     ]
     before, after = PairedTest(outputs, {"chrF2": CHRF()}, [TEXTS["de"]], test_type="bs")()[1]["chrF2"]
-    ((overall, judgement),) = (each for each in alarms.compared(old, new).judged if each[0].is_overall)
+    overall, judgement = alarms.compared(old, new).overall[0]
     assert overall.difference[0] == pytest.approx(after.score - before.score)
     # sacrebleu's p is the share of one tail.
     assert (judgement in ("better", "worse")) == (after.p_value < 0.025)

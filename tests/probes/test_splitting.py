@@ -1,8 +1,8 @@
 import pytest
 
 from goodlearner.core.descriptions.languages import standard
-from goodlearner.probes.systems.measures import word_count
-from goodlearner.probes.systems.splitting import joined, pieces_of
+from goodlearner.probes.measures import word_count
+from goodlearner.probes.splitting import joined, pieces_of
 from properties import given, st
 
 TEXTS = st.lists(

@@ -188,5 +188,11 @@ def schema() -> None:
     print((ROOT / "resources/config.schema.json").read_text(encoding="utf-8"), end="")
 
 
-for command in (translators.translate, translators.probe, translators.compare, translators.cure):
+for command in (
+    translators.translate,
+    translators.probe,
+    translators.compare,
+    translators.lint,
+    translators.cure,
+):
     app.command()(command)

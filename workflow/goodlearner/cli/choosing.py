@@ -13,28 +13,40 @@ from goodlearner.core.errors import UserError
 from goodlearner.core.secrets import default_labels
 from goodlearner.core.translator import Translator
 from goodlearner.core.workspace import Workspace
+from goodlearner.probes.reading import all_lines_of
+from goodlearner.probes.systems.finished import FinishedTranslation
 from goodlearner.probes.systems.naming import Options, kind_of, outside_system
 from goodlearner.probes.systems.ours import check_usable, described, direction, model_folder, workspace_for
 from goodlearner.probes.systems.translators import translator_for
+from goodlearner.probes.test_set import TestSet
 from goodlearner.runtime.gpus import resolved_device
 
 NO_CAP = 10_000
-KINDS = {"ours": "our own models", "hf": "hf: models", "cmd": "commands", "files": "files"}
+KINDS = {
+    "ours": "our own models",
+    "hf": "hf: models",
+    "cmd": "commands",
+    "files": "files",
+    "openai": "openai: servers",
+}
 # The options that only some kinds of system heed.
 HEEDED_BY = {
     **dict.fromkeys(
         ["steering", "whole_names", "length_penalty", "max_length", "checkpoint", "engine"], ("ours",)
     ),
     **dict.fromkeys(["beam", "device", "threads", "environment"], ("ours", "hf")),
-    "prompt": ("hf", "cmd", "files"),
+    "prompt": ("hf", "cmd", "files", "openai"),
     "trust_remote_code": ("hf",),
-    "timeout": ("cmd",),
-    "system_version": ("cmd",),
+    "timeout": ("cmd", "openai"),
+    "system_version": ("cmd", "openai"),
+    "concurrency": ("openai",),
 }
 
 
 @dataclass(frozen=True)
 class Machine:
+    """Where a model runs."""
+
     device: str = "auto"
     threads: int | None = None  # by default all for a Hugging Face model, and one for ours
     engine: str | None = None
@@ -44,7 +56,7 @@ class Machine:
 
 @dataclass(frozen=True)
 class Search:
-    """For our own models."""
+    """How our own models decode."""
 
     length_penalty: float = 0.6
     max_length: int = NO_CAP
@@ -73,11 +85,11 @@ def labels_for(systems: Sequence[str], labels: Sequence[str]) -> list[str]:
 
 
 def prompts_for(systems: Sequence[str], prompts: Sequence[str]) -> list[str | None]:
-    """One prompt is for the Hugging Face models or, in a run without any, for the commands and files."""
+    """Return each system's prompt. A single one is for the models or, without any, for all systems."""
     each = for_each(systems, prompts, "prompt")
-    has_model = any(kind_of(name) == "hf" for name in systems)
-    if len(prompts) == 1 and has_model:
-        each = [prompt if kind_of(name) == "hf" else "" for name, prompt in zip(systems, each, strict=True)]
+    is_model = [kind_of(name) in ("hf", "openai") for name in systems]
+    if len(prompts) == 1 and any(is_model):
+        each = [prompt if takes_it else "" for takes_it, prompt in zip(is_model, each, strict=True)]
     return [prompt or None for prompt in each]
 
 
@@ -104,6 +116,8 @@ def our_system(name: str, options: Options, machine: Machine, search: Search) ->
 def system_named(name: str, options: Options, machine: Machine, search: Search) -> tuple[System, Workspace]:
     if not is_outside(name):
         return our_system(name, options, machine, search)
+    if kind_of(name) == "openai" and not (options.prompt or all(options.languages)):
+        raise UserError("a server needs `--languages` or `--prompt`")
     ready = {"transformers": str(machine.environment.absolute())} if machine.environment else {}
     threads = machine.threads or len(os.sched_getaffinity(0))
     device = resolved_device(machine.device) if name.startswith("hf:") else "cpu"
@@ -121,9 +135,9 @@ class Lineup:
     versions: Sequence[str]
 
     def translators(
-        self, options: Options, machine: Machine, search: Search, timeout: float
+        self, test_set: TestSet, options: Options, machine: Machine, search: Search, timeout: float
     ) -> list[Translator]:
-        found = []
+        found: list[Translator] = []
         for name, label, prompt, version in zip(
             self.systems,
             labels_for(self.systems, self.labels),
@@ -131,6 +145,10 @@ class Lineup:
             for_each(self.systems, self.versions, "system-version"),
             strict=True,
         ):
+            if kind_of(name) == "output":
+                path = Path(name.removeprefix("output:")).expanduser()
+                found.append(FinishedTranslation(label, all_lines_of(path), test_set))
+                continue
             system, workspace = system_named(
                 name, replace(options, prompt=prompt, version=version), machine, search
             )

@@ -1,40 +1,35 @@
 """`goodlearner compare`: whether a new translator is better than an old one."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from goodlearner.cli.probe import Status, Testing
+from goodlearner.cli.reports import LINES
 from goodlearner.core.translator import Translator
 from goodlearner.probes.comparing.comparison import Comparison
-from goodlearner.probes.comparing.page import PAGE, TABLE, summary_text, write_comparison
+from goodlearner.probes.comparing.page import PAGE, TABLE, write_comparison
+from goodlearner.probes.report import TOO_LITTLE_EVIDENCE, Status
+from goodlearner.probes.report_files import LINE_COLUMNS, ReportFolder, line_rows, write_table
+from goodlearner.probes.suite import Suite
 from goodlearner.probes.systems.exchange import Awaited
 
-
-def status_of(comparison: Comparison) -> Status:
-    if comparison.verdict == "worse":
-        return Status.FOUND
-    return Status.UNTESTED if any(comparison.doubts()) else Status.PASSED
+FILES = (TABLE, PAGE, LINES)
 
 
-def show(comparison: Comparison, folder: Path) -> None:
-    write_comparison(comparison, folder)
-    print(summary_text(comparison))
-    print(f"Side by side: {folder / PAGE}\nNumbers: {folder / TABLE}")
-
-
-def compare(translators: Sequence[Translator], testing: Testing, margin: float) -> Status:
-    for name in (TABLE, PAGE):  # an earlier run's files must not pass for this one's
-        (testing.results / name).unlink(missing_ok=True)
-    old, new = map(testing.runner, translators)
-    awaited = []
+def compare(translators: Sequence[Translator], suite: Suite, margin: float, folder: ReportFolder) -> Status:
+    first, second = translators
+    old, new, awaited = suite.runner(first, second), suite.runner(second, first), []
     for each in (old, new):  # so that two folders get their inputs in one run
         try:
             each.ask_all()
         except Awaited as turn:
             awaited.append(str(turn))
     if awaited:
-        print(*awaited, "  Verdict: too little evidence.", sep="\n")
+        print(*awaited, f"  Verdict: {TOO_LITTLE_EVIDENCE}.", sep="\n")
         return Status.UNTESTED
     comparison = Comparison.of(old, new, margin)
-    show(comparison, testing.results)
-    return status_of(comparison)
+    print(comparison.report.summary)
+    table, page, lines = (folder.path / name for name in FILES)
+    write_comparison(comparison, folder.path)
+    write_table(lines, line_rows(comparison.report), LINE_COLUMNS)
+    folder.write_summaries([comparison.report])
+    print(f"Side by side: {page}\nFaulty lines: {lines}\nNumbers: {table}")
+    return comparison.report.status

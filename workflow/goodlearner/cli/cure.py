@@ -8,7 +8,6 @@ from pathlib import Path
 
 from goodlearner.cli.bars import shown
 from goodlearner.cli.choosing import Machine, Search, system_named
-from goodlearner.cli.probe import Testing
 from goodlearner.core.descriptions.languages import standard
 from goodlearner.core.descriptions.systems import HuggingFace, HuggingFaceTuning
 from goodlearner.core.errors import UserError
@@ -21,8 +20,9 @@ from goodlearner.cure.training_examples import TrainingExamples
 from goodlearner.cure.work_directory import STAGES, WorkDirectory, work_directory_for
 from goodlearner.probes.catalogue import TRANSLATION
 from goodlearner.probes.comparing.comparison import Comparison
-from goodlearner.probes.comparing.page import PAGE, summary_text, write_comparison
+from goodlearner.probes.comparing.page import PAGE, write_comparison
 from goodlearner.probes.runner import ProbeRunner
+from goodlearner.probes.suite import Suite
 from goodlearner.probes.systems.naming import Options, checked_prompt, kind_of, named_language
 from goodlearner.probes.systems.processes import HuggingFaceTranslator, Worker
 from goodlearner.probes.test_set import JOINED, TestSet
@@ -50,9 +50,9 @@ def parent_named(name: str, options: Options, machine: Machine) -> ParentModel:
     return ParentModel(name, system, workspace)
 
 
-def words_in(testing: Testing) -> int:
+def words_in(suite: Suite) -> int:
     """Count the words in all the inputs that the probes give a model."""
-    probes = testing.probes().values()
+    probes = suite.probes().values()
     return sum({trial.text: trial.words for probe in probes for _, trial in probe.inputs()}.values())
 
 
@@ -65,7 +65,8 @@ def listed(title: str, sentences: Sequence[str]) -> None:
 class Cure:
     parent: ParentModel
     options: Options
-    testing: Testing
+    suite: Suite
+    results: Path
     keep: Sequence[str]
     out: Path
     minutes: float
@@ -92,15 +93,15 @@ class Cure:
 
     def runner(self, test_set: TestSet, target: str | None = None, cured: bool = False) -> ProbeRunner:
         system = self.direction(target)
-        testing = replace(self.testing, test_set=test_set, results=self.work_directory.model)
+        suite = replace(self.suite, test_set=test_set, cache=self.work_directory.folder / "translations")
         if target:
             test_set = TestSet(
                 test_set.sources, None, (test_set.languages[0], standard(target)), test_set.seed
             )
-            testing = replace(testing, test_set=test_set, demanded=[TRANSLATION])
+            suite = replace(suite, test_set=test_set, demanded=[TRANSLATION])
         name = f"hf:{self.out}" if cured else self.parent.name
         system = replace(system, name=str(self.work_directory.model)) if cured else system
-        return testing.runner(HuggingFaceTranslator(name, system, self.parent.workspace))
+        return suite.runner(HuggingFaceTranslator(name, system, self.parent.workspace))
 
     def worker(self, kept: Sequence[str] = ()) -> Worker:
         step = HuggingFaceTuning(
@@ -116,7 +117,7 @@ class Cure:
         runner = self.runner(test_set, target)
         for lines in (test_set.sources[:DIAGNOSED], test_set.sources):  # a model that loops is slow
             runner.ask(lines, f" into {target}, to keep that" if target else " to learn from")
-            pairs = fit_to_teach(lines, runner.memory.known, runner.test_set.languages[1])
+            pairs = fit_to_teach(lines, runner.memory.known, runner.test_set.languages)
             if len(pairs) < len(lines) / 3:
                 return []
         return pairs
@@ -162,7 +163,7 @@ class Cure:
     def judged_lines(self, held_out: TestSet, seconds_a_word: float) -> int:
         """Return on how many lines both models can be probed in that stage's share of the time."""
         for count in range(len(held_out.sources), DIAGNOSED, -JOINED[-1]):
-            seconds = seconds_a_word * words_in(replace(self.testing, test_set=first(held_out, count)))
+            seconds = seconds_a_word * words_in(replace(self.suite, test_set=first(held_out, count)))
             if (1 + SLOWER) * seconds <= JUDGING * 60 * self.minutes:
                 return count
         return DIAGNOSED
@@ -173,10 +174,8 @@ class Cure:
         before = time.monotonic()
         self.taught_pairs(learned, DIAGNOSED)  # refuses a poor teacher before the long inputs
         runner = self.runner(first(learned, DIAGNOSED))
-        diagnosis = diagnosis_of(runner.measured(), self.testing.demanded)
-        seconds_a_word = (time.monotonic() - before) / words_in(
-            replace(self.testing, test_set=runner.test_set)
-        )
+        diagnosis = diagnosis_of(runner.measured(), self.suite.demanded)
+        seconds_a_word = (time.monotonic() - before) / words_in(replace(self.suite, test_set=runner.test_set))
         listed("To be cured:", [f"{probe}: {sentence}" for probe, sentence in diagnosis.curable.items()])
         if not diagnosis.curable:
             listed("Beyond this cure:", diagnosis.incurable)
@@ -228,18 +227,21 @@ class Cure:
         judged = first(held_out, plan["judged_lines"])
         comparison = self.compared(judged, None)
         elsewhere = {each: self.compared(judged, each) for each in plan["kept"]}
-        for folder in (self.work_directory.model, self.testing.results):
+        for folder in (self.work_directory.model, self.results):
             write_comparison(comparison, folder)
-        outcome = read_json(self.work_directory.outcome) | {"verdict": comparison.conclusion()}
+        outcome = read_json(self.work_directory.outcome) | {"verdict": comparison.report.verdict}
         write_json(self.work_directory.model / "cure.json", plan | outcome)
         print(
             f"\nOn {len(judged.sources)} lines that it never learned from:",
-            summary_text(comparison),
+            comparison.report.summary,
             sep="\n",
         )
         for target, other in elsewhere.items():
             agreement = f"Its outputs agree with the parent's at {other.agreement:.0f} chrF."
-            listed(f"Into {named_language(target).english_name}:", [*other.regressions(), agreement])
+            listed(
+                f"Into {named_language(target).english_name}:",
+                [*(each.sentence for each in other.report.findings), agreement],
+            )
         listed("Beyond this cure:", plan["incurable"])
         if any(each.regressions() for each in (comparison, *elsewhere.values())):
             print("The new model has got worse somewhere. Do not ship it before you have looked.")
@@ -247,7 +249,7 @@ class Cure:
             print("The new model is no better than its parent.")
 
     def run(self) -> None:
-        learned, held_out = learned_and_held_out(self.testing.test_set)
+        learned, held_out = learned_and_held_out(self.suite.test_set)
         with work_directory_for(
             self.out.expanduser().resolve(), Path(self.parent.system.name)
         ) as self.work_directory:
@@ -255,7 +257,7 @@ class Cure:
                 self.parent.name, self.parent.system, self.parent.workspace
             ).identity()
             key = short_hash(
-                [identity, repr(self.testing.test_set), self.testing.demanded, [*self.keep], self.minutes]
+                [identity, repr(self.suite.test_set), self.suite.demanded, [*self.keep], self.minutes]
             )
             if plan := self.work_directory.resumed_plan(key):
                 print("Going on with the cure that was interrupted.", file=sys.stderr)

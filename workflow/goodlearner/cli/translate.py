@@ -11,8 +11,8 @@ from goodlearner.core.errors import warn
 from goodlearner.core.lines import decoded_lines, tidy
 from goodlearner.core.translator import CAUSES, Output, Translator, truncation_notes
 from goodlearner.core.workspace import Workspace
+from goodlearner.probes.splitting import joined, pieces_of
 from goodlearner.probes.systems.processes import OurTranslator
-from goodlearner.probes.systems.splitting import joined, pieces_of
 from goodlearner.probes.systems.translators import translator_for
 
 STAGES_A_GPU = 16  # of a pipe, which would never end if one of them waited for another's card
@@ -23,7 +23,7 @@ Languages = tuple[Language | None, Language | None]
 def translated(
     lines: Iterable[str], translator: Translator, most: int | None, languages: Languages
 ) -> Iterator[str]:
-    """Each line as soon as it and those before it are whole. A blank line is not sent."""
+    """Yield each translation as soon as it and those before it are whole. A blank line is not sent."""
     waiting: deque[list[str]] = deque()
     ready: dict[int, Output] = {}
     heard: list[Output] = []  # without their text

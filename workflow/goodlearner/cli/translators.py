@@ -17,14 +17,16 @@ def a_number(value: float) -> float:
     return value
 
 
-SYSTEM = "One of our models, hf:NAME_OR_FOLDER, cmd:COMMAND or files:FOLDER."
+SYSTEM = "One of our models, hf:NAME_OR_FOLDER, openai:MODEL@URL, cmd:COMMAND, files:FOLDER or output:PATH."
 Languages = Annotated[tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="Such as: en de.")]
 Beam = Annotated[int | None, typer.Option(min=1, max=100, help="By default the model's own; ours take 4.")]
 Device = Literal["auto", "cpu", "cuda"]
 Threads = Annotated[int | None, typer.Option(min=1, help="By default all for hf:, and one for our models.")]
 Environment = Annotated[Path | None, typer.Option(exists=True, help="A ready environment for the model.")]
 RemoteCode = Annotated[bool, typer.Option("--trust-remote-code", help="Let an hf: model run its own code.")]
-Timeout = Annotated[float, typer.Option(min=0.1, help="The seconds for which a command may be silent.")]
+Timeout = Annotated[
+    float, typer.Option(min=0.1, help="The seconds for which a command or a server may be silent.")
+]
 Steering = Annotated[float, typer.Option(min=0, help="Leads our models towards the expected length.")]
 WholeNames = Annotated[bool, typer.Option("--whole-names", help="Our models finish a name that they begin.")]
 PROMPT = "Such as 'translate English to German: {text}'."
@@ -45,7 +47,7 @@ Name = Annotated[str, typer.Option(help="The results go to results/NAME/.")]
 Directory = Annotated[Path, typer.Option("--directory", "-d", help="The folder that holds results/.")]
 Labels = Annotated[list[str] | None, typer.Option(help="A name for each system, in their order.")]
 Versions = Annotated[
-    list[str] | None, typer.Option(help="Lets a command's answers be reused for as long as this stays.")
+    list[str] | None, typer.Option(help="Lets a command's or server's answers be reused while this stays.")
 ]
 Plugins = Annotated[list[Path] | None, typer.Option(help="A Python file that adds a probe.")]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Translate everything again.")]
@@ -53,6 +55,15 @@ Seed = Annotated[int, typer.Option(min=0, max=2**31, help="Of the made-up names 
 Margin = Annotated[
     float, typer.Option(min=0, max=100, callback=a_number, help="The least change in chrF that matters.")
 ]
+Concurrency = Annotated[int, typer.Option(min=1, max=256, help="How many requests a server gets at once.")]
+Encoder = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="The model that checks the meaning, or none. By default LaBSE (1.9 GB)."
+    ),
+]
+Allow = Annotated[int, typer.Option(min=0, help="How many lines may have a severe fault, such as a refusal.")]
+JUnit = Annotated[Path | None, typer.Option(help="Also write the verdict to this file, as JUnit's XML.")]
 
 
 def given_options(context: typer.Context) -> list[str]:
@@ -85,6 +96,7 @@ def translate(
     timeout: Timeout = 600,
     steering: Steering = 0,
     whole_names: WholeNames = False,
+    concurrency: Concurrency = 8,
 ) -> None:
     """Translate standard input with any system: plain text, a line for each line."""
     from goodlearner.cli.choosing import Machine, Search, labels_for, refuse_idle_options, system_named
@@ -95,7 +107,7 @@ def translate(
         refuse_idle_options(given_options(context), [model])
         codes = languages or (source or "", target or "")
         options, search = (
-            Options(codes, prompt, beam, trust_remote_code),
+            Options(codes, prompt, beam, trust_remote_code, concurrency=concurrency),
             Search(length_penalty, max_length, checkpoint, steering, whole_names),
         )
         system, workspace = system_named(
@@ -137,27 +149,32 @@ def probe(
     timeout: Timeout = 600,
     steering: Steering = 0,
     whole_names: WholeNames = False,
+    concurrency: Concurrency = 8,
+    encoder: Encoder = None,
+    allow: Allow = 0,
+    junit: JUnit = None,
 ) -> None:
     """Test translators for text that is left out or added, and for what they miscopy."""
     from goodlearner.cli.choosing import Lineup, Machine, Search, refuse_idle_options
-    from goodlearner.cli.probe import Testing, demanded_probes, probe, results_folder
-    from goodlearner.probes.catalogue import with_added_probes
+    from goodlearner.cli.probe import FILES, probe
+    from goodlearner.cli.reports import cleared_folder, ending, suite_in
     from goodlearner.probes.reading import read_test_set
     from goodlearner.probes.systems.naming import Options
 
     with without_traceback():
+        folder = cleared_folder(directory, name, FILES, junit)
         refuse_idle_options(given_options(context), systems)
-        results, kinds = results_folder(directory, name), with_added_probes(plugin or [])
-        test_set = read_test_set(source, reference, languages, limit, seed, training, glossary)
-        demanded = demanded_probes(only or [], test_set, kinds)
+        test_set = read_test_set(source, reference, languages, limit, seed, training, glossary, allow)
         translators = Lineup(systems, label or [], prompt or [], system_version or []).translators(
-            Options(languages, None, beam, trust_remote_code),
+            test_set,
+            Options(languages, None, beam, trust_remote_code, concurrency=concurrency),
             Machine(device, threads, None, environment, directory),
             Search(steering=steering, whole_names=whole_names),
             timeout,
         )
-        status = probe(translators, Testing(test_set, kinds, demanded, results, fresh, max_words))
-    raise typer.Exit(status.code(fail_on_finding))
+        suite = suite_in(folder, test_set, only or [], plugin or [], encoder, fresh, max_words)
+        status = probe(translators, suite, folder)
+    raise ending(status, fail_on_finding)
 
 
 def compare(
@@ -190,28 +207,65 @@ def compare(
     environment: Environment = None,
     trust_remote_code: RemoteCode = False,
     timeout: Timeout = 600,
+    concurrency: Concurrency = 8,
+    encoder: Encoder = None,
+    allow: Allow = 0,
+    junit: JUnit = None,
 ) -> None:
     """Say whether NEW is better or worse than OLD, in overall quality and in every probe."""
     from goodlearner.cli.choosing import Lineup, Machine, Search, refuse_idle_options
-    from goodlearner.cli.compare import compare
-    from goodlearner.cli.probe import Testing, demanded_probes, results_folder
-    from goodlearner.probes.catalogue import with_added_probes
+    from goodlearner.cli.compare import FILES, compare
+    from goodlearner.cli.reports import cleared_folder, ending, suite_in
     from goodlearner.probes.reading import read_test_set
     from goodlearner.probes.systems.naming import Options
 
     with without_traceback():
+        folder = cleared_folder(directory, name, FILES, junit)
         refuse_idle_options(given_options(context), [old, new])
-        results, kinds = results_folder(directory, name), with_added_probes(plugin or [])
-        test_set = read_test_set(source, reference, languages, limit, seed, training, glossary)
-        demanded = demanded_probes(only or [], test_set, kinds)
+        test_set = read_test_set(source, reference, languages, limit, seed, training, glossary, allow)
         translators = Lineup([old, new], label or [], prompt or [], system_version or []).translators(
-            Options(languages, None, beam, trust_remote_code),
+            test_set,
+            Options(languages, None, beam, trust_remote_code, concurrency=concurrency),
             Machine(device, threads, None, environment, directory),
             Search(),
             timeout,
         )
-        status = compare(translators, Testing(test_set, kinds, demanded, results, fresh), margin)
-    raise typer.Exit(status.code(fail_on_regression))
+        suite = suite_in(folder, test_set, only or [], plugin or [], encoder, fresh)
+        status = compare(translators, suite, margin, folder)
+    raise ending(status, fail_on_regression)
+
+
+def lint(
+    languages: Pair,
+    file: Annotated[Path | None, typer.Argument(help="A PO, XLIFF or TMX file.")] = None,
+    source: Annotated[Path | None, typer.Option(help="In place of that: sentences, one a line.")] = None,
+    output: Annotated[Path | None, typer.Option(help="Their translations.")] = None,
+    glossary: Annotated[Path | None, typer.Option(help="Terms and their translations.")] = None,
+    fail_on_finding: Annotated[
+        bool, typer.Option("--fail-on-finding", help="End with 3 on a finding.")
+    ] = False,
+    allow: Annotated[int, typer.Option(min=0, help="How many lines may have a fault.")] = 0,
+    ignore: Annotated[
+        list[str] | None, typer.Option(help="Faults to leave out, such as spacing,term.")
+    ] = None,
+    encoder: Encoder = None,
+    junit: JUnit = None,
+    name: Name = "lint",
+    directory: Directory = Path(),
+) -> None:
+    """List the faulty lines of a finished translation, the worst first."""
+    from goodlearner.cli.lint import FILES, checker_for, lint
+    from goodlearner.cli.reports import cleared_folder, ending, progress_of
+    from goodlearner.probes.linting import Linting, faults_named
+    from goodlearner.probes.meaning.encoder import encoder_named
+
+    with without_traceback():
+        folder, title = cleared_folder(directory, name, FILES, junit), str(file or output)
+        ignored, checker = faults_named(ignore or []), checker_for(file, source, output, languages, glossary)
+        status = lint(
+            Linting(title, checker, encoder_named(encoder), allow, ignored, progress_of(title)), folder
+        )
+    raise ending(status, fail_on_finding)
 
 
 def cure(
@@ -244,8 +298,8 @@ def cure(
     """Fine-tune a model against the faults that the probes find, and compare it with its parent."""
     from goodlearner.cli.choosing import Machine
     from goodlearner.cli.cure import Cure, parent_named
-    from goodlearner.cli.probe import Testing, demanded_probes, results_folder
-    from goodlearner.probes.catalogue import PROBES
+    from goodlearner.cli.reports import cleared_folder, suite_in
+    from goodlearner.probes.comparing.page import PAGE, TABLE
     from goodlearner.probes.reading import read_test_set
     from goodlearner.probes.systems.naming import Options
 
@@ -253,6 +307,6 @@ def cure(
         options = Options(languages, prompt, beam, trust_remote_code)
         parent = parent_named(model, options, Machine(device, threads, None, environment, directory))
         test_set = read_test_set(source, reference, languages, limit, seed)
-        demanded = demanded_probes(only or [], test_set, PROBES)
-        testing = Testing(test_set, PROBES, demanded, results_folder(directory, name))
-        Cure(parent, options, testing, keep or [], out, minutes, margin).run()
+        folder = cleared_folder(directory, name, (PAGE, TABLE))
+        suite = suite_in(folder, test_set, only or [], [], "none")
+        Cure(parent, options, suite, folder.path, keep or [], out, minutes, margin).run()

@@ -105,7 +105,7 @@ def download(file: File, destination: Path) -> None:
         headers = {"Accept-Encoding": "identity", "User-Agent": user_agent()}
         stream = pooch.HTTPDownloader(chunk_size=2**20, timeout=60, auth=credentials(file), headers=headers)
         try:
-            stream(unsealed(url), partial, owner)
+            stream(unsealed(url, "downloads"), partial, owner)
         except requests.HTTPError as error:
             if file.login and error.response is not None and error.response.status_code in (401, 403):
                 raise UserError(

@@ -15,6 +15,7 @@ from goodlearner.core.files import short_hash
 from goodlearner.core.redaction import HIDDEN, SHORTEST_SECRET, redacted, replaced, variables_to_hide
 
 COMMAND = "cmd:"
+ENDPOINT = re.compile(r"(openai:.+?)@(https?://.*|\$GOODLEARNER_SECRET_\w+)", re.DOTALL)
 COMMAND_VARIABLE, ADDRESS_VARIABLE = "GOODLEARNER_COMMAND_", "GOODLEARNER_SECRET_"
 SEALED_COMMAND = re.compile(rf"\$({COMMAND_VARIABLE}\w+)")
 SEALED_PART = re.compile(rf"\$({ADDRESS_VARIABLE}\w+)")
@@ -43,12 +44,21 @@ def program_of(command: str) -> str:
     return PurePath(found[1]).name if found else ""
 
 
+def without_secrets(system: str) -> str:
+    """Name a command after its program alone, and a server after its model alone."""
+    if system.startswith(COMMAND):
+        return COMMAND + program_of(system.removeprefix(COMMAND))
+    return found[1] if (found := ENDPOINT.fullmatch(system)) else system
+
+
+def secrets_of_address(address: str) -> list[str]:
+    """Return the words of an address that are shaped like a key."""
+    return [word for word in re.findall(r"[\w.~+-]+", address) if looks_like_a_key(word)]
+
+
 def default_labels(systems: Sequence[str]) -> list[str]:
-    """Name each system as the user did, except that a command is named after its program alone."""
-    names = [
-        COMMAND + program_of(each.removeprefix(COMMAND)) if each.startswith(COMMAND) else each
-        for each in systems
-    ]
+    """Name each system as the user did, but without what may be secret. Equal names get numbers."""
+    names = [without_secrets(each) for each in systems]
     return [
         name if names.count(name) == 1 else f"{name} ({names[:number].count(name)})"
         for number, name in enumerate(names, 1)
@@ -103,15 +113,17 @@ def sealed(value: Any) -> Any:
         return value
     if address := ADDRESS.fullmatch(value):
         return sealed_address(*address.groups())
+    if (endpoint := ENDPOINT.fullmatch(value)) and not SEALED_PART.fullmatch(endpoint[2]):
+        return f"{endpoint[1]}@{in_variable(endpoint[2], ADDRESS_VARIABLE)}"
     command = value.removeprefix(COMMAND)
     if command == value or is_sealed(command) or not command.strip():
         return value
     return COMMAND + in_variable(command, COMMAND_VARIABLE)
 
 
-def unsealed(text: str) -> str:
-    """Return the command or the address that a sealed one stands for."""
-    pattern, key = (SEALED_COMMAND, "systems") if is_sealed(text) else (SEALED_PART, "downloads")
+def unsealed(text: str, key: str) -> str:
+    """Return the command or the address that a sealed one stands for. `key` is where a config gives it."""
+    pattern = SEALED_COMMAND if is_sealed(text) else SEALED_PART
     try:
         return pattern.sub(lambda found: os.environ[found[1]], text)
     except KeyError:

@@ -16,6 +16,7 @@ CAUSES = {
     "runaway": "got an output that never ended, and was stopped at several times their length",
 }
 TEXT = "{text}"
+CHAT_PROMPT = "Translate this {source} text into {target}. Answer with the translation alone.\n\n{text}"
 ADAPTER = "adapter_config.json"  # marks a PEFT adapter
 LINES_AT_ONCE = 4000
 

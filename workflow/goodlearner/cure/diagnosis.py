@@ -1,5 +1,6 @@
 """Sorts a model's faults into those that fine-tuning can cure and those that it cannot."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from goodlearner.core.translator import truncation_notes
@@ -25,7 +26,7 @@ class Diagnosis:
     levels: dict[str, list[str]]  # by probe, those with the fault; without any, all are taught
 
 
-def diagnosis_of(parent: Measured, demanded: list[str]) -> Diagnosis:
+def diagnosis_of(parent: Measured, demanded: Sequence[str]) -> Diagnosis:
     """Diagnose a model from its probes.
 
     A probe that was asked for by name is trained for even without a finding.

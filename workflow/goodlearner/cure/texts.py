@@ -7,9 +7,11 @@ from dataclasses import replace
 from goodlearner.core.descriptions.languages import Language
 from goodlearner.core.errors import UserError
 from goodlearner.core.translator import Output
-from goodlearner.probes.kinds.translation import gist, lacks_its_stop, loops
+from goodlearner.probes.checks.checker import LineChecker
+from goodlearner.probes.checks.text import gist
+from goodlearner.probes.kinds.translation import lacks_its_stop
 from goodlearner.probes.languages import other_language
-from goodlearner.probes.systems.measures import size
+from goodlearner.probes.measures import size
 from goodlearner.probes.test_set import TestSet, spread
 
 FEWEST_LINES, MOST_HELD_OUT, IDENTIFIED = 240, 208, 100
@@ -21,7 +23,9 @@ Pair = tuple[str, str]
 def only(test_set: TestSet, lines: Iterable[int]) -> TestSet:
     lines, references = list(lines), test_set.references
     sources = [test_set.sources[line] for line in lines]
-    return replace(test_set, sources=sources, references=references and [references[line] for line in lines])
+    references = references and [references[line] for line in lines]
+    numbers = test_set.line_numbers and [test_set.line_numbers[line] for line in lines]
+    return replace(test_set, sources=sources, references=references, line_numbers=numbers)
 
 
 def first(test_set: TestSet, count: int) -> TestSet:
@@ -53,22 +57,20 @@ def learned_and_held_out(test_set: TestSet) -> tuple[TestSet, TestSet]:
     return only(test_set, lines[:-held_out]), only(test_set, lines[-held_out:])
 
 
-def is_whole(source: str, output: Output, target: Language) -> bool:
-    text = output.text
-    if (
-        not text
-        or output.cause
-        or output.unread
-        or lacks_its_stop(text, source)
-        or gist(text) == gist(source)
-    ):
-        return False
-    return not loops(text, source) and not other_language(text, target)
+def is_whole(source: str, output: Output) -> bool:
+    is_cut = output.cause or output.unread or lacks_its_stop(output.text, source)
+    return not is_cut and gist(output.text) != gist(source)
 
 
-def fit_to_teach(sources: Sequence[str], outputs: Mapping[str, Output], target: Language) -> list[Pair]:
+def fit_to_teach(
+    sources: Sequence[str], outputs: Mapping[str, Output], languages: tuple[Language, Language]
+) -> list[Pair]:
     """Return a model's own translations as pairs, without those in which it shows a fault."""
-    pairs = [(each, outputs[each].text) for each in sources if is_whole(each, outputs[each], target)]
+    texts = [outputs[each].text for each in sources]
+    checked = zip(sources, texts, LineChecker(sources, texts, languages).faults, strict=True)
+    pairs = [
+        (source, text) for source, text, faults in checked if not faults and is_whole(source, outputs[source])
+    ]
     if not pairs:
         return []
     # Its usual size comes from the shorter sentences, from which it is least likely to drop anything.

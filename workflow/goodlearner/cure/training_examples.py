@@ -12,10 +12,10 @@ from goodlearner.engine.methods import augmentation
 from goodlearner.engine.methods.pairs import Pair as Ids
 from goodlearner.engine.methods.pairs import TransformContext
 from goodlearner.engine.spelling import Speller, Words
+from goodlearner.probes.checks.locales import locales_of, written
 from goodlearner.probes.kinds.copying import TAGS, with_aside
-from goodlearner.probes.kinds.numbers import locales_of, written
 from goodlearner.probes.material import Trial
-from goodlearner.probes.systems.splitting import joined
+from goodlearner.probes.splitting import joined
 from goodlearner.probes.test_set import TestSet
 
 SENTENCES = 12  # in a batch

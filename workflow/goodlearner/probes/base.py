@@ -1,4 +1,4 @@
-"""What a probe is made of."""
+"""The base class of the probes, and the values that they return."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,13 +9,17 @@ from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import Sample, interval
 from goodlearner.probes.answers import Answers, Samples
 from goodlearner.probes.examples import of_lengths
+from goodlearner.probes.faults import Fault
 from goodlearner.probes.material import Trial
-from goodlearner.probes.test_set import JOINED, TestSet
+from goodlearner.probes.test_set import JOINED, TestSet, spread
 
 FEWEST_INPUTS = 3  # the resamples of fewer all but agree, which would pass for certainty
+EXAMPLES, CANDIDATES = 2, 100  # for each finding, and the inputs among which they are chosen
 
 
 class Evidence(IntEnum):
+    """How sure it is that a value is past its limit."""
+
     NONE = 0
     WEAK = 1  # the value is past a limit, but its interval is not
     CLEAR = 2
@@ -30,7 +34,7 @@ def under(sample: Sample, limit: float) -> Evidence:
 
 
 class Aim(NamedTuple):
-    """What `compare` holds a metric to."""
+    """The ideal value of a metric, and the margin within which `compare` ignores a change."""
 
     best: float  # the value of a flawless system
     margin: float  # the least change that matters
@@ -47,7 +51,7 @@ AIMS = {
 
 @dataclass(frozen=True)
 class Level:
-    """Some inputs of one kind, and their scores."""
+    """One group of a probe's inputs, such as the names of 8 letters, with its scores."""
 
     level: int | str
     trials: Sequence[Trial]
@@ -71,10 +75,11 @@ class Finding:
     trials: Sequence[Trial]  # among which its examples are
     evidence: Evidence = Evidence.CLEAR
     safe_words: Sample | None = None  # if shorter inputs escape it
+    fault: Fault = Fault.OTHER
 
 
 def worst_levels(judged: Iterable[tuple[Level, Evidence]]) -> tuple[list[Level], Evidence]:
-    """Those with the strongest evidence of a fault, if there is any."""
+    """Return the levels with the strongest evidence of a fault, and that evidence."""
     suspect = [(level, evidence) for level, evidence in judged if evidence]
     strongest = max((evidence for _, evidence in suspect), default=Evidence.NONE)
     return [level for level, evidence in suspect if evidence == strongest], strongest
@@ -88,6 +93,10 @@ def counted(count: int | str, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
+def most_telling(weighed: Iterable[tuple[float, Json]]) -> list[Json]:
+    return [example for _, example in sorted(weighed, key=lambda each: -each[0])[:EXAMPLES]]
+
+
 class Probe:
     """Makes inputs from the user's sentences, scores their translations, and says what is wrong."""
 
@@ -95,31 +104,52 @@ class Probe:
     level_name: ClassVar[str] = "Kind"
     plotted: ClassVar[tuple[str, ...]] = ()  # metrics
     aims: ClassVar[dict[str, Aim]] = AIMS  # by metric; `compare` judges no other
+    limits: ClassVar[dict[str, tuple[float, ...]]] = {}  # by metric, the lines that its plot shows
     fewest_sentences: ClassVar[int] = FEWEST_INPUTS * JOINED[-1]  # for a pass
+    needs_new_inputs: ClassVar[bool] = True  # so a finished translation cannot be given to it
 
     def __init__(self, test_set: TestSet) -> None:
         self.test_set = test_set
 
     def inputs(self) -> Iterable[tuple[int | str, Trial]]:
-        """Each with its level."""
+        """Yield each input with the level that it belongs to."""
         raise NotImplementedError
 
     def samples(self, trials: Sequence[Trial], answers: Answers) -> Samples:
-        """The scores of one level."""
+        """Return the scores of one level's inputs, by metric."""
         raise NotImplementedError
 
     def findings(self, levels: list[Level], answers: Answers) -> Iterable[Finding]:
+        """Yield what is wrong with the system."""
         raise NotImplementedError
 
+    def notes(self, levels: list[Level], answers: Answers) -> Iterable[str]:
+        """Yield what a reader should know, although it is no finding."""
+        return ()
+
     def obstacle(self) -> str:
-        """Why it cannot judge a system on this material, if it cannot."""
+        """Say why the probe cannot judge a system on this test set, or return nothing if it can."""
         return ""
 
     def example(self, trial: Trial, answers: Answers) -> tuple[float, Json]:
-        """How telling a trial is, and its `input` and `output` with the fault marked."""
+        """Return how well an input shows the fault, and its `input` and `output` with the fault marked."""
         return of_lengths(trial, answers)
 
+    def examples(self, finding: Finding, answers: Answers) -> list[Json]:
+        """Return the examples that show a finding best."""
+        distinct = spread(list({trial.text: trial for trial in finding.trials}.values()), CANDIDATES)
+        return most_telling(self.example(trial, answers) for trial in distinct)
+
+    def count_behind(self, metric: str, level: Level) -> int:
+        """Return the number of inputs that one of a level's metrics rests on."""
+        return len(level.trials)
+
+    def place(self, level: int | str) -> str:
+        """Say which inputs a level has, as in "on inputs of 4 sentences"."""
+        return f"under “{self.title}”, at {level}"
+
     def levels(self) -> dict[int | str, list[Trial]]:
+        """Return the inputs of each level."""
         found: dict[int | str, list[Trial]] = {}
         for level, trial in self.inputs():
             found.setdefault(level, []).append(trial)

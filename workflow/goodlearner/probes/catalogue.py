@@ -33,12 +33,13 @@ PROBES: Kinds = {
 
 
 def with_added_probes(files: Iterable[Path]) -> Kinds:
-    """Ours, and those of the installed plug-ins and of these."""
+    """Return our probes, with those of the installed plug-ins and of some plug-in files."""
     plugins = [*installed_plugins(), *(Plugin.of_file(str(path)) for path in files)]
     return beside_ours(with_plugins(our_methods(), plugins).probes)
 
 
 def beside_ours(entries: Mapping[str, Registration]) -> Kinds:
+    """Return our probes, with the registered ones of some plug-ins."""
     added = {name: entry.make() for name, entry in entries.items()}
     for name, kind in added.items():
         if name in PROBES:
@@ -49,4 +50,5 @@ def beside_ours(entries: Mapping[str, Registration]) -> Kinds:
 
 
 def probes_for(names: Iterable[str], test_set: TestSet, kinds: Kinds = PROBES) -> dict[str, Probe]:
+    """Make the probes with some names, and the one that always runs."""
     return {name: kind(test_set) for name, kind in kinds.items() if name in (TRANSLATION, *names)}

@@ -1,4 +1,4 @@
-"""Whether a sentence is clearly not in the language that it should be in."""
+"""Tells whether a sentence is clearly not in the language that it should be in."""
 
 from functools import cache
 
@@ -32,7 +32,7 @@ def identifiable() -> set[str]:
 
 
 def can_be_identified(language: Language) -> bool:
-    """The library knows each of its languages only in the usual script."""
+    """Tell whether py3langid knows a language. It knows each only in its usual script."""
     return language.code in identifiable() and language == standard(language.code)
 
 
@@ -42,7 +42,7 @@ def letters_of(script: str) -> regex.Pattern[str]:
 
 
 def other_language(text: str, language: Language) -> str:
-    """What it is written in, if not in `language`. Names and words that languages share cannot prove that."""
+    """Name the language of a text if that is clearly not `language`, or else return nothing."""
     import py3langid
 
     words = NOT_LANGUAGE.sub(" ", text).split()

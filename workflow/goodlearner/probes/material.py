@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from goodlearner.probes.systems.measures import word_count
+from goodlearner.probes.measures import word_count
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
-"""Writes the outcomes of some systems' probes: as sentences, as long-form rows, and as a page."""
+"""Writes the outcomes of some systems' probes, as long-form rows and as a page."""
 
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
 
 from goodlearner import __version__
 from goodlearner.core.files import Json
 from goodlearner.probes.catalogue import Kinds
+from goodlearner.probes.kinds.copying import Keeping
+from goodlearner.probes.report import Report
 from goodlearner.probes.runner import SPLIT
 from goodlearner.report.page import Exhibit, write_html
 from goodlearner.report.pivot import pivot
@@ -15,29 +16,6 @@ from goodlearner.report.views import Lines, Table
 
 TEMPLATE = Path(__file__).with_name("page.html")
 LONGEST_LEGEND = 44  # characters
-Verdict = Literal["passed", "findings", "too little evidence"]
-# For an outcome of format 3.
-UNCHECKED: Json = {
-    "tested": "",
-    "doubts": ["An earlier release made this, and did not check that it translates at all."],
-}
-
-
-def verdict_on(outcome: Json) -> Verdict:
-    if outcome["findings"]:
-        return "findings"
-    return "too little evidence" if (UNCHECKED | outcome)["doubts"] else "passed"
-
-
-def summary_text(outcomes: dict[str, Json]) -> str:
-    lines = []
-    for name, given in outcomes.items():
-        outcome = UNCHECKED | given
-        findings, notes = (each["sentence"] for each in outcome["findings"]), outcome["notes"]
-        said = [*findings, outcome["remedy"], *outcome["doubts"], *(f"Note: {note}" for note in notes)]
-        lines += [name, *(f"  - {sentence}" for sentence in said if sentence)]
-        lines += [f"  {outcome['tested']}".rstrip(), f"  Verdict: {verdict_on(outcome)}.", ""]
-    return "\n".join(lines)
 
 
 def long_rows(outcomes: dict[str, Json], seed: int) -> list[Json]:
@@ -57,6 +35,7 @@ def long_rows(outcomes: dict[str, Json], seed: int) -> list[Json]:
 
 
 def shortened(names: list[str]) -> dict[str, str]:
+    """Return a distinct name for each system that fits into a legend."""
     short = [
         name if len(name) <= LONGEST_LEGEND else f"{name[:16]}…{name[17 - LONGEST_LEGEND :]}"
         for name in names
@@ -68,6 +47,7 @@ def shortened(names: list[str]) -> dict[str, str]:
 
 
 def plots(outcomes: dict[str, Json], kinds: Kinds) -> Iterator[Exhibit]:
+    """Yield a plot for each probe whose levels are numbers, and a table for each of the others."""
     from goodlearner.report.figures import draw  # slow to import
 
     names = shortened(list(outcomes))
@@ -85,7 +65,9 @@ def plots(outcomes: dict[str, Json], kinds: Kinds) -> Iterator[Exhibit]:
         if not rows:
             continue
         if isinstance(rows[0]["level"], str):
-            yield Exhibit(kind.title, grid=pivot(rows, Table(("system",), ("level",), kind.plotted)))
+            grid = pivot(rows, Table(("system",), ("level",), kind.plotted))
+            limit = f" Under {kind.least_kept:g} is a finding." if issubclass(kind, Keeping) else ""
+            yield Exhibit(kind.title, grid=grid, doubt=f"The percentage that is kept.{limit}")
             continue
         view = Lines(
             x="level",
@@ -93,6 +75,7 @@ def plots(outcomes: dict[str, Json], kinds: Kinds) -> Iterator[Exhibit]:
             hue=("system",),
             dashes="input" if any(row["input"] == "split" for row in rows) else None,
             colours={name: place for place, name in enumerate(names.values())},
+            limits=kind.limits,
             log_x=probe in ("joined", "length", "fragments"),
             labels={"level": kind.level_name, "length_ratio": "Output / expected length"},
         )
@@ -105,8 +88,8 @@ def write_probes_page(path: Path, outcomes: dict[str, Json], kinds: Kinds) -> No
     write_html(
         path,
         TEMPLATE,
-        outcomes={name: UNCHECKED | each for name, each in outcomes.items()},
+        reports=[Report.of_outcome(*each) for each in outcomes.items()],
+        first=next(iter(outcomes.values())),
         plots=list(plots(outcomes, kinds)),
-        verdict_on=verdict_on,
         version=__version__,
     )

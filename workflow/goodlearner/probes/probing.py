@@ -1,4 +1,4 @@
-"""The probes as a job of the pipeline."""
+"""Runs the probes as a job of the pipeline."""
 
 from itertools import islice
 from pathlib import Path
@@ -11,6 +11,7 @@ from goodlearner.data.texts import read_text
 from goodlearner.engine.methods.builtin import stored_registry
 from goodlearner.probes.catalogue import beside_ours, probes_for
 from goodlearner.probes.kinds.similarity import highest_cosines
+from goodlearner.probes.meaning.encoder import encoder_named
 from goodlearner.probes.runner import ProbeRunner
 from goodlearner.probes.systems.cache import FOLDER, TranslationCache
 from goodlearner.probes.systems.translators import translator_for
@@ -32,4 +33,5 @@ def run(step: Probing, workspace: Workspace) -> Json:
     kept_in = Path(workspace.results).parent / FOLDER if step.is_volatile else workspace.folder(step)
     memory = TranslationCache(translator_for(step.name, step.system, workspace), kept_in)
     added = {name: stored_registry(Path(workspace.results), code).probes[name] for name, code in step.added}
-    return ProbeRunner(memory, test_set, probes_for(step.probes, test_set, beside_ours(added))).run()
+    probes = probes_for(step.probes, test_set, beside_ours(added))
+    return ProbeRunner(memory, test_set, probes, encoder=encoder_named(step.encoder)).run()

@@ -87,6 +87,8 @@ def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame, room: 
     if metric in style.FROM_ZERO:
         axes.update_datalim([(xs[0], 0)])
         axes.autoscale_view()
+    for limit in view.limits.get(metric, ()):
+        axes.axhline(limit, color=style.LIMIT_COLOUR, linestyle="--", linewidth=1, zorder=1)
     if metric in style.REFERENCE_LINES:
         axes.axhline(style.REFERENCE_LINES[metric], color="grey", linestyle=":", linewidth=1, zorder=1)
 

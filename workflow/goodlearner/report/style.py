@@ -9,6 +9,7 @@ MARKERS = "os^Dv<>Ph"
 VARIANTS: list[dict[str, Any]] = [{"linestyle": "-"}, {"linestyle": "--", "markerfacecolor": "white"}]
 # Systems that the others are compared with are black in every figure.
 REFERENCE_SYSTEMS = {"full", "baseline", "test", "none", "joint", "real"}
+LIMIT_COLOUR = "#BB5566"
 REFERENCE_LINES = {"length_ratio": 1.0, "bleu_change": 0.0, "entropy": log(2)}
 LOGARITHMIC = {"length_ratio", "perplexity", "kl", "fisher"}
 RANGES = {

@@ -39,11 +39,13 @@ def csv_cell(value: Any) -> str:
     return str(value)
 
 
-def write_csv(path: Path, rows: list[Json]) -> None:
+def write_csv(path: Path, rows: Sequence[Json], columns: Sequence[str] = ()) -> None:
+    """Write some rows. Their `columns` are by default the keys of the first."""
+    columns = columns or list(rows[0])
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(rows[0])
-        writer.writerows([csv_cell(row[column]) for column in rows[0]] for row in rows)
+        writer.writerow(columns)
+        writer.writerows([csv_cell(row[column]) for column in columns] for row in rows)
 
 
 def is_numeric(grid: Grid, column: int) -> bool:
@@ -67,10 +69,12 @@ def aligned(grid: Grid) -> str:
     return "".join(f"| {line} |\n" for line in lines)
 
 
-def markdown(grid: Grid, caption: str, notes: Sequence[str] = ()) -> str:
-    def escaped(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", text)
+def escaped(text: str) -> str:
+    """Return a text that Markdown shows as it is."""
+    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", text)
 
+
+def markdown(grid: Grid, caption: str, notes: Sequence[str] = ()) -> str:
     table = aligned([[escaped(cell) for cell in line] for line in grid])
     return f"{escaped(caption)}\n\n{table}" + "".join(f"\n{escaped(note)}\n" for note in notes)
 

@@ -55,6 +55,7 @@ class Lines(Panels):
     evenly: bool = False  # the values of `x` are upper bounds of bins, which stand equally far apart
     markers: bool = True
     joined: bool = True  # or else a scatter plot
+    limits: dict[str, tuple[float, ...]] = field(default_factory=dict, repr=False)  # by metric, lines to draw
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -28,6 +28,7 @@ class Settings(Section):
     only: Grid[str] = OURS
     limit: PositiveInt | None = 200
     seeds: Seeds = [1]
+    encoder: str = "none"
     _added: dict[str, Registration] = PrivateAttr()
 
     @model_validator(mode="after")
@@ -83,6 +84,7 @@ def probed(settings: Settings, seed: int) -> Steps:
             seed,
             name,
             tuple((probe, entry.code) for probe, entry in settings.added.items()),
+            settings.encoder,
         )
         for name, (system, version) in systems.items()
         # What an outside system was trained on is unknown.
@@ -98,9 +100,11 @@ def levels(settings: Settings, summaries: Summaries) -> Rows:
 
 def write(settings: Settings, summaries: Summaries, stem: Path) -> None:
     from goodlearner.probes.catalogue import beside_ours
-    from goodlearner.probes.page import summary_text, write_probes_page
+    from goodlearner.probes.page import write_probes_page
+    from goodlearner.probes.report import Report
 
-    stem.with_suffix(".md").write_text(summary_text(summaries), encoding="utf-8")
+    reports = (Report.of_outcome(*each) for each in summaries.items())
+    stem.with_suffix(".md").write_text("\n".join(each.summary for each in reports), encoding="utf-8")
     write_probes_page(stem.with_suffix(".html"), summaries, beside_ours(settings.added))
 
 

@@ -52,7 +52,7 @@ REVISIONS = {
     "OutsideEvaluation": 1,
     "Comet": 1,
     "BackTranslated": 1,
-    "Probing": 2,
+    "Probing": 3,
 }
 
 # Models of these older revisions differ from today's only in their arithmetic, as another processor's would.
@@ -89,7 +89,7 @@ UNSTATED: dict[str, dict[str, Any]] = {
     "Substituted": {"real_names": ()},
     "Gating": {"start_temperature": 100.0, "final_temperature": 0.1, "ffn_modules": 8, "depth": 0},
     "HeadSubsets": {"draws": 10},
-    "Probing": {"added": ()},
+    "Probing": {"added": (), "encoder": "none"},
     "Recipe": {
         "pre_norm": False,
         "scale_embedding": True,

@@ -81,12 +81,23 @@ class Exchange(Description, kind="Exchange"):
     prompt: str | None = None
 
 
-System = OurModel | HuggingFace | Command | Exchange
+@dataclass(frozen=True)
+class ChatEndpoint(Description, kind="ChatEndpoint"):
+    """A model behind a server that speaks OpenAI's protocol."""
+
+    model: str
+    address: str  # from a config, the variable that holds it
+    prompt: str
+    version: str = unhashed("")  # under which its answers may be kept
+    concurrency: int = unhashed(8)  # requests at once
+
+
+System = OurModel | HuggingFace | Command | Exchange | ChatEndpoint
 
 
 def is_outside(name: str) -> bool:
     """Tell whether the name that a user gave for a system means something other than one of our models."""
-    return name.startswith(("hf:", "cmd:", "files:"))
+    return name.startswith(("hf:", "cmd:", "files:", "openai:", "output:"))
 
 
 @dataclass(frozen=True)
@@ -106,6 +117,7 @@ class Probing(Step, kind="Probing"):
     seed: int
     name: str = unhashed("")
     added: tuple[tuple[str, str], ...] = ()  # the probes that are a plug-in's, each with its hash
+    encoder: str = "none"  # that checks the meaning
 
     @property
     def is_volatile(self) -> bool:

@@ -82,4 +82,5 @@ def programs_named_by(command: str) -> list[Path]:
 def present_probe_summary(summary: Json) -> Json:
     """Return a `probes.json` with every key that is written today."""
     unchecked = ["An earlier release made this, and did not check that it translates at all."]
-    return {"tested": "", "doubts": unchecked} | summary
+    findings = [{"fault": "other"} | each for each in summary["findings"]]
+    return {"tested": "", "doubts": unchecked, "lines": []} | summary | {"findings": findings}

@@ -28,6 +28,12 @@ def attributes_of(element: Element) -> dict[str, str]:
     return {name.rpartition("}")[2]: value for name, value in element.items()}
 
 
+def is_deleted(element: Element) -> bool:
+    """Tell whether an element holds text that a tracked change has removed."""
+    marks = attributes_of(element)
+    return marks.get("mtype") == "x-sdl-deleted" or marks.get("tctype") == "del"
+
+
 def code_as_text(code: Element, originals: Mapping[str, str]) -> str:
     marks = attributes_of(code)
     hints = (marks.get(name, "") for name in ("equiv-text", "equiv", "disp"))
@@ -39,7 +45,7 @@ def code_as_text(code: Element, originals: Mapping[str, str]) -> str:
 
 def marked_text(element: Element, originals: Mapping[str, str]) -> str:
     marks = attributes_of(element)
-    if marks.get("mtype") == "x-sdl-deleted" or marks.get("tctype") == "del":  # tracked changes
+    if is_deleted(element):
         return ""
     if tag_of(element) == "cp" or not BREAK_TYPES.isdisjoint(map(marks.get, ("type", "ctype", "subType"))):
         return " "

@@ -1,12 +1,12 @@
 """Reads TMX, and the XML of WMT's test sets. No entity is expanded, and nothing is fetched."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
+from defusedxml.ElementTree import DefusedXMLParser, iterparse
 
 from goodlearner.core.descriptions.sources import File
 from goodlearner.core.errors import UserError
@@ -18,6 +18,7 @@ from goodlearner.data.read.opening import label, opened
 Row = tuple[str, ...]
 XML_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 DEEPEST = 100
+LINE = "{goodlearner}line"  # the attribute that says where in its file an element begins
 # XML forbids these, but word processors write them.
 CONTROL = re.compile(rb"&#(?:x0*(?:[0-8bcef]|1[0-9a-f])|0*(?:[0-8]|1[124-9]|2[0-9]|3[01]));", re.IGNORECASE)
 UNFINISHED_REFERENCE = re.compile(rb"&(#\w{0,8})?$")
@@ -41,15 +42,30 @@ class Watched:
         return CONTROL.sub(b" ", block)
 
 
-def units(file: File, tags: tuple[str, ...]) -> Iterator[tuple[Element, dict[str, str]]]:
+class NumberingBuilder(TreeBuilder):
+    """Gives each element the attribute `LINE`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reader = DefusedXMLParser(target=self)
+
+    def start(self, tag: str, attributes: dict[str, str], /) -> Element:
+        return super().start(tag, attributes | {LINE: str(self.reader.parser.CurrentLineNumber)})
+
+
+def units(
+    file: File, tags: tuple[str, ...], numbered: bool = False
+) -> Iterator[tuple[Element, dict[str, str]]]:
     """Yield each outermost element with one of `tags`, and the attributes that it inherits.
 
-    Others are freed.
+    Other elements are freed. If `numbered`, each element has the attribute `LINE`.
     """
     with opened(file) as binary:
         stream, path = Watched(binary, label(file)), list[Element]()
         try:
-            for event, element in iterparse(stream, ("start", "end")):
+            for event, element in iterparse(
+                stream, ("start", "end"), NumberingBuilder().reader if numbered else None
+            ):
                 stream.since_a_tag = 0
                 if event == "start":
                     path.append(element)
@@ -83,7 +99,14 @@ def lacks(file: File, language: str, seen: set[str]) -> UserError:
     )
 
 
-def tmx_row(file: File, unit: Element, languages: tuple[str, ...], seen: set[str]) -> Row:
+def tmx_row(
+    file: File,
+    unit: Element,
+    languages: tuple[str, ...],
+    seen: set[str],
+    text: Callable[[Element], str] = text_of,
+) -> Row:
+    """Return a unit's `text` in each language, and add the languages that it names to `seen`."""
     variants = children(unit, "tuv")
     names = [each.get(XML_LANGUAGE) or each.get("lang") or "" for each in variants]
     seen.update(names)
@@ -95,7 +118,7 @@ def tmx_row(file: File, unit: Element, languages: tuple[str, ...], seen: set[str
                 f"{label(file)}: `{language}` could be any of {names}. Spell it so in `languages:`."
             )
         row.append(
-            tidy(" ".join(text_of(each) for place in places[:1] for each in children(variants[place], "seg")))
+            tidy(" ".join(text(each) for place in places[:1] for each in children(variants[place], "seg")))
         )
     return tuple(row)
 

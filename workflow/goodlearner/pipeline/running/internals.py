@@ -160,8 +160,9 @@ def report_failed_group_submissions() -> None:
         try:
             run_job(executor, job)
         except AttributeError as error:
-            message = f"SLURM was not given the job: {error.__context__ or error}"
-            executor._report_job_error_threadsafe(SubmittedJobInfo(job), message)
+            # Snakemake drops the message of a group's error, so it is logged apart.
+            executor.logger.error(f"SLURM was not given the job: {error.__context__ or error}")
+            executor._report_job_error_threadsafe(SubmittedJobInfo(job), "")
 
     Executor.run_job = run_or_report
 

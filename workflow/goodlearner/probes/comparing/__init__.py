@@ -1,1 +1,1 @@
-"""Whether a new system is better than an old one, input by input."""
+"""Tells whether a new system is better than an old one, input by input."""

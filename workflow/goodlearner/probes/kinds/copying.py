@@ -1,8 +1,9 @@
-"""Whether a system carries over what is not language: markup, rare characters, and a glossary's terms."""
+"""The probes for whether a system carries over markup, rare characters, and a glossary's terms."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import cycle
 from typing import ClassVar
 
 import regex
@@ -10,15 +11,17 @@ import regex
 from goodlearner.core.files import Json
 from goodlearner.probes.answers import Answers, Samples, percentage
 from goodlearner.probes.base import Finding, Level, Probe
+from goodlearner.probes.checks.line import Line
+from goodlearner.probes.checks.markup import ADDRESS, changed_addresses, changed_placeholders, changed_tags
+from goodlearner.probes.checks.terms import has_translation
 from goodlearner.probes.examples import of_planted
-from goodlearner.probes.kinds.names import is_copied, made_up_name, stands_in, with_name
+from goodlearner.probes.faults import Fault
+from goodlearner.probes.kinds.names import is_copied, made_up_name, with_name
 from goodlearner.probes.material import Trial
-from goodlearner.probes.systems.measures import WORD
-from goodlearner.probes.systems.splitting import UNSPACED
+from goodlearner.probes.measures import WORD
 from goodlearner.probes.test_set import spread
 
 FINAL_STOP = regex.compile(r"[\p{Sentence_Terminal}…]*$")
-TAG = regex.compile(r"<[^<>]*>")
 TAGS = ("<b>{}</b>", "<em>{}</em>", '<a href="#{number}">{}</a>', "<b><i>{}</i></b>", "{}<br/>")
 PLACEHOLDERS = ("{0}", "{user_name}", "%s", "%(count)d", "{{total}}", "${price}", "%1$s")
 ADDRESSES = (
@@ -43,7 +46,7 @@ SENTENCES_A_TERM, MOST_TERMS = 5, 200
 
 
 def with_aside(source: str, aside: str) -> str:
-    """In brackets before the full stop, where it fits the grammar of any language."""
+    """Put a text in brackets before a sentence's full stop, where it fits the grammar of any language."""
     end = FINAL_STOP.search(source).start()  # type: ignore[union-attr]
     return f"{source[:end].rstrip()} ({aside}){source[end:]}".lstrip()
 
@@ -54,12 +57,18 @@ class Keeping(Probe):
     plotted = ("kept",)
     least_kept: ClassVar[float] = 95  # percent
     nouns: ClassVar[dict[str, str]]  # what each level plants
+    fault: ClassVar[Fault] = Fault.OTHER
 
     def planted(self, level: str, trial: Trial, generator: random.Random) -> Trial | None:
+        """Return a sentence with something of a level planted in it, or None if it does not fit there."""
         raise NotImplementedError
 
     def is_kept(self, trial: Trial, output: str) -> bool:
+        """Tell whether an output has what was planted."""
         raise NotImplementedError
+
+    def place(self, level: int | str) -> str:
+        return f"on {self.nouns.get(str(level), ', '.join(self.nouns.values()))}"
 
     def inputs(self) -> Iterator[tuple[str, Trial]]:
         for level in self.nouns:
@@ -83,25 +92,16 @@ class Keeping(Probe):
                 for trial in each.trials
                 if not self.is_kept(trial, answers.of(trial))
             ]
-            yield Finding(f"It keeps only {shares}.", lost, evidence)
+            yield Finding(f"It keeps only {shares}.", lost, evidence, fault=self.fault)
 
     def example(self, trial: Trial, answers: Answers) -> tuple[float, Json]:
         return of_planted(trial, answers.of(trial), self.is_kept(trial, answers.of(trial)))
 
 
-def tags_nest(tags: Sequence[str]) -> bool:
-    opened: list[str] = []
-    for tag in (tag for tag in tags if not tag.endswith("/>")):
-        name = tag.strip("</>").partition(" ")[0]
-        if not tag.startswith("</"):
-            opened.append(name)
-        elif not opened or opened.pop() != name:
-            return False
-    return not opened
-
-
 class Markup(Keeping):
-    title = "Markup"
+    """Plants HTML tags, the placeholders of format strings, and addresses."""
+
+    title, fault = "Markup", Fault.PLACEHOLDER
     nouns = {"tag": "tags", "placeholder": "placeholders", "url": "addresses"}
 
     def planted(self, level: str, trial: Trial, generator: random.Random) -> Trial | None:
@@ -121,15 +121,16 @@ class Markup(Keeping):
         return Trial(trial.text.replace(word, tagged, 1), trial.lines, tagged)
 
     def is_kept(self, trial: Trial, output: str) -> bool:
-        if tags := TAG.findall(trial.planted):
-            found = TAG.findall(output)
-            return sorted(found) == sorted(tags) and tags_nest(found)
-        is_whole = stands_in(output, trial.planted, r"(?<![{%$/])$", r"(?![}0-9/])")
-        return is_whole and output.count(trial.planted) == trial.text.count(trial.planted)
+        line = Line(trial.text, output, self.test_set.languages)
+        if "<" in trial.planted:
+            return not changed_tags(line)
+        return not (changed_addresses if ADDRESS.match(trial.planted) else changed_placeholders)(line)
 
 
 class Characters(Keeping):
-    title, least_kept = "Rare characters", 90
+    """Plants the characters that a tokeniser is most likely to lack."""
+
+    title, least_kept, fault = "Rare characters", 90, Fault.CHARACTER
     nouns = {"diacritic": "names with diacritics", "symbol": "symbols"}
 
     def planted(self, level: str, trial: Trial, generator: random.Random) -> Trial | None:
@@ -150,41 +151,42 @@ class Characters(Keeping):
         return is_copied(trial.planted, output, self.test_set.languages[1])
 
 
-@cache
-def finder_of(term: str, has_endings: bool) -> Callable[[str], object]:
-    """A long word may also end a compound, and an ending may take the place of a last vowel."""
-    if UNSPACED.search(term):
-        return regex.compile(regex.escape(term)).search
-    words = [regex.escape(word) for word in term.split()]
-    if has_endings:
-        words = [
-            regex.sub(r"(?<=\w{4})([aeiouyáéíóúýаеиоуыя])$", r"(?:\1|(?=[^\\W\\d]))", word) + r"\w{0,6}"
-            for word in words
-        ]
-    start = "" if has_endings and len(term) >= 5 else r"(?<!\w)"
-    return regex.compile(start + r"[\s-]+".join(words) + r"(?!\w)", regex.IGNORECASE).search
-
-
 class Terms(Keeping):
-    title, least_kept = "The glossary's terms", 90
-    nouns = {"all": "the glossary's terms"}
+    """Looks for the glossary's translations. A term that no sentence has is planted in one."""
+
+    title, least_kept, fault = "The glossary's terms", 90, Fault.TERM
+    # These are levels of their own, or many unused terms would hide the faults in those that are used.
+    nouns = {"all": "the glossary's terms", "unused": "the glossary's terms that your sentences lack"}
+    needs_new_inputs = False
+
+    @cached_property
+    def sentences_with(self) -> dict[str, list[Trial]]:
+        """The sentences that have each of the glossary's terms."""
+        if not (glossary := self.test_set.glossary):
+            return {}
+        found: dict[str, list[Trial]] = {term: [] for term in glossary.translations}
+        for trial in self.test_set.singles:
+            for term in glossary.terms_in(trial.text):
+                found[term].append(trial)
+        return found
+
+    @property
+    def unused(self) -> list[str]:
+        return [term for term, sentences in self.sentences_with.items() if not sentences]
 
     def inputs(self) -> Iterator[tuple[str, Trial]]:
-        """A term that no sentence has is added to one. One inside a longer term belongs to that."""
-        glossary, shorter = self.test_set.glossary or {}, self.test_set.shorter
-        for number, term in enumerate(spread(list(glossary), MOST_TERMS)):
-            finds, folded = finder_of(term, has_endings=False), term.casefold()
-            longer = [
-                each.casefold() for each in glossary if folded in each.casefold() and len(each) > len(term)
-            ]
-            having = [
-                trial
-                for trial in self.test_set.singles
-                if finds(trial.text) and not any(each in trial.text.casefold() for each in longer)
-            ]
-            host = shorter[number % len(shorter)]
-            for trial in spread(having, SENTENCES_A_TERM) or [Trial(with_aside(host.text, term), host.lines)]:
-                yield "all", Trial(trial.text, trial.lines, term, glossary[term])
+        if not (glossary := self.test_set.glossary):
+            return
+        for term, sentences in self.sentences_with.items():
+            for trial in spread(sentences, SENTENCES_A_TERM):
+                yield "all", Trial(trial.text, trial.lines, term, glossary.translations[term])
+        for term, host in zip(spread(self.unused, MOST_TERMS), cycle(self.test_set.shorter)):
+            yield "unused", Trial(with_aside(host.text, term), host.lines, term, glossary.translations[term])
 
     def is_kept(self, trial: Trial, output: str) -> bool:
-        return any(finder_of(each, has_endings=True)(output) for each in trial.value)
+        return has_translation(output, trial.value, self.test_set.languages[1])
+
+    def notes(self, levels: list[Level], answers: Answers) -> Iterator[str]:
+        planted = sum(len(each.trials) for each in levels if each.level == "unused")
+        if untested := len(self.unused) - planted:
+            yield f"{untested:,} of the glossary's terms are in none of your sentences, and were not tested."

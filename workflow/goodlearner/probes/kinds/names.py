@@ -1,4 +1,4 @@
-"""Whether a system copies a name that it has never seen."""
+"""The probe for whether a system copies a name that it has never seen (section 4.3 of the thesis)."""
 
 import random
 from collections import Counter
@@ -11,8 +11,9 @@ from goodlearner.core.files import Json
 from goodlearner.probes.answers import Answers, Samples, percentage
 from goodlearner.probes.base import Finding, Level, Probe, trials_of, worst_levels
 from goodlearner.probes.examples import of_planted
+from goodlearner.probes.faults import Fault
 from goodlearner.probes.material import Trial
-from goodlearner.probes.systems.splitting import WIDE
+from goodlearner.probes.splitting import WIDE
 from goodlearner.probes.test_set import TestSet
 
 LETTERS = (4, 8, 12, 16, 20)
@@ -22,35 +23,19 @@ INNER_NAME = regex.compile(r"(?<=\p{Ll},? )\p{Lu}\p{Ll}{2,}(?![\p{L}'’-]| \p{L
 CAPITALISES_NOUNS = ("de", "lb")
 # A name takes at most an s in the first. In the second, an ending may replace its last vowel.
 UNINFLECTED = {
-    "en",
-    "de",
-    "nl",
-    "af",
-    "da",
-    "no",
-    "nb",
-    "nn",
-    "sv",
-    "fr",
-    "es",
-    "it",
-    "pt",
-    "ca",
-    "gl",
-    "id",
-    "ms",
-    "vi",
+    *("en", "de", "nl", "af", "da", "no", "nb", "nn", "sv"),
+    *("fr", "es", "it", "pt", "ca", "gl", "id", "ms", "vi"),
 }
 CHANGES_THE_VOWEL = {"cs", "sk", "pl", "sl", "hr", "bs", "sr", "lt", "lv", "ro", "hu", "is", "sq", "la"}
 
 
 def made_up_name(letters: int, generator: random.Random) -> str:
-    """It can be pronounced, as a real one can."""
+    """Return a name of alternating consonants and vowels, so that it can be pronounced."""
     return "".join(generator.choice(VOWELS if at % 2 else CONSONANTS) for at in range(letters)).capitalize()
 
 
 def stands_in(output: str, text: str, before: str, after: str) -> bool:
-    """Whether it does anywhere between these patterns. The one `before` must end with $."""
+    """Tell whether an output has a text between two patterns. The pattern `before` must end with $."""
     start = output.find(text)
     while start >= 0:
         if regex.search(before, output[max(0, start - 9) : start]) and regex.match(
@@ -62,7 +47,7 @@ def stands_in(output: str, text: str, before: str, after: str) -> bool:
 
 
 def is_copied(name: str, output: str, language: Language) -> bool:
-    """Letter for letter, but for the affixes that the language may give a name."""
+    """Tell whether an output has a name letter for letter, but for the affixes that its language allows."""
     begins, ends = r"(?<!\p{Latin})$", r"(?!\p{Latin})"
     if language.code in UNINFLECTED or language.script != "Latn":
         return stands_in(output, name, begins, f"s?{ends}")
@@ -72,7 +57,7 @@ def is_copied(name: str, output: str, language: Language) -> bool:
 
 
 def with_name(source: str, name: str, test_set: TestSet) -> str:
-    """In place of a name that the sentence has, or else as the person that it is said to."""
+    """Put a name in place of one that the sentence has, or else address the sentence to it."""
     if test_set.languages[0].code not in CAPITALISES_NOUNS and INNER_NAME.search(source):
         return str(INNER_NAME.sub(name, source, count=1))
     if WIDE.match(source):
@@ -82,8 +67,14 @@ def with_name(source: str, name: str, test_set: TestSet) -> str:
 
 
 class Names(Probe):
+    """Puts made-up names of several lengths into the user's sentences."""
+
     title, level_name, plotted = "Made-up names", "Letters in the name", ("copy_accuracy",)
     fewest_sentences = 5  # each carries a name of every length
+    limits = {"copy_accuracy": (COPIED,)}
+
+    def place(self, level: int | str) -> str:
+        return f"on made-up names of {level} letters" if isinstance(level, int) else "on made-up names"
 
     def inputs(self) -> Iterator[tuple[int, Trial]]:
         for letters in LETTERS:
@@ -116,7 +107,7 @@ class Names(Probe):
             sentence = (
                 f"It miscopies unknown names of {faulty[0].level} letters or more: it keeps {copied} letters."
             )
-            yield Finding(sentence, trials_of(faulty), evidence)
+            yield Finding(sentence, trials_of(faulty), evidence, fault=Fault.NAME)
 
     def example(self, trial: Trial, answers: Answers) -> tuple[float, Json]:
         return of_planted(trial, answers.of(trial), self.is_kept(trial, answers))

@@ -1,4 +1,4 @@
-"""Whether a system leans on the sentences that resemble its training text."""
+"""The probe for whether a system favours text like its training data (section 4.2 of the thesis)."""
 
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +11,7 @@ from goodlearner.data.clean.groups import Vectors
 from goodlearner.metrics.bootstrap import interval
 from goodlearner.probes.answers import Answers, Samples
 from goodlearner.probes.base import Evidence, Finding, Level, Probe
+from goodlearner.probes.faults import Fault
 from goodlearner.probes.material import Trial
 
 SENTENCES_IN_A_BLOCK = 2000
@@ -18,7 +19,7 @@ LEAD = 10  # chrF
 
 
 def highest_cosines(sentences: Sequence[str], training: Iterable[str]) -> list[float]:
-    """Of word TF-IDF vectors, with any training sentence."""
+    """Return each sentence's highest cosine with any training sentence, between TF-IDF vectors of words."""
     with tempfile.TemporaryDirectory() as scratch:
         corpus, tested = (Vectors(Path(tempfile.mkdtemp(dir=scratch))) for _ in range(2))
         for vectors, lines in [(corpus, iter(training)), (tested, iter(sentences))]:
@@ -35,8 +36,14 @@ def highest_cosines(sentences: Sequence[str], training: Iterable[str]) -> list[f
 
 
 class Similarity(Probe):
+    """Scores the user's sentences in quarters, by their likeness to the training text."""
+
     title, plotted = "Likeness to the training text", ("bleu", "chrf")
     level_name = "Quarter, from the least to the most alike"
+    needs_new_inputs = False
+
+    def place(self, level: int | str) -> str:
+        return f"on quarter {level} of the sentences, from the least to the most like the training text"
 
     def inputs(self) -> Iterator[tuple[int, Trial]]:
         likeness = self.test_set.likeness or []
@@ -53,4 +60,6 @@ class Similarity(Probe):
             scores = f"{most.value('chrf'):.0f} chrF on the most similar quarter"
             scores += f", and {least.value('chrf'):.0f} on the least"
             sentence = f"It leans on sentences like its training text: {scores}."
-            yield Finding(sentence, least.trials, evidence if is_clear else Evidence.WEAK)
+            yield Finding(
+                sentence, least.trials, evidence if is_clear else Evidence.WEAK, fault=Fault.MEMORISATION
+            )

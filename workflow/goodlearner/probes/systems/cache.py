@@ -15,13 +15,16 @@ FEWEST_LINES, MOST_CALLS = 250, 20  # for a command, which may answer nothing un
 
 
 class TranslationCache:
-    def __init__(self, translator: Translator, folder: Path, fresh: bool = False) -> None:
+    """Asks a translator for each input only once."""
+
+    def __init__(self, translator: Translator, folder: Path | None = None, fresh: bool = False) -> None:
         self.translator = translator
         self.known: dict[str, Output] = {}  # what this run has asked for
         self.stored: dict[str, Output] = {}
         self.reused = 0
-        identity = translator.identity()
-        self.path = None if identity is None else folder / f"{short_hash([REVISION, identity], 20)}.jsonl"
+        self.path: Path | None = None
+        if folder and (identity := translator.identity()) is not None:
+            self.path = folder / f"{short_hash([REVISION, identity], 20)}.jsonl"
         if self.path and fresh:
             self.path.unlink(missing_ok=True)
         if self.path and self.path.exists():
@@ -35,7 +38,7 @@ class TranslationCache:
                     self.stored[source] = Output(*output)
 
     def lacking(self, lines: Iterable[str]) -> list[str]:
-        """Those of `lines` that must be translated. The stored ones become known."""
+        """Return those of `lines` that must be translated. The stored ones become known."""
         new = [line for line in dict.fromkeys(lines) if line not in self.known]
         found = {line: self.stored[line] for line in new if line in self.stored}
         self.known |= found
@@ -50,7 +53,7 @@ class TranslationCache:
                 file.writelines("\n" + json.dumps([line, *output]) for line, output in answers.items())
 
     def translate(self, lines: list[str], advance: Callable[[], None] = lambda: None) -> None:
-        """Into `known`."""
+        """Translate some lines, and add their outputs to `known`."""
         if self.translator.numbers_its_answers:
             for number, output in self.translator.answers(lines):
                 self.keep({lines[number]: output})

@@ -13,11 +13,11 @@ INPUTS, OUTPUTS = "inputs.txt", "outputs.txt"
 
 
 class Awaited(SystemFault):
-    """No fault, but the user's turn."""
+    """The inputs are written, and the user has yet to supply their translations."""
 
 
 class ExchangeTranslator:
-    """Inputs are only ever added to the file, so an answer cannot come to stand beside another input."""
+    """Exchanges files. Inputs are only ever added, so an answer cannot come to stand beside another input."""
 
     numbers_its_answers = True
 
@@ -29,7 +29,7 @@ class ExchangeTranslator:
         return None  # its two files are all the memory that it needs
 
     def translated(self, inputs: list[str], needed: int) -> dict[str, str]:
-        """The answers are to all `inputs`, or to the first ones, before another run added its own."""
+        """Read the outputs of all `inputs`, or of the `needed` first ones if a later run added more."""
         outputs = list(plain_lines(local_file(str(self.outputs))))
         while len(outputs) > len(inputs) and not outputs[-1]:
             outputs.pop()

@@ -1,12 +1,20 @@
-"""From what a user calls a system to its description."""
+"""Turns what a user calls a system, such as hf:NAME, into its description."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from goodlearner.core.descriptions.languages import standard
-from goodlearner.core.descriptions.systems import Command, Exchange, HuggingFace, NamedLanguage, is_outside
+from goodlearner.core.descriptions.systems import (
+    ChatEndpoint,
+    Command,
+    Exchange,
+    HuggingFace,
+    NamedLanguage,
+    is_outside,
+)
 from goodlearner.core.errors import UserError
-from goodlearner.core.translator import TEXT
+from goodlearner.core.secrets import ENDPOINT
+from goodlearner.core.translator import CHAT_PROMPT, TEXT
 
 NAMED_IN_A_SAMPLE = ("en", "fr", "de", "es", "ru", "zh", "ja", "ar", "it", "pt")
 
@@ -28,14 +36,18 @@ def kind_of(name: str) -> str:
 
 @dataclass(frozen=True)
 class Options:
+    """What a user may say of a system, beside its name."""
+
     languages: tuple[str, ...] = ()
     prompt: str | None = None
     beam: int | None = None
     remote_code: bool = False
     version: str = ""
+    concurrency: int = ChatEndpoint.concurrency
 
 
 def checked_prompt(options: Options, is_one_line: bool) -> str | None:
+    """Return the user's prompt, with the languages' names filled in."""
     if (prompt := options.prompt) is None:
         return None
     if TEXT not in prompt:
@@ -47,10 +59,22 @@ def checked_prompt(options: Options, is_one_line: bool) -> str | None:
     return prompt
 
 
-def outside_system(name: str, options: Options) -> HuggingFace | Command | Exchange:
+def chat_endpoint(name: str, options: Options) -> ChatEndpoint:
+    if not (found := ENDPOINT.fullmatch(name)):
+        raise UserError("give a server as openai:MODEL@URL, such as openai:my-model@http://127.0.0.1:8000/v1")
+    prompt = checked_prompt(replace(options, prompt=options.prompt or CHAT_PROMPT), is_one_line=False)
+    model = found[1].removeprefix("openai:")
+    return ChatEndpoint(model, found[2], str(prompt), options.version, options.concurrency)
+
+
+def outside_system(name: str, options: Options) -> HuggingFace | Command | Exchange | ChatEndpoint:
     kind, _, rest = name.partition(":")
     if not (is_outside(name) and rest.strip()):
-        raise UserError("that names no system. Give hf:NAME, hf:FOLDER, cmd:COMMAND or files:FOLDER.")
+        raise UserError("that names no system. Give hf:NAME, cmd:COMMAND, openai:MODEL@URL or files:FOLDER.")
+    if kind == "output":
+        raise UserError("output:PATH is a finished translation, which only `probe` and `compare` take")
+    if kind == "openai":
+        return chat_endpoint(name, options)
     prompt = checked_prompt(options, is_one_line=kind != "hf")
     if kind == "cmd":
         return Command(rest, prompt, options.version)

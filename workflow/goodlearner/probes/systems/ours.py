@@ -1,4 +1,4 @@
-"""`goodlearner translate`: finds a trained model, and works out what it translates."""
+"""Finds one of our trained models by its name, and works out what it translates."""
 
 import os
 import re
@@ -17,13 +17,13 @@ NAME_OR_PATH = re.compile(r"[\w./~+-]+")
 
 
 def weights_of(folder: Path) -> str:
-    """The same for a model that several names share."""
+    """Return a key for a model's weights, which is the same in every results folder that shares them."""
     record = read_record(folder)
     return f"{record.key} {record.content}" if record else str(folder)
 
 
 def model_folder(name: str, directory: Path = Path()) -> Path:
-    """From its path, its name, its name without the hash, or the start of its name."""
+    """Find a model by its path, its name, its name without the hash, or the start of its name."""
     if os.access(name, os.F_OK) and Path(name).is_dir():
         found = [Path(name).resolve()]
     else:
@@ -34,7 +34,7 @@ def model_folder(name: str, directory: Path = Path()) -> Path:
         found = found or [each for each in everything if each.name.startswith(name)]
         found = list({weights_of(each): each for each in reversed(found)}.values())[::-1]
         if not found and not NAME_OR_PATH.fullmatch(name):  # a command without its `cmd:` may hold a key
-            raise UserError("there is no such model. An outside system starts with hf:, cmd: or files:.")
+            raise UserError("there is no such model. An outside system starts with hf:, cmd: or openai:.")
         if not found:
             advice = (
                 nearest(name, (each.name for each in everything))
@@ -57,7 +57,7 @@ def described(folder: Path) -> Model:
 
 
 def workspace_for(results: Path, device: str, engine: str | None, environment: Path | None) -> Workspace:
-    """With the engine and the environment of the folder's latest run, unless others are given."""
+    """Return a folder's workspace, with the engine and environment of its latest run by default."""
     saved = folder_record(results).get("config", {})
     engine = engine or str(saved.get("engine", "fairseq"))
     given = environment or saved.get("environments", {}).get(engine)
@@ -66,7 +66,7 @@ def workspace_for(results: Path, device: str, engine: str | None, environment: P
 
 
 def check_usable(model: Model, workspace: Workspace) -> None:
-    """Its weights must be whole, and its vocabularies the ones that it was trained with."""
+    """Refuse a model whose weights are damaged, or whose vocabularies are not those it was trained with."""
     records, record = Records(workspace), read_record(workspace.folder(model))
     advice = "Run a target that needs the model again."
     if not records.is_finished(model):

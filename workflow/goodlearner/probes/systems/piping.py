@@ -3,11 +3,12 @@
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from queue import Empty, Queue
 from typing import IO
 
@@ -18,11 +19,29 @@ from goodlearner.core.secrets import redacted_errors
 from goodlearner.core.translator import SystemFault
 
 POLL_SECONDS = 0.2
+ENDING_SIGNALS = (signal.SIGTERM, signal.SIGHUP)
 READ_BYTES, SHOWN_CHARACTERS, SHOWN_LINES = 100_000, 4000, 6  # of a failed process's error output
 
 
+@contextmanager
+def exiting_on_signals() -> Iterator[None]:
+    """Turn SIGTERM and SIGHUP into an exit, so that cleaning up can end a child that they do not reach."""
+    is_main = threading.current_thread() is threading.main_thread()
+    taken = [each for each in ENDING_SIGNALS if is_main and signal.getsignal(each) is signal.SIG_DFL]
+    for each in taken:
+        signal.signal(each, lambda number, frame: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for each in taken:
+            signal.signal(each, signal.SIG_DFL)
+
+
 class LineProcess:
-    """One run of a command; a string goes to the shell."""
+    """One run of a command, which goes to the shell if it is a string.
+
+    `patience` is the number of seconds for which it may be silent.
+    """
 
     def __init__(self, name: str, command: str | list[str], patience: float | None) -> None:
         self.name, self.command, self.patience = name, command, patience
@@ -80,7 +99,7 @@ class LineProcess:
             yield line
 
     def error_output(self, errors: IO[bytes]) -> str:
-        """Return how it ends. Keys are taken out before it is cut, so that no half of one is left."""
+        """Return the end of its errors. Keys are taken out first, so that no half of one is left."""
         errors.seek(max(0, errors.seek(0, os.SEEK_END) - READ_BYTES))
         said = errors.read().decode(errors="replace").strip()
         said = redacted_errors(said, self.command) if isinstance(self.command, str) else redacted(said)
@@ -106,8 +125,9 @@ class LineProcess:
             raise self.input_fault
 
     def replies(self, lines: Iterable[str]) -> Iterator[str]:
+        """Start the process, feed it `lines`, and yield its answers as they come."""
         heard: Queue[str | Exception | None] = Queue(1000)
-        with tempfile.TemporaryFile() as errors:
+        with exiting_on_signals(), tempfile.TemporaryFile() as errors:
             process = subprocess.Popen(
                 self.command,
                 shell=isinstance(self.command, str),

@@ -24,14 +24,16 @@ SILENCE_SECONDS = 600.0
 
 
 class CommandTranslator:
+    """A shell command that writes a line for each line that it reads."""
+
     numbers_its_answers = False
 
     def __init__(self, name: str, system: Command, patience: float) -> None:
         self.name, self.system, self.patience = name, system, patience
-        self.command = unsealed(system.command)
+        self.command = unsealed(system.command, "systems")
 
     def identity(self) -> object:
-        """Only its user knows what a command depends on."""
+        """Return nothing without a version, since only its user knows what a command depends on."""
         if not self.system.version:
             return None
         return [self.command, self.system.prompt, self.system.version, str(Path.cwd())]
@@ -44,7 +46,7 @@ class CommandTranslator:
 
 
 class Worker:
-    """A job of ours, in the environment that its step needs."""
+    """A job of ours that answers line by line, in the environment that its step needs."""
 
     numbers_its_answers = True
 
@@ -68,7 +70,7 @@ class HuggingFaceTranslator(Worker):
         self.system = system
 
     def identity(self) -> object:
-        """An adapter also rests on its base model, which only the job can find."""
+        """Return checksums of the weights. An adapter also rests on its base, which only the job can find."""
         folder = Path(self.system.name)
         own = [checksum(path) for path in files_in(folder)] if folder.is_dir() else []
         is_whole = folder.is_dir() and not (folder / ADAPTER).exists()

@@ -10,9 +10,9 @@ from typing import Any
 from goodlearner.core.descriptions.systems import HuggingFace, HuggingFaceInference
 from goodlearner.core.translator import Cause, Output, runaway_length, serve
 from goodlearner.core.workspace import Workspace
+from goodlearner.probes.measures import size
 from goodlearner.probes.systems.in_transformers.pretrained import base_of, model_of, version_of
 from goodlearner.probes.systems.in_transformers.prompting import Prompter
-from goodlearner.probes.systems.measures import size
 
 BATCHES = {"cpu": (4096, 48), "cuda": (16384, 256)}  # input tokens and hypotheses
 OWN_TOKENS = 2  # of a decoder's positions, for its start and a language

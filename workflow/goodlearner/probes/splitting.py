@@ -7,9 +7,10 @@ import regex
 
 from goodlearner.core.descriptions.languages import HAN, Language
 from goodlearner.data.read.sentences import cut_at, sentences_in
-from goodlearner.probes.systems.measures import IDEOGRAPHS, SYLLABARIES, WORD, word_count
+from goodlearner.probes.measures import IDEOGRAPHS, SYLLABARIES, WORD, word_count
 
 CLAUSE_END = regex.compile(r"(?<=[,;:،؛—–])\s+|(?<=[，；：、])\s*")
+BEFORE_A_NUMBER = regex.compile(r"(?<!\S)\p{Ll}{1,4}\.\s+$")  # such as the Polish godz. 8
 WIDE = regex.compile(rf"[{IDEOGRAPHS}\u3000-\u303f\uff00-\uffef]")
 UNSPACED = regex.compile(rf"{WIDE.pattern}|[{SYLLABARIES}]")
 
@@ -21,7 +22,7 @@ def even_parts(text: str, most: int) -> list[str]:
 
 
 def clauses_in(sentence: str, most: int) -> Iterator[str]:
-    """As few as fit, since a clause is harder to translate without its neighbours."""
+    """Cut a sentence at as few clauses as will do, since a clause is harder to translate alone."""
     held = ""
     for clause in cut_at(sentence, [end.end() for end in CLAUSE_END.finditer(sentence)]):
         if held and word_count(held + clause) > most:
@@ -31,16 +32,27 @@ def clauses_in(sentence: str, most: int) -> Iterator[str]:
     yield from even_parts(held, most)
 
 
+def whole_sentences(line: str, code: str) -> list[str]:
+    """Split a line into sentences. One that ends in an abbreviation before a number goes on."""
+    found: list[str] = []
+    for sentence in sentences_in(line, code):
+        if found and BEFORE_A_NUMBER.search(found[-1]) and sentence[0].isdigit():
+            found[-1] += sentence
+        else:
+            found.append(sentence)
+    return found
+
+
 def pieces_of(line: str, most: int | None, language: Language | None = None) -> list[str]:
-    """A long line gives each sentence on its own, and a long sentence its clauses."""
+    """Cut a line of over `most` words into its sentences, and such a sentence into its clauses."""
     if not most or word_count(line) <= most:
         return [line]
     code = language.code if language and not language.is_private else "en"
-    return [piece for sentence in sentences_in(line, code) for piece in clauses_in(sentence, most)]
+    return [piece for sentence in whole_sentences(line, code) for piece in clauses_in(sentence, most)]
 
 
 def joined(texts: Sequence[str], language: Language | None = None, pieces: Sequence[str] = ()) -> str:
-    """With spaces, but not between the ideographs of `language`, nor where the source's `pieces` had none."""
+    """Join texts with spaces, but not between ideographs, nor where the source's `pieces` had none."""
     whole, is_wide = "", bool(language and language.script in (*HAN, "Jpan"))
     for at, text in enumerate(texts):
         edges = whole[-1:] + text[:1]

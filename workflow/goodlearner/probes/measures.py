@@ -1,4 +1,4 @@
-"""How long a text is, in any script."""
+"""Measures the length of a text in any script."""
 
 import regex
 
@@ -23,7 +23,7 @@ def word_count(text: str) -> int:
 
 
 def size(text: str) -> float:
-    """In Latin letters, so that a sentence and its translation are of about the same size."""
+    """Return a text's length in Latin letters, which is about the same for its translation."""
     if text.isascii():
         return len(text)
     return len(text) + sum((worth - 1) * len(script.findall(text)) for script, worth in DENSE_SCRIPTS.items())

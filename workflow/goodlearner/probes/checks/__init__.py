@@ -1,0 +1,1 @@
+"""The checks of one output against its source, which `lint`, `probe`, `compare` and `cure` all share."""

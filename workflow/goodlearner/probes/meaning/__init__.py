@@ -1,0 +1,1 @@
+"""Compares texts by their meaning, with a multilingual sentence encoder."""
