@@ -9,6 +9,7 @@ inputs that the probes make. Each system is probed on blocks of 200 lines, with 
 
 import argparse
 import csv
+import operator
 import random
 import re
 import sys
@@ -16,7 +17,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import time
-from itertools import product
+from itertools import product, takewhile
 from pathlib import Path
 
 from babel import dates, numbers
@@ -37,8 +38,7 @@ from goodlearner.probes.test_set import TestSet
 
 LINES = 200
 TAGGED = re.compile(r"(?P<before>(?:<\w[^<>/]*>)*)[^<>\s]+(?P<after>(?:</\w+>|<br/>)+)")
-ASIDE = re.compile(r" \(((?:[^()]|\(\w+\))+)\)(?=\W*$)")
-SPACED_STOP = re.compile(r"\s+(?=[.!?…。]+$)")
+ASIDE = re.compile(r" ?\((.+)\)\W*$")
 LETTERS = re.compile(r"[^\W\d_]+")
 
 
@@ -67,12 +67,12 @@ class Human:
         if tagged := TAGGED.search(trial.text) if "<" not in source else None:
             longest, closing = max(WORD.findall(text), key=len), tagged["after"].replace("/>", " />")
             return text.replace(longest, tagged["before"] + longest + closing, 1)
-        if (aside := ASIDE.search(trial.text)) and trial.text.replace(aside[0], "") == re.sub(
-            SPACED_STOP, "", source
-        ):
+        shared = len([*takewhile(bool, map(operator.eq, source, trial.text))])
+        if aside := ASIDE.match(trial.text, shared):
             return f"{text} ({self.rewritten(aside[1], len(source) % 3)})"
-        name = next(word for word in LETTERS.findall(trial.text) if word not in LETTERS.findall(source))
-        return f"{name}, {text}"
+        return (
+            f"{next(iter(Counter(LETTERS.findall(trial.text)) - Counter(LETTERS.findall(source))))}, {text}"
+        )
 
     def rewritten(self, aside: str, way: int) -> str:
         """Return a term's translation, or a number in one of three ways that a translator might write it."""

@@ -252,6 +252,7 @@ studies:
     joint_weight: How often an epoch of joint training has each pair of the new languages.
   probes:
     about: This study probes the `systems`, and our own models of `length`.
+    encoder: The [sentence encoder](probing.md#the-encoder) that checks the meaning of each line, such as `sentence-transformers/LaBSE`.
     corpus: The corpus whose test set is used. By default it is that of `length`.
     ours: Our models to probe, by their training bin or as `full`. By default that is `full` if there are no `systems`, and else none.
     only: The probes to run, which may be those of `plugins`.
@@ -315,7 +316,7 @@ targets: # the key columns, the metrics, and perhaps a remark
   slides_composition: [flags task trained, accuracy]
   corpus_overview: [split side, pairs minimum lower_quartile median upper_quartile maximum bin_N beyond_last_bin near_duplicates ceiling_bleu, "Lengths are in subwords. `near_duplicates` is the percentage of test sentences with one in training, and `ceiling_bleu` the BLEU of the references after the trip to ids and back."]
   positions: [positions task test_bin, accuracy bleu chrf ter length_ratio sentences capped]
-  probes: [system probe level, length_ratio bleu chrf copy_accuracy kept safe_words size_ratio empty endless untranslated repeated foreign looping unfinished without_digits count, "It writes `probes.html` too."]
+  probes: [system probe level, length_ratio bleu chrf copy_accuracy kept safe_words size_ratio empty endless untranslated repeated foreign looping unfinished without_digits without_negation refusal placeholder tag hallucination omission number address escape spacing precision count, "It writes `probes.html` too."]
   length_remedies: &remedies [remedy task test_bin, accuracy bleu chrf length_ratio sentences]
   length_ablation: *remedies
   other_edits: [remedy task test_bin, accuracy sentences]

@@ -43,6 +43,7 @@ def test_a_fault_that_both_have_is_no_regression(compare, tmp_path):
 def test_a_new_fault_is_a_regression_and_its_cure_an_improvement(compare, tmp_path):
     status, said = compare(SOUND, CUTS, *GATE, "--only", "joined")
     assert status == 3 and "Verdict: worse." in said
+    assert "1. Above about" in said and "What to do: Split long inputs" in said
     lost = differences(tmp_path)
     assert lost["joined", "1", "chrf"] == 0 and lost["joined", "8", "length_ratio_high"] < -0.5
     status, said = compare(CUTS, SOUND, *GATE, "--only", "joined")
@@ -52,7 +53,7 @@ def test_a_new_fault_is_a_regression_and_its_cure_an_improvement(compare, tmp_pa
 
 def test_a_regression_outweighs_an_improvement(compare):
     status, said = compare(CUTS, planted("mangles", 12), *GATE, "--only", "joined,names")
-    assert status == 3 and "Better:" in said and "Worse: `copy_accuracy`" in said
+    assert status == 3 and "It is better: on inputs of" in said and "1. It miscopies unknown names" in said
 
 
 def test_without_the_flag_a_regression_ends_with_0_and_a_failure_with_1(compare, tmp_path):
@@ -75,6 +76,12 @@ def test_without_a_margin_a_system_is_still_the_same_as_itself(compare):
 
 def test_a_few_lines_cannot_pass(compare):
     assert compare(SOUND, SOUND, *GATE, "--limit", 2)[0] == 4
+
+
+def test_two_finished_files_are_compared(compare, tmp_path):
+    write(tmp_path / "short.de", (line.rpartition(" ")[0] + "." for line in phrasebook.sentences(96, "de")))
+    assert compare("output:test.de", "output:short.de", *GATE)[0] == 3
+    assert compare("output:short.de", SOUND, *GATE)[0] == 0
 
 
 def test_two_folders_get_their_inputs_in_one_run(compare, tmp_path):

@@ -1,7 +1,9 @@
 """`goodlearner probe` and `translate`, on small commands with planted faults."""
 
+import os
 import random
 import re
+import select
 import shlex
 import subprocess
 import sys
@@ -66,16 +68,17 @@ def test_each_planted_fault_is_found_at_its_level_and_none_in_a_sound_system(fol
     labels = [word for label in systems for word in ("--label", label)]
     status, output = probe(folder, *systems.values(), *labels, *reference)
     said = {name: output.partition(f"\n{name}\n")[2].partition("\n  Tested")[0] for name in systems}
+    said = {name: "\n".join(re.findall(r"^  (?:\d\.|-) (.*)", text, re.M)) for name, text in said.items()}
     assert status == 0 and re.findall(r"Verdict: (.*)\.", output) == ["passed", *3 * ["findings"]]
     assert "faultless" not in output and ("chrF is 100.0" in output) == bool(reference)
     assert values(folder, "joined", "chrf", "sound")["16"] == 100
     assert 32 <= values(folder, "joined", "safe_words", "cutter")["all"] <= 42
-    assert re.match(r"  - Above about \d+ words it leaves text out.*\n.*--max-words.*$", said["cutter"])
+    assert re.match(r"Above about \d+ words it leaves text out.*\n.*--max-words.*$", said["cutter"])
     assert values(folder, "joined", "chrf_split", "cutter")["16"] == 100
     assert values(folder, "fragments", "length_ratio", "repeater")["1"] == pytest.approx(3, rel=0.2)
-    assert re.match(r"  - On inputs of up to 2 words it adds text.*$", said["repeater"])
+    assert re.match(r"On inputs of up to 2 words it adds text.*$", said["repeater"])
     assert list(values(folder, "names", "copy_accuracy", "mangler").values()) == [100, 100, 0, 0, 0]
-    assert re.match(r"  - It miscopies unknown names of 12 letters or more.*$", said["mangler"])
+    assert re.match(r"It miscopies unknown names of 12 letters or more.*$", said["mangler"])
 
     rows = read_csv(folder / "results/probe/probes.csv")
     assert list(rows[0]) == ["system", "probe", "level", "seed", "metric", "value"]
@@ -88,12 +91,12 @@ def test_each_planted_fault_is_found_at_its_level_and_none_in_a_sound_system(fol
 class TestTheVerdict:
     def test_it_checks_for_a_translation_whatever_is_asked_for(self, folder):
         status, output = probe(folder, "cmd:cat", *GATE, "--only", "names")
-        assert status == 3 and "gives the source back untranslated for 96 of 96 sentences" in output
+        assert status == 3 and "96 of 96 lines have the source given back untranslated" in output
         assert set(values(folder, "names", "copy_accuracy").values()) == {100}
 
     def test_another_language_is_named(self, folder):
         status, output = probe(folder, "cmd:cat >/dev/null; cat test.cs", *GATE[2:], "--only", "length")
-        assert status == 3 and "It looks most like Czech" in output
+        assert status == 3 and "it looks like Czech" in output
 
     def test_the_statuses(self, folder):
         def status(*arguments):
@@ -243,6 +246,24 @@ def test_a_mistake_is_named(folder, options, cause):
     write(folder / "short.de", ["eins"])
     status, output = probe(folder, "cmd:cat", *options)
     assert status == 1 and cause in output
+
+
+def test_a_finished_file_gets_the_probes_that_it_can_answer(folder):
+    status, output = probe(folder, "output:test.de", *GATE)
+    assert status == 0 and "Tested: translation, length, on" in output
+    assert probe(folder, "output:test.de", *GATE, "--only", "names")[0] == 4
+    assert probe(folder, "output:test.cs", *GATE)[0] == 3
+    assert {row["fault"] for row in read_csv(folder / "results/probe/lines.csv")} >= {"language"}
+    assert probe(folder, "output:missing.de")[0] == 1 and not [*(folder / "results/probe").iterdir()]
+
+
+def test_sigterm_ends_the_users_command_too(folder):
+    os.mkfifo(folder / "alive")
+    with subprocess.Popen([GOODLEARNER, "probe", "cmd:sleep 60 >alive | cat", *GIVEN], cwd=folder) as process:
+        with (folder / "alive").open() as pipe:  # which opens once the command runs, and ends with it
+            process.terminate()
+            assert select.select([pipe], [], [], 20)[0]
+        assert process.wait() == 143
 
 
 def test_translate_refuses_an_option_that_its_system_would_ignore(folder):

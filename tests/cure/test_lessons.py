@@ -56,7 +56,7 @@ def test_a_faulty_translation_teaches_nothing():
         Output(GERMAN[3], "runaway"),
     ]
     outputs |= zip(ENGLISH, [*faulty, Output(GERMAN[4], "", "ř")], strict=False)
-    fit = fit_to_teach(ENGLISH, outputs, standard("de"))
+    fit = fit_to_teach(ENGLISH, outputs, (standard("en"), standard("de")))
     assert len(fit) > 270 and {*fit} <= {*PAIRS[5:]}
 
 

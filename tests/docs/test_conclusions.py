@@ -1,12 +1,21 @@
-"""What the manual concludes in words still follows from the published CSVs."""
+"""What the manual concludes in words still follows from what was published.
 
+A table's or a figure's values are computed by today's code from the statistics of each test sentence.
+"""
+
+import subprocess
+import sys
 from functools import partial
 
 import pytest
+import sacrebleu
 
+import phrasebook
 from goodlearner.core.locations import ROOT
 from goodlearner.publication.gallery import Gallery
 from goodlearner.report.published import published_values
+from goodlearner.report.tables import csv_cell
+from making import write
 
 GERMAN, TURKISH, MULTI30K = (
     {"name": "length_remedies", "task": "translation", "test_bin": 30},
@@ -19,6 +28,10 @@ class Published(Gallery):
     def quoted_rows(self, name):
         if name not in self.index:
             pytest.skip(f"{name} is not published, so no page concludes anything from it")
+        if name in self.entries and name not in self.quoted:
+            target = self.entries[name].configured
+            rows = target.csv_rows(target.rows())
+            self.quoted[name] = [{key: csv_cell(value) for key, value in row.items()} for row in rows]
         return super().quoted_rows(name)
 
 
@@ -116,8 +129,20 @@ def test_only_replay_keeps_the_old_task_of_t5(gallery):
     assert max(old(method="EWC")) < 0.5 * before < 0.9 * before < min(old(method="replay"))
 
 
-def test_our_scores_of_a_wmt22_output_are_the_official_ones(gallery):
+def test_the_scorer_that_gave_wmt22s_official_scores_still_agrees_with_sacrebleu(gallery, tmp_path):
+    """WMT22's text cannot be kept here, so the benchmark is run again on made-up text."""
     assert (gallery.mean("wmt22", "bleu"), gallery.mean("wmt22", "chrf")) == (37.697873, 62.075177)
+    references = phrasebook.sentences(60, "cs")
+    outputs = [f"„{line[: 20 + at]}“, 1.5-krát (a-b)" for at, line in enumerate(references)]
+    write(tmp_path / "output", outputs), write(tmp_path / "reference", references)
+    command = [sys.executable, ROOT / "benchmarks/scores.py", "output", "reference", "cs"]
+    bleu, chrf = (
+        each(outputs, [references]).score for each in (sacrebleu.corpus_bleu, sacrebleu.corpus_chrf)
+    )
+    assert subprocess.check_output(command, cwd=tmp_path, text=True).split()[1:] == [
+        f"bleu,{bleu:.6f}",
+        f"chrf,{chrf:.6f}",
+    ]
 
 
 def test_transformer_tiny_comes_within_one_bleu_of_the_literature(gallery):

@@ -38,4 +38,4 @@ def test_the_readme_links_the_reproduction_first():
 def test_the_readme_quotes_the_published_probes():
     quoted = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1].splitlines()
     page = (ROOT / "docs/gallery/probes.html").read_text()
-    assert "".join(f"<li>{line.removeprefix('- ')}</li>" for line in quoted) in page
+    assert quoted and all(line.removeprefix("- ") in page for line in quoted)

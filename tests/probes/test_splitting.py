@@ -50,3 +50,8 @@ def test_no_piece_ends_at_an_ordinal_or_an_initial(language, first, second):
 def test_an_unusual_space_before_a_full_stop_is_text_like_any_other(space):
     line = f"A{space}. Then comes plan B{space}. Both of them fail."
     assert "".join(pieces_of(line, 3)) == line
+
+
+def test_an_abbreviation_before_a_number_ends_no_sentence():
+    pieces = pieces_of("Wyjeżdżamy o godz. 8 rano. Wracamy bardzo późno.", 6, standard("pl"))
+    assert [each.strip() for each in pieces] == ["Wyjeżdżamy o godz. 8 rano.", "Wracamy bardzo późno."]

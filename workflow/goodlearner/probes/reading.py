@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -43,20 +44,26 @@ def lines_of(path: Path) -> list[str]:
     return lines
 
 
-def read_glossary(path: Path, languages: Sequence[str]) -> Glossary:
-    """Read a table of terms, in any format that a corpus may have. A term may have several rows."""
+def glossary_rows(path: Path, languages: Sequence[str]) -> list[tuple[str, ...]]:
+    """Read a table without its header, which may name the languages, or be such as "Source, Target"."""
     table = TableSource(
         file_at(path), format_of(path.name) or "tsv", None, None, None, 0, None, None, None, ()
     )
-    glossary: dict[str, tuple[str, ...]] = {}
+    with suppress(UserError, ValueError):
+        first, *rows = filter(any, rows_in(replace(table, header=False), tuple(languages)))
+        if all(map(HEADING.fullmatch, first)):
+            return rows
     try:
-        rows = [row for row in rows_in(table, tuple(languages)) if any(row)]
+        return list(filter(any, rows_in(table, tuple(languages))))
     except UserError as error:
         wanted = "two columns, without a header or under the languages' codes"
         raise UserError(f"a glossary needs {wanted}. {str(error).partition('. ')[0]}") from None
-    if rows and all(map(HEADING.fullmatch, rows[0])):
-        del rows[0]
-    for term, translation in rows:
+
+
+def read_glossary(path: Path, languages: Sequence[str]) -> Glossary:
+    """Read a table of terms, in any format that a corpus may have. A term may have several rows."""
+    glossary: dict[str, tuple[str, ...]] = {}
+    for term, translation in glossary_rows(path, languages):
         if not (term and translation):
             raise UserError(f"{path}: `{term or translation}` has no translation")
         glossary[term] = (*glossary.get(term, ()), translation)

@@ -222,13 +222,14 @@ class ProbeRunner:
     def pairs_to_match(self, answers: Answers) -> list[list[Pair]]:
         """Return, for each sampled line, its source with its output, and perhaps its reference with that."""
         test_set = self.test_set
-        sides = [
-            test_set.sources,
-            *([test_set.references] if self.is_compared and test_set.references else []),
-        ]
+        references = test_set.references if self.is_compared else None
         return [
-            [(side[line], answers.bare(test_set.singles[line])) for side in sides]
+            [
+                (trial.text, answers.bare(trial)),
+                *([(references[line], answers.of(trial))] if references else []),
+            ]
             for line in test_set.encoded
+            for trial in [test_set.singles[line]]
         ]
 
     def meaning(self, answers: Answers) -> Meaning | None:

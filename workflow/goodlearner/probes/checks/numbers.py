@@ -1,5 +1,6 @@
 """Checks that the numbers, dates and times of a source keep their values, however the target writes them."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -39,14 +40,18 @@ class Number:
 
     @property
     def amounts(self) -> set[Decimal]:
-        suffix = regex.match(r"[a-z]*", self.after.lower())
+        suffix = re.match(r"[a-z]*", self.after.lower())
         scales = {self.scale, SHORT_SCALES.get(suffix[0] if suffix else "", self.scale)}
         return {value * scale for value in self.values for scale in scales}
 
     @property
+    def is_imperial(self) -> bool:
+        return bool(IMPERIAL_UNIT.match(self.after))
+
+    @property
     def may_be_a_word(self) -> bool:
         """Whether a translator might spell it out, as one would 3, 20, 5,000 or the 1980s."""
-        is_decade = bool(regex.match(r"'?s\b", self.after))
+        is_decade = bool(re.match(r"'?s\b", self.after))
         return is_decade or any(each % 1 == 0 and len(f"{each:.0f}".strip("0")) <= 2 for each in self.values)
 
 
@@ -55,9 +60,9 @@ def readings(written: str, marks: str) -> frozenset[Decimal]:
     found = set()
     for mark in marks:
         whole, _, fraction = written.partition(mark)
-        is_whole = regex.fullmatch(r"\d+( 000)*|\d{1,3}(?=(\D))(?:\2\d{2,3})*\2\d{3}", whole)
+        is_whole = re.fullmatch(r"\d+( 000)*|\d{1,3}(?=(\D))(?:\2\d{2,3})*\2\d{3}", whole)
         if is_whole and (fraction.isdigit() or whole == written):
-            found.add(Decimal(regex.sub(r"\D", "", whole) + "." + (fraction or "0")))
+            found.add(Decimal(re.sub(r"\D", "", whole) + "." + (fraction or "0")))
     return frozenset(found)
 
 
@@ -70,7 +75,7 @@ def numbers_in(text: str, language: Language, marks: str) -> Iterator[Number]:
         if values:
             yield Number(found[0], values, scale, is_negative, text[end : end + 24])
         else:
-            parts = regex.findall(r"\d+", found[0])
+            parts = re.findall(r"\d+", found[0])
             yield from (Number(part, frozenset([Decimal(part)])) for part in parts)
 
 
@@ -81,8 +86,8 @@ def other_readings(found: list[Number]) -> Iterator[Decimal]:
         if total:
             yield total + max(number.amounts)
         total = total + max(number.amounts) if number.scale > 1 and number.after[:1].isdigit() else Decimal(0)
-        if regex.fullmatch(r"\d+(?: [1-9]\d+)+|\d\d?[.,]\d\d?", number.written):
-            yield from map(Decimal, regex.findall(r"\d+", number.written))
+        if re.fullmatch(r"\d+(?: [1-9]\d+)+|\d\d?[.,]\d\d?", number.written):
+            yield from map(Decimal, re.findall(r"\d+", number.written))
 
 
 def is_same(expected: Number, found: Number, line: Line) -> bool:
@@ -94,7 +99,7 @@ def is_same(expected: Number, found: Number, line: Line) -> bool:
         return True
     if expected.values & found.values:
         # One side may abbreviate its scale, as in 5m or 5 Mio., or state it once for a range.
-        return found.scale == 1 or (expected.scale == 1 and bool(regex.match(r"\W?\w", expected.after)))
+        return found.scale == 1 or (expected.scale == 1 and bool(re.match(r"\W?\w", expected.after)))
     return any(is_respelled(one, other, line) for one in expected.values for other in found.values)
 
 
@@ -102,7 +107,7 @@ def is_respelled(expected: Decimal, found: Decimal, line: Line) -> bool:
     """Tell whether two values are one hour on both clocks, or one year in short or in another era."""
     short, long = sorted([expected, found])
     if long == short + 12 and 0 < short < 13:
-        return bool(regex.search(r"(?i)\d ?p\.?m\b|o.clock|night|evening|afternoon", f"{line[0]} {line[1]}"))
+        return bool(re.search(r"(?i)\d ?p\.?m\b|o.clock|night|evening|afternoon", f"{line[0]} {line[1]}"))
     is_year = 1900 <= expected < 2100
     in_other_era = is_year and found == expected + ERAS.get(line.languages[1].code, 0)
     return in_other_era or (1900 <= long < 2100 and long % 100 == short)
@@ -126,10 +131,10 @@ def dates_and_times(source: str, language: Language) -> Iterator[tuple[str, list
 
 def is_a_time_in(output: str, number: Number) -> bool:
     """Tell whether a number such as 1.30 or 0430 is a time that the output writes in another way."""
-    if not (parts := regex.fullmatch(r"([01]?\d|2[0-3])[.,]?([0-5]\d)", number.written)):
+    if not (parts := re.fullmatch(r"([01]?\d|2[0-3])[.,]?([0-5]\d)", number.written)):
         return False
     hours = f"{int(parts[1])}|{int(parts[1]) + 12}"
-    return bool(regex.search(rf"(?<!\d)0?(?:{hours})(?:[:.]| ?[h点時] ?){parts[2]}(?!\d)", output))
+    return bool(re.search(rf"(?<!\d)0?(?:{hours})(?:[:.]| ?[h点時] ?){parts[2]}(?!\d)", output))
 
 
 @dataclass(frozen=True)
@@ -153,17 +158,21 @@ def matching(line: Line) -> Matching:
             lost.append(written)
     source_marks, target_marks = map(decimal_marks, line.languages)
     found = list(numbers_in(output, line.languages[1], source_marks + target_marks))
-    expected = list(
-        numbers_in(regex.sub(r"(?<=\d):[0134][05]\b", "", source), line.languages[0], source_marks)
-    )
+    expected = list(numbers_in(re.sub(r"(?<=\d):[0134][05]\b", "", source), line.languages[0], source_marks))
     places = [[at for at, each in enumerate(found) if is_same(number, each, line)] for number in expected]
     others = set(other_readings(found))
-    unexplained = [each.written for at, each in enumerate(found) if not any(at in own for own in places)]
+    strays = [each for at, each in enumerate(found) if not any(at in own for own in places)]
+    unexplained, is_converted = [each.written for each in strays], any(each.is_imperial for each in strays)
     for number, own in zip(expected, places, strict=True):
-        is_excused = (
-            number.amounts & others or IMPERIAL_UNIT.match(number.after) or is_a_time_in(output, number)
-        )
-        if not (own or is_excused) and (unexplained or not number.may_be_a_word):
+        if (
+            own
+            or is_converted
+            or number.is_imperial
+            or number.amounts & others
+            or is_a_time_in(output, number)
+        ):
+            continue
+        if unexplained or not number.may_be_a_word:
             lost.append(number.written)
     return Matching(lost, unexplained, [own[0] for own in places if len(own) == 1 and places.count(own) == 1])
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 import regex
 
 from goodlearner.probes.checks.line import Line, quoted
-from goodlearner.probes.checks.markup import without_markup
+from goodlearner.probes.checks.markup import ICU_CHOICE, without_markup
 from goodlearner.probes.languages import other_language
 from goodlearner.probes.measures import WORD, word_count
 
@@ -71,7 +71,7 @@ def untranslated(line: Line) -> str:
 
 
 def wrong_language(line: Line) -> str:
-    found = other_language(HANDLE.sub(" ", line.output), line.languages[1])
+    found = other_language(HANDLE.sub(" ", ICU_CHOICE.sub(" ", line.output)), line.languages[1])
     if not found or gist(line.source) == gist(line.output):
         return ""
     return f"it looks like {found}"

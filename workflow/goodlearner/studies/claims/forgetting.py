@@ -290,7 +290,8 @@ CLAIMS = [
     Claim(
         "RQ2.3",
         "EWC trades old against new",
-        "EWC keeps more of the old languages than plain fine-tuning does, and learns less of the new ones.",
+        "EWC keeps more of the old languages than plain fine-tuning does and learns less of the new ones, "
+        "yet still translates those about as well as a model that was trained on them alone.",
         [
             Part(
                 "a",
