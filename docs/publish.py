@@ -134,7 +134,10 @@ def variables_for(benchmark: Benchmark) -> dict[str, str]:
         return os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     prefix = environment(benchmark.environment)
     packages = filter(None, [PACKAGE.parent, overlay_for(prefix)])
-    return activated(prefix) | {"PYTHONPATH": ":".join(map(str, packages))}
+    return activated(prefix) | {
+        "PYTHONPATH": ":".join(map(str, packages)),
+        "GOODLEARNER_PYTHON": sys.executable,
+    }
 
 
 def publish_benchmark(gallery: Gallery, name: str, data: Path | None) -> None:

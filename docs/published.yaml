@@ -98,6 +98,13 @@ benchmarks:
       goodlearner probe hf:google-t5/t5-small software-de-long \
         --languages en de --source results/test.en --reference results/test.de --limit 96 >&2
       cat results/probe/probes.csv
+  hugging_face_speed:
+    revisions: [Probing]
+    environment: transformers-cpu
+    command: |
+      inputs=$(mktemp)
+      PYTHONPATH=workflow "$GOODLEARNER_PYTHON" benchmarks/probe_inputs.py "$DATA/ntrex/newstest2019-src.eng.txt" 96 >"$inputs"
+      OMP_NUM_THREADS=1 python benchmarks/inside/hugging_face_speed.py "$inputs" google/flan-t5-small HuggingFaceTB/SmolLM2-135M-Instruct
   scaling:
     revisions: [Cleaned, Tokenized, Vocabulary, Encoded]
     command: python benchmarks/scaling.py 2000000

@@ -68,24 +68,39 @@ dependencies:
 - zstd=1.5.7=hb78ec9c_7
 - pip:
   - accelerate==1.16.0
-  - certifi==2026.10.19.post1
-  - charset-normalizer==3.5.3
+  - annotated-doc==0.0.7
+  - annotated-types==0.9.0
+  - anyio==4.17.0
   - click==8.5.1
   - cloudpickle==3.1.3
+  - ctranslate2==4.9.5
+  - h11==0.16.0
   - hf-xet==1.8.2
-  - huggingface-hub==0.36.2
+  - httpcore2==2.18.4
+  - httpx2==2.18.4
+  - huggingface-hub==2.9.0
   - idna==3.22
   - joblib==1.6.0
-  - peft==0.18.1
+  - kernels==0.19.3
+  - markdown-it-py==4.4.0
+  - mdurl==0.1.2
+  - peft==0.22.0
   - protobuf==7.37.1
   - psutil==7.2.2
+  - pydantic==2.14.4
+  - pydantic-core==2.50.5
+  - pygments==2.21.1
   - pyyaml==6.0.5
   - regex==2026.12.32
-  - requests==2.34.2
+  - rich==15.0.0
   - sacremoses==0.2.0
   - safetensors==0.8.0
   - sentencepiece==0.2.3
-  - tokenizers==0.22.2
+  - shellingham==1.5.4
+  - tokenizers==0.23.3
+  - tomlkit==0.15.3
   - tqdm==4.70.2
-  - transformers==4.57.6
-  - urllib3==2.8.1
+  - transformers==5.27.1
+  - truststore==0.10.5
+  - typer==0.35.0
+  - typing-inspection==0.4.5

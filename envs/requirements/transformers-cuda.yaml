@@ -5,9 +5,10 @@ dependencies:
   - numpy
   - pip
   - pip:
-      - transformers==4.57.*
+      - transformers>=5.27,<6
       - accelerate>=1,<2
-      - peft>=0.17,<0.19
+      - peft>=0.22,<0.23
+      - ctranslate2>=4.9,<5
       - protobuf
       - sacremoses==0.2.0
       - sentencepiece==0.2.3

@@ -2,22 +2,25 @@
 
 import io
 import json
+import os
 import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch
 
+import peft
 import torch
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 from goodlearner.core.descriptions.languages import Language
 from goodlearner.core.descriptions.systems import HuggingFace, HuggingFaceTuning, NamedLanguage
 from goodlearner.core.errors import UserError
-from goodlearner.core.files import write_json
+from goodlearner.core.files import read_json, write_json
 from goodlearner.cure.in_transformers import tuning
 from goodlearner.cure.in_transformers.examples import collated, examples_of
 from goodlearner.cure.in_transformers.fitting import needs_adapter
+from goodlearner.cure.in_transformers.saving import rounded
 from goodlearner.cure.work_directory import WorkDirectory
 from goodlearner.probes.systems.in_transformers.prompting import Prompter
 
@@ -31,15 +34,16 @@ def system(family, languages=(FRENCH, GERMAN)):
     return HuggingFace(str(FOLDER / family), languages)
 
 
-def prepared(family, lora=False, kept=()):
+def prepared(family, lora=False, kept=(), updates=8, held_out=PAIRS):
     work_directory = WorkDirectory(Path(tempfile.mkdtemp(dir=FOLDER)))
-    write_json(work_directory.plan, {"seed": 1, "lora": lora, "seconds": 1e9})
-    write_json(work_directory.lessons, {"batches": [PAIRS, PAIRS[:1]] * 4, "kept": [KEPT for _ in kept]})
+    write_json(work_directory.plan, {"seed": 1, "lora": lora, "seconds": 1e9, "updates": updates})
+    batches = {"batches": [PAIRS, PAIRS[:1]] * 4, "held_out": [held_out]}
+    write_json(work_directory.examples, batches | {"kept": [KEPT for _ in kept]})
     return HuggingFaceTuning(system(family), str(work_directory.folder), kept), work_directory
 
 
 def tuned(step, work_directory):
-    tuning.fine_tune(step, DEVICE, io.StringIO())
+    tuning.FineTuning(step, DEVICE).run(io.StringIO())
     return work_directory.model
 
 
@@ -62,17 +66,67 @@ def starts_as_generation_does(family):
 
 def resumed():
     step, work_directory = prepared("t5")
-    with patch.object(tuning, "SAVE_SECONDS", 0), patch.object(tuning, "collated", wraps=collated) as batches:
-        batches.side_effect = lambda *given: sys.exit() if batches.call_count > 6 else collated(*given)
-        with suppress(SystemExit):
-            tuned(step, work_directory)
+    compute_loss = tuning.ReplayingTrainer.compute_loss
+
+    def killed(trainer, *given, **options):
+        return sys.exit() if trainer.state.global_step == 5 else compute_loss(trainer, *given, **options)
+
+    with (
+        patch.object(tuning, "SAVE_SECONDS", 0),
+        patch.object(tuning.ReplayingTrainer, "compute_loss", killed),
+        suppress(SystemExit),
+    ):
+        tuned(step, work_directory)
     (work_directory.folder / "checkpoint-99").mkdir()  # as a kill leaves one
     counted = {"autospec": True, "side_effect": tuning.ReplayingTrainer.compute_loss}
     with patch.object(tuning.ReplayingTrainer, "compute_loss", **counted) as steps:
         models = [loaded(tuned(step, work_directory), "t5")]
     models.append(loaded(tuned(*prepared("t5")), "t5"))
-    weights = [torch.nn.utils.parameters_to_vector(each.parameters()) for each in models]
-    return {"updates": steps.call_count, "difference": torch.dist(*weights).item()}
+    return {"updates": steps.call_count, "difference": distance(*models)}
+
+
+def distance(*models):
+    return torch.dist(*(torch.nn.utils.parameters_to_vector(each.parameters()) for each in models)).item()
+
+
+def repeated():
+    """A training whose length was timed, beside one that was given that length."""
+    step, work_directory = prepared("m2m", kept=(system("m2m", (GERMAN, FRENCH)),), updates=None)
+    first = tuned(step, work_directory)
+    second = tuned(*prepared("m2m", kept=step.kept, updates=read_json(work_directory.outcome)["updates"]))
+    return distance(loaded(first, "m2m"), loaded(second, "m2m"))
+
+
+def harmful():
+    """Whether a model is written when each checkpoint is worse on the held-out text."""
+    losses = iter([1.0, 3.0, 2.0, 1.5])
+    with patch.object(tuning.FineTuning, "held_out_loss", lambda self: next(losses)):
+        return tuned(*prepared("t5")).exists()
+
+
+def as_saved():
+    """What a cure keeps of a parent in bf16, and of an adapter that has trained its own output layer."""
+    tokenizer = Prompter(system("marian")).tokenizer
+    loaded(FOLDER / "marian", "marian").bfloat16().save_pretrained(FOLDER / "bf16")
+    tokenizer.save_pretrained(FOLDER / "bf16")
+    os.umask(0o022)
+    for lora in (False, True):
+        folder = tuned(*prepared("bf16", lora))
+        yield str(loaded(folder, "").dtype), oct((folder / "model.safetensors").stat().st_mode)[-3:]
+    settings = peft.LoraConfig(target_modules=["q_proj"], modules_to_save=["lm_head"])
+    adapted = peft.get_peft_model(loaded(FOLDER / "marian", "marian"), settings)
+    adapted.get_output_embeddings().weight.data += 1
+    adapted.save_pretrained(FOLDER / "own head")
+    cured = loaded(tuned(*prepared("own head")), "")
+    yield round((cured.get_output_embeddings().weight - cured.get_input_embeddings().weight).mean().item())
+
+
+def rounding():
+    """The mean of a change that is a tenth of bf16's step."""
+    values = torch.full([100_000], 1 + 2**-7 / 10)
+    return (
+        rounded(values, torch.bfloat16, torch.Generator().manual_seed(0)).double().mean().item() - 1
+    ) * 2**7
 
 
 def adapters():
@@ -97,6 +151,12 @@ def findings():
     yield "kept", [loss(folder, "m2m", KEPT, (GERMAN, FRENCH)) for folder in folders]
     yield "resumed", resumed()
     yield "adapter", list(adapters())
+    yield from {
+        "repeated": repeated(),
+        "harmful": harmful(),
+        "saved": [*as_saved()],
+        "rounding": rounding(),
+    }.items()
 
 
 if __name__ == "__main__":

@@ -1,110 +1,174 @@
-"""Beside transformers: saves a tiny model of each family, and prints our translations and `generate`'s."""
+"""Beside transformers 5: prints our translations with tiny models, and those of `generate`.
+
+The folder has what tiny_families.py has saved.
+"""
 
 import json
-import random
+import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import peft
-import sentencepiece
 import torch
 import transformers as hf
+from tiny_families import DEVICE, LINES, TESTED, direct
 
 from goodlearner.core.descriptions.languages import Language
 from goodlearner.core.descriptions.systems import HuggingFace, NamedLanguage
 from goodlearner.core.errors import UserError
-from goodlearner.core.translator import runaway_length
-from goodlearner.probes.systems.in_transformers.hugging_face import Generator
+from goodlearner.probes.systems.in_transformers import generator, searches
+from goodlearner.probes.systems.in_transformers.generator import Generator
+from goodlearner.probes.systems.in_transformers.prompting import Prompter
 
-WORDS = [first + second for first in "bdklmnpst" for second in ("a", "ei", "ou")]
-LINES = [" ".join(random.Random(seed).choices(WORDS, k=1 + seed % 7)) for seed in range(200)]
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-TESTED = LINES[:4]
-LANGUAGES = (
-    NamedLanguage("fr", Language("fr", "Latn"), "French", ("fr", "fra")),
-    NamedLanguage("deu", Language("de", "Latn"), "German", ("de", "deu")),
+FAMILIES = ["marian", "m2m", "nllb", "mbart50", "mbart", "t5", "chat"]
+LANGUAGES = FRENCH, GERMAN = (
+    NamedLanguage("fr", Language("fr", "Latn"), "French", ("fr", "fra"), tag="fr"),
+    NamedLanguage("deu", Language("de", "Latn"), "German", ("de", "deu"), tag="de"),
 )
-CHAT = "ba {{ messages[0].content }} dei{% if add_generation_prompt %} kou{% endif %}"
-SHAPE = {"d_model": 16, "init_std": 1.0, "forced_eos_token_id": None, "max_position_embeddings": 200} | {
-    f"{stack}_{name}": value
-    for stack in ("encoder", "decoder")
-    for name, value in [("layers", 1), ("attention_heads", 2), ("ffn_dim", 16)]
-}
+BRAZILIAN = NamedLanguage("pt-BR", Language("pt", "Latn"), "Portuguese (Brazil)", ("pt", "por"), tag="pt-BR")
+CHINESE = NamedLanguage("zh", Language("zh", "Hans"), "Chinese", ("zh", "zho"), tag="zh", chinese_name="中文")
+SMALL = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+SMALL |= {"num_key_value_heads": 2, "head_dim": 8, "initializer_range": 1.0}
+TURN = "[{{ messages[0].content }}]"
+STRUCTURED = (
+    "{% set part = messages[0].content[0] %}"
+    "{% if part is string %}{{ raise_exception('no list') }}{% endif %}"
+    "[{{ part.source_lang_code }} {{ part.target_lang_code }} {{ part.text }}]"
+)
 
 
-def families(folder):
-    """A tokeniser and a model, with the prompt and the options that the family's documentation gives."""
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter([*LINES, "TFGEabcdefghijklmnopqrstuvwxyz:."]),
-        model_prefix=folder / "pieces",
-        vocab_size=60,
-        minloglevel=2,
-        character_coverage=1,
+def never_looping():
+    """Untrained models do little else than loop."""
+    return patch.multiple(generator, is_looping=lambda *_: False), patch.object(
+        searches, "is_looping", lambda *_: False
     )
-    pieces, table = str(folder / "pieces.model"), folder / "vocab.json"
-    learned = [line.split()[0] for line in (folder / "pieces.vocab").read_text().splitlines()[3:]]
-    symbols = ["<s>", "<pad>", "</s>", "<unk>", ">>deu<<", ">>fra<<", *learned]
-    table.write_text(json.dumps({symbol: at for at, symbol in enumerate(symbols)}))
-
-    def built(kind, tokenizer, **shape):
-        ids = {"pad_token_id": tokenizer.pad_token_id, "eos_token_id": tokenizer.eos_token_id}
-        size = max(tokenizer.get_vocab().values()) + 1
-        return tokenizer, kind(kind.config_class(vocab_size=max(size, shape.pop("size", 0)), **ids, **shape))
-
-    marian = hf.MarianTokenizer(pieces, pieces, str(table))
-    yield "marian", *built(hf.MarianMTModel, marian, decoder_start_token_id=1, **SHAPE), ">>deu<< {}", {}
-    m2m = hf.M2M100Tokenizer(str(table), pieces, src_lang="fr")
-    forced = {"forced_bos_token_id": m2m.get_lang_id("de")}
-    size = max(m2m.id_to_lang_token) + 1
-    yield "m2m", *built(hf.M2M100ForConditionalGeneration, m2m, size=size, **SHAPE), "{}", forced
-    for name, kind, tokenizer, target, option in [
-        ("nllb", hf.M2M100ForConditionalGeneration, hf.NllbTokenizer, "deu_Latn", "forced_bos_token_id"),
-        ("mbart50", hf.MBartForConditionalGeneration, hf.MBart50Tokenizer, "de_DE", "forced_bos_token_id"),
-        ("mbart", hf.MBartForConditionalGeneration, hf.MBartTokenizer, "de_DE", "decoder_start_token_id"),
-    ]:
-        own = tokenizer(pieces, src_lang="fra_Latn" if name == "nllb" else "fr_XX")
-        shape = SHAPE | {"decoder_start_token_id": 2}
-        yield name, *built(kind, own, **shape), "{}", {option: own.convert_tokens_to_ids(target)}
-    t5 = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2, "initializer_factor": 3.0}
-    tokenizer = hf.T5Tokenizer(pieces, extra_ids=0, legacy=False)
-    model = built(hf.T5ForConditionalGeneration, tokenizer, decoder_start_token_id=0, **t5)
-    yield "t5", *model, "translate French to German: {}", {}
-    llama = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
-    tokenizer = hf.LlamaTokenizer(pieces, chat_template=CHAT, legacy=False, add_bos_token=False)
-    prompt = "ba Translate this French text into German. Answer with the translation alone.\n\n{} dei kou"
-    yield "chat", *built(hf.LlamaForCausalLM, tokenizer, initializer_range=1.0, **llama), prompt, {}
 
 
-def direct(tokenizer, model, text, options):
-    ids = torch.tensor([tokenizer(text)["input_ids"]], device=DEVICE)
-    found = model.eval().to(DEVICE).generate(ids, max_new_tokens=runaway_length(ids.size(1)), **options)[0]
-    start = 1 if model.config.is_encoder_decoder else ids.size(1)
-    return tokenizer.decode(found[start:], skip_special_tokens=True)
-
-
-def compared(folder):
-    torch.manual_seed(0)
-    for name, tokenizer, model, prompt, options in families(folder):
-        model.save_pretrained(folder / name)
-        tokenizer.save_pretrained(folder / name)
-        saved = hf.AutoTokenizer.from_pretrained(folder / name)
-        expected = [direct(saved, model, prompt.format(line), options) for line in TESTED]
-        if hasattr(tokenizer, "src_lang"):  # the source's language must come from us
-            tokenizer.src_lang = {"m2m": "en", "nllb": "eng_Latn"}.get(name, "en_XX")
-            tokenizer.save_pretrained(folder / name)
-        outputs = dict(Generator(HuggingFace(str(folder / name), LANGUAGES), DEVICE)(TESTED))
-        yield (
-            name,
-            {"inputs": TESTED, "direct": expected, "ours": [outputs[at].text for at in sorted(outputs)]},
-        )
-
-
-def texts(folder, lines=TESTED):
+def texts(folder, lines=TESTED, languages=LANGUAGES):
+    first, second = never_looping()
     try:
-        outputs = dict(Generator(HuggingFace(str(folder), LANGUAGES), DEVICE)(lines))
+        with first, second:
+            outputs = dict(Generator(HuggingFace(str(folder), languages), DEVICE)(lines))
     except UserError as error:
         return str(error)
     return [outputs[at].text for at in sorted(outputs)]
+
+
+def from_both_versions(folder):
+    for name in FAMILIES:
+        older = texts(folder / name)
+        kind = hf.AutoModelForCausalLM if name == "chat" else hf.AutoModelForSeq2SeqLM
+        kind.from_pretrained(folder / name).save_pretrained(folder / "5" / name)
+        hf.AutoTokenizer.from_pretrained(folder / name).save_pretrained(folder / "5" / name)
+        yield name, {"inputs": TESTED, "4": older, "5": texts(folder / "5" / name)}
+
+
+def current_families(folder):
+    """For each, the prompt that it is given, and whether it then translates as `generate` does."""
+
+    def tried(name, model, tokenizer, languages=LANGUAGES, **options):
+        model.save_pretrained(folder / name), tokenizer.save_pretrained(folder / name)
+        if isinstance(ours := texts(folder / name, languages=languages), str):
+            return name, [ours, False]
+        prompter = Prompter(HuggingFace(str(folder / name), languages))
+        own = (
+            prompter.tokenizer
+            if not options
+            else hf.AutoTokenizer.from_pretrained(folder / name, src_lang="fra")
+        )
+        expected = [direct(own, model, prompter.prompt_for(each), options) for each in TESTED]
+        # A forced language token counts towards our cap, and not towards `generate`'s.
+        return name, [
+            prompter.shown_prompt("ba"),
+            [each[:20] for each in ours] == [each[:20] for each in expected],
+        ]
+
+    def causal(name, config, template, languages=LANGUAGES):
+        tokenizer = hf.AutoTokenizer.from_pretrained(folder / "chat")
+        tokenizer.chat_template = template
+        settings = config(vocab_size=len(tokenizer), pad_token_id=0, eos_token_id=2, **SMALL)
+        return tried(name, hf.AutoModelForCausalLM.from_config(settings), tokenizer, languages)
+
+    torch.manual_seed(0)
+    yield causal("Tower-Plus-2B", hf.Gemma2Config, TURN, (FRENCH, BRAZILIAN))
+    yield causal("TowerInstruct-7B", hf.LlamaConfig, TURN)
+    yield causal("Seed-X-PPO-7B", hf.MistralConfig, None)
+    yield causal("Hunyuan-MT-7B", hf.HunYuanDenseV1Config, TURN)
+    yield causal("Hunyuan into Chinese", hf.HunYuanDenseV1Config, TURN, (FRENCH, CHINESE))
+    yield causal("translategemma", hf.Gemma3TextConfig, STRUCTURED, (FRENCH, BRAZILIAN))
+    yield causal("base model", hf.LlamaConfig, None)
+    shutil.copytree(folder / "Seed-X-PPO-7B", folder / "tuned")
+    (folder / "tuned/README.md").write_text("---\nbase_model: ByteDance-Seed/Seed-X-PPO-7B\n---\n")
+    yield "tuned", [Prompter(HuggingFace(str(folder / "tuned"), LANGUAGES)).prompt_for("ba"), True]
+
+    model, tokenizer = (
+        each.from_pretrained(folder / "t5") for each in (hf.AutoModelForSeq2SeqLM, hf.AutoTokenizer)
+    )
+    tokenizer.add_tokens(["<2de>", "<2fr>"])
+    model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    yield tried("madlad", model, tokenizer)
+
+    model, tokenizer = (
+        each.from_pretrained(folder / "nllb") for each in (hf.AutoModelForSeq2SeqLM, hf.AutoTokenizer)
+    )
+    tokenizer.add_tokens([hf.AddedToken("hsb_Latn", special=True)])
+    model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    model.save_pretrained(folder / "sorbian"), tokenizer.save_pretrained(folder / "sorbian")
+    sorbian = NamedLanguage("hsb", Language("hsb", "Latn"), "Upper Sorbian", ("hsb",))
+    yield (
+        "sorbian",
+        [Prompter(HuggingFace(str(folder / "sorbian"), (FRENCH, sorbian))).shown_prompt("ba"), True],
+    )
+
+    merges = json.loads(tokenizer.backend_tokenizer.to_str())["model"]
+    codes = ["__eng__", "__fra__", "__deu__"]
+    tokenizer = hf.SeamlessM4TTokenizer(
+        merges["vocab"], [*map(tuple, merges["merges"])], extra_special_tokens=codes
+    )
+    shape = {
+        f"{stack}_{name}": value
+        for stack in ("encoder", "decoder")
+        for name, value in [("layers", 1), ("attention_heads", 2), ("ffn_dim", 16)]
+    }
+    ids = {"pad_token_id": 1, "eos_token_id": 2, "decoder_start_token_id": 2}
+    model = hf.SeamlessM4Tv2ForTextToText(
+        hf.SeamlessM4Tv2Config(
+            vocab_size=len(tokenizer), hidden_size=16, initializer_range=1.0, **shape, **ids
+        )
+    )
+    model.generation_config = hf.GenerationConfig(
+        **ids, text_decoder_lang_to_code_id={"deu": tokenizer.convert_tokens_to_ids("__deu__")}
+    )
+    yield tried("seamless", model, tokenizer, tgt_lang="deu")
+
+
+def in_both_searches(folder):
+    """For some families: the search that 32 lines get, and whether it changes an output."""
+    for name in ("t5", "nllb", "chat", "mbart"):
+        system = HuggingFace(str(folder / name), LANGUAGES)
+        quick, slow = Generator(system, "cpu"), Generator(system, "cpu", may_convert=False)
+        outputs = dict(quick(LINES[:32])), dict(slow(LINES[:32]))
+        yield name, [type(quick.search).__name__, sum(outputs[0][at] != outputs[1][at] for at in range(32))]
+    with patch.object(searches.CTranslate2Search, "__call__", lambda self, given: [[5, 2]] * len(given)):
+        dict((wrong := Generator(replace(system, name=str(folder / "t5")), "cpu"))(LINES[:32]))
+    yield "disagreeing", [type(wrong.search).__name__, 0]
+
+
+def short_of_memory(folder):
+    """The sizes of the batches that succeed where no more than 3 inputs fit, and whether outputs change."""
+    model, sizes = Generator(HuggingFace(str(folder / "t5"), LANGUAGES), DEVICE), []
+    search, expected = model.search, dict(model(LINES[:12]))
+
+    def cramped(requests):
+        if len(requests) > 3:
+            raise torch.OutOfMemoryError
+        sizes.append(len(requests))
+        return search(requests)
+
+    model.search = cramped
+    return dict(model(LINES[:12])) == expected, sum(sizes), max(sizes)
 
 
 def variations(folder):
@@ -121,18 +185,20 @@ def variations(folder):
     model.save_pretrained(path)
     yield "settings", texts(path)
     model, path = saved("renamed")
-    model.save_pretrained(
-        path,
-        state_dict={f"inner.{name}": each for name, each in model.state_dict().items()},
-        safe_serialization=False,
+    model.config.save_pretrained(path)
+    torch.save(
+        {f"inner.{name}": each for name, each in model.state_dict().items()}, path / "pytorch_model.bin"
     )
     yield "renamed", texts(path)
     model, path = saved("adapter")
+    tokenizer = hf.AutoTokenizer.from_pretrained(path)
+    tokenizer.add_tokens(["new", "newer"])  # as for a language that the base cannot spell
+    tokenizer.save_pretrained(path)
+    model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
     adapted = peft.get_peft_model(
         model, peft.LoraConfig(r=2, target_modules=["q", "v"], init_lora_weights=False)
     )
-    adapted.save_pretrained(path)
-    tokenizer = hf.AutoTokenizer.from_pretrained(path)
+    adapted.save_pretrained(path, save_embedding_layers=True)
     expected = [
         direct(tokenizer, adapted.base_model.model, f"translate French to German: {line}", {})
         for line in TESTED
@@ -149,9 +215,18 @@ def variations(folder):
     said = ["<think>ba dei</think>kou", "ba</think>kou", "<think>ba dei", "kou"]
     yield "reasoned", [chat.text_of(chat.tokenizer(each)["input_ids"]).strip() for each in said]
     line = "ba " * 50
-    usual, t5.tokens_a_letter = t5.room_for_output(line, [0] * 50)[0], 3  # a script that is spelled in bytes
-    yield "caps", [usual, t5.room_for_output(line, [0] * 50)[0]]
+    usual, t5.tokens_a_letter = t5.request(line, [0] * 50)[0].room, 3  # a script that is spelled in bytes
+    yield "caps", [usual, t5.request(line, [0] * 50)[0].room]
 
 
 if __name__ == "__main__":
-    print(json.dumps(dict(compared(Path(sys.argv[1]))) | dict(variations(Path(sys.argv[1])))))
+    folder = Path(sys.argv[1])
+    parts = {"current": dict(current_families(folder)), "searches": dict(in_both_searches(folder))}
+    print(
+        json.dumps(
+            dict(from_both_versions(folder))
+            | dict(variations(folder))
+            | parts
+            | {"cramped": short_of_memory(folder)}
+        )
+    )

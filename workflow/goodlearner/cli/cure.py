@@ -1,7 +1,7 @@
 """`goodlearner cure`: finds a model's faults, trains against them, and compares it with its parent."""
 
+import shutil
 import sys
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,10 +10,11 @@ from goodlearner.cli.bars import shown
 from goodlearner.cli.choosing import Machine, Search, system_named
 from goodlearner.core.descriptions.languages import standard
 from goodlearner.core.descriptions.systems import HuggingFace, HuggingFaceTuning
-from goodlearner.core.errors import UserError
+from goodlearner.core.errors import UserError, warn
 from goodlearner.core.files import Json, read_json, short_hash, write_json
 from goodlearner.core.translator import SystemFault
 from goodlearner.core.workspace import Workspace
+from goodlearner.cure.budget import REPLAYED, SLOWER, TimeBudget, most_updates
 from goodlearner.cure.diagnosis import diagnosis_of
 from goodlearner.cure.texts import Pair, first, fit_to_teach, learned_and_held_out
 from goodlearner.cure.training_examples import TrainingExamples
@@ -21,18 +22,17 @@ from goodlearner.cure.work_directory import STAGES, WorkDirectory, work_director
 from goodlearner.probes.catalogue import TRANSLATION
 from goodlearner.probes.comparing.comparison import Comparison
 from goodlearner.probes.comparing.page import PAGE, write_comparison
+from goodlearner.probes.report import Status
 from goodlearner.probes.runner import ProbeRunner
 from goodlearner.probes.suite import Suite
 from goodlearner.probes.systems.naming import Options, checked_prompt, kind_of, named_language
 from goodlearner.probes.systems.processes import HuggingFaceTranslator, Worker
-from goodlearner.probes.test_set import JOINED, TestSet
+from goodlearner.probes.test_set import TestSet
 
-DIAGNOSED = 48  # lines, which is also the fewest that judge a cure
-FEWEST_TAUGHT, MOST_TAUGHT, REPLAYED = 192, 10_000, 200  # lines
+FIRST_LINES = 48  # that show whether a model can teach itself, and how fast it is
 USUALLY_KEPT = ("fr", "de", "es")  # the first that is not one of its two languages
-TEACHING, JUDGING, LEAST_TRAINING = 0.15, 0.4, 0.2  # shares of the time
-SLOWER = 2  # times as long as its parent, since a cured model says all of a long input
-CLOSING_SECONDS = 20  # to load and save the model
+VALIDATION_BATCHES = 6
+JOBS = 6  # that load the model after the first lines
 
 
 @dataclass(frozen=True)
@@ -63,15 +63,17 @@ def listed(title: str, sentences: Sequence[str]) -> None:
 
 @dataclass
 class Cure:
+    """One run of the command."""
+
     parent: ParentModel
     options: Options
     suite: Suite
     results: Path
     keep: Sequence[str]
     out: Path
-    minutes: float
+    budget: TimeBudget
     margin: float
-    started: float = field(default_factory=time.monotonic)
+    updates: int | None = None
     work_directory: WorkDirectory = field(init=False)
 
     def direction(self, target: str | None) -> HuggingFace:
@@ -110,23 +112,17 @@ class Cure:
         return Worker(self.parent.name, step, self.parent.workspace)
 
     def own_pairs(self, test_set: TestSet, target: str | None = None) -> list[Pair]:
-        """Return the model's sound translations.
+        """Return the model's sound translations. If few are sound, those are nonsense too, so return none."""
+        runner, lines = self.runner(test_set, target), test_set.sources
+        runner.ask(lines, f" into {target}, to keep that" if target else " to learn from")
+        pairs = fit_to_teach(lines, runner.memory.known, runner.test_set.languages)
+        return pairs if len(pairs) >= len(lines) / 3 else []
 
-        If few are sound, return none, since those are then nonsense too.
-        """
-        runner = self.runner(test_set, target)
-        for lines in (test_set.sources[:DIAGNOSED], test_set.sources):  # a model that loops is slow
-            runner.ask(lines, f" into {target}, to keep that" if target else " to learn from")
-            pairs = fit_to_teach(lines, runner.memory.known, runner.test_set.languages)
-            if len(pairs) < len(lines) / 3:
-                return []
-        return pairs
-
-    def taught_pairs(self, learned: TestSet, count: int) -> list[Pair]:
+    def taught_pairs(self, text: TestSet, count: int) -> list[Pair]:
         """Return all the references, or else the model's own translations of the first `count` lines."""
-        if learned.references:
-            return list(zip(learned.sources, learned.references, strict=True))
-        if not (pairs := self.own_pairs(first(learned, count))):
+        if text.references:
+            return list(zip(text.sources, text.references, strict=True))
+        if not (pairs := self.own_pairs(first(text, count))):
             raise UserError(
                 "under a third of the model's translations are fit to learn from. "
                 "Check `--languages` and `--prompt`, or give a `--reference`."
@@ -155,118 +151,133 @@ class Cure:
                 )
         return kept
 
-    def taught_lines(self, learned: TestSet, seconds_a_word: float) -> int:
-        """Return how many lines the model can translate in that stage's share of the time."""
-        seconds_a_line = seconds_a_word * sum(each.words for each in learned.singles) / len(learned.sources)
-        return min(MOST_TAUGHT, max(FEWEST_TAUGHT, int(TEACHING * 60 * self.minutes / seconds_a_line)))
+    def expected_seconds(self, learned: TestSet, judged: TestSet, start_up: float) -> float:
+        """Translate a few lines, and return the seconds that all further work but the training will need."""
+        before, few = self.budget.spent, first(judged, FIRST_LINES)
+        self.runner(few).ask(few.sources, " to see its speed")
+        a_word = max(0, self.budget.spent - before - start_up) / sum(each.words for each in few.singles)
+        taught = [] if learned.references else learned.singles[: self.budget.taught_lines]
+        kept = max(1, len(self.keep)) * [*learned.singles[:REPLAYED], *judged.singles, *judged.singles]
+        words = (1 + SLOWER) * words_in(replace(self.suite, test_set=judged)) + sum(
+            each.words for each in taught + kept
+        )
+        return a_word * words + JOBS * start_up
 
-    def judged_lines(self, held_out: TestSet, seconds_a_word: float) -> int:
-        """Return on how many lines both models can be probed in that stage's share of the time."""
-        for count in range(len(held_out.sources), DIAGNOSED, -JOINED[-1]):
-            seconds = seconds_a_word * words_in(replace(self.suite, test_set=first(held_out, count)))
-            if (1 + SLOWER) * seconds <= JUDGING * 60 * self.minutes:
-                return count
-        return DIAGNOSED
-
-    def prepared(self, learned: TestSet, held_out: TestSet) -> Json | None:
+    def prepared(self, learned: TestSet, judged: TestSet) -> Json | None:
         """Write the training examples, and return the plan, or None if nothing can be cured."""
+        before = self.budget.spent
         (method,) = self.worker().call("weigh", [""])
-        before = time.monotonic()
-        self.taught_pairs(learned, DIAGNOSED)  # refuses a poor teacher before the long inputs
-        runner = self.runner(first(learned, DIAGNOSED))
-        diagnosis = diagnosis_of(runner.measured(), self.suite.demanded)
-        seconds_a_word = (time.monotonic() - before) / words_in(replace(self.suite, test_set=runner.test_set))
+        start_up = self.budget.spent - before
+        needed = self.expected_seconds(learned, judged, start_up)
+        self.taught_pairs(judged, FIRST_LINES)  # refuses a poor teacher before the long inputs
+        if (overrun := self.budget.overrun(needed)) and not self.updates:
+            warn(overrun)
+
+        before = self.budget.spent
+        diagnosis = diagnosis_of(self.runner(judged).measured(), self.suite.demanded)
+        judging = SLOWER * (self.budget.spent - before) + 2 * start_up  # with saving the model
         listed("To be cured:", [f"{probe}: {sentence}" for probe, sentence in diagnosis.curable.items()])
         if not diagnosis.curable:
             listed("Beyond this cure:", diagnosis.incurable)
             return None
-        pairs = self.taught_pairs(learned, self.taught_lines(learned, seconds_a_word))
-        kept, lessons = self.kept_pairs(learned), TrainingExamples(pairs, diagnosis, learned)
-        write_json(
-            self.work_directory.lessons,
-            {"batches": list(lessons.batches()), "kept": list(kept.values())},
-            None,
-        )
+        pairs, kept = self.taught_pairs(learned, self.budget.taught_lines), self.kept_pairs(learned)
+        held_out = TrainingExamples(self.taught_pairs(judged, len(judged.sources)), diagnosis, judged)
+        examples = {
+            "batches": list(TrainingExamples(pairs, diagnosis, learned).batches(most_updates(len(pairs)))),
+            "held_out": list(held_out.batches(VALIDATION_BATCHES)),
+            "kept": list(kept.values()),
+        }
+        write_json(self.work_directory.examples, examples, None)
 
-        judged, before = first(held_out, self.judged_lines(held_out, seconds_a_word)), time.monotonic()
-        for target in (None, *kept):
+        before = self.budget.spent
+        for target in kept:
             self.runner(judged, target).ask_all()
-        reserved = SLOWER * (time.monotonic() - before) + CLOSING_SECONDS
-        left = 60 * self.minutes - (time.monotonic() - self.started) - reserved
-        if left < (least := LEAST_TRAINING * 60 * self.minutes):
-            print(
-                f"Probing this model is slow, so it will take about {(least - left) / 60:.1f} minutes more."
-            )
+        judging += self.budget.spent - before
+        if (late := self.budget.overrun(judging + start_up)) and not (overrun or self.updates):
+            warn(late)
         return {
             "parent": self.parent.name,
             "languages": self.options.languages,
             "seed": learned.seed,
+            "minutes": self.budget.minutes,
             "lora": method == "lora",
             "faults": diagnosis.curable,
             "incurable": diagnosis.incurable,
             "kept": list(kept),
             "learned_lines": len(pairs),
             "judged_lines": len(judged.sources),
-            "seconds": max(least, left),
+            "seconds": self.budget.training_seconds(judging + start_up),
+            "updates": self.updates,
         }
 
     def train(self, plan: Json) -> None:
-        with shown(
-            self.parent.name, f"training for up to {plan['seconds'] / 60:.1f} minutes", STAGES
-        ) as advance:
+        length = f"{self.updates} updates" if self.updates else f"up to {plan['seconds'] / 60:.1f} minutes"
+        with shown(self.parent.name, f"training for {length}", STAGES) as advance:
             for _ in self.worker(plan["kept"]).call("train", [""] * STAGES):
                 advance(1)
 
     def compared(self, judged: TestSet, target: str | None) -> Comparison:
         parent, cured = self.runner(judged, target), self.runner(judged, target, cured=True)
-        comparison = Comparison.of(parent, cured, self.margin)
-        parent.memory.reused = cured.memory.reused = 0  # they are this very cure's
-        return comparison
+        parent.ask_all()
+        parent.memory.reused = 0  # they are this very cure's
+        return Comparison.of(parent, cured, self.margin)
 
-    def judge(self, plan: Json, held_out: TestSet) -> None:
-        judged = first(held_out, plan["judged_lines"])
+    def is_no_worse(self, record: Json, judged: TestSet) -> bool:
+        """Compare the new model with its parent, say how that went, and write it down."""
         comparison = self.compared(judged, None)
-        elsewhere = {each: self.compared(judged, each) for each in plan["kept"]}
+        elsewhere = {each: self.compared(judged, each) for each in record["kept"]}
         for folder in (self.work_directory.model, self.results):
             write_comparison(comparison, folder)
-        outcome = read_json(self.work_directory.outcome) | {"verdict": comparison.report.verdict}
-        write_json(self.work_directory.model / "cure.json", plan | outcome)
-        print(
-            f"\nOn {len(judged.sources)} lines that it never learned from:",
-            comparison.report.summary,
-            sep="\n",
-        )
+        write_json(self.work_directory.model / "cure.json", record | {"verdict": comparison.report.verdict})
+        print(f"\nOn {len(judged.sources)} lines that it never learned from:\n{comparison.report.summary}")
         for target, other in elsewhere.items():
             agreement = f"Its outputs agree with the parent's at {other.agreement:.0f} chrF."
-            listed(
-                f"Into {named_language(target).english_name}:",
-                [*(each.sentence for each in other.report.findings), agreement],
-            )
-        listed("Beyond this cure:", plan["incurable"])
-        if any(each.regressions() for each in (comparison, *elsewhere.values())):
-            print("The new model has got worse somewhere. Do not ship it before you have looked.")
-        elif not comparison.improvements():
-            print("The new model is no better than its parent.")
+            regressions = (each.sentence for each in other.report.findings)
+            listed(f"Into {named_language(target).english_name}:", [*regressions, agreement])
+        listed("Beyond this cure:", record["incurable"])
+        return not any(each.verdict == "worse" for each in (comparison, *elsewhere.values()))
 
-    def run(self) -> None:
+    def judge(self, plan: Json, judged: TestSet) -> Status:
+        """Keep the new model only if it is at least as good as its parent."""
+        record = plan | read_json(self.work_directory.outcome)
+        updates, chosen = record["updates"], record["chosen_update"]
+        print(f"It made {updates} updates. To repeat this cure exactly, add `--updates {updates}`.")
+        if not chosen:
+            print("No checkpoint had a lower loss on held-out text than the parent, so no model was written.")
+            return Status.FOUND
+        if chosen < updates:
+            print(
+                f"The checkpoint after {chosen} of them had the lowest loss on held-out text, and was kept."
+            )
+        if not self.is_no_worse(record, judged):
+            shutil.rmtree(self.work_directory.model)
+            print(f"The new model is worse than its parent, so it was not written. See {self.results / PAGE}")
+            return Status.FOUND
+        return Status.PASSED
+
+    def run(self) -> Status:
         learned, held_out = learned_and_held_out(self.suite.test_set)
-        with work_directory_for(
-            self.out.expanduser().resolve(), Path(self.parent.system.name)
-        ) as self.work_directory:
+        judged, out = first(held_out, self.budget.judged_lines), self.out.expanduser().resolve()
+        if self.results.resolve().is_relative_to(out):
+            raise UserError(
+                f"the comparison goes to {self.results}. Name another `--out`, or another `--name`."
+            )
+        with work_directory_for(out, Path(self.parent.system.name)) as self.work_directory:
             identity = HuggingFaceTranslator(
                 self.parent.name, self.parent.system, self.parent.workspace
             ).identity()
-            key = short_hash(
-                [identity, repr(self.suite.test_set), self.suite.demanded, [*self.keep], self.minutes]
-            )
+            settings = [self.suite.demanded, [*self.keep], self.budget.minutes, self.updates]
+            key = short_hash([identity, repr(self.suite.test_set), *settings])
             if plan := self.work_directory.resumed_plan(key):
                 print("Going on with the cure that was interrupted.", file=sys.stderr)
-            elif plan := self.prepared(learned, held_out):
+            elif plan := self.prepared(learned, judged):
                 write_json(self.work_directory.plan, plan | {"key": key})
             else:
                 print("The probes found nothing that training can cure, so no model was written.")
-                return
+                return Status.PASSED
             if not self.work_directory.outcome.exists():
                 self.train(plan)
-            self.judge(plan, held_out)
-        print(f"Model: {self.out}\nSide by side: {self.out / PAGE}")
+            status = self.judge(plan, judged)
+        if status is Status.PASSED:
+            print(f"Model: {self.out}\nSide by side: {self.out / PAGE}")
+        return status

@@ -45,7 +45,7 @@ def translated(
     try:
         for number, output in translator.answers(pieces()):
             ready[number] = output
-            heard.append(output._replace(text=""))
+            heard.append(output._replace(text="", prompt=""))
             yield from finished()
         yield from finished()
     finally:  # also of the lines before a bad one

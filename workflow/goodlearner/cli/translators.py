@@ -279,6 +279,9 @@ def cure(
     minutes: Annotated[
         float, typer.Option(min=0.01, max=10_000, callback=a_number, help="For the whole command.")
     ] = 20,
+    updates: Annotated[
+        int | None, typer.Option(min=1, max=100_000, help="Train so long, to repeat an earlier cure exactly.")
+    ] = None,
     keep: Annotated[
         list[str] | None, typer.Option(help="Another target language that the model must not forget.")
     ] = None,
@@ -295,18 +298,20 @@ def cure(
     environment: Environment = None,
     trust_remote_code: RemoteCode = False,
 ) -> None:
-    """Fine-tune a model against the faults that the probes find, and compare it with its parent."""
+    """Fine-tune a model against the faults that the probes find. It ends with 3 if that makes it worse."""
     from goodlearner.cli.choosing import Machine
     from goodlearner.cli.cure import Cure, parent_named
     from goodlearner.cli.reports import cleared_folder, suite_in
+    from goodlearner.cure.budget import TimeBudget
     from goodlearner.probes.comparing.page import PAGE, TABLE
     from goodlearner.probes.reading import read_test_set
     from goodlearner.probes.systems.naming import Options
 
     with without_traceback():
-        options = Options(languages, prompt, beam, trust_remote_code)
+        budget, options = TimeBudget(minutes), Options(languages, prompt, beam, trust_remote_code)
         parent = parent_named(model, options, Machine(device, threads, None, environment, directory))
         test_set = read_test_set(source, reference, languages, limit, seed)
         folder = cleared_folder(directory, name, (PAGE, TABLE))
         suite = suite_in(folder, test_set, only or [], [], "none")
-        Cure(parent, options, suite, folder.path, keep or [], out, minutes, margin).run()
+        status = Cure(parent, options, suite, folder.path, keep or [], out, budget, margin, updates).run()
+    raise typer.Exit(status)

@@ -25,6 +25,7 @@ class Output(NamedTuple):
     text: str
     cause: Cause = ""  # why it may be incomplete
     unread: str = ""  # the input's characters that the model has no token for
+    prompt: str = ""  # the whole text that a model was given
 
 
 class SystemFault(UserError):

@@ -7,10 +7,10 @@ from goodlearner.core.translator import truncation_notes
 from goodlearner.probes.base import Evidence
 from goodlearner.probes.catalogue import TRANSLATION
 from goodlearner.probes.kinds.copying import Characters, Keeping, Markup
-from goodlearner.probes.kinds.numbers import Numbers
 from goodlearner.probes.runner import Measured
 
-COPIED: dict[str, type[Keeping]] = {"numbers": Numbers, "markup": Markup, "characters": Characters}
+COPIED: dict[str, type[Keeping]] = {"markup": Markup, "characters": Characters}
+UNTAUGHT = ("placeholder",)  # levels; like numbers, these were no better after training on examples of them
 CURABLE = ("length", "joined", "fragments", "names", *COPIED)
 LIMITS = {
     "unread": "Training cannot give a tokeniser the characters that it lacks.",
@@ -20,6 +20,8 @@ LIMITS = {
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """What a cure will train against, and what it cannot."""
+
     curable: dict[str, str]  # by probe, what it found
     incurable: list[str]
     unread: set[str]  # characters
@@ -40,10 +42,10 @@ def diagnosis_of(parent: Measured, demanded: Sequence[str]) -> Diagnosis:
         if probe in COPIED and finding.evidence is Evidence.WEAK:
             continue
         readable = {trial for trial in finding.trials if not outputs[trial.text].unread}
-        has_lessons = probe in CURABLE or (probe == TRANSLATION and has_references)
-        if has_lessons and readable:
-            curable[probe] = finding.sentence
-            levels[probe] = [str(each.level) for each in parent.levels[probe] if readable & {*each.trials}]
+        faulty = [each.level for each in parent.levels[probe] if readable & {*each.trials}]
+        taught = [str(level) for level in faulty if level not in UNTAUGHT]
+        if taught and (probe in CURABLE or (probe == TRANSLATION and has_references)):
+            curable[probe], levels[probe] = finding.sentence, taught
         elif finding.evidence is Evidence.CLEAR:
             advice = " It needs a `--reference` to learn from." if probe == TRANSLATION else ""
             incurable.append(finding.sentence + advice)

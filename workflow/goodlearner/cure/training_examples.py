@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from goodlearner.cure.diagnosis import COPIED, Diagnosis
+from goodlearner.cure.diagnosis import COPIED, UNTAUGHT, Diagnosis
 from goodlearner.cure.texts import Pair
 from goodlearner.engine.methods import augmentation
 from goodlearner.engine.methods.pairs import Pair as Ids
 from goodlearner.engine.methods.pairs import TransformContext
 from goodlearner.engine.spelling import Speller, Words
-from goodlearner.probes.checks.locales import locales_of, written
 from goodlearner.probes.kinds.copying import TAGS, with_aside
 from goodlearner.probes.material import Trial
 from goodlearner.probes.splitting import joined
@@ -21,7 +20,6 @@ from goodlearner.probes.test_set import TestSet
 SENTENCES = 12  # in a batch
 RUNS = (1, 2, 3, 4, 6, 6, 12, 12)  # sentences in one input
 PLANTED, FRAGMENTED = 0.25, 0.1  # shares of the sentences, and of the batches
-PASSES, MOST_BATCHES = 6, 5000
 
 
 class WholeWords(Speller):
@@ -45,6 +43,8 @@ class WholeWords(Speller):
 
 
 class TrainingExamples:
+    """Makes batches of text from sound pairs, against the faults of a diagnosis."""
+
     def __init__(self, pairs: Sequence[Pair], diagnosis: Diagnosis, test_set: TestSet) -> None:
         self.pairs, self.diagnosis, self.faults, self.test_set = pairs, diagnosis, diagnosis.curable, test_set
         self.random, self.words = random.Random(f"lessons {test_set.seed}"), WholeWords()
@@ -64,36 +64,28 @@ class TrainingExamples:
         )
         return source, target
 
-    def to_copy(self, fault: str, host: str) -> Pair | None:
-        """Draw a new item of a probe's kind, such as a number, as the source and the target language write
-        it.
-        """
+    def to_copy(self, fault: str, host: str) -> str:
+        """Draw a new item of a probe's kind, such as an address. Between tags, NUL stands for the text."""
         probe = COPIED[fault](self.test_set)
-        level = self.random.choice(self.diagnosis.levels.get(fault) or list(probe.nouns))
-        if level == "tag":
-            tagged = self.random.choice(TAGS).format("\0", number=self.random.randrange(1000))
-            return tagged, tagged
-        if not (trial := probe.planted(level, Trial(host, ()), self.random)):
-            return None
-        if trial.value is None:
-            return trial.planted, trial.planted
-        locale = locales_of(self.test_set.languages[1])[0]
-        return trial.planted, written(trial.value, locale, level == "grouped")
+        levels = self.diagnosis.levels.get(fault) or [each for each in probe.nouns if each not in UNTAUGHT]
+        if (level := self.random.choice(levels)) == "tag":
+            return self.random.choice(TAGS).format("\0", number=self.random.randrange(1000))
+        trial = probe.planted(level, Trial(host, ()), self.random)
+        return trial.planted if trial else ""
 
     def with_planted(self, pair: Pair, fault: str) -> Pair:
         if fault == "names":
             return self.text_of(augmentation.with_name(self.ids_of(pair), self.context))
         planted = self.to_copy(fault, pair[0])
-        if not planted or self.diagnosis.unread & {*planted[0]}:
+        if not planted or self.diagnosis.unread & {*planted}:
             return pair
-        if "\0" not in planted[0]:
-            return with_aside(pair[0], planted[0]), with_aside(pair[1], planted[1])
+        if "\0" not in planted:
+            return with_aside(pair[0], planted), with_aside(pair[1], planted)
         # Tags go round a name that both sides have, or else round the whole sentence.
         names = sorted(word for word in {*pair[0].split()} & {*pair[1].split()} if word.istitle())
         inner = (self.random.choice(names),) * 2 if names else pair
         source, target = (
-            side.replace(part, planted[0].replace("\0", part), 1)
-            for side, part in zip(pair, inner, strict=True)
+            side.replace(part, planted.replace("\0", part), 1) for side, part in zip(pair, inner, strict=True)
         )
         return source, target
 
@@ -115,8 +107,8 @@ class TrainingExamples:
         count = self.random.choice(RUNS) if {"length", "joined"} & {*self.faults} else 1
         return [*map(self.text_of, augmentation.joined([*map(self.ids_of, pairs)], self.context, count))]
 
-    def batches(self) -> Iterator[list[Pair]]:
-        """Yield the batches. Each is made from neighbouring sentences, as a document has them."""
-        for _ in range(min(MOST_BATCHES, PASSES * len(self.pairs) // SENTENCES)):
-            start = self.random.randrange(len(self.pairs) - SENTENCES + 1)
+    def batches(self, count: int) -> Iterator[list[Pair]]:
+        """Yield some batches. Each is made from neighbouring sentences, as a document has them."""
+        for _ in range(count):
+            start = self.random.randrange(max(1, len(self.pairs) - SENTENCES + 1))
             yield self.batch(self.pairs[start : start + SENTENCES])

@@ -24,12 +24,17 @@ class WorkDirectory:
         return self.folder / "plan.json"
 
     @property
-    def lessons(self) -> Path:
-        return self.folder / "lessons.json"
+    def examples(self) -> Path:
+        return self.folder / "examples.json"
+
+    @property
+    def schedule(self) -> Path:
+        """The number of updates. It is written before the first of them."""
+        return self.folder / "schedule.json"
 
     @property
     def outcome(self) -> Path:
-        """What the training did. It is written once the model is."""
+        """What the training did. It is written last."""
         return self.folder / "outcome.json"
 
     @property
@@ -49,12 +54,13 @@ class WorkDirectory:
             for path in self.folder.iterdir():
                 if path.is_dir():
                     shutil.rmtree(path)
-                elif path.suffix != ".lock":
+                elif not path.name.endswith(".lock"):
                     path.unlink()
         return None
 
 
 def refuse_taken(out: Path, parent: Path) -> None:
+    """Refuse a folder for the new model that is in use, or that lies in its parent's."""
     if parent.is_dir() and out.is_relative_to(parent):
         raise UserError("`--out` lies in the model's own folder. Name a new one.")
     if out.exists() and (not out.is_dir() or any(out.iterdir()) or out == Path.cwd()):

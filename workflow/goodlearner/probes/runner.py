@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goodlearner.core.files import Json
-from goodlearner.core.translator import truncation_notes
+from goodlearner.core.translator import Output, truncation_notes
 from goodlearner.metrics.bootstrap import HIGH, LOW, Sample, exactly, interval
 from goodlearner.probes.answers import Answers, Meaning, Samples
 from goodlearner.probes.base import FEWEST_INPUTS, Evidence, Finding, Level, Probe, trials_of
@@ -27,6 +27,7 @@ from goodlearner.probes.test_set import TestSet
 
 SPLIT = "_split"  # ends the metrics of the remedy
 EXCHANGED_WORDS = 40  # for a system that is asked only once, before its limit is known
+SHOWN_SOURCE = 30  # about so many characters has the source whose prompt is shown
 Levels = dict[str, list[Level]]  # by probe
 
 
@@ -180,6 +181,9 @@ class ProbeRunner:
                 yield obstacle
         if not can_be_identified(self.test_set.languages[1]):
             yield "We cannot tell the target language from others in its script, and did not try."
+        source = min(self.test_set.sources, key=lambda each: abs(len(each) - SHOWN_SOURCE))
+        if prompt := self.memory.known.get(source, Output("")).prompt:
+            yield f"One whole prompt was {prompt!r}."
         if self.memory.reused:
             yield f"{self.memory.reused} of {len(self.memory.known)} answers were reused from earlier runs."
 

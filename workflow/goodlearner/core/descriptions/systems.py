@@ -15,9 +15,11 @@ class NamedLanguage(Description, kind="Tongue"):
 
     written: str  # as the user gave it
     language: Language
-    english_name: str
+    english_name: str  # with any script or region of its tag, as in "Portuguese (Brazil)"
     codes: tuple[str, ...]  # of two and of three letters
     sample: str = unhashed("")  # some words in it
+    tag: str = unhashed("")  # BCP 47, with a script or a region only if the user's code implies one
+    chinese_name: str = unhashed("")
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ def example_of(prompter: Prompter, source: str, target: str) -> Example:
         answer = [*tokenizer(target, add_special_tokens=False)["input_ids"], tokenizer.eos_token_id]
     else:
         answer = tokenizer(text_target=target)["input_ids"]
+        if answer[0] == tokenizer.eos_token_id and len(answer) > 1:  # SeamlessM4T's, which is its start too
+            del answer[0]
     # A byte-level tokeniser may give its end token the role of the unknown one too.
     unknown = {tokenizer.unk_token_id} - {tokenizer.eos_token_id}
     labels = [IGNORED if token in unknown else token for token in answer]

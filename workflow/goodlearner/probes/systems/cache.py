@@ -10,7 +10,7 @@ from goodlearner.core.locks import holding
 from goodlearner.core.translator import Output, Translator
 
 FOLDER = ".translations"  # in results/
-REVISION = 2  # raise it when a system's answers to the same lines change
+REVISION = 3  # raise it when a system's answers to the same lines change
 FEWEST_LINES, MOST_CALLS = 250, 20  # for a command, which may answer nothing until its input ends
 
 

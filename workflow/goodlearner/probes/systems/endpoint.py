@@ -12,7 +12,7 @@ from goodlearner.core.descriptions.systems import ChatEndpoint
 from goodlearner.core.lines import tidy
 from goodlearner.core.redaction import HIDDEN, SHORTEST_SECRET, redacted, replaced
 from goodlearner.core.secrets import secrets_of_address, unsealed
-from goodlearner.core.translator import Output, SystemFault, prompted
+from goodlearner.core.translator import Cause, Output, SystemFault, prompted
 
 KEY_VARIABLE = "GOODLEARNER_API_KEY"
 RETRIES = 6  # the client waits longer before each, or as long as the server asks
@@ -73,8 +73,8 @@ class EndpointTranslator:
             reply = tidy(choice.message.content or choice.message.refusal or "")
         except (openai.OpenAIError, ValueError, AttributeError, TypeError, IndexError) as error:
             raise self.failure(error) from None
-        cut_off = choice.finish_reason == "length"
-        return number, Output(replaced(reply, self.secrets), "output_limit" if cut_off else "")
+        cause: Cause = "output_limit" if choice.finish_reason == "length" else ""
+        return number, Output(replaced(reply, self.secrets), cause, prompt=prompted(self.system.prompt, text))
 
     def answers(self, lines: Iterable[str]) -> Iterator[tuple[int, Output]]:
         with ThreadPool(self.system.concurrency) as pool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from goodlearner.core.descriptions.languages import standard
+from goodlearner.core.descriptions.languages import Language, standard
 from goodlearner.core.descriptions.systems import (
     ChatEndpoint,
     Command,
@@ -19,15 +19,28 @@ from goodlearner.core.translator import CHAT_PROMPT, TEXT
 NAMED_IN_A_SAMPLE = ("en", "fr", "de", "es", "ru", "zh", "ja", "ar", "it", "pt")
 
 
+def variety_tag(code: str, language: Language) -> str:
+    """Return a language's tag, with an unusual script, and with any region that `code` names."""
+    import langcodes
+
+    given = langcodes.Language.get(code) if langcodes.tag_is_valid(code) else None
+    is_notable = language != standard(language.code) or (given and given.script in ("Hans", "Hant"))
+    region = given.territory if given and given.territory not in ("XX", "ZZ") else None
+    return "-".join(filter(None, [language.code, language.script if is_notable else None, region]))
+
+
 def named_language(code: str) -> NamedLanguage:
     import langcodes
 
     if (language := standard(code)).is_private:
-        return NamedLanguage(code, language, code, (code,))
-    known = langcodes.Language.get(language.code)
-    reader = f"{language.code}-{language.script}"
+        return NamedLanguage(code, language, code, (code,), tag=code, chinese_name=code)
+    known, reader = (
+        langcodes.Language.get(tag := variety_tag(code, language)),
+        f"{language.code}-{language.script}",
+    )
     sample = " ".join(langcodes.Language.get(each).display_name(reader) for each in NAMED_IN_A_SAMPLE)
-    return NamedLanguage(code, language, known.display_name(), (language.code, known.to_alpha3()), sample)
+    codes = language.code, known.to_alpha3()
+    return NamedLanguage(code, language, known.display_name(), codes, sample, tag, known.display_name("zh"))
 
 
 def kind_of(name: str) -> str:

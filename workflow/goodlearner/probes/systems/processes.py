@@ -60,8 +60,8 @@ class Worker:
         return LineProcess(self.name, [*job, "--threads", str(self.workspace.threads)], None).replies(lines)
 
     def answers(self, lines: Iterable[str]) -> Iterator[tuple[int, Output]]:
-        for number, text, cause, unread in map(json.loads, self.call("answer", map(json.dumps, lines))):
-            yield number, Output(tidy(text), cause, unread)
+        for number, text, *others in map(json.loads, self.call("answer", map(json.dumps, lines))):
+            yield number, Output(tidy(text), *others)
 
 
 class HuggingFaceTranslator(Worker):

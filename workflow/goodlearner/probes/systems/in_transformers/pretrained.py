@@ -1,5 +1,6 @@
 """Loads a Hugging Face model or a PEFT adapter whole, or says why it cannot."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,17 +13,22 @@ from goodlearner.core.files import read_json
 from goodlearner.core.storage import checksum, files_in
 from goodlearner.core.translator import ADAPTER
 
+EMBEDDINGS = re.compile(r"\b(shared|embed_tokens|wte|lm_head)\b")
+
 
 @contextmanager
-def explained() -> Iterator[None]:
+def explained(what: str = "could not load the model.") -> Iterator[None]:
+    """Turn whatever transformers raises at a model's files into a message."""
     try:
         yield
-    except (OSError, ValueError, ImportError, TypeError, RuntimeError, KeyError, UserWarning) as error:
+    except UserError:
+        raise
+    except Exception as error:  # its libraries' errors share no base class
         if "trust_remote_code" in str(error):
             raise UserError(
                 "the model needs code of its own. If you trust it, give `--trust-remote-code`."
             ) from None
-        raise UserError(f"could not load the model. {str(error).strip().splitlines()[0]:.300}") from None
+        raise UserError(f"{what} {' '.join(str(error).split()):.400}") from None
 
 
 def file_of(name: str, file: str) -> Path | None:
@@ -42,6 +48,17 @@ def base_of(name: str) -> str:
     return str(read_json(adapter)["base_model_name_or_path"]) if adapter else name
 
 
+def ancestors_of(name: str) -> list[str]:
+    """Return the names of the models that an adapter or a model card says this one was made from."""
+    from huggingface_hub import metadata_load
+
+    stated: Any = []
+    if card := file_of(name, "README.md"):
+        with suppress(Exception):  # a card is free text, and nothing rests on it alone
+            stated = (metadata_load(card) or {}).get("base_model") or []
+    return [base_of(name), *map(str, stated if isinstance(stated, list) else [stated])]
+
+
 def version_of(name: str) -> list[str]:
     """Return a folder's checksums, or the commit that a name on the hub stands for now."""
     if Path(name).is_dir():
@@ -55,6 +72,7 @@ def config_and_tokenizer(system: HuggingFace) -> tuple[Any, Any]:
     import transformers
 
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     base, trust = base_of(system.name), system.remote_code
     has_own_tokenizer = base == system.name or file_of(system.name, "tokenizer_config.json")
     with explained():
@@ -65,11 +83,22 @@ def config_and_tokenizer(system: HuggingFace) -> tuple[Any, Any]:
     return config, tokenizer
 
 
+def vocabulary_size_of(adapter: str) -> int | None:
+    """Return the number of rows of the embeddings that an adapter holds, as it does if it added tokens."""
+    import peft
+
+    weights = peft.load_peft_weights(adapter, "cpu")
+    whole = (each for name, each in weights.items() if EMBEDDINGS.search(name) and "lora_" not in name)
+    return max((len(each) for each in whole if each.dim() == 2), default=None)
+
+
 def with_adapter(model: Any, name: str) -> Any:
     import peft
 
     with explained(), warnings.catch_warnings():
         warnings.filterwarnings("error", "Found missing adapter keys")
+        if (rows := vocabulary_size_of(name)) and rows != len(model.get_input_embeddings().weight):
+            model.resize_token_embeddings(rows, mean_resizing=False)
         adapted = peft.PeftModel.from_pretrained(model, name)
     return adapted if adapted.active_peft_config.is_prompt_learning else adapted.merge_and_unload()
 

@@ -1,6 +1,7 @@
 """What a cure learns from."""
 
 import re
+import time
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,7 @@ import phrasebook
 from goodlearner.core.descriptions.languages import standard
 from goodlearner.core.errors import UserError
 from goodlearner.core.translator import Output
+from goodlearner.cure.budget import TimeBudget
 from goodlearner.cure.diagnosis import Diagnosis
 from goodlearner.cure.texts import fit_to_teach, learned_and_held_out
 from goodlearner.cure.training_examples import TrainingExamples
@@ -16,17 +18,17 @@ from goodlearner.cure.work_directory import work_directory_for
 from goodlearner.probes.test_set import TestSet
 
 ENGLISH, GERMAN = (phrasebook.sentences(300, language) for language in ("en", "de"))
-MATERIAL = TestSet(ENGLISH, GERMAN, (standard("en"), standard("de")))
+TEST_SET = TestSet(ENGLISH, GERMAN, (standard("en"), standard("de")))
 PAIRS = list(zip(ENGLISH, GERMAN, strict=True))
 
 
-def lessons(fault, unread="", levels=()):
+def examples(fault, unread="", levels=()):
     diagnosis = Diagnosis({fault: ""}, [], set(unread), {fault: list(levels)})
-    return [pair for batch in TrainingExamples(PAIRS, diagnosis, MATERIAL).batches() for pair in batch]
+    return [pair for batch in TrainingExamples(PAIRS, diagnosis, TEST_SET).batches(150) for pair in batch]
 
 
 def test_no_held_out_sentence_is_learned_in_any_spelling():
-    twice = replace(MATERIAL, sources=[*ENGLISH, *map(str.upper, ENGLISH)], references=GERMAN * 2)
+    twice = replace(TEST_SET, sources=[*ENGLISH, *map(str.upper, ENGLISH)], references=GERMAN * 2)
     learned, held_out = learned_and_held_out(twice)
     assert len(held_out.sources) > 50 and not {*map(str.upper, learned.sources)} & {
         *map(str.upper, held_out.sources)
@@ -44,7 +46,7 @@ def test_no_held_out_sentence_is_learned_in_any_spelling():
 )
 def test_unfit_text_is_refused(changes, message):
     with pytest.raises(UserError, match=message):
-        learned_and_held_out(replace(MATERIAL, **changes))
+        learned_and_held_out(replace(TEST_SET, **changes))
 
 
 def test_a_faulty_translation_teaches_nothing():
@@ -60,29 +62,19 @@ def test_a_faulty_translation_teaches_nothing():
     assert len(fit) > 270 and {*fit} <= {*PAIRS[5:]}
 
 
-def test_joined_lessons_are_true_translations():
-    pairs = lessons("joined")
+def test_joined_examples_are_true_translations():
+    pairs = examples("joined")
     assert all(phrasebook.translated(source) == target for source, target in pairs)
     assert {1, 6, 12} <= {source.count(".") for source, _ in pairs}
 
 
-def test_a_number_is_taught_as_the_target_writes_it():
-    asides = [
-        [re.findall(r"\((.+)\)", side) for side in pair] for pair in lessons("numbers", levels=["grouped"])
-    ]
-    grouped = [(source[0], target[0]) for source, target in asides if source]
-    assert grouped and all(
-        source.translate(str.maketrans(",.", ".,")) == target for source, target in grouped
-    )
-
-
 def test_both_sides_get_the_same_name_or_markup_and_nothing_unreadable():
     known = {word for pair in PAIRS for side in pair for word in side.split()}
-    names = [[{*side.split()} - known for side in pair] for pair in lessons("names")]
+    names = [[{*side.split()} - known for side in pair] for pair in examples("names")]
     assert any(source for source, _ in names) and all(source == target for source, target in names)
-    tags = [[re.findall("<.*?>", side) for side in pair] for pair in lessons("markup")]
+    tags = [[re.findall("<.*?>", side) for side in pair] for pair in examples("markup")]
     assert any(source for source, _ in tags) and all(source == target for source, target in tags)
-    assert not any("<" in source for source, _ in lessons("markup", unread="<"))
+    assert not any("<" in source for source, _ in examples("markup", unread="<"))
 
 
 def test_no_folder_in_use_is_written_over(tmp_path):
@@ -95,6 +87,14 @@ def test_no_folder_in_use_is_written_over(tmp_path):
     ]:
         with pytest.raises(UserError, match=message), work_directory_for(out, parent):
             pass
-    with work_directory_for(tmp_path / "new", parent), pytest.raises(UserError, match="another cure"):
-        work_directory_for(tmp_path / "new", parent).__enter__()
+    with work_directory_for(tmp_path / "new", parent) as first:
+        assert first.resumed_plan("key") is None  # which clears the folder, but for its lock
+        with pytest.raises(UserError, match="another cure"):
+            work_directory_for(tmp_path / "new", parent).__enter__()
     assert {path.name for path in tmp_path.iterdir()} == {"parent", "file"}
+
+
+def test_training_gets_the_time_that_is_left_and_at_least_half():
+    budget = TimeBudget(10, started=time.monotonic() - 100)
+    assert [round(budget.training_seconds(needed)) for needed in (80, 250, 500)] == [420, 300, 300]
+    assert not budget.overrun(250) and "about 15.0 minutes, not 10" in budget.overrun(500)
