@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from goodlearner.core.descriptions.corpora import Encoded, Subwords
-from goodlearner.core.descriptions.data import DatasetView, LeastSimilar, Ranking
+from goodlearner.core.descriptions.data import DatasetView, LeastSimilar, RandomControl, Ranking, ShortWords
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.select import kenlm, ranking
 from goodlearner.data.select.selection import plain_text
@@ -46,6 +46,34 @@ def test_the_most_similar_pair_goes_first(method, removed, tmp_path):
         DatasetView.of(ids, "train").only(LeastSimilar(ranked, 1)), "source", Workspace(str(tmp_path))
     )
     assert left == [text for text in sentences if text != removed]
+
+
+def test_the_probability_per_token_counts_the_end_token(tmp_path):
+    corpus = corpus_of(tmp_path, train=[("a b", "-"), ("b", "-")], holdout=[("a b c", "-")])
+    total, per_token = (
+        Ranking(Encoded.alone(corpus, Subwords("words")), each, "en") for each in ("lm", "lm_per_token")
+    )
+    make(total, tmp_path), make(per_token, tmp_path)
+    scores = [ranking.similarity(each, Workspace(str(tmp_path))) for each in (total, per_token)]
+    assert (scores[0] / scores[1]).tolist() == pytest.approx([3, 2])
+
+
+def test_a_control_has_the_filters_lengths_only_if_asked(tmp_path):
+    """Every sentence with only short words has two of them. Of the others, a third do."""
+    short = [f"a{letter} b" for letter in "bcdefghijk"]
+    long = [
+        f"lengthy{letter}{other}" + " b" * count
+        for letter in "bcdefghijk"
+        for count, other in enumerate("xyz", 1)
+    ]
+    ids = Encoded.alone(corpus_of(tmp_path, train=[(each, each) for each in short + long]), Subwords("words"))
+    make(ids, tmp_path)
+
+    def lengths(side):
+        view = DatasetView.of(ids, "train").only(RandomControl(ShortWords("source", 3), side, 1))
+        return [len(each.split()) for each in plain_text(view, "source", Workspace(str(tmp_path)))]
+
+    assert lengths("source") == 10 * [2] != lengths(None) and len(lengths(None)) == 10
 
 
 def test_ties_are_shuffled():

@@ -79,7 +79,8 @@ def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame, room: 
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     if metric in style.LOGARITHMIC and (panel[metric] > 0).any():
         axes.set_yscale("log")
-        axes.yaxis.set_major_locator(log_ticks(panel[metric].min(), panel[metric].max()))
+        shown = [panel[metric].min(), panel[metric].max(), *view.limits.get(metric, ())]
+        axes.yaxis.set_major_locator(log_ticks(min(shown), max(shown)))
         axes.yaxis.set_major_formatter(PLAIN_NUMBERS)
         axes.yaxis.set_minor_formatter(NullFormatter())
     if metric in style.RANGES:
@@ -89,6 +90,8 @@ def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame, room: 
         axes.autoscale_view()
     for limit in view.limits.get(metric, ()):
         axes.axhline(limit, color=style.LIMIT_COLOUR, linestyle="--", linewidth=1, zorder=1)
+        axes.update_datalim([(xs[0], limit)])
+        axes.autoscale_view()
     if metric in style.REFERENCE_LINES:
         axes.axhline(style.REFERENCE_LINES[metric], color="grey", linestyle=":", linewidth=1, zorder=1)
 
