@@ -59,14 +59,16 @@ def test_the_probability_per_token_counts_the_end_token(tmp_path):
 
 
 def test_a_control_has_the_filters_lengths_only_if_asked(tmp_path):
-    """Every sentence with only short words has two of them. Of the others, a third do."""
+    """Every sentence with only short words has two of them."""
     short = [f"a{letter} b" for letter in "bcdefghijk"]
     long = [
         f"lengthy{letter}{other}" + " b" * count
         for letter in "bcdefghijk"
         for count, other in enumerate("xyz", 1)
     ]
-    ids = Encoded.alone(corpus_of(tmp_path, train=[(each, each) for each in short + long]), Subwords("words"))
+    ids = Encoded.alone(
+        corpus_of(tmp_path, train=[(each, each) for each in short + long]), Subwords("bpe", 1)
+    )
     make(ids, tmp_path)
 
     def lengths(side):

@@ -89,7 +89,7 @@ def scale_axes(axes: Axes, view: Lines, metric: str, panel: pd.DataFrame, room: 
         axes.update_datalim([(xs[0], 0)])
         axes.autoscale_view()
     for limit in view.limits.get(metric, ()):
-        axes.axhline(limit, color=style.LIMIT_COLOUR, linestyle="--", linewidth=1, zorder=1)
+        axes.axhline(limit, color=style.LIMIT_COLOUR, linestyle="--", linewidth=1)
         axes.update_datalim([(xs[0], limit)])
         axes.autoscale_view()
     if metric in style.REFERENCE_LINES:
