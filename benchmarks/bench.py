@@ -27,7 +27,7 @@ STOCK = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "TORCH_FORCE_NO_WEIGHTS
 
 @dataclass(frozen=True)
 class Contest:
-    """Each runner gives its seconds. `check` says how the results agree, and fails if they do not."""
+    """Our way and a peer's, which each return their seconds. `check` fails unless their results agree."""
 
     baseline: Callable[[], float]
     ours: Callable[[], float]
@@ -59,13 +59,13 @@ class Bench:
         return time.perf_counter() - started
 
     def shell(self, script: str, *arguments: object) -> float:
-        """In the fairseq environment, which has all the stock tools."""
+        """Run a command in the fairseq environment, which has all the stock tools."""
         return self.timed(
             ["bash", "-euo", "pipefail", "-c", script, "-", *map(str, arguments)], self.variables
         )
 
     def redo(self, *steps: Step) -> float:
-        """Each as a whole process, from nothing."""
+        """Make some steps again from nothing, each as a whole process."""
         for step in steps:
             shutil.rmtree(self.workspace.folder(step), ignore_errors=True)
         return sum(self.timed([sys.executable, "-P", str(JOB), self.workspace.job(step)]) for step in steps)

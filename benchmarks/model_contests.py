@@ -35,7 +35,7 @@ LAPTOP: Any = load_config(WITH_A_TWIN).sections
 
 
 def laptop_evaluation() -> Evaluation:
-    """Of Figure 4.4's model of all lengths."""
+    """Describe the test of Figure 4.4's model of all lengths."""
     return length.evaluation(LAPTOP["length"], LAPTOP["length"].text("train"), seed=1)
 
 
@@ -72,7 +72,7 @@ def training(bench: Bench, model: Model) -> Contest:
         return f"{ours} updates against {theirs}"
 
     def at_the_limit() -> float:
-        """Of the products with weights alone, for as many source as target tokens, without padding."""
+        """Return the least time that the products with weights alone could take, without any padding."""
         bench.shell('python "$@" >limit.json', HERE / "inside/matrix_limit.py")
         return float(TOKENS * 6 * parameters(model) / read_json(bench.folder / "limit.json"))
 
@@ -117,7 +117,7 @@ def detokenized(lines: list[str], language: str) -> list[str]:
 
 
 def converted(bench: Bench) -> Evaluation:
-    """Of 2,000 sentences, whose model is also there as stock.pt and as CTranslate2's `peer`."""
+    """Describe a test of 2,000 sentences, and export its model as stock.pt and as CTranslate2's `peer`."""
     whole = laptop_evaluation()
     test, model = replace(whole.model.train[0], limit=2000), whole.model
     evaluation = replace(whole, tests=(("test", test),), metrics=("bleu",))

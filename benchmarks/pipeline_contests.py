@@ -24,7 +24,7 @@ RELEASE = "716b9d0"
 
 
 def processor_time(work: Callable[[], object]) -> float:
-    """Of the processes that `work` waits for, with their start-up."""
+    """Return the processor's seconds for the processes that `work` waits for, with their start-up."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     work()
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -32,7 +32,7 @@ def processor_time(work: Callable[[], object]) -> float:
 
 
 def time_to_quality(bench: Bench) -> Contest:
-    """Each repeat has a new seed. Both sides are scored on the whole validation set, greedily.
+    """Time both sides until one greedy BLEU on the validation set. Each repeat has a new seed.
 
     A linear schedule must know its length, so ours is the time of the shortest run that gets there.
     """

@@ -28,7 +28,7 @@ class Kind:
 
 
 def kinds(seed: int) -> list[Kind]:
-    """Of `laptop`. Both of the models with EWC start from the same parent."""
+    """Describe the tests of some models of `laptop`. Both models with EWC start from the same parent."""
     config = load_config({"seeds": [seed], "precision": "fp32"})
     gating = config.sections["modular_strings"].gating  # type: ignore[attr-defined]
 
@@ -51,7 +51,7 @@ def kinds(seed: int) -> list[Kind]:
 
 
 def scored(bench: Bench, kind: Kind, precision: Precision) -> float:
-    """Of the last checkpoint. Which one validation prefers can turn on a near tie, whatever the precision."""
+    """Score the last checkpoint, since validation's choice of one can turn on a near tie."""
     model = replace(kind.evaluation.model, precision=precision)
     evaluation = replace(kind.evaluation, model=model, checkpoints=("last",))
     steps = lineage([evaluation]).values()

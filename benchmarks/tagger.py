@@ -16,7 +16,7 @@ from goodlearner.data.select.tagging import pairs_with_a_name
 
 
 def gold_entities(path: Path) -> dict[str, list[str]]:
-    """By sentence id, each spelled as in the sentence."""
+    """Return the annotated entities by sentence id, each spelled as in its sentence."""
     entities = {}
     for block in path.read_text(encoding="utf-8").strip().split("\n\n"):
         fields = dict(re.findall(r"^# (sent_id|text) = (.*)$", block, re.MULTILINE))

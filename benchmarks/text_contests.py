@@ -1,4 +1,4 @@
-"""From raw text to ids."""
+"""The contests in turning raw text into ids."""
 
 from dataclasses import replace
 from itertools import islice
@@ -77,7 +77,7 @@ def encode(bench: Bench) -> Contest:
 
 
 def encode_lossless(bench: Bench) -> Contest:
-    """Against our own Moses and BPE of `encode`, on the same pairs."""
+    """Time the lossless subwords against our own Moses and BPE, on the same pairs."""
     first = real_pairs(bench, 100_000)
     second = replace(first, spoken_as=tuple(map(standard, LANGUAGES)))
     moses, lossless = (
@@ -98,7 +98,7 @@ def encode_lossless(bench: Bench) -> Contest:
 
 
 def learn_bpe(bench: Bench) -> Contest:
-    """Both start from the counts of words."""
+    """Time the learning of BPE. Both sides start from the counts of words."""
     (vocabulary, _) = Encoded.alone(real_pairs(bench, 62_000), SUBWORDS).vocabularies
     bench.make(*vocabulary.texts)
     tokens = bench.workspace.folder(vocabulary.texts[0])

@@ -206,7 +206,7 @@ def verdict(human: Human, fault: Fault | None, statistics: dict | None = None) -
 
 
 def glossary_of(sources: list[str], targets: list[str]) -> dict[str, tuple[str, ...]]:
-    """Pairs of long words that occur in just the same lines, standing in for a real glossary."""
+    """Guess a glossary, from the pairs of long words that occur in just the same lines."""
     by_lines: list[dict[frozenset[int], str]] = []
     for side in (sources, targets):
         lines = defaultdict(set)
@@ -222,7 +222,7 @@ def glossary_of(sources: list[str], targets: list[str]) -> dict[str, tuple[str, 
 def humans(
     texts: dict[str, list[str]], others: dict[str, list[str]], block: int
 ) -> Iterator[tuple[str, Human]]:
-    """With a second translation, that answers single sentences and the first one answers passages."""
+    """Yield a block's sound systems. A second translation, if there is one, answers single sentences."""
     (pivot, *rest), part = texts, slice(block * LINES, (block + 1) * LINES)
     for language, is_reversed, has_reference in product(rest, (False, True), (True, False)):
         source, target = (language, pivot) if is_reversed else (pivot, language)

@@ -89,7 +89,7 @@ def updates_of(row: Row, count: int) -> list[list[Json]]:
 
 
 def marian(workload: Workload, device: str) -> Update:
-    """As transformers trains it at its best: in bf16, with fused attention and a fused AdamW."""
+    """Train MarianMTModel at transformers' best: in bf16, with fused attention and a fused AdamW."""
     from transformers import MarianConfig, MarianMTModel
 
     recipe = workload.recipe

@@ -1,4 +1,4 @@
-"""Whether a setting beats its control over some seeds, and how many seeds it would take to tell."""
+"""Tells whether a setting beats its control over some seeds, and how many seeds it would take to tell."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

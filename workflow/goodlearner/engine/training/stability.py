@@ -1,4 +1,4 @@
-"""Whether a penalty is too stiff for its optimiser.
+"""Tells whether a penalty is too stiff for its optimiser.
 
 A step of SGD multiplies a weight's distance from its old value by 1 − rate · λ · F. Once that product is
 over 2, each step throws the weight further out on the other side. Clipping bounds the swings, but they then

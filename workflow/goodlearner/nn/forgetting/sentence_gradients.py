@@ -1,4 +1,4 @@
-"""Each sentence's own gradient, from one backward pass over a batch.
+"""Computes each sentence's own gradient, from one backward pass over a batch.
 
 A layer's gradient is a sum over positions, of terms made from its input and its output's gradient. Here the
 terms are summed within each sentence alone.

@@ -41,7 +41,7 @@ class EndpointTranslator:
         self.sampling: dict[str, Any] = {"temperature": 0}
 
     def identity(self) -> object:
-        """Only its user knows when the model behind a name changes."""
+        """Return nothing without a version, since only its user knows when a server's model changes."""
         system = self.system
         return [self.address, system.model, system.prompt, system.version] if system.version else None
 
