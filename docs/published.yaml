@@ -34,6 +34,7 @@ second_corpus_decides: [RQ2.3]
 # $DATA is the folder that you give with --data. It holds these, each in plain text:
 #   judged.tar.xz  real systems' outputs with people's judgements, as benchmarks/judged.py says
 #   multi30k  multi30k/dataset at a3d2e0d (Elliott et al., 2016 and 2017)
+#   newstest  WMT's news test sets for English and Czech (Bojar et al., 2013 to 2018)
 #   ntrex     MicrosoftTranslator/NTREX at 8561f6a (Federmann et al., 2022)
 #   pud       UD Czech-PUD and Universal NER's English-PUD (Mayhew et al., 2024), as benchmarks/tagger.py says
 #   wmt22     wmt-conference/wmt22-news-systems at 20240a2 (Kocmi et al., 2022)
@@ -98,6 +99,19 @@ benchmarks:
       goodlearner probe hf:google-t5/t5-small software-de-long \
         --languages en de --source results/test.en --reference results/test.de --limit 96 >&2
       cat results/probe/probes.csv
+  cure_t5:
+    revisions: [Probing]
+    command: |
+      text=$(mktemp) && head -n 2200 "$DATA/newstest/newstest2013.eng" >"$text"
+      python benchmarks/cure.py google-t5/t5-small "$text" "$DATA"/ntrex/newstest2019-{src.eng,ref.deu}.txt "$DATA"/multi30k/test_2016_flickr.{en,fr} 101
+  cure_flan_t5:
+    revisions: [Probing]
+    command: |
+      text=$(mktemp) && head -n 2200 "$DATA/newstest/newstest2013.eng" >"$text"
+      python benchmarks/cure.py google/flan-t5-small "$text" "$DATA"/ntrex/newstest2019-{src.eng,ref.deu}.txt "$DATA"/multi30k/test_2016_flickr.{en,fr} 101
+  encoder_speed:
+    revisions: [Probing]
+    command: python benchmarks/encoder_speed.py "$DATA"/ntrex/newstest2019-{src.eng,ref.deu}.txt
   hugging_face_speed:
     revisions: [Probing]
     environment: transformers-cpu

@@ -96,5 +96,5 @@ def test_no_folder_in_use_is_written_over(tmp_path):
 
 def test_training_gets_the_time_that_is_left_and_at_least_half():
     budget = TimeBudget(10, started=time.monotonic() - 100)
-    assert [round(budget.training_seconds(needed)) for needed in (80, 250, 500)] == [420, 300, 300]
-    assert not budget.overrun(250) and "about 15.0 minutes, not 10" in budget.overrun(500)
+    assert [round(budget.training_seconds(needed)) for needed in (80, 250, 500)] == [420, 330, 330]
+    assert not budget.overrun(220) and "about 15.5 minutes, not 10" in budget.overrun(500)

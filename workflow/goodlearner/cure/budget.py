@@ -14,7 +14,7 @@ TAUGHT_A_MINUTE, FEWEST_TAUGHT, MOST_TAUGHT = 60, 192, 10_000  # lines that the 
 JUDGED_A_MINUTE, FEWEST_JUDGED = 4, 48  # lines
 REPLAYED = 96  # lines in each language that is kept
 PASSES, MOST_UPDATES = 12, 5000  # over the text; more would only overfit it
-LEAST_TRAINING = 0.5  # as a share of the minutes
+LEAST_TRAINING = 0.55  # of the minutes; over half, since the time of an update is only estimated
 SLOWER = 1.3  # times its parent's time for the probes, since a cured model says all of a long input
 
 
@@ -47,7 +47,7 @@ class TimeBudget:
         if total <= 1.1 * self.minutes:
             return ""
         return (
-            f"this cure will take about {total:.1f} minutes, not {self.minutes:g}. Training gets half of "
+            f"this cure will take about {total:.1f} minutes, not {self.minutes:g}. Training gets over half of "
             f"`--minutes`, and translating and judging take {total - LEAST_TRAINING * self.minutes:.1f} here."
         )
 

@@ -202,7 +202,8 @@ class Comparison:
     def verdict(self) -> Verdict:
         if self.clearest("worse") or any(probe == TRANSLATION for probe, _ in self.new_faults):
             return "worse"
-        if self.clearest("better") and not self.measures_disagree:
+        leans_worse = any(judgement != "same" and each.difference[0] < 0 for each, judgement in self.overall)
+        if self.clearest("better") and not leans_worse:
             return "better"
         return "too little evidence" if any(self.doubts()) else "the same within the margin"
 
