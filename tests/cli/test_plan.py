@@ -33,8 +33,8 @@ def test_the_chosen_command_keeps_to_the_budget_and_one_more_seed_would_not(tmp_
 
 
 def test_where_nothing_fits_it_names_the_least(tmp_path):
-    _, said = invoked(tmp_path, "plan", "figure_4_4", "--disk", "1MB", *CPU)
-    assert said.startswith("Nothing fits. The least is to judge RQ1.1 on 3 seeds")
+    _, said = invoked(tmp_path, "plan", "slides_forgetting", "--disk", "1KB", *CPU)
+    assert said.startswith("Nothing fits. The least is to judge T1 on 3 seeds")
 
 
 @pytest.mark.parametrize(

@@ -83,10 +83,10 @@ def test_an_ordinary_address_stays_and_a_sealed_one_must_be_given_again(monkeypa
     ordinary = "https://mirror.example.org/wmt17/newstest2019/opus-100-corpus-de-en-v1.0.tar.gz"
     assert sealed(ordinary) == ordinary
     hidden = sealed(f"{ordinary}?key={KEY}")
-    assert sealed(hidden) == hidden and unsealed(hidden) == f"{ordinary}?key={KEY}"
+    assert sealed(hidden) == hidden and unsealed(hidden, "downloads") == f"{ordinary}?key={KEY}"
     monkeypatch.delenv(hidden.partition("$")[2])
     with pytest.raises(UserError, match="again under `downloads`"):
-        unsealed(hidden)
+        unsealed(hidden, "downloads")
 
 
 @pytest.mark.parametrize(

@@ -47,8 +47,8 @@ class TimeBudget:
         if total <= 1.1 * self.minutes:
             return ""
         return (
-            f"this cure will take about {total:.1f} minutes, not {self.minutes:g}. Training gets over half of "
-            f"`--minutes`, and translating and judging take {total - LEAST_TRAINING * self.minutes:.1f} here."
+            f"this cure will take about {total:.1f} minutes, not {self.minutes:g}. Training gets over half "
+            f"of `--minutes`, and other work takes {total - LEAST_TRAINING * self.minutes:.1f} here."
         )
 
 
