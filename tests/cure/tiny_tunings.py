@@ -1,4 +1,4 @@
-"""Beside transformers: fine-tunes the models that tests/probes/tiny_models.py saved, and scores them."""
+"""Beside transformers: fine-tunes the models that tests/probes/tiny_families.py saved, and scores them."""
 
 import io
 import json
