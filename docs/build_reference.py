@@ -109,7 +109,7 @@ def schema() -> Json:
         name: {"description": each["about"], "$ref": f"#/$defs/{name}"}
         for name, each in WORDS["studies"].items()
     }
-    entry = {"anyOf": [{"type": "string"}, {"$ref": "#/$defs/Entry"}]}
+    entry = {"anyOf": [{"type": "string"}, {"$ref": "#/$defs/SystemEntry"}]}
     top["systems"] = {"description": WORDS["general"]["systems"], "additionalProperties": entry}
     # Other keys may be a plug-in's studies.
     header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "goodlearner's config"}
