@@ -43,6 +43,7 @@ dependencies:
   - contourpy==1.3.3
   - ctranslate2==4.9.5
   - cycler==0.12.1
+  - cyrtranslit==1.2.0
   - defusedxml==0.7.1
   - docopt==0.6.2
   - et-xmlfile==2.0.0

@@ -319,14 +319,14 @@ corpora:
     train: [download:multi30k-train-en, download:multi30k-train-fr]
     valid: [download:multi30k-valid-en, download:multi30k-valid-fr]
     test: [download:multi30k-test-en, download:multi30k-test-fr]
-  multi30k-cs-low: &few_captions
+  multi30k-cs: &czech_captions
     languages: [en, cs]
     train: [download:multi30k-train-en, download:multi30k-train-cs]
     valid: [download:multi30k-valid-en, download:multi30k-valid-cs]
     test: [download:multi30k-test-en, download:multi30k-test-cs]
     shares: {holdout: 0}
-    portion: [0, 0.08]
-  multi30k-cs-quarter: {<<: *few_captions, portion: [0, 0.25]}
+  multi30k-cs-low: {<<: *czech_captions, portion: [0, 0.08]}
+  multi30k-cs-quarter: {<<: *czech_captions, portion: [0, 0.25]}
   multi30k-de-low: {<<: *captions, shares: {holdout: 0}, portion: [0, 0.08]}
   multi30k-en-mono: {languages: [en], train: download:multi30k-train-en}
   multi30k-de-mono: {languages: [de], train: download:multi30k-train-de}

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from goodlearner.core.descriptions import corpora, data, models
+from goodlearner.core.descriptions import corpora, data, derived, models
 from goodlearner.core.descriptions.corpora import Encoded, Subwords, Tokenized
 from goodlearner.core.descriptions.data import Bin, DatasetView, InBins
 from goodlearner.core.descriptions.revisions import REVISIONS
@@ -25,6 +25,7 @@ from goodlearner.core.storage import local_file
 from goodlearner.core.store.records import Records
 from goodlearner.core.workspace import Workspace
 from goodlearner.job import WORKERS, perform
+from goodlearner.runtime.plugins import Plugin
 from making import corpus_of, make, own_corpus, write
 
 NUMBERS = Path(__file__).with_name("numbers.json")
@@ -37,6 +38,10 @@ PAIRS = [
 ]
 ARTICLE = """<mediawiki><siteinfo><dbname>euwiki</dbname></siteinfo><page><title>A</title><ns>0</ns><id>1</id>
 <revision><id>1</id><text>[[Hiria]] 1300. urtean sortu zen. Handia da.</text></revision></page></mediawiki>"""
+SHOUTING = """
+def register(registry):
+    registry.add_rewriter("shout", lambda pairs, split: ((one, other.upper()) for one, other in pairs))
+"""
 RECIPE = models.Recipe(
     width=16,
     ffn_width=16,
@@ -84,6 +89,20 @@ def examples(folder):
     body = "".join(units).replace("&", "&amp;").replace(" has ", "<ph>&lt;br/&gt;</ph>has ")
     localised = own_corpus(train=write(folder / "all.xlf", [f"<xliff>{body}</xliff>"]), shares={"test": 0.3})
     spelled = models.Model(*((DatasetView.of(lossless, split),) for split in ("train", "valid")), RECIPE, 1)
+
+    two_ways = Encoded.of(
+        second, corpora.Vocabulary.of(second, subwords=Subwords("lossless", 40), tags=("cs", "en"))
+    )
+    tagged = replace(DatasetView.of(two_ways, "valid"), tagged=True)
+    multilingual = models.Model((tagged, tagged.reversed()), (tagged,), RECIPE, 1)
+    modular = replace(model, routing=Controllers("full", "seq", "soft", 0.5, Gating(1.0, 0.01)))
+    mirrored = [(source, target[::-1]) for source, target in PAIRS]
+    (folder / "german").mkdir(exist_ok=True)
+    german = corpus_of(
+        folder / "german", 2, ("en", "de"), train=mirrored, valid=mirrored[::3], test=mirrored[1::14]
+    )
+    plugin = Plugin.of_file(write(folder / "shouting.py", [SHOUTING]))
+    plugin.store(folder)
 
     def using(kind, name, base):
         return replace(base, recipe=replace(RECIPE, **{kind: (models.MethodSpec(name, "", ()),)}))
@@ -142,8 +161,12 @@ def examples(folder):
             replace(model, parents=(held,)),
             replace(model, parents=(models.InitFrom(language_model, "decoder", lm_weight=1.0),)),
         ],
-        "Model.controllers": [
-            replace(model, routing=Controllers("full", "seq", "soft", 0.5, Gating(1.0, 0.01)))
+        "Model.controllers": [modular],
+        "Rewritten": [derived.Rewritten.of(second, models.MethodSpec("shout", plugin.code, ()))],
+        "Bridged": [derived.Bridged.of(second, german)],
+        "Evaluation.pivot": [models.Evaluation(multilingual, (("test", tagged),), decoding, pivot="en")],
+        "Evaluation.sentence_masks": [
+            models.Evaluation(modular, (("test", test),), decoding, sentence_masks=True)
         ],
         "Model.head_subsets": [replace(model, routing=HeadSubsets(1, "both", 2))],
         "Fisher": [fisher],
@@ -166,6 +189,8 @@ def numbers_of(step, workspace):
             return [point[key] for point in summary["curve"] for key in ("training_loss", "loss")]
         case models.Fisher():
             return summary["largest"][::25]
+        case models.Evaluation(sentence_masks=True):
+            return summary["checkpoints"]["chosen"]["test"]["sentences"]["module_decisions"][0]
         case models.Evaluation() | models.OutsideEvaluation():
             test = summary["checkpoints"]["chosen"]["test"]
             return [*test["scores"].values(), *test["sentences"].get("end_probabilities", [[]])[0][:3]]

@@ -3,9 +3,11 @@ import torch
 
 from goodlearner.continual import Ewc
 from goodlearner.continual.importance import normalized
+from goodlearner.core.descriptions.routing import Controllers, Gating
 from goodlearner.nn.forgetting.ewc import empirical_fisher
 from goodlearner.nn.forgetting.language_models import language_model_loss, transferred
 from goodlearner.nn.loss import cross_entropy
+from goodlearner.nn.routing.modular import ModularTransformer
 from goodlearner.nn.transformer import VocabularySizes
 from goodlearner.symbols import PAD
 from networks import JOINT, SYMBOLS, as_stock_sample, network, recipe, sample, stock_trainer
@@ -84,3 +86,19 @@ def test_transferred_layers_are_still_the_language_model(stack):
     assert "decoder.layers.0.encoder_attn.q_proj.weight" in outcome.missing_keys
     loss = language_model_loss(getattr(child, stack), tokens, depth=1, smoothing=0.1)
     torch.testing.assert_close(loss, cross_entropy(parent(None, tokens), tokens, 0.1))
+
+
+@pytest.mark.parametrize("pooling", ["tok", "seq"])
+def test_fisher_of_a_modular_model_equals_the_loop_and_covers_its_controllers(pooling):
+    torch.manual_seed(0)
+    routing = Controllers("full", pooling, "hard", 0.5, Gating(1.0, 0.0))
+    model, batch, expected = ModularTransformer(recipe(heads=8), JOINT, routing).eval(), sample(), {}
+    for each in unpadded(batch):
+        model.zero_grad()
+        cross_entropy(logits := model(each["source"], each["target"]), each["target"], 0.1).backward()
+        expected = {name: expected.get(name, 0) + p.grad.square() / 3 for name, p in model.named_parameters()}
+        with torch.no_grad():
+            torch.testing.assert_close(model(each["source"], each["target"]), logits)
+    fisher = empirical_fisher(model, [(batch["source"], batch["target"])], 0.1)
+    torch.testing.assert_close(fisher, expected, rtol=1e-3, atol=1e-6)
+    assert all(values.max() > 0 for name, values in fisher.items() if ".gates." in name)

@@ -26,7 +26,7 @@ if __name__ == "__main__":
     spec.loader.exec_module(sys.modules["goodlearner"])
 
 from goodlearner.core.arguments import json_argument
-from goodlearner.core.descriptions import corpora, data, models, systems, workloads
+from goodlearner.core.descriptions import corpora, data, derived, models, systems, workloads
 from goodlearner.core.descriptions.steps import Step, unpack
 from goodlearner.core.errors import exit_status, warned
 from goodlearner.core.locks import holding
@@ -51,6 +51,8 @@ WORKERS: dict[type[Step], str] = {
     data.Entities: "data.select.tagging",
     data.WithoutEntities: "data.select.held_out",
     data.Substituted: "data.select.substitution",
+    derived.Rewritten: "data.select.rewriting",
+    derived.Bridged: "data.select.bridging",
     models.Model: "engine.training.train",
     models.Fisher: "engine.fisher",
     models.Evaluation: "engine.decoding.evaluate",

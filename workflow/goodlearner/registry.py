@@ -35,6 +35,7 @@ class Registry:
     schemes: dict[str, Registration] = field(default_factory=dict)
     regularizers: dict[str, Registration] = field(default_factory=dict)
     transforms: dict[str, Registration] = field(default_factory=dict)
+    rewriters: dict[str, Registration] = field(default_factory=dict)
     probes: dict[str, Registration] = field(default_factory=dict)
     code: str = ""  # of the plug-in that is registering
 
@@ -64,6 +65,10 @@ class Registry:
         """Add a batch transform. `transform(pairs, context, **options)` returns the pairs to train on."""
         self.add("batch transform", self.transforms, name, transform)
 
+    def add_rewriter(self, name: str, rewrite: Callable[..., Any]) -> None:
+        """Add a rewriter of corpora. `rewrite(pairs, split, **options)` yields a split's new pairs."""
+        self.add("rewriter", self.rewriters, name, rewrite)
+
     def add_probe(self, name: str, make: Callable[[], Any]) -> None:
         """Add a probe. `make()` returns a subclass of `probes.base.Probe`."""
         self.add("probe", self.probes, name, make)
@@ -86,6 +91,10 @@ class Registry:
     def transform(self, name: str, **options: Any) -> MethodSpec:
         """Return an item for a recipe's `transforms`."""
         return MethodSpec.of(name, self.transforms[name].code, self.transforms[name].defaults | options)
+
+    def rewriter(self, name: str, **options: Any) -> MethodSpec:
+        """Return the `rewriter` of a `Rewritten` corpus."""
+        return MethodSpec.of(name, self.rewriters[name].code, self.rewriters[name].defaults | options)
 
     @cached_property
     def studies(self) -> dict[str, Any]:

@@ -93,6 +93,11 @@ def estimates(scored: Scored, metrics: Iterable[str], suffix: str = "") -> dict[
     return found
 
 
+def share_of(hits: Iterable[int]) -> float:
+    """Return the percentage of the sentences that are hits, as an estimate."""
+    return estimates(Scored({"accuracy": [[int(hit), 1] for hit in hits]}), ["accuracy"])["accuracy"]
+
+
 def change(estimate: float, baseline: float) -> Estimate:
     """Return the difference of two estimates on one test set, whose resamples are paired."""
     assert isinstance(estimate, Estimate) and isinstance(baseline, Estimate)

@@ -27,7 +27,7 @@ from goodlearner.report.labels import label
 from goodlearner.report.layout import Canvas, values_of
 from goodlearner.report.presentation import PLAIN, Presentation
 from goodlearner.report.published import THESIS_SEED, beside_the_thesis
-from goodlearner.report.views import Boxes, Heatmaps, Histograms, Lines, Panels, TradeOffs, View
+from goodlearner.report.views import Boxes, Heatmaps, Histograms, Lines, Panels, Points, TradeOffs, View
 
 PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:g}")
 ROUND = re.compile(r"^(\d)((?:,?0){3,})$")
@@ -247,6 +247,21 @@ def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines, look: Presentat
     plot.add_legend()
 
 
+def draw_points(figure: Figure, frame: pd.DataFrame, view: Points, look: Presentation = PLAIN) -> None:
+    names = values_of(frame, view.x)
+    plot = Plot(figure, frame.assign(**{view.x: frame[view.x].map(names.index)}), view, look)
+    for axes, panel, metric in plot.canvas.panels(plot.frame, view.metrics):
+        lines = [panel[panel.system == system].dropna(subset=metric) for system in plot.looks]
+        for line, own in zip(side_by_side(lines, view.x, 0.5), plot.looks.values(), strict=True):
+            if len(line):
+                draw_line(axes, line, view, metric, own, has_bars=True)
+        axes.set_xticks(range(len(names)), [textwrap.fill(look.value(view.x, each), 12) for each in names])
+        axes.set_xlim(-0.5, len(names) - 0.5)
+        axes.update_datalim([(0, 0), (0, 100 if metric.endswith("accuracy") else 0)])
+        axes.autoscale_view(scalex=False)
+    plot.add_legend()
+
+
 def draw_trade_offs(figure: Figure, frame: pd.DataFrame, view: TradeOffs, look: Presentation = PLAIN) -> None:
     plot = Plot(figure, frame, view, look)
     for axes, panel, metric in plot.canvas.panels(plot.frame, view.metrics):
@@ -317,6 +332,7 @@ def draw_heatmaps(figure: Figure, frame: pd.DataFrame, view: Heatmaps, look: Pre
 
 PAINTERS: dict[type, Any] = {
     TradeOffs: draw_trade_offs,
+    Points: draw_points,
     Lines: draw_lines,
     Boxes: draw_boxes,
     Histograms: draw_histograms,

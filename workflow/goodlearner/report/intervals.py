@@ -10,8 +10,6 @@ from goodlearner.metrics.bootstrap import HIGH, LOW, Estimate, interval, over_se
 CHANGE = "_change"  # the ending of a metric that is a difference from a baseline
 HIGHEST = {
     "accuracy": 100,
-    "copy_accuracy": 100,
-    "real_copy_accuracy": 100,
     "bleu": 100,
     "chrf": 100,
     "selection": 1,
@@ -24,7 +22,8 @@ def possible_range(metric: str) -> tuple[float, float]:
     """Return the lowest and the highest value that a metric can take, as far as they are known."""
     if metric.endswith(CHANGE):
         return -inf, inf
-    return 0, HIGHEST.get(metric.removesuffix("_last"), inf)
+    name = metric.removesuffix("_last")
+    return 0, HIGHEST.get("accuracy" if name.endswith("_accuracy") else name, inf)
 
 
 def place_of(row: Json) -> tuple:

@@ -59,6 +59,13 @@ class Lines(Panels):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Points(Lines):
+    """Means with their intervals, side by side, for a key `x` whose values are names and not numbers."""
+
+    joined: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class TradeOffs(Lines):
     """A metric where the key `x` is "old", against the same where it is "new". A line runs `along` a key."""
 

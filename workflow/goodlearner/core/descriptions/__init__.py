@@ -4,6 +4,7 @@
 from goodlearner.core.descriptions import (  # noqa: F401
     corpora,
     data,
+    derived,
     languages,
     models,
     routing,

@@ -20,7 +20,7 @@ UNSTABLE = "unstable"  # in the summaries of a model that was given up, and of i
 
 @dataclass(frozen=True)
 class MethodSpec(Description, kind="Method"):
-    """Names a regulariser or a batch transform from the registry, with its options."""
+    """Names a regulariser, a batch transform or a rewriter from the registry, with its options."""
 
     name: str
     code: str  # the hash of its plug-in, if it is not ours
@@ -253,6 +253,12 @@ class Evaluation(Step, kind="Evaluation"):
     # In place of an EM model's own choice of heads: "fixed", "oracle", or a subset's index.
     subset: str | int | None = None
     soft_masks: bool = False  # in place of a modular model's hard ones
+    sentence_masks: bool = False  # keeps, for each sentence, how often each module was on
+    pivot: str | None = None  # a language that a multilingual model translates through, in two searches
+
+    def __post_init__(self) -> None:
+        if self.pivot and not all(text.tagged for _, text in self.tests):
+            raise ValueError("to translate through a `pivot`, the test sets need language tags")
 
     @property
     def methods(self) -> list[str]:
@@ -261,6 +267,8 @@ class Evaluation(Step, kind="Evaluation"):
             "lengths": decoding.steering or decoding.split,
             "whole_names": decoding.whole_names,
             "cap": decoding.max_length is None,
+            "pivot": self.pivot,
+            "sentence_masks": self.sentence_masks,
         }
         return ["Evaluation", *(f"Evaluation.{each}" for each in names_of_true(uses))]
 

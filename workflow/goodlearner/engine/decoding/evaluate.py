@@ -1,15 +1,16 @@
 """Translates and scores all test sets of an evaluation in one process."""
 
 import time
+from dataclasses import replace
 
 from goodlearner.core.descriptions.data import DatasetView
 from goodlearner.core.descriptions.models import UNSTABLE, Evaluation
 from goodlearner.core.files import Json, write_lines
 from goodlearner.core.workspace import Workspace
 from goodlearner.data.scoring import scored_text
-from goodlearner.engine.batches import Pairs
+from goodlearner.engine.batches import Pairs, tag_id
 from goodlearner.engine.checkpoints import Checkpoints
-from goodlearner.engine.decoding.masking import imposed_heads, mask_counts
+from goodlearner.engine.decoding.masking import imposed_heads, mask_columns, mask_counts, mask_totals
 from goodlearner.engine.decoding.processor_factory import ProcessorFactory
 from goodlearner.engine.decoding.translating import DatasetTranslator, Ensemble, with_cap
 from goodlearner.nn.routing.head_subsets import SubsetTransformer
@@ -24,7 +25,11 @@ def evaluate(ensemble: Ensemble, text: DatasetView, evaluation: Evaluation, work
     if isinstance(network, SubsetTransformer) and evaluation.subset is not None:
         heads = imposed_heads(network, Pairs([text], workspace), evaluation, workspace)
     clock = time.process_time if workspace.device == "cpu" else time.monotonic
-    started, hypotheses = clock(), translator.search(ensemble, decoding, heads)
+    started = clock()
+    if evaluation.pivot:
+        pivot_tag = tag_id(replace(text, target=evaluation.pivot), workspace)
+        translator = translator.through(pivot_tag, ensemble, decoding)
+    hypotheses = translator.search(ensemble, decoding, heads)
     seconds = clock() - started
     scored = scored_text(translator.as_text(hypotheses), text, evaluation.metrics, workspace)
     scored["seconds"], scored["cap"] = seconds, decoding.max_length
@@ -32,7 +37,10 @@ def evaluate(ensemble: Ensemble, text: DatasetView, evaluation: Evaluation, work
     if evaluation.end_probabilities:
         scored["sentences"]["end_probabilities"] = translator.end_probabilities(network, hypotheses)
     if isinstance(network, ModularTransformer) and not evaluation.soft_masks:
-        scored["masks"] = mask_counts(network, translator, hypotheses)
+        counts = mask_counts(network, translator, hypotheses)
+        scored["masks"] = mask_totals(counts)
+        if evaluation.sentence_masks:
+            scored["sentences"] |= mask_columns(counts)
     return scored
 
 

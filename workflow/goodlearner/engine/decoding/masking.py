@@ -1,6 +1,6 @@
 """Counts a modular model's masks while it translates, or imposes a subset of heads on it."""
 
-from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -15,28 +15,49 @@ from goodlearner.nn.routing.head_subsets import SubsetTransformer
 from goodlearner.nn.routing.modular import ModularTransformer
 
 
+@dataclass(frozen=True)
+class BlockCounts:
+    """How often each of a block's modules was on [sentence, module], in so many decisions [sentence]."""
+
+    on: Tensor
+    decisions: Tensor
+
+
 @torch.no_grad()
 def mask_counts(
     network: ModularTransformer, translator: DatasetTranslator, hypotheses: list[list[int]]
-) -> list[Json]:
-    """Count each block's decisions, and how often each module was on, along the model's own hypotheses."""
-    on: dict[tuple[str, int], Tensor | int] = defaultdict(int)
-    decisions: dict[tuple[str, int], int] = defaultdict(int)
-    for _, source, target in translator.forced(hypotheses):
+) -> dict[tuple[str, int], BlockCounts]:
+    """Count the masks along the model's own hypotheses, by block type and layer."""
+    blocks: dict[tuple[str, int], BlockCounts] = {}
+    for rows, source, target in translator.forced(hypotheses):
         context = network.encode(source)
         network.states(context, target)
-        for site, active, made in network.counts(context):
-            on[site] += active.long().sum(0)
-            decisions[site] += int(made.sum())
+        for site, on, decisions in network.counts(context):
+            if site not in blocks:
+                zeros = torch.zeros(len(hypotheses), on.size(1), dtype=torch.long)
+                blocks[site] = BlockCounts(zeros, zeros[:, 0].clone())
+            blocks[site].on[rows], blocks[site].decisions[rows] = on.long().cpu(), decisions.long().cpu()
+    return blocks
+
+
+def mask_totals(blocks: dict[tuple[str, int], BlockCounts]) -> list[Json]:
+    """Return each block's counts, summed over the sentences."""
     return [
         {
-            "block_type": site[0],
-            "layer": site[1],
-            "decisions": decisions[site],
-            "on": torch.as_tensor(counts).tolist(),
+            "block_type": block_type,
+            "layer": layer,
+            "decisions": int(counts.decisions.sum()),
+            "on": counts.on.sum(0).tolist(),
         }
-        for site, counts in on.items()
+        for (block_type, layer), counts in blocks.items()
     ]
+
+
+def mask_columns(blocks: dict[tuple[str, int], BlockCounts]) -> Json:
+    """Return each sentence's counts as two columns [sentence, module], with the blocks side by side."""
+    on = [counts.on for counts in blocks.values()]
+    decisions = [counts.decisions[:, None].expand_as(counts.on) for counts in blocks.values()]
+    return {"modules_on": torch.cat(on, 1).tolist(), "module_decisions": torch.cat(decisions, 1).tolist()}
 
 
 def imposed_heads(

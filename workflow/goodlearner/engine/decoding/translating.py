@@ -1,6 +1,7 @@
 """Translates a dataset's source ids into plain text, in the dataset's order."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
@@ -113,6 +114,14 @@ class DatasetTranslator:
         column = DatasetSide([SentenceRows(Sentences.of([*chain(*pieces)]), np.arange(len(owners)))])
         found = iter(self.search_in(column, ensemble, decoding, None if heads is None else heads[owners]))
         return [[*chain(*islice(found, len(own)))][: decoding.max_length] for own in pieces]
+
+    def through(self, tag: int | None, ensemble: Ensemble, decoding: Decoding) -> "DatasetTranslator":
+        """Translate the sources into the pivot language of `tag`, and return a translator of the result."""
+        (rows,) = self.source.parts
+        found = self.search_in(DatasetSide([replace(rows, tag=tag)]), ensemble, decoding, None)
+        onward = copy(self)
+        onward.source = DatasetSide([SentenceRows(Sentences.of(found), np.arange(len(found)), rows.tag)])
+        return onward
 
     def as_text(self, hypotheses: list[list[int]]) -> list[str]:
         return [self.splitter.join(self.joiner.words(hypothesis)) for hypothesis in hypotheses]

@@ -69,5 +69,7 @@ class Controller(nn.Module):
             masks = torch.sigmoid(logits / self.temperature)  # eq. 6.8 without its noise
         else:
             masks = (logits > 0).to(logits.dtype)
+            if logits.requires_grad:  # for Fisher values: the gradient of a module's probability of being on
+                masks = masks + (logits.sigmoid() - logits.sigmoid().detach())
         context.decisions[self] = Decisions(masks, real)
         return masks

@@ -2,6 +2,7 @@
 
 from goodlearner.core.descriptions.corpora import Cleaned, Corpus, Encoded, Partition, Tokenized
 from goodlearner.core.descriptions.data import Concatenated, DatasetView, InBins, Substituted, WithoutEntities
+from goodlearner.core.descriptions.derived import Bridged, Rewritten
 from goodlearner.core.descriptions.models import BackTranslated
 from goodlearner.core.descriptions.sources import Catalogues, Columns, File, Source, Strings, TableSource
 from goodlearner.core.descriptions.steps import Step
@@ -31,9 +32,11 @@ def pairs_in(corpus: Corpus) -> int:
             return round(lines * (corpus.portion[1] - corpus.portion[0]))
         case WithoutEntities():
             return pairs_in(corpus.entities.corpus)
+        case Rewritten():
+            return pairs_in(corpus.original)
         case BackTranslated():
             return pairs_of(corpus.text)
-    assert isinstance(corpus, Substituted)
+    assert isinstance(corpus, Substituted | Bridged), "which have no training text"
     return 0
 
 
