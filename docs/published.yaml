@@ -103,12 +103,12 @@ benchmarks:
     revisions: [Probing]
     command: |
       text=$(mktemp) && head -n 2200 "$DATA/newstest/newstest2013.eng" >"$text"
-      python benchmarks/cure.py google-t5/t5-small "$text" "$DATA"/ntrex/newstest2019-{src.eng,ref.deu}.txt "$DATA"/multi30k/test_2016_flickr.{en,fr} 101
+      python benchmarks/cure.py google-t5/t5-small "$text" "$DATA"/ntrex/newstest2019-{src.eng,ref.deu}.txt "$DATA"/multi30k/test_2016_flickr.{en,fr} 101 102
   cure_flan_t5:
     revisions: [Probing]
     command: |
       text=$(mktemp) && head -n 2200 "$DATA/newstest/newstest2013.eng" >"$text"
-      python benchmarks/cure.py google/flan-t5-small "$text" "$DATA"/ntrex/newstest2019-{src.eng,ref.deu}.txt "$DATA"/multi30k/test_2016_flickr.{en,fr} 101
+      python benchmarks/cure.py google/flan-t5-small "$text" "$DATA"/ntrex/newstest2019-{src.eng,ref.deu}.txt "$DATA"/multi30k/test_2016_flickr.{en,fr} 101 102
   encoder_speed:
     revisions: [Probing]
     command: python benchmarks/encoder_speed.py "$DATA"/ntrex/newstest2019-{src.eng,ref.deu}.txt

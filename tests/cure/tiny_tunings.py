@@ -22,6 +22,7 @@ from goodlearner.cure.in_transformers.examples import collated, examples_of
 from goodlearner.cure.in_transformers.fitting import needs_adapter
 from goodlearner.cure.in_transformers.saving import rounded
 from goodlearner.cure.work_directory import WorkDirectory
+from goodlearner.probes.systems.in_transformers.pretrained import model_of
 from goodlearner.probes.systems.in_transformers.prompting import Prompter
 
 FOLDER, DEVICE = Path(sys.argv[1]), "cuda" if torch.cuda.is_available() else "cpu"
@@ -117,7 +118,9 @@ def as_saved():
     adapted = peft.get_peft_model(loaded(FOLDER / "marian", "marian"), settings)
     adapted.get_output_embeddings().weight.data += 1
     adapted.save_pretrained(FOLDER / "own head")
-    cured = loaded(tuned(*prepared("own head")), "")
+    cured = model_of(
+        system(tuned(*prepared("own head"))), Prompter(system("marian")).config
+    )  # refuses lost weights
     yield round((cured.get_output_embeddings().weight - cured.get_input_embeddings().weight).mean().item())
 
 
@@ -138,7 +141,7 @@ def adapters():
 
 
 def findings():
-    for family in ("marian", "m2m", "nllb", "mbart50", "mbart", "t5", "chat"):
+    for family in ("marian", "m2m", "nllb", "mbart50", "mbart", "t5", "t5_bpe", "chat"):
         yield family, [loss(folder, family) for folder in (FOLDER / family, tuned(*prepared(family)))]
     for family in ("t5", "chat"):
         folders = FOLDER / family, tuned(*prepared(family, lora=True))

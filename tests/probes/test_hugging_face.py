@@ -13,7 +13,7 @@ from goodlearner.probes.systems.naming import named_language
 from making import goodlearner, invoked, write
 from outside import beside_transformers
 
-FAMILIES = ["marian", "m2m", "nllb", "mbart50", "mbart", "t5", "chat"]
+FAMILIES = ["marian", "m2m", "nllb", "mbart50", "mbart", "t5", "t5_bpe", "chat"]
 
 
 @pytest.fixture(scope="module")

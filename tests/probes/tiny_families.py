@@ -30,6 +30,7 @@ def families(folder):
         ("pieces", {}),
         ("merges", {"model_type": "bpe", "user_defined_symbols": ["\n"]}),
         ("t5", as_in_t5),
+        ("t5_bpe", as_in_t5 | {"model_type": "bpe"}),
     ]:
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter([*LINES, "ATFGEabcdefghijklmnopqrstuvwxyz:."]),
@@ -67,9 +68,10 @@ def families(folder):
         shape = SHAPE | {"decoder_start_token_id": 2}
         yield name, *built(kind, own, **shape), "{}", {option: own.convert_tokens_to_ids(target)}
     t5 = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2, "initializer_factor": 3.0}
-    tokenizer = hf.T5Tokenizer(str(folder / "t5.model"), extra_ids=0, legacy=False)
-    model = built(hf.T5ForConditionalGeneration, tokenizer, decoder_start_token_id=0, **t5)
-    yield "t5", *model, "translate French to German: {}", {}
+    for name in ("t5", "t5_bpe"):
+        tokenizer = hf.T5Tokenizer(str(folder / f"{name}.model"), extra_ids=0, legacy=False)
+        model = built(hf.T5ForConditionalGeneration, tokenizer, decoder_start_token_id=0, **t5)
+        yield name, *model, "translate French to German: {}", {}
     llama = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
     llama |= {"rope_theta": 50.0}
     tokenizer = hf.LlamaTokenizer(merges, chat_template=CHAT, legacy=False, add_bos_token=False)

@@ -21,8 +21,9 @@ from goodlearner.core.errors import UserError
 from goodlearner.probes.systems.in_transformers import generator, searches
 from goodlearner.probes.systems.in_transformers.generator import Generator
 from goodlearner.probes.systems.in_transformers.prompting import Prompter
+from goodlearner.probes.systems.in_transformers.segmentation import with_its_own_algorithm
 
-FAMILIES = ["marian", "m2m", "nllb", "mbart50", "mbart", "t5", "chat"]
+FAMILIES = ["marian", "m2m", "nllb", "mbart50", "mbart", "t5", "t5_bpe", "chat"]
 LANGUAGES = FRENCH, GERMAN = (
     NamedLanguage("fr", Language("fr", "Latn"), "French", ("fr", "fra"), tag="fr"),
     NamedLanguage("deu", Language("de", "Latn"), "German", ("de", "deu"), tag="de"),
@@ -61,7 +62,9 @@ def from_both_versions(folder):
         older = texts(folder / name)
         kind = hf.AutoModelForCausalLM if name == "chat" else hf.AutoModelForSeq2SeqLM
         kind.from_pretrained(folder / name).save_pretrained(folder / "5" / name)
-        hf.AutoTokenizer.from_pretrained(folder / name).save_pretrained(folder / "5" / name)
+        with_its_own_algorithm(hf.AutoTokenizer.from_pretrained(folder / name)).save_pretrained(
+            folder / "5" / name
+        )
         yield name, {"inputs": TESTED, "4": older, "5": texts(folder / "5" / name)}
 
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from goodlearner.core.translator import truncation_notes
 from goodlearner.probes.base import Evidence
 from goodlearner.probes.catalogue import TRANSLATION
-from goodlearner.probes.kinds.copying import Characters, Keeping, Markup
 from goodlearner.probes.runner import Measured
 
-COPIED: dict[str, type[Keeping]] = {"markup": Markup, "characters": Characters}
-UNTAUGHT = ("placeholder",)  # levels; like numbers, these were no better after training on examples of them
-CURABLE = ("length", "joined", "fragments", "names", *COPIED)
+# Numbers, rare characters and placeholders were kept no better after training on examples of them.
+CURABLE = ("length", "joined", "fragments", "names", "markup")  # probes
+UNTAUGHT = ("placeholder",)  # levels of those
 LIMITS = {
     "unread": "Training cannot give a tokeniser the characters that it lacks.",
     "input_limit": "Training cannot give a model more positions. Use `translate --max-words`.",
@@ -39,7 +38,7 @@ def diagnosis_of(parent: Measured, demanded: Sequence[str]) -> Diagnosis:
     levels = {}
     for probe, finding in sorted(parent.found, key=lambda each: each[1].evidence):
         # Teaching a model to copy what it already copies can make it worse at that.
-        if probe in COPIED and finding.evidence is Evidence.WEAK:
+        if probe == "markup" and finding.evidence is Evidence.WEAK:
             continue
         readable = {trial for trial in finding.trials if not outputs[trial.text].unread}
         faulty = [each.level for each in parent.levels[probe] if readable & {*each.trials}]

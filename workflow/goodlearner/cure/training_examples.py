@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from goodlearner.cure.diagnosis import COPIED, UNTAUGHT, Diagnosis
+from goodlearner.cure.diagnosis import UNTAUGHT, Diagnosis
 from goodlearner.cure.texts import Pair
 from goodlearner.engine.methods import augmentation
 from goodlearner.engine.methods.pairs import Pair as Ids
 from goodlearner.engine.methods.pairs import TransformContext
 from goodlearner.engine.spelling import Speller, Words
-from goodlearner.probes.kinds.copying import TAGS, with_aside
+from goodlearner.probes.kinds.copying import TAGS, Markup, with_aside
 from goodlearner.probes.material import Trial
 from goodlearner.probes.splitting import joined
 from goodlearner.probes.test_set import TestSet
@@ -64,10 +64,10 @@ class TrainingExamples:
         )
         return source, target
 
-    def to_copy(self, fault: str, host: str) -> str:
-        """Draw a new item of a probe's kind, such as an address. Between tags, NUL stands for the text."""
-        probe = COPIED[fault](self.test_set)
-        levels = self.diagnosis.levels.get(fault) or [each for each in probe.nouns if each not in UNTAUGHT]
+    def new_markup(self, host: str) -> str:
+        """Draw an address or a pair of tags. Between tags, NUL stands for the text."""
+        probe = Markup(self.test_set)
+        levels = self.diagnosis.levels.get("markup") or [each for each in probe.nouns if each not in UNTAUGHT]
         if (level := self.random.choice(levels)) == "tag":
             return self.random.choice(TAGS).format("\0", number=self.random.randrange(1000))
         trial = probe.planted(level, Trial(host, ()), self.random)
@@ -76,7 +76,7 @@ class TrainingExamples:
     def with_planted(self, pair: Pair, fault: str) -> Pair:
         if fault == "names":
             return self.text_of(augmentation.with_name(self.ids_of(pair), self.context))
-        planted = self.to_copy(fault, pair[0])
+        planted = self.new_markup(pair[0])
         if not planted or self.diagnosis.unread & {*planted}:
             return pair
         if "\0" not in planted:
@@ -97,7 +97,7 @@ class TrainingExamples:
     def batch(self, pairs: Sequence[Pair]) -> list[Pair]:
         if "fragments" in self.faults and self.random.random() < FRAGMENTED:
             return [self.text_of(self.fragment(self.ids_of(pair))) for pair in pairs]
-        if planted := [fault for fault in ("names", *COPIED) if fault in self.faults]:
+        if planted := [fault for fault in ("names", "markup") if fault in self.faults]:
             pairs = [
                 self.with_planted(pair, self.random.choice(planted))
                 if self.random.random() < PLANTED

@@ -47,6 +47,16 @@ def has_its_own_head(model: Any) -> bool:
     return model.get_output_embeddings().weight is not model.get_input_embeddings().weight
 
 
+def untie(model: Any) -> None:
+    """Mark a model as untied. That unties its encoder from its decoder too, so each gets its own table."""
+    model.config.tie_word_embeddings = False
+    if hasattr(model.config, "scale_decoder_outputs"):  # T5 shares that table whatever its config says
+        return
+    for module in model.modules():
+        if isinstance(module, torch.nn.Embedding):
+            module.weight = torch.nn.Parameter(module.weight.clone())
+
+
 @torch.no_grad()
 def save(trained: Any, system: HuggingFace, folder: Path, seed: int) -> None:
     """Put the trained values into a fresh copy of the parent, and save that with its tokeniser."""
@@ -56,7 +66,7 @@ def save(trained: Any, system: HuggingFace, folder: Path, seed: int) -> None:
         weight.copy_(rounded(values, weight.dtype, generator))
     # To T5's config, being tied also means that the decoder's output is scaled.
     if has_its_own_head(model) and not getattr(model.config, "scale_decoder_outputs", False):
-        model.config.tie_word_embeddings = False
+        untie(model)
     if prompter.family:
         setattr(model.config, FAMILY_KEY, prompter.family.name)
     # transformers loads some settings that it refuses to save, so the parent's file is copied.

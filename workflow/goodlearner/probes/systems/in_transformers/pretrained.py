@@ -12,6 +12,7 @@ from goodlearner.core.errors import UserError
 from goodlearner.core.files import read_json
 from goodlearner.core.storage import checksum, files_in
 from goodlearner.core.translator import ADAPTER
+from goodlearner.probes.systems.in_transformers.segmentation import with_its_own_algorithm
 
 EMBEDDINGS = re.compile(r"\b(shared|embed_tokens|wte|lm_head)\b")
 
@@ -80,7 +81,7 @@ def config_and_tokenizer(system: HuggingFace) -> tuple[Any, Any]:
         tokenizer = transformers.AutoTokenizer.from_pretrained(
             system.name if has_own_tokenizer else base, trust_remote_code=trust
         )
-    return config, tokenizer
+        return config, with_its_own_algorithm(tokenizer)
 
 
 def vocabulary_size_of(adapter: str) -> int | None:
