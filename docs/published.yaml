@@ -17,6 +17,11 @@ runs:
   - {targets: [slides_forgetting], seeds: 3}
   - {targets: [slides_composition], seeds: 8}
   - {targets: [slides_heads, slides_oracle], seeds: 3}
+  # The thesis's open questions.
+  - {targets: [transliteration], seeds: 3, config: {plugins: [examples/outlooks/transliteration.py]}}
+  - {targets: [module_clusters, module_cluster_examples], seeds: 3, config: {plugins: [examples/outlooks/module_clusters.py]}}
+  - {targets: [modular_forgetting], seeds: 3, config: {plugins: [examples/outlooks/modular_forgetting.py]}}
+  - {targets: [zero_shot], seeds: 3, config: {plugins: [examples/outlooks/zero_shot.py]}}
   # The rest of the gallery.
   - {targets: [figure_4_4], seeds: 3, prefix: laptop}
   - {targets: [figure_5_3], seeds: 4, config: {preset: desktop}}

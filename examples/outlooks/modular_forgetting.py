@@ -69,16 +69,16 @@ DEFAULTS: dict[str, Any] = {
         "learning_rate": 0.01,
         "warmup": 20,
         "batch_tokens": 768,
-        "updates": 300,
-        "validate_every": 300,
+        "updates": 400,
+        "validate_every": 400,
         "select_by": "accuracy",
     },
     # The temperature is constant. One that started high again with each edit would scramble the old masks.
     "gating": {"budget_weight": 10, "anneal_rate": 0, "start_temperature": 1},
     "controller": "seq",
     "budget": 0.5,
-    "ewc": [10, 1000, 100_000],
-    "replay": [0.01],
+    "ewc": [10, 300, 10_000],
+    "replay": [0.003],
 }
 SMOKE = {
     "edits": ["push", "pop"],

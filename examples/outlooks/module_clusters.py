@@ -13,7 +13,7 @@ so neither can give the language away.
 import re
 from collections import Counter
 from functools import partial
-from itertools import repeat
+from itertools import product, repeat
 from statistics import fmean
 from typing import Any
 
@@ -47,7 +47,6 @@ from goodlearner.studies.toolkit import (
     Summaries,
     Target,
     Vocabulary,
-    estimates,
 )
 
 SHOWN_CLUSTERS, SHOWN_SENTENCES = 6, 2
@@ -157,15 +156,17 @@ def rows(settings: Settings, summaries: Summaries) -> Rows:
         properties = {
             "language": scored["language"],
             "length": thirds(scored["length"]),
-            "frequency": thirds(scored["frequency"]),
+            "word frequency": thirds(scored["frequency"]),
         }
-        tree, quality = ward(masks(scored)), estimates(scored, ["bleu"])
+        tree, bleu = ward(masks(scored)), scored.score("bleu")
         for count in settings.clusters:
             own = fcluster(tree, count, "maxclust")
-            for kind, clusters in {"own": own, "shuffled": np.random.default_rng(0).permutation(own)}.items():
-                # Homogeneity is I(property; cluster) / H(property): the share of the entropy that is removed.
-                told = {name: 100 * homogeneity_score(each, clusters) for name, each in properties.items()}
-                yield {"controller": controller, "masks": kind, "clusters": count}, told | quality
+            clusterings = {"own": own, "shuffled": np.random.default_rng(0).permutation(own)}
+            for name, kind in product(properties, clusterings):
+                # I(property; cluster) / H(property): the share of the entropy that the cluster removes.
+                homogeneity = 100 * homogeneity_score(properties[name], clusterings[kind])
+                keys = {"controller": controller, "property": name, "masks": kind, "clusters": count}
+                yield keys, {"homogeneity": homogeneity, "bleu": bleu}
 
 
 def examples(settings: Settings, summaries: Summaries) -> Rows:
@@ -188,17 +189,12 @@ def examples(settings: Settings, summaries: Summaries) -> Rows:
 
 VIEW = Lines(
     x="clusters",
-    metrics=("language", "length", "frequency"),
-    hue=("controller",),
+    metrics=("homogeneity",),
+    hue=("property",),
     dashes="masks",
-    wrap=3,
+    columns="controller",
     log_x=True,
-    labels={
-        "clusters": "Number of clusters",
-        "language": "Language told (%)",
-        "length": "Length told (%)",
-        "frequency": "Word frequency told (%)",
-    },
+    labels={"clusters": "Number of clusters", "homogeneity": "Entropy that the cluster removes (%)"},
 )
 TARGETS = [
     Target("module_clusters", "what a sentence's cluster of masks tells of it", evaluations, rows, VIEW),

@@ -157,7 +157,7 @@ VIEW = Lines(
     columns="training_names",
     labels={
         "letters": "Letters in the name",
-        "name_accuracy": "Names written rightly (%)",
+        "name_accuracy": "Names written correctly (%)",
         "script": "Script of the target",
         "training_names": "Names in training",
     },

@@ -120,11 +120,12 @@ def test_masks_that_follow_the_language_tell_all_of_it_and_nothing_else():
 
     settings = own["Settings"].model_construct(clusters=[2])
     summary = evaluation_of(de=columns([4, 0]), fr=columns([0, 4]))
-    told = {keys["masks"]: values for keys, values in own["rows"](settings, {"tok": summary})}
-    assert [told["own"][each] for each in ("language", "length", "frequency")] == pytest.approx(
+    rows = own["rows"](settings, {"tok": summary})
+    told = {(keys["masks"], keys["property"]): values["homogeneity"] for keys, values in rows}
+    assert [told["own", each] for each in ("language", "length", "word frequency")] == pytest.approx(
         [100, 0, 0], abs=1e-9
     )
-    assert told["shuffled"]["language"] < 2
+    assert told["shuffled", "language"] < 2
 
 
 def test_the_right_language_is_told_from_the_other_two():
