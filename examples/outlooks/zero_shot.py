@@ -51,7 +51,7 @@ DEFAULTS: dict[str, Any] = {
         "ffn_width": 256,
         "heads": 4,
         "layers": 2,
-        "pre_norm": False,  # with it, zero-shot outputs are more often off target (Mao et al., 2023)
+        "pre_norm": False,
         "dropout": 0.1,
         "label_smoothing": 0,
         "optimizer": "muon",
