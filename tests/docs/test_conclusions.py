@@ -18,9 +18,9 @@ from goodlearner.report.tables import csv_cell
 from making import write
 
 GERMAN, TURKISH, MULTI30K = (
-    {"name": "length_remedies", "task": "translation", "test_bin": 30},
-    {"name": "length_remedies", "task": "translation software-tr", "test_bin": 30},
-    {"name": "second_length_remedies", "test_bin": 35},
+    {"entry": "length_remedies", "task": "translation", "test_bin": 30},
+    {"entry": "length_remedies", "task": "translation software-tr", "test_bin": 30},
+    {"entry": "second_length_remedies", "test_bin": 35},
 )
 
 
@@ -86,7 +86,7 @@ def test_each_part_of_the_cure_for_names_helps_alone(gallery):
 
 
 def test_a_copy_of_the_source_beats_the_plain_model_only_by_bleu(gallery):
-    lead = partial(gain, gallery, "source", name="name_remedies")
+    lead = partial(gain, gallery, "source", entry="name_remedies")
     assert lead(metric="general_bleu") > 0 > lead(metric="general_chrf")
 
 
@@ -148,3 +148,39 @@ def test_the_scorer_that_gave_wmt22s_official_scores_still_agrees_with_sacrebleu
 def test_transformer_tiny_comes_within_one_bleu_of_the_literature(gallery):
     scores = gallery.column("transformer-tiny-baseline", "value", metric="bleu")
     assert scores == pytest.approx([41, 41], abs=1)
+
+
+def test_the_rule_for_names_is_learned_only_from_many_of_them(gallery):
+    right = partial(gallery.mean, "transliteration", "name_accuracy", script="Cyrillic")
+    assert right(training_names=100, name="seen") == 100
+    assert right(training_names=100, name="unseen") < 5 < 80 < right(training_names=5000, name="unseen")
+    longest = {"training_names": 5000, "name": "unseen", "letters": 12}
+    assert right(**longest) + 20 < right(**longest, script="Latin")
+
+
+def test_masks_follow_frequency_and_length_more_than_language(gallery):
+    told = partial(gallery.mean, "module_clusters", "homogeneity", clusters=12, masks="own")
+    order = [told(controller="tok", property=each) for each in ("language", "length", "word frequency")]
+    assert order == sorted(order) and order[-1] < 25
+    assert told(controller="seq", property="language") < 1.5 * told(
+        controller="seq", property="language", masks="shuffled"
+    )
+
+
+def test_modules_neither_forget_less_nor_help_zero_shot(gallery):
+    assert max(gallery.column("modular_forgetting", "value", metric="old_change_low")) <= 0
+    last = gallery.column(
+        "modular_forgetting", "value", metric="new_accuracy", method="none", model="modular"
+    )
+    assert sum(each < 50 for each in last) == 2
+    assert max(gallery.column("zero_shot", "value", metric="bleu_change_low", route="zero-shot")) < 0
+
+
+@pytest.mark.parametrize("name", ["cure_t5", "cure_flan_t5"])
+def test_a_cure_costs_nothing_on_single_sentences_and_stays_behind_splitting(gallery, name):
+    for seed in (101, 102):
+        assert gallery.mean(name, "chrf", seed=seed) > gallery.mean(name, "chrf", seed="parent")
+        assert 0.85 < gallery.mean(name, "length_of_8", seed=seed) < 1.15
+        assert gallery.mean(name, "chrf_of_8", seed=seed) < gallery.mean(
+            name, "chrf_of_8_split", seed="parent"
+        )

@@ -143,10 +143,10 @@ class Gallery:
             self.quoted[name] = self.rows(self.index[name]["csv"])
         return self.quoted[name]
 
-    def column(self, name: str, column: str, **keys: object) -> list[float]:
+    def column(self, entry: str, column: str, **keys: object) -> list[float]:
         wanted = {key: str(each) for key, each in keys.items()}
-        return [float(row[column]) for row in self.quoted_rows(name) if wanted.items() <= row.items()]
+        return [float(row[column]) for row in self.quoted_rows(entry) if wanted.items() <= row.items()]
 
-    def mean(self, name: str, metric: str, **keys: object) -> float:
+    def mean(self, entry: str, metric: str, **keys: object) -> float:
         """Return the mean over the seeds, and over any key that is not given."""
-        return fmean(self.column(name, "value", metric=metric, **keys))
+        return fmean(self.column(entry, "value", metric=metric, **keys))

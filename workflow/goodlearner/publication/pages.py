@@ -26,8 +26,8 @@ class Quotations:
     def __init__(self, gallery: Gallery) -> None:
         self.gallery = gallery
 
-    def value(self, name: str, metric: str, **keys: object) -> str:
-        return number(self.gallery.mean(name, metric, **keys), metric)
+    def value(self, entry: str, metric: str, **keys: object) -> str:
+        return number(self.gallery.mean(entry, metric, **keys), metric)
 
     def cell(self, name: str, column: str, **keys: object) -> float:
         """Return a mean from a benchmark, which has a column for each measure."""
