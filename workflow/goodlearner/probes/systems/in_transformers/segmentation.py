@@ -27,7 +27,8 @@ def with_its_own_algorithm(tokenizer: Any) -> Any:
     backend.add_tokens(
         [AddedToken(each, normalized=False) for each in trained.trainer_spec.user_defined_symbols]
     )
+    if hasattr(tokenizer, "src_lang"):  # only its own class can set the languages
+        return tokenizer
     # Under its old class, a saved copy would be read as a unigram model again.
-    return TokenizersBackend(
-        tokenizer_object=backend, model_max_length=tokenizer.model_max_length, **tokenizer.special_tokens_map
-    )
+    kept = {"model_max_length": tokenizer.model_max_length, "chat_template": tokenizer.chat_template}
+    return TokenizersBackend(tokenizer_object=backend, **kept, **tokenizer.special_tokens_map)
