@@ -20,8 +20,8 @@ from goodlearner.core.descriptions.systems import HuggingFace, NamedLanguage
 from goodlearner.core.errors import UserError
 from goodlearner.probes.systems.in_transformers import generator, searches
 from goodlearner.probes.systems.in_transformers.generator import Generator
+from goodlearner.probes.systems.in_transformers.pretrained import tokenizer_of
 from goodlearner.probes.systems.in_transformers.prompting import Prompter
-from goodlearner.probes.systems.in_transformers.segmentation import with_its_own_algorithm
 
 FAMILIES = ["marian", "m2m", "nllb", "mbart50", "mbart", "t5", "t5_bpe", "chat"]
 LANGUAGES = FRENCH, GERMAN = (
@@ -60,11 +60,11 @@ def texts(folder, lines=TESTED, languages=LANGUAGES):
 def from_both_versions(folder):
     for name in FAMILIES:
         older = texts(folder / name)
+        if name == "t5_bpe":  # so that the newer folder is made from the SentencePiece file alone
+            (folder / name / "tokenizer.json").unlink()
         kind = hf.AutoModelForCausalLM if name == "chat" else hf.AutoModelForSeq2SeqLM
         kind.from_pretrained(folder / name).save_pretrained(folder / "5" / name)
-        with_its_own_algorithm(hf.AutoTokenizer.from_pretrained(folder / name)).save_pretrained(
-            folder / "5" / name
-        )
+        tokenizer_of(str(folder / name), False).save_pretrained(folder / "5" / name)
         yield name, {"inputs": TESTED, "4": older, "5": texts(folder / "5" / name)}
 
 

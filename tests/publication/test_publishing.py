@@ -37,7 +37,7 @@ def script(tmp_path, monkeypatch):
 def published(tmp_path_factory):
     folder = tmp_path_factory.mktemp("clone")
     templates = shutil.copytree(ROOT / "docs/templates", folder / "docs/templates")
-    for name in ("measurements.md", "performance.md"):  # they quote the real benchmarks
+    for name in ("measurements.md", "performance.md", "outlooks.md"):  # they quote the real runs
         (templates / f"{name}.jinja").unlink()
     list_in(folder / "docs", [RUN])
     with pytest.MonkeyPatch.context() as patch, chdir(folder):

@@ -69,6 +69,18 @@ def version_of(name: str) -> list[str]:
     raise UserError(f"there is no folder `{name}`, and the hub did not give a model of that name")
 
 
+def tokenizer_of(name: str, trust: bool) -> Any:
+    from transformers import AutoTokenizer, TokenizersBackend
+
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=trust)
+    except TypeError:  # a class of unigram models, such as T5's, cannot read BPE from a tokenizer.json
+        if not ((file := file_of(name, "tokenizer.json")) and read_json(file)["model"].get("type") == "BPE"):
+            raise
+        return TokenizersBackend.from_pretrained(name)
+    return with_its_own_algorithm(tokenizer)
+
+
 def config_and_tokenizer(system: HuggingFace) -> tuple[Any, Any]:
     import transformers
 
@@ -78,10 +90,7 @@ def config_and_tokenizer(system: HuggingFace) -> tuple[Any, Any]:
     has_own_tokenizer = base == system.name or file_of(system.name, "tokenizer_config.json")
     with explained():
         config = transformers.AutoConfig.from_pretrained(base, trust_remote_code=trust)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(
-            system.name if has_own_tokenizer else base, trust_remote_code=trust
-        )
-        return config, with_its_own_algorithm(tokenizer)
+        return config, tokenizer_of(system.name if has_own_tokenizer else base, trust)
 
 
 def vocabulary_size_of(adapter: str) -> int | None:
