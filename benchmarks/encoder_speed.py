@@ -14,10 +14,8 @@ if __name__ == "__main__":
     source, output = sys.argv[1:]
     encoder_folder(DEFAULT_ENCODER)  # whose download is not timed
     print("encoder,lines,lines_a_minute,gigabytes")
-    for encoder in (
-        "none",
-        DEFAULT_ENCODER,
-    ):  # the smaller first, since the memory is that of the largest so far
+    # The smaller comes first, since the memory is that of the largest process so far.
+    for encoder in ("none", DEFAULT_ENCODER):
         with tempfile.TemporaryDirectory() as folder:
             given = ["--source", source, "--output", output, "--encoder", encoder, "--directory", folder]
             started = time.monotonic()

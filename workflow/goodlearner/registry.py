@@ -23,6 +23,10 @@ class Registration:
         parameters = inspect.signature(self.make).parameters.items()
         return {name: each.default for name, each in parameters if each.default is not each.empty}
 
+    def spec(self, name: str, options: dict[str, Any]) -> MethodSpec:
+        """Describe a use of this method, with its defaults filled in."""
+        return MethodSpec.of(name, self.code, self.defaults | options)
+
 
 @dataclass
 class Registry:
@@ -86,15 +90,15 @@ class Registry:
 
     def regularizer(self, name: str, **options: Any) -> MethodSpec:
         """Return an item for a recipe's `regularizers`."""
-        return MethodSpec.of(name, self.regularizers[name].code, self.regularizers[name].defaults | options)
+        return self.regularizers[name].spec(name, options)
 
     def transform(self, name: str, **options: Any) -> MethodSpec:
         """Return an item for a recipe's `transforms`."""
-        return MethodSpec.of(name, self.transforms[name].code, self.transforms[name].defaults | options)
+        return self.transforms[name].spec(name, options)
 
     def rewriter(self, name: str, **options: Any) -> MethodSpec:
         """Return the `rewriter` of a `Rewritten` corpus."""
-        return MethodSpec.of(name, self.rewriters[name].code, self.rewriters[name].defaults | options)
+        return self.rewriters[name].spec(name, options)
 
     @cached_property
     def studies(self) -> dict[str, Any]:
