@@ -21,6 +21,13 @@ def test_it_leads_with_the_total_and_lists_models_only_on_request(tmp_path):
     assert invoked(tmp_path, "plan", "quickstart", "--models", *CPU)[1].count("| models/") == 13
 
 
+def test_a_local_copy_of_a_download_costs_what_the_download_does(tmp_path):
+    (tmp_path / "sittings.tar.xz").touch()
+    plan = "plan", "figure_4_4", *CPU, "preset=desktop"
+    local = invoked(tmp_path, *plan, "downloads={europarl: sittings.tar.xz}")[1]
+    assert minutes(local) == minutes(invoked(tmp_path, *plan)[1])
+
+
 def test_the_chosen_command_keeps_to_the_budget_and_one_more_seed_would_not(tmp_path):
     _, said = invoked(tmp_path, "plan", "chapter_4", "--hours", 0.6, *CPU)
     _, _, *arguments, seeds = shlex.split(re.search(r"goodlearner run.*", said)[0])

@@ -55,9 +55,10 @@ def held_out_pairs(text: DatasetView) -> int:
 def is_counted(source: Source) -> bool:
     """Tell whether a source's lines are known.
 
-    Those that the manifest gives a download are its training text's.
+    Those that the manifest gives a download are its training text's, also where a local copy stands in for it.
     """
-    return isinstance(source, Strings) or all(file.path and file.lines for file in source.parts(File))
+    is_own = (file.path and file.lines and not file.name for file in source.parts(File))
+    return isinstance(source, Strings) or all(is_own)
 
 
 def pairs_read(step: Step) -> int:
