@@ -48,6 +48,14 @@ def test_the_graph_is_the_same_after_the_run(finished):
     assert (rules.count(("train", "translate")), rules.count(("translate", "draw_figure_4_4"))) == (3, 3)
 
 
+def test_the_longest_training_starts_first_and_each_model_is_tested_at_once(tmp_path):
+    config = {"preset": "smoke"} | own_length_study(tmp_path, full_updates=9)
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    jobs = re.findall(r"\] (Training|Testing) models/mine(-target)?", run(tmp_path, FIGURE, "--cores", "1"))
+    assert [verb for verb, _ in jobs] == ["Training", "Testing"] * 3
+    assert jobs[0] == ("Training", "")
+
+
 def test_the_manual_shows_the_graph_that_snakemake_draws(tmp_path):
     drawing = run(tmp_path, "figure_4_4", "--rulegraph", "mermaid-js", "--config", "preset=smoke")
 

@@ -11,3 +11,4 @@ setup = Setup(workflow, config)
 graph, commands, cluster = setup.graph, setup.commands, setup.cluster
 RESULTS = graph.results
 STEP = f"{RESULTS}/{{step,(data|models)/.+}}"
+AT_ONCE = 1  # a priority above any training's, so that results and failures show early

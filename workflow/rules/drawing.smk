@@ -17,6 +17,7 @@ for name, configured in graph.plan.configured_targets.items():
             ],
         log:
             f"{RESULTS}/logs/{name}.txt",
+        priority: AT_ONCE
         localrule: True
         conda:
             commands.environment("workflow")

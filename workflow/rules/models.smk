@@ -13,6 +13,7 @@ rule train:
         update(f"{STEP}/model.json"),
     log:
         f"{STEP}/log.txt",
+    priority: graph.longest_first
     group:
         cluster.group
     conda:
@@ -36,6 +37,7 @@ rule translate:
         update(f"{STEP}/scores.json"),
     log:
         f"{STEP}/log.txt",
+    priority: AT_ONCE
     group:
         cluster.group
     conda:
@@ -59,6 +61,7 @@ rule estimate_fisher:
         update(f"{STEP}/fisher.json"),
     log:
         f"{STEP}/log.txt",
+    priority: AT_ONCE
     group:
         cluster.group
     conda:
@@ -82,6 +85,7 @@ rule back_translate:
         update(f"{STEP}/back_translation.json"),
     log:
         f"{STEP}/log.txt",
+    priority: AT_ONCE
     conda:
         commands.environment("engine")
     threads: commands.threads

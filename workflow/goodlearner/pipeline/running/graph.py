@@ -14,6 +14,7 @@ from goodlearner.core.errors import note, without_traceback
 from goodlearner.core.files import short_hash
 from goodlearner.pipeline.configured_target import ConfiguredTarget
 from goodlearner.pipeline.drawing.reportable import Reportable, written_from
+from goodlearner.pipeline.planning.costs import planned_updates
 from goodlearner.pipeline.planning.plan import Plan
 from goodlearner.pipeline.planning.sizes import shards
 from goodlearner.pipeline.planning.surveys import awaited_surveys
@@ -125,6 +126,16 @@ class Graph:
         return self.summaries(
             {each.folder: each for each in self.plan.step(wildcards.step).parts(Step)}.values()
         )
+
+    def longest_first(self, wildcards: Any) -> float:
+        """Return a training's priority, between 0 and 1.
+
+        A long training that started last would leave the other cores idle.
+        """
+        model = self.plan.step(wildcards.step)
+        assert isinstance(model, Model)
+        updates = planned_updates(model)
+        return updates / (updates + 1)
 
     def only_on_a_cluster(self, wildcards: Any) -> list[str]:
         """Return an input that cannot be made, unless on a cluster.
