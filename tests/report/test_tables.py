@@ -3,7 +3,9 @@ import pytest
 from matplotlib.figure import Figure
 
 from goodlearner.report import tables
-from goodlearner.report.figures import draw, draw_lines, log_ticks, tick_labels
+from goodlearner.report.axes import log_ticks, tick_labels
+from goodlearner.report.figures import draw
+from goodlearner.report.lines import draw_lines
 from goodlearner.report.pivot import pivot
 from goodlearner.report.views import Examples, Lines, Table
 from making import read_csv
