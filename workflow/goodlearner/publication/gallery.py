@@ -105,8 +105,9 @@ class Gallery:
         found: dict[str, GalleryEntry] = {}
         for run in self.runs:
             stated = from_file(self.docs.parent / run.file) if run.file else {}
-            plugins = [str(self.docs.parent / path) for path in run.config.get("plugins", [])]
-            config = load_config(overlaid(stated, run.config | {"seeds": run.seed_list, "plugins": plugins}))
+            given = overlaid(stated, run.config | {"seeds": run.seed_list})
+            plugins = [str(self.docs.parent / path) for path in given.get("plugins", [])]
+            config = load_config(given | {"plugins": plugins})
             everything = configured_targets(replace(config, summaries_from=self.statistics))
             for configured in named_targets(everything, run.targets):
                 name = f"{run.prefix}-{configured.target.name}" if run.prefix else configured.target.name
