@@ -70,6 +70,15 @@ def test_soft_samples_lose_only_when_they_are_tested_hard(gallery, blocks):
     assert scored("soft_test_accuracy", sampling="soft") == pytest.approx(hard, abs=2)
 
 
+@pytest.mark.parametrize("controller", ["tok", "seq"])
+def test_the_decoders_self_attention_goes_first_and_the_cross_attention_last(gallery, controller):
+    for blocks in ("attn", "full"):
+        keys = {"blocks": blocks, "controller": controller, "sampling": "hard", "budget": 0.5}
+        active = partial(gallery.mean, "figure_6_4", "selection", **keys)
+        assert active(block_type="decoder_attn") < 0.1 < active(block_type="encoder_attn") < 0.8
+        assert active(block_type="enc_dec_attn") > 0.8
+
+
 def test_the_lower_threshold_gives_most_of_the_lead_in_copying(gallery):
     copied = partial(gallery.mean, "figure_4_17", "copy_accuracy", unit="characters")
     leads = [copied(threshold=f"{each}_control") - copied(threshold=each) for each in (4, 6)]
