@@ -343,7 +343,9 @@ def concatenation_lines(settings: Settings) -> Lines:
 
 def end_lines(settings: Settings) -> Lines:
     metrics, hue = ("end_probability",), ("train_bin",)
-    return Lines(x="position", metrics=metrics, hue=hue, columns="references", colours=colours(settings))
+    return Lines(
+        x="position", metrics=metrics, hue=hue, columns="references", colours=colours(settings), markers=False
+    )
 
 
 def quality_figure(name: str, title: str, steps: Any, side: Side = "target") -> Target:
