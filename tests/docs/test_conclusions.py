@@ -44,6 +44,14 @@ def gain(gallery, remedy, **keys):
     return gallery.mean(remedy=remedy, **keys) - gallery.mean(remedy="none", **keys)
 
 
+def test_the_model_of_all_lengths_leads_in_every_bin_and_most_in_the_sparse_one(gallery):
+    bleu = partial(gallery.mean, "figure_4_4", "bleu")
+    sparse, *others = (
+        bleu(train_bin="full", test_bin=bin) - bleu(train_bin=bin, test_bin=bin) for bin in range(10, 61, 10)
+    )
+    assert sparse / 2 > max(others) >= min(others) > 2
+
+
 def test_anchored_positions_cure_only_the_edits_that_they_were_made_for(gallery):
     anchored = partial(gallery.mean, metric="accuracy", remedy="anchored")
     assert anchored("length_remedies", task="all", test_bin=250) > 99
