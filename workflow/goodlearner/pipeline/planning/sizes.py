@@ -55,7 +55,7 @@ def held_out_pairs(text: DatasetView) -> int:
 def is_counted(source: Source) -> bool:
     """Tell whether a source's lines are known.
 
-    Those that the manifest gives a download are its training text's, also where a local copy stands in for it.
+    Those that the manifest gives a download are its training text's, even for a local copy.
     """
     is_own = (file.path and file.lines and not file.name for file in source.parts(File))
     return isinstance(source, Strings) or all(is_own)
