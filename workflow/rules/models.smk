@@ -107,6 +107,7 @@ rule score_with_comet:
         update(f"{STEP}/comet.json"),
     log:
         f"{STEP}/log.txt",
+    priority: AT_ONCE
     conda:
         commands.environment("comet")
     threads: commands.threads
@@ -147,6 +148,7 @@ rule probe_system:
         update(f"{STEP}/probes.json"),
     log:
         f"{STEP}/log.txt",
+    priority: AT_ONCE
     conda:
         commands.environment("workflow")
     threads: commands.threads

@@ -4,7 +4,7 @@ from typing import Any
 
 from goodlearner.core.files import Json
 from goodlearner.core.yaml_files import nested, overlaid, value_at
-from goodlearner.studies.length import NAMED_BINS
+from goodlearner.studies.length_settings import NAMED_BINS
 
 FOR_OTHER_CORPORA = "for_other_corpora"  # a preset's key; it has the changes for each section, by its path
 LENGTH_SECTIONS = ("length", "second_opinion.length")

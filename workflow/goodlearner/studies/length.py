@@ -3,118 +3,32 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import ModelWrapValidatorHandler, PositiveInt, PrivateAttr, model_validator
 
-from goodlearner.config.corpora import NamedFile, Parallel
-from goodlearner.config.section import Bounds, Few, Section, bins_up_to, with_updates
-from goodlearner.core.descriptions.corpora import Encoded, Subwords
+from goodlearner.config.section import with_updates
 from goodlearner.core.descriptions.data import (
     SIDES,
     Bin,
     Concatenated,
     CorpusStatistics,
-    CorpusSurvey,
     DatasetView,
-    InBins,
     Side,
 )
-from goodlearner.core.descriptions.models import Decoding, Evaluation, Model, OutsideEvaluation, Recipe
+from goodlearner.core.descriptions.models import Evaluation, Model, OutsideEvaluation
 from goodlearner.core.files import Json
 from goodlearner.metrics.bootstrap import estimates
 from goodlearner.metrics.scored_text import Scored
-from goodlearner.report.style import REFERENCE_SYSTEMS
 from goodlearner.report.views import Boxes, Examples, Lines, Table
 from goodlearner.studies.base import Rows, Steps, Study, Summaries, Target
-from goodlearner.studies.bin_choice import BinChoice
+from goodlearner.studies.length_settings import JOINED, Settings
 
-FULL, JOINED = "full", "concat"
+FULL = "full"
 CENSUS = ("census",)  # no string, so that it cannot be a system's name
 QUANTILES = {"minimum": 0.0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "maximum": 1.0}
 EXAMPLES = 3
 INTERVALS = ("bleu", "chrf", "length_ratio")
-NAMED_BINS = ("train_bins", "sparse_bins", "concatenation_bin", "gap_bins", "example_bins", "end_bin")
-
-
-class Settings(Section):
-    corpus: Parallel
-    subwords: Subwords
-    bins: Bounds
-    # These name bins by their upper bounds. Each has a default that follows from `bins`.
-    train_bins: Bounds | None = None
-    sparse_bins: Bounds | None = None  # too short of data to count in a verdict
-    concatenation_bin: PositiveInt | None = None
-    gap_bins: tuple[PositiveInt, PositiveInt] | None = None
-    example_bins: tuple[PositiveInt, PositiveInt, PositiveInt] | None = None
-    end_bin: PositiveInt | None = None
-
-    systems: Annotated[dict[str, NamedFile], Few] = {}
-    recipe: Recipe
-    full_updates: PositiveInt | None = None
-    valid_size: PositiveInt | None = None
-    decoding: Decoding
-    _bin_choice: BinChoice | None = PrivateAttr(None)
-
-    @model_validator(mode="wrap")
-    @classmethod
-    def with_placeholders(cls, given: Any, check: ModelWrapValidatorHandler["Settings"]) -> "Settings":
-        """Fill in made-up bounds until the corpus has been surveyed, so that a run can be planned
-        and priced.
-        """
-        if not (isinstance(given, dict) and (choice := BinChoice.of(given.get("bins")))):
-            return check(given)
-        settings = check(given | dict.fromkeys(NAMED_BINS) | {"bins": choice.placeholders})
-        settings._bin_choice = choice
-        return settings
-
-    @property
-    def bin_choice(self) -> BinChoice | None:
-        """How the bins are still to be chosen, if `bins` holds only placeholders."""
-        return self._bin_choice
-
-    @property
-    def survey(self) -> CorpusSurvey:
-        return CorpusSurvey(Encoded.alone(self.corpus, self.subwords))
-
-    @model_validator(mode="after")
-    def names_fit(self) -> "Settings":
-        for key in ("train_bins", "concatenation_bin", "gap_bins", "example_bins", "end_bin"):
-            if not set(np.ravel(getattr(self, key) or [])) <= set(self.bins):
-                raise ValueError(f"`{key}` must name upper bounds from `bins`, {self.bins}")
-        ours = {*REFERENCE_SYSTEMS, *(f"{kind}{bin}" for kind in ("", JOINED) for bin in self.bins)}
-        if name := next((name for name in self.systems if name.strip().lower() in ours), None):
-            raise ValueError(f"`systems` may not be called {name}: one of our models is")
-        return self
-
-    def named(self, bounds: Iterable[int]) -> list[Bin]:
-        return [bins_up_to(self.bins)[bound] for bound in bounds]
-
-    @property
-    def tested(self) -> list[Bin]:
-        return self.named(self.bins)
-
-    @property
-    def trained(self) -> list[Bin]:
-        return self.named(self.train_bins or self.bins)
-
-    @property
-    def judged(self) -> list[int]:
-        return [bin.high for bin in self.trained if bin.high not in (self.sparse_bins or [])]
-
-    @property
-    def middle(self) -> Bin:
-        return self.trained[len(self.trained) // 2]
-
-    @property
-    def gap(self) -> list[Bin]:
-        default = [self.trained[1 if len(self.trained) > 3 else 0], self.trained[-1]]
-        return self.named(sorted(self.gap_bins)) if self.gap_bins else default
-
-    def text(self, split: str, side: Side = "target", *bins: Bin) -> DatasetView:
-        whole = DatasetView.of(Encoded.alone(self.corpus, self.subwords), split)
-        return whole.only(InBins(side, bins)) if bins else whole
 
 
 def census(settings: Settings, side: Side, trained: Iterable[Bin]) -> CorpusStatistics:
