@@ -1,7 +1,7 @@
 """Makes what published.yaml lists, where it is out of date, and writes the pages that quote it.
 
 Each seed's statistics are kept as soon as it is finished, and every picture is drawn from them. So a run can
-go on later or on another machine, and drawing again trains nothing.
+go on later or on another machine, entries that share a model train it once, and drawing again trains nothing.
 """
 
 import argparse
@@ -21,12 +21,13 @@ from goodlearner.core.errors import UserError, nearest, without_traceback
 from goodlearner.core.files import Json
 from goodlearner.core.locations import PACKAGE, ROOT
 from goodlearner.core.processor import BF16_FLAG, processor_description, processor_name
+from goodlearner.core.workspace import Workspace
 from goodlearner.environments import activated, environment
 from goodlearner.pipeline.configured_target import ConfiguredTarget
 from goodlearner.pipeline.drawing.render import write_all
 from goodlearner.publication.gallery import CLAIMS, Benchmark, Gallery, GalleryEntry
 from goodlearner.publication.pages import pages
-from goodlearner.publication.statistics import CachingWorkspace
+from goodlearner.publication.statistics import ResultsAndStatistics
 from goodlearner.publication.verdicts import verdict_rows
 from goodlearner.report.tables import write_csv
 from goodlearner.runtime.overlays import overlay_for
@@ -42,9 +43,19 @@ def commit() -> str:
     return subprocess.run(describe, capture_output=True, text=True).stdout.strip() or "unknown"
 
 
-def make(entries: list[GalleryEntry], seed: int, own_files: list[str]) -> None:
+def to_make(gallery: Gallery, entry: GalleryEntry, seed: int) -> list[str]:
+    """Name an entry's target or, if another entry has published some of its models, the other steps' files."""
+    steps = entry.configured.steps_for(seed).values()
+    unpublished = [step for step in steps if not gallery.statistics.has_summary(step)]
+    if entry.has_scores and any(step.is_learned for step in steps if step not in unpublished):
+        return [f"{entry.configured.config.results}/{step.folder}/{step.summary}" for step in unpublished]
+    return [entry.configured.target.name]
+
+
+def make(gallery: Gallery, entries: list[GalleryEntry], seed: int, own_files: list[str]) -> None:
     """Make one seed of some entries of one run."""
-    run, targets = entries[0].run, [entry.configured.target.name for entry in entries]
+    run = entries[0].run
+    targets = dict.fromkeys(target for entry in entries for target in to_make(gallery, entry, seed))
     files = [*([str(ROOT / run.file)] if run.file else []), *own_files]
     command = [
         str(Path(sys.executable).with_name("goodlearner")),
@@ -53,11 +64,15 @@ def make(entries: list[GalleryEntry], seed: int, own_files: list[str]) -> None:
         *run.arguments([seed], *files),
     ]
     if subprocess.run(command).returncode:
-        raise UserError(f"the run of {', '.join(targets)} failed. What was published before it stays.")
+        names = ", ".join(entry.name for entry in entries)
+        raise UserError(f"the run of {names} failed. What was published before it stays.")
 
 
-def in_results(entry: GalleryEntry, seed: int) -> ConfiguredTarget:
-    return entry.reading(CachingWorkspace(str(entry.configured.config.results)), [seed])
+def in_results(gallery: Gallery, entry: GalleryEntry, seed: int) -> ConfiguredTarget:
+    """Return one seed of an entry. Examples need text, so the statistics cannot stand in for their steps."""
+    results = str(entry.configured.config.results)
+    with_statistics = ResultsAndStatistics(results, statistics=gallery.statistics)
+    return entry.reading(with_statistics if entry.has_scores else Workspace(results), [seed])
 
 
 def lacks(gallery: Gallery, entry: GalleryEntry, seed: int) -> bool:
@@ -106,6 +121,7 @@ def origin(gallery: Gallery, entry: GalleryEntry, configured: ConfiguredTarget) 
         "models": len(models),
         "minutes": round(sum(map(training_seconds, models)) / 60, 1),
         "hardware": sorted({model["hardware"] for model in models}),
+        "precision": sorted({model["precision"] for model in models}),
     }
 
 
@@ -120,8 +136,8 @@ def publish_run(gallery: Gallery, entries: list[GalleryEntry], own_files: list[s
     for seed in entries[0].run.seed_list:
         lacking = [entry for entry in entries if lacks(gallery, entry, seed)]
         if lacking and trains:
-            make(lacking, seed, own_files)
-        for entry, configured in ((entry, in_results(entry, seed)) for entry in lacking):
+            make(gallery, lacking, seed, own_files)
+        for entry, configured in ((entry, in_results(gallery, entry, seed)) for entry in lacking):
             if configured.is_computed:
                 (keep_statistics if entry.has_scores else publish_entry)(gallery, entry, configured)
     for entry in entries:

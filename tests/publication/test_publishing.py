@@ -65,7 +65,7 @@ def test_the_gallery_has_the_scores_of_each_seed(published, script):
 
 def test_only_a_new_revision_or_a_new_seed_is_trained(docs, script, monkeypatch):
     trained = []
-    monkeypatch.setattr(script, "make", lambda entries, seed, _: trained.append(seed))
+    monkeypatch.setattr(script, "make", lambda gallery, entries, seed, _: trained.append(seed))
     script.publish(script.Gallery(docs), [NAME], [])
     assert not trained
     list_in(docs, [RUN | {"seeds": 3}])
@@ -73,6 +73,18 @@ def test_only_a_new_revision_or_a_new_seed_is_trained(docs, script, monkeypatch)
     assert trained == [103]
     monkeypatch.setitem(REVISIONS, "Model", REVISIONS["Model"] + 1)
     assert not script.Gallery(docs).is_current("figure_4_3")
+
+
+def test_a_step_that_another_entry_has_published_is_not_asked_for_again(published, docs, script, tmp_path):
+    gallery = script.Gallery(docs)
+    entry = gallery.entries[NAME]
+    *_, lacking = entry.configured.steps_for(101).values()
+    del gallery.statistics.holders[lacking.folder]
+    (file,) = script.to_make(gallery, entry, 101)
+    assert not script.in_results(gallery, entry, 101).is_computed
+    shutil.copytree((published / file).parent, (tmp_path / file).parent)
+    rows = script.in_results(gallery, entry, 101).rows()
+    assert rows == [row for row in script.Gallery(docs).entries[NAME].configured.rows() if row["seed"] == 101]
 
 
 @pytest.mark.parametrize("targets", [[], [NAME], ["slides"]])

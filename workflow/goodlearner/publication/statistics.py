@@ -122,13 +122,21 @@ def outputs_beside(path: Path) -> Path:
     return path.with_name(path.name.removesuffix(ENDING) + OUTPUTS_ENDING)
 
 
-@dataclass(frozen=True)
-class CachingWorkspace(Workspace):
-    """A results folder whose summaries are read once, so that they keep the columns that a study derives."""
+@dataclass(frozen=True, kw_only=True)
+class ResultsAndStatistics(Workspace):
+    """A results folder, with the published statistics standing in for the steps that it lacks.
 
+    A summary is read once, so that it keeps the columns that a study derives.
+    """
+
+    statistics: PublishedStatistics
     read: dict[str, Json] = field(default_factory=dict)
+
+    def has_summary(self, step: Step) -> bool:
+        return super().has_summary(step) or self.statistics.has_summary(step)
 
     def summary(self, step: Step) -> Json:
         if step.folder not in self.read:
-            self.read[step.folder] = super().summary(step)
+            is_here = super().has_summary(step)
+            self.read[step.folder] = super().summary(step) if is_here else self.statistics.summary(step)
         return self.read[step.folder]
