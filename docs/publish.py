@@ -44,7 +44,7 @@ def commit() -> str:
 
 
 def to_make(gallery: Gallery, entry: GalleryEntry, seed: int) -> list[str]:
-    """Name an entry's target or, if another entry has published some of its models, the other steps' files."""
+    """Name an entry's target or, if some of its models are published, the files of the other steps."""
     steps = entry.configured.steps_for(seed).values()
     unpublished = [step for step in steps if not gallery.statistics.has_summary(step)]
     if entry.has_scores and any(step.is_learned for step in steps if step not in unpublished):
