@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from goodlearner.core.descriptions.models import Evaluation, Fisher, Model
 from goodlearner.core.descriptions.routing import Controllers
 from goodlearner.core.files import read_json, read_lines
 from goodlearner.core.locations import ROOT
+from goodlearner.core.processor import has_bf16_flag
 from goodlearner.core.yaml_files import from_file, overlaid
 from goodlearner.data.encode.subwords import CONTINUED
 from goodlearner.data.encode.words import WordSplitter
@@ -76,7 +78,10 @@ def training(bench: Bench, model: Model) -> Contest:
         bench.shell('python "$@" >limit.json', HERE / "inside/matrix_limit.py")
         return float(TOKENS * 6 * parameters(model) / read_json(bench.folder / "limit.json"))
 
-    return Contest(stock, partial(our_training, bench, model), check, {"limit": at_the_limit})
+    peers: dict[str, Callable[[], float]] = {"limit": at_the_limit}
+    if has_bf16_flag():
+        peers["fp32"] = partial(our_training, bench, replace(model, precision="fp32"))
+    return Contest(stock, partial(our_training, bench, model), check, peers)
 
 
 def train_laptop(bench: Bench) -> Contest:

@@ -20,7 +20,7 @@ from goodlearner.core.descriptions.revisions import REVISIONS
 from goodlearner.core.errors import UserError, nearest, without_traceback
 from goodlearner.core.files import Json
 from goodlearner.core.locations import PACKAGE, ROOT
-from goodlearner.core.processor import BF16_FLAG, processor_description, processor_name
+from goodlearner.core.processor import has_bf16_flag, processor_name
 from goodlearner.core.workspace import Workspace
 from goodlearner.environments import activated, environment
 from goodlearner.pipeline.configured_target import ConfiguredTarget
@@ -167,7 +167,7 @@ def publish_benchmark(gallery: Gallery, name: str, data: Path | None) -> None:
     if benchmark.page:
         entry["shown"] = name + Path(benchmark.page).suffix
         shutil.copy(ROOT / benchmark.page, gallery.folder / entry["shown"])
-    machine = {"hardware": [processor_name()], "has_bf16": BF16_FLAG in processor_description().split()}
+    machine = {"hardware": [processor_name()], "has_bf16": has_bf16_flag()}
     gallery.index[name] = entry | benchmark.origin | machine
     gallery.save_index()
 

@@ -139,6 +139,13 @@ benchmarks:
       rm -f results/benchmarks.csv
       benchmarks/run encode learn_bpe train_laptop train_desktop train_strings modular fisher decode search_ctranslate2 >&2
       cat results/benchmarks.csv
+  speed_bf16:
+    revisions: [Model, Model.bf16]
+    command: |
+      grep -q avx512_bf16 /proc/cpuinfo || { echo "This needs a processor with AVX-512 BF16." >&2; exit 1; }
+      rm -f results/benchmarks.csv
+      benchmarks/run train_laptop train_desktop train_strings >&2
+      cat results/benchmarks.csv
   time_to_quality:
     revisions: [Model]
     command: |

@@ -93,6 +93,14 @@ def test_the_lower_threshold_gives_most_of_the_lead_in_copying(gallery):
     assert leads[0] > 2 * leads[1]
 
 
+def test_the_filtered_side_matters_little_and_no_filter_helps_short_names(gallery):
+    copied = partial(gallery.mean, "figure_4_17", "copy_accuracy", unit="characters")
+    assert copied(side="source", threshold=4) == pytest.approx(copied(side="target", threshold=4), abs=3)
+    for length in (2, 4):
+        short = partial(copied, name_length=length)
+        assert max(short(threshold=4), short(threshold=6)) < short(threshold="baseline")
+
+
 def test_each_part_of_the_cure_for_names_helps_alone(gallery):
     copied = partial(gallery.mean, "name_remedies", "copy_accuracy")
     alone = {part: copied(remedy=part) for part in ("whole_names", "anchored", "copying", "made_up_names")}

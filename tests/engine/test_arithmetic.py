@@ -21,7 +21,6 @@ from goodlearner.core.files import short_hash
 from goodlearner.core.workspace import Workspace
 from goodlearner.engine.speed import acceleration, onednn
 from goodlearner.engine.speed.synthetic import made_up_update, new_updater
-from goodlearner.nn import devices
 from networks import SYMBOLS, recipe
 
 RECORDED = Path(__file__).parents[1] / "golden/arithmetic.json"
@@ -57,8 +56,8 @@ class Operations(TorchDispatchMode):
 
 
 def operations_on(processor, precision, own, monkeypatch):
-    for module in (devices, onednn):
-        monkeypatch.setattr(module, "processor_description", lambda: PROCESSORS[processor])
+    for module in ("goodlearner.core.processor", "goodlearner.engine.speed.onednn"):
+        monkeypatch.setattr(f"{module}.processor_description", lambda: PROCESSORS[processor])
     monkeypatch.setattr(onednn, "onednn_rounds", lambda: False)
     monkeypatch.setattr(onednn, "is_worthwhile", onednn.is_worthwhile.__wrapped__)
     torch.manual_seed(0)

@@ -6,6 +6,7 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from goodlearner.core import processor
 from goodlearner.core.descriptions.models import MethodSpec
 from goodlearner.core.descriptions.routing import Controllers, Gating, HeadSubsets
 from goodlearner.core.descriptions.workloads import PenaltySpec, Workload
@@ -15,7 +16,6 @@ from goodlearner.engine.speed.shapes import with_common_lengths
 from goodlearner.engine.speed.synthetic import made_up_sample, made_up_update, new_updater
 from goodlearner.engine.speed.trial import distance, joined
 from goodlearner.engine.updaters import as_batch
-from goodlearner.nn import devices
 from goodlearner.nn.kernels import OutputLoss
 from goodlearner.nn.loss import cross_entropy
 from goodlearner.nn.schemes import SCHEMES
@@ -88,7 +88,7 @@ def test_the_loss_is_summed_in_fp32():
     ],
 )
 def test_the_processors_features_decide_unless_the_config_does(flags, precision, takes, monkeypatch):
-    monkeypatch.setattr(devices, "processor_description", lambda: f"flags : fpu {flags}")
+    monkeypatch.setattr(processor, "processor_description", lambda: f"flags : fpu {flags}")
     assert acceleration.takes_bf16(Workspace("", precision=precision)) == takes
 
 

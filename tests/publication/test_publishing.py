@@ -39,7 +39,6 @@ def published(tmp_path_factory):
     templates = shutil.copytree(ROOT / "docs/templates", folder / "docs/templates")
     for name in ("measurements.md", "performance.md", "outlooks.md"):  # they quote the real runs
         (templates / f"{name}.jinja").unlink()
-    (templates / "parts/differences.jinja").write_text("")  # as does this part of a page
     list_in(folder / "docs", [RUN])
     with pytest.MonkeyPatch.context() as patch, chdir(folder):
         patch.syspath_prepend(ROOT / "docs")

@@ -12,6 +12,10 @@ def processor_description() -> str:
     return path.read_text() if path.exists() else ""
 
 
+def has_bf16_flag() -> bool:
+    return BF16_FLAG in processor_description().split()
+
+
 def processor_name() -> str:
     found = re.search(r"model name\s*: (.*)", processor_description())
     return found[1] if found else platform.machine()

@@ -3,7 +3,7 @@
 import torch
 
 from goodlearner.core.errors import UserError
-from goodlearner.core.processor import BF16_FLAG, processor_description
+from goodlearner.core.processor import has_bf16_flag
 
 BF16_CAPABILITY = (8, 0)  # older cards only emulate it
 MEMORY_A_SCALE, LARGEST_SCALE = 10**10, 8  # at worst, the thesis's model fills half of it in a search
@@ -35,8 +35,4 @@ def has_bf16(device: str) -> bool:
     """
     if device == "cuda":
         return torch.cuda.get_device_capability() >= BF16_CAPABILITY
-    return (
-        device == "cpu"
-        and BF16_FLAG in processor_description().split()
-        and torch.backends.mkldnn.is_available()
-    )
+    return device == "cpu" and has_bf16_flag() and torch.backends.mkldnn.is_available()

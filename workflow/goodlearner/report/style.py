@@ -31,6 +31,7 @@ PANEL_INCHES = (3.9, 2.9)
 
 SETTINGS: Any = {
     "axes.grid": True,
+    "axes.axisbelow": True,
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 9,

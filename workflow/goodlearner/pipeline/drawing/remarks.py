@@ -113,7 +113,7 @@ def long_pairs(configured: ConfiguredTarget, summaries: dict[str, Json], are_man
     ]
     if shortened:
         most = max(pairs[model]["too_long"] for model in shortened)
-        told = f"{len(shortened)} of {len(models)} models left out up to {most} long training pairs."
+        told = f"{len(shortened)} of {len(models)} models left out up to {most:,} long training pairs."
         if are_many:
             key = recipe_key(configured, shortened[0], "max_length")
             told += f" To keep them, raise `{key}` and `batch_tokens`."
