@@ -6,7 +6,9 @@ A table's or a figure's values are computed by today's code from the statistics 
 import subprocess
 import sys
 from functools import partial
+from itertools import product
 
+import numpy as np
 import pytest
 import sacrebleu
 
@@ -50,6 +52,33 @@ def test_the_model_of_all_lengths_leads_in_every_bin_and_most_in_the_sparse_one(
         bleu(train_bin="full", test_bin=bin) - bleu(train_bin=bin, test_bin=bin) for bin in range(10, 61, 10)
     )
     assert sparse / 2 > max(others) >= min(others) > 2
+
+
+def test_joining_mends_the_length_and_gains_in_the_order_of_the_bins_sizes(gallery):
+    long = partial(gallery.mean, "figure_4_9", test_bin=60)
+    systems = {10: "concat10", 20: "concat20", 30: "concat30", 60: 60}
+    bleu = [long("bleu", train_bin=each) for each in systems.values()]
+    tokens = [gallery.mean("table_4_2", "tokens", side="target", bin=bin) for bin in systems]
+    assert bleu == sorted(bleu) and tokens == sorted(tokens)
+    for system in systems.values():
+        assert long("length_ratio", train_bin=system) == pytest.approx(1, abs=0.1)
+
+
+def test_seeds_differ_more_than_the_variants_of_ewc_on_reversed_strings(gallery):
+    def best_of_both(seed, normalization, penalty):
+        keys = {"task": "reverse", "seed": seed, "normalization": normalization, "penalty": penalty}
+        old, new = (
+            gallery.column("figure_5_6", "value", metric="accuracy", test_set=each, **keys)
+            for each in ("ab", "cd")
+        )
+        return max(map(min, old, new))
+
+    variants = list(product(("sent", "max"), ("orig", "stable")))
+    best = np.array([[best_of_both(seed, *each) for each in variants] for seed in range(101, 106)])
+    assert np.ptp(best.mean(axis=1)) > 2 * np.ptp(best.mean(axis=0))
+    assert sum(best.max(axis=1) < 1) == 1
+    largest = partial(gallery.mean, "figure_5_4", "fisher", normalization="sent", rank=1)
+    assert 0.3 < largest(task="reverse") < 3 and largest(task="copy") < 1 / 2000
 
 
 def test_anchored_positions_cure_only_the_edits_that_they_were_made_for(gallery):

@@ -66,6 +66,14 @@ def test_systems_at_a_single_x_stand_side_by_side_over_one_tick(only):
     assert list(figure.axes[0].get_xticks()) == [only]
 
 
+def test_a_panel_without_values_is_not_shown():
+    frame = pd.DataFrame(
+        {"task": "a", "origin": ["ours", "thesis"], "bin": 5, "seed": 1, "bleu": [9.0, None]}
+    )
+    draw_lines(figure := Figure(), frame, Lines(x="bin", metrics=("bleu",), hue=("task",), columns="origin"))
+    assert [axes.get_visible() for axes in figure.axes] == [True, False]
+
+
 def test_a_grid_in_half_decades_has_short_labels():
     assert tick_labels([0, 3e4, 1e5, 3e7, 1e8], room=55) == ["0", "3e4", "1e5", "3e7", "1e8"]
 

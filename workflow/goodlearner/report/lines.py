@@ -150,6 +150,9 @@ def draw_lines(figure: Figure, frame: pd.DataFrame, view: Lines, look: Presentat
     for axes, panel, metric in plot.canvas.panels(plot.frame, view.metrics):
         unstable = mark_unstable(axes, panel, plot)
         shown, lines, looks = panel[~unstable].dropna(subset=metric), [], []
+        if shown.empty and not unstable.any():  # such as a metric that the thesis does not give
+            axes.set_visible(False)
+            continue
         for system, variant in product(plot.looks, dashes):
             line = shown[(shown.system == system) & (shown[view.dashes] == variant if view.dashes else True)]
             if len(line):
