@@ -62,7 +62,8 @@ def test_from_a_finding_to_a_release(folder):
     assert status == 0 and "It is better: on inputs of" in said, said
     assert json.loads((folder / "cured/cure.json").read_text())["kept"] == [], "it knows no French"
     assert read_csv(folder / "cured/comparison.csv") and not [*folder.glob(".cured*")]
-    status, said = invoked(folder, *compare, "--margin", 3)
+    # Each processor trains another toy model, and some of those repeat themselves on a line.
+    status, said = invoked(folder, *compare, "--margin", 3, "--allow", 2)
     assert status == 0 and "Verdict: better." in said, said
 
     status, said = invoked(folder, *cure)

@@ -64,6 +64,12 @@ def test_joining_mends_the_length_and_gains_in_the_order_of_the_bins_sizes(galle
         assert long("length_ratio", train_bin=system) == pytest.approx(1, abs=0.1)
 
 
+def test_only_the_rankings_that_ignore_length_cost_bleu(gallery):
+    left = partial(gallery.mean, "figure_4_12", "bleu", removed=25000)
+    for method in ("tfidf", "lm_per_token"):
+        assert left(method=method) < left(method="random") < min(left(method="lm"), left(method="lm_control"))
+
+
 def test_seeds_differ_more_than_the_variants_of_ewc_on_reversed_strings(gallery):
     def best_of_both(seed, normalization, penalty):
         keys = {"task": "reverse", "seed": seed, "normalization": normalization, "penalty": penalty}

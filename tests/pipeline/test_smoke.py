@@ -228,7 +228,7 @@ def test_statistics_without_text_give_every_score_of_the_results(folder, tmp_pat
     script, gallery = importlib.import_module("publish"), Gallery(tmp_path)
     entries = [entry for entry in gallery.entries.values() if entry.has_scores]
     for entry in entries:
-        script.keep_statistics(gallery, entry, script.in_results(entry, 1))
+        script.keep_statistics(gallery, entry, script.in_results(gallery, entry, 1))
     for entry in entries:
         values = [float(row["value"]) for row in read_csv(entry.configured.stem.with_suffix(".csv"))]
         assert [row["value"] for row in entry.configured.rows()] == pytest.approx(values, rel=1e-6, abs=1e-4)

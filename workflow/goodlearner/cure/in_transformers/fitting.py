@@ -26,8 +26,13 @@ def free_bytes(device: str) -> int:
     return int(torch.cuda.mem_get_info()[0] if device == "cuda" else psutil.virtual_memory().available)
 
 
+def computes_in_bf16(device: str) -> bool:
+    """Tell whether a cure takes bf16. A processor never does, so that every one cures as was measured."""
+    return device == "cuda" and has_bf16(device)
+
+
 def frozen_type(device: str) -> torch.dtype:
-    return torch.bfloat16 if device == "cuda" and has_bf16(device) else torch.float32
+    return torch.bfloat16 if computes_in_bf16(device) else torch.float32
 
 
 def needs_adapter(parameters: int, free: float, device: str) -> bool:

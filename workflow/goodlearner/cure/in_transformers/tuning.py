@@ -19,6 +19,7 @@ from goodlearner.core.locks import holding
 from goodlearner.core.workspace import Workspace
 from goodlearner.cure.in_transformers.examples import collated, examples_of
 from goodlearner.cure.in_transformers.fitting import (
+    computes_in_bf16,
     free_bytes,
     frozen_type,
     needs_adapter,
@@ -28,7 +29,7 @@ from goodlearner.cure.in_transformers.fitting import (
 from goodlearner.cure.in_transformers.saving import save
 from goodlearner.cure.in_transformers.schedule import Batch, updates_within
 from goodlearner.cure.work_directory import STAGES, WorkDirectory
-from goodlearner.nn.devices import has_bf16, require_gpu
+from goodlearner.nn.devices import require_gpu
 from goodlearner.probes.systems.in_transformers.pretrained import model_of
 from goodlearner.probes.systems.in_transformers.prompting import Prompter
 
@@ -150,7 +151,7 @@ class FineTuning:
         return torch.optim.AdamW(trainable(self.model).values(), rate, weight_decay=0, fused=True)
 
     def autocast(self) -> Any:
-        return torch.autocast(self.device, torch.bfloat16, enabled=has_bf16(self.device))
+        return torch.autocast(self.device, torch.bfloat16, enabled=computes_in_bf16(self.device))
 
     @torch.no_grad()
     def held_out_loss(self) -> float:
@@ -190,7 +191,7 @@ class FineTuning:
             max_steps=updates,
             seed=self.plan["seed"],
             use_cpu=self.device == "cpu",
-            bf16=has_bf16(self.device),
+            bf16=computes_in_bf16(self.device),
             remove_unused_columns=False,
             dataloader_pin_memory=False,
             save_strategy="no",
