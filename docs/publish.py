@@ -48,7 +48,8 @@ def to_make(gallery: Gallery, entry: GalleryEntry, seed: int) -> list[str]:
     steps = entry.configured.steps_for(seed).values()
     unpublished = [step for step in steps if not gallery.statistics.has_summary(step)]
     if entry.has_scores and any(step.is_learned for step in steps if step not in unpublished):
-        return [f"{entry.configured.config.results}/{step.folder}/{step.summary}" for step in unpublished]
+        results = Workspace(str(entry.configured.config.results))
+        return [str(results.summary_path(step)) for step in unpublished]
     return [entry.configured.target.name]
 
 
