@@ -24,6 +24,7 @@ from goodlearner.core.processor import has_bf16_flag, processor_name
 from goodlearner.core.workspace import Workspace
 from goodlearner.environments import activated, environment
 from goodlearner.pipeline.configured_target import ConfiguredTarget
+from goodlearner.pipeline.drawing.paragraphs import listed
 from goodlearner.pipeline.drawing.render import write_all
 from goodlearner.publication.gallery import CLAIMS, Benchmark, Gallery, GalleryEntry
 from goodlearner.publication.pages import pages
@@ -116,7 +117,7 @@ def origin(gallery: Gallery, entry: GalleryEntry, configured: ConfiguredTarget) 
     )
     return {
         "command": entry.run.command(configured.target.name),
-        "commit": " and ".join(sorted(commits)),
+        "commit": listed(sorted(commits)),
         "revisions": {name: revision for name, revision in REVISIONS.items() if name in methods},
         "steps": entry.steps_hash,
         "models": len(models),

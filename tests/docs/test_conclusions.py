@@ -7,6 +7,7 @@ import subprocess
 import sys
 from functools import partial
 from itertools import product
+from operator import attrgetter
 
 import numpy as np
 import pytest
@@ -14,9 +15,11 @@ import sacrebleu
 
 import phrasebook
 from goodlearner.core.locations import ROOT
+from goodlearner.metrics.masks import modules_of
 from goodlearner.publication.gallery import Gallery
 from goodlearner.report.published import published_values
 from goodlearner.report.tables import csv_cell
+from goodlearner.studies import modular_translation as modular
 from making import write
 
 GERMAN, TURKISH, MULTI30K = (
@@ -120,6 +123,33 @@ def test_the_decoders_self_attention_goes_first_and_the_cross_attention_last(gal
         active = partial(gallery.mean, "figure_6_4", "selection", **keys)
         assert active(block_type="decoder_attn") < 0.1 < active(block_type="encoder_attn") < 0.8
         assert active(block_type="enc_dec_attn") > 0.8
+
+
+def test_a_budget_costs_more_out_of_english_than_into_it(gallery):
+    for controller, budget in (("tok", 0.75), ("tok", 0.5), ("seq", 0.5)):
+        keys = {"blocks": "full", "controller": controller, "budget": budget}
+        change = partial(gallery.mean, "figure_6_7", "bleu_change", **keys)
+        assert change(setting="one-to-many") < change(setting="many-to-one") < 0
+
+
+def test_the_most_telling_module_of_every_seed_parts_chinese_from_the_latin_script(gallery):
+    configured = gallery.entries["figure_6_11"].configured
+    for seed in configured.seeds:
+        summaries = {
+            key: configured.config.workspace.summary(step) for key, step in configured.steps_for(seed).items()
+        }
+        telling = {}
+        for setting in modular.ONE_WAY:
+            key = modular.chosen(
+                configured.settings, summaries, modular.inspected(configured.settings, setting)
+            )
+            tests = summaries["translations", key]["checkpoints"]["chosen"]
+            telling[setting] = max(modules_of(tests.values()), key=attrgetter("mutual_information"))
+        module = telling["one-to-many"]
+        assert module.block_type == "decoder_ffn"
+        assert module.mutual_information > 2 * telling["many-to-one"].mutual_information
+        german, chinese, breton, _ = (on > off for on, off in zip(module.on, module.off, strict=True))
+        assert german == breton != chinese
 
 
 def test_the_lower_threshold_gives_most_of_the_lead_in_copying(gallery):
