@@ -67,6 +67,15 @@ def test_joining_mends_the_length_and_gains_in_the_order_of_the_bins_sizes(galle
         assert long("length_ratio", train_bin=system) == pytest.approx(1, abs=0.1)
 
 
+def test_the_model_with_a_gap_trails_on_long_sentences_and_seldom_ends_in_its_middle(gallery):
+    long = partial(gallery.mean, "figure_4_10", "bleu", test_bin=50)
+    assert long(train_bin="20+50") < long(train_bin=50)
+    keys = {"metric": "end_probability", "references": "21 to 40 subwords"}
+    ends = gallery.column("figure_4_11", "value", **keys)
+    early, middle, late = sum(ends[:25]), sum(ends[25:35]), sum(ends[35:])
+    assert middle < 0.05 < early < late
+
+
 def test_only_the_rankings_that_ignore_length_cost_bleu(gallery):
     left = partial(gallery.mean, "figure_4_12", "bleu", removed=25000)
     for method in ("tfidf", "lm_per_token"):
