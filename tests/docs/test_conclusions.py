@@ -82,6 +82,17 @@ def test_only_the_rankings_that_ignore_length_cost_bleu(gallery):
         assert left(method=method) < left(method="random") < min(left(method="lm"), left(method="lm_control"))
 
 
+def test_no_regulariser_helps_a_pretrained_decoder_that_is_still_learning(gallery):
+    bleu = partial(gallery.mean, "table_5_1", "bleu")
+    for system in ("ewc", "lm", "unregularized", "baseline"):
+        best = bleu(system=system, checkpoint="best")
+        assert bleu(system=system, checkpoint="ensemble") < best
+        assert best == pytest.approx(bleu(system="unregularized", checkpoint="best"), abs=0.5)
+    for seed in range(101, 105):
+        curve = gallery.column("figure_5_3", "value", metric="perplexity", system="unregularized", seed=seed)
+        assert curve == sorted(curve, reverse=True) and curve[-4] > 1.2 * curve[-1]
+
+
 def test_seeds_differ_more_than_the_variants_of_ewc_on_reversed_strings(gallery):
     def best_of_both(seed, normalization, penalty):
         keys = {"task": "reverse", "seed": seed, "normalization": normalization, "penalty": penalty}
