@@ -57,6 +57,12 @@ def test_the_model_of_all_lengths_leads_in_every_bin_and_most_in_the_sparse_one(
     assert sparse / 2 > max(others) >= min(others) > 2
 
 
+def test_bins_of_source_lengths_fix_the_length_almost_as_those_of_target_lengths_do(gallery):
+    for train_bin, test_bin in ((60, 30), (20, 50)):
+        ratio = partial(gallery.mean, metric="length_ratio", train_bin=train_bin, test_bin=test_bin)
+        assert ratio("figure_4_5") == pytest.approx(ratio("figure_4_4"), rel=0.1)
+
+
 def test_joining_mends_the_length_and_gains_in_the_order_of_the_bins_sizes(gallery):
     long = partial(gallery.mean, "figure_4_9", test_bin=60)
     systems = {10: "concat10", 20: "concat20", 30: "concat30", 60: 60}
