@@ -99,6 +99,18 @@ def test_no_regulariser_helps_a_pretrained_decoder_that_is_still_learning(galler
         assert curve == sorted(curve, reverse=True) and curve[-4] > 1.2 * curve[-1]
 
 
+@pytest.mark.parametrize("depth", [1, 2])
+def test_ewc_on_the_encoder_costs_nothing_only_at_the_weakest_lambda(gallery, depth):
+    shown = partial(gallery.mean, "figure_5_2", system="ewc", depth=depth)
+    assert shown("bleu_change_low") < 0 < shown("bleu_change_high")
+    assert shown("lambda") == 0.002
+    configured = gallery.entries["figure_5_2"].configured
+    steps = configured.steps_for(101)
+    models = [steps[("ewc", "source", depth), each, "model"] for each in (0.002, 0.02, 0.2)]
+    validated = [configured.config.workspace.summary(model)["curve"][-1]["bleu"] for model in models]
+    assert validated == sorted(validated, reverse=True)
+
+
 def test_seeds_differ_more_than_the_variants_of_ewc_on_reversed_strings(gallery):
     def best_of_both(seed, normalization, penalty):
         keys = {"task": "reverse", "seed": seed, "normalization": normalization, "penalty": penalty}
