@@ -170,6 +170,15 @@ def test_a_budget_costs_more_out_of_english_than_into_it(gallery):
         assert change(setting="one-to-many") < change(setting="many-to-one") < 0
 
 
+@pytest.mark.parametrize(("system", "language"), [(3, "br"), (4, "te")])
+def test_the_small_languages_lose_in_the_joint_model_and_most_out_of_english(gallery, system, language):
+    def lost(table, direction):
+        chrf = partial(gallery.mean, table, "chrf", direction=direction)
+        return chrf(system=system) - chrf(system=5)
+
+    assert 0 < lost("table_6_1", f"{language}-en") < lost("table_6_2", f"en-{language}")
+
+
 def test_the_most_telling_module_of_every_seed_parts_chinese_from_the_latin_script(gallery):
     configured = gallery.entries["figure_6_11"].configured
     for seed in configured.seeds:
