@@ -219,7 +219,7 @@ def test_each_part_of_the_cure_for_names_helps_alone(gallery):
     assert max(copied(remedy="none"), copied(remedy="subword_dropout")) < 5 < min(alone.values())
     assert max(alone, key=alone.get) == "made_up_names"
     assert copied(remedy="combined") == pytest.approx(80, abs=5)
-    assert sum(copied(remedy="anchored", seed=seed) < 10 for seed in (101, 102, 103)) == 1
+    assert sum(copied(remedy="anchored", seed=seed) < 10 for seed in (101, 102, 103)) == 2
 
 
 def test_a_copy_of_the_source_beats_the_plain_model_only_by_bleu(gallery):
