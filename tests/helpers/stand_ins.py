@@ -28,7 +28,7 @@ from goodlearner.studies.loading import load_config
 
 class Pipeline:
     def __init__(self, monkeypatch):
-        self.code, self.trained, self.loss = "first", [], 1.0
+        self.code, self.trained, self.loss, self.hardware = "first", [], 1.0, "none"
         real, own = job.worker_of, {Model: self.train, Evaluation: self.evaluate}
         monkeypatch.setattr(
             job,
@@ -64,7 +64,7 @@ class Pipeline:
             "updates": 1,
             "seconds": 1,
         }
-        return summary | {"hardware": "none", "versions": {}}
+        return summary | {"hardware": self.hardware, "versions": {}}
 
     def evaluate(self, evaluation, workspace):
         generator, scores = random.Random(self.weights(evaluation.model, workspace)), {}

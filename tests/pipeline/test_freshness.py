@@ -302,6 +302,17 @@ def test_a_doubt_is_in_the_terminal_and_stays_in_the_report(
     )
 
 
+@pytest.mark.parametrize("later", ["none", "faster"])
+def test_only_a_table_of_times_warns_of_models_from_two_machines(later, pipeline, tmp_path):
+    overrides = own_length_study(tmp_path)
+    pipeline.run("figure_4_4", **overrides)
+    pipeline.hardware = later
+    plan = pipeline.run("length_costs", "length_remedies", **overrides)
+    warning = "cannot be compared, since the models were trained on faster in fp32 and none in fp32"
+    assert (warning in plan.configured_targets["length_costs"].shown.read_text()) == (later == "faster")
+    assert warning not in str(plan.configured_targets["length_remedies"].drawing()["warnings"])
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_any_history_ends_with_the_numbers_of_a_run_from_nothing(seed, pipeline, tmp_path, monkeypatch):
     generator, wanted = random.Random(seed), ["figure_4_4", CHAIN]

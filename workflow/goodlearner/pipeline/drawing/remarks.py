@@ -15,6 +15,7 @@ from goodlearner.data.clean.cleaning import overlap_warning
 from goodlearner.data.select.corpus_statistics import NOTABLY_MANY, TINY_TEST, census_warnings
 from goodlearner.pipeline.configured_target import ConfiguredTarget
 from goodlearner.pipeline.drawing.keys import in_full, key_behind, recipe_key
+from goodlearner.pipeline.drawing.paragraphs import listed
 
 DIVERGED_ABOVE = 2  # times the loss of guessing, or the lowest loss so far
 
@@ -142,6 +143,17 @@ def size_warnings(configured: ConfiguredTarget, summaries: dict[str, Json]) -> I
         yield f"a score rests on only {min(sentences)} sentences. {advice}"
 
 
+def timing_warnings(configured: ConfiguredTarget, summaries: dict[str, Json]) -> Iterator[str]:
+    """Warn of training times from unlike machines, as when another target made a model long before."""
+    models = (summaries[step.folder] for step in configured.steps.values() if isinstance(step, Model))
+    machines = {f"{model.get('hardware')} in {model.get('precision', 'fp32')}" for model in models}
+    if len(machines) > 1 and any(row["metric"] == "training_seconds" for row in configured.estimated_rows()):
+        yield (
+            f"the times cannot be compared, since the models were trained on {listed(sorted(machines))}. "
+            "Run the target on one kind of machine, with a new `results` folder."
+        )
+
+
 def first_edition_warnings(corpus: Cleaned) -> Iterator[str]:
     for language in corpus.languages:
         if standard(language).bleu_tokenizer != corpus.spoken(language).bleu_tokenizer:
@@ -172,7 +184,7 @@ def summaries_behind(configured: ConfiguredTarget) -> dict[str, Json]:
 
 def warnings(configured: ConfiguredTarget, summaries: dict[str, Json]) -> list[str]:
     """Return the reasons not to take a target's numbers at face value. The user can mend each of them."""
-    kinds = (data_warnings, training_warnings, decoding_warnings, size_warnings)
+    kinds = (data_warnings, training_warnings, decoding_warnings, size_warnings, timing_warnings)
     return list(dict.fromkeys(warning for kind in kinds for warning in kind(configured, summaries)))
 
 
