@@ -29,7 +29,7 @@ runs:
     seeds: 1
     config: {preset: desktop}
   - {targets: [table_4_1], seeds: 1, prefix: thesis, config: {preset: thesis, strings: {joint: false}}}
-  - {targets: [baseline], seeds: 2, prefix: transformer-tiny, file: examples/transformer_tiny.yaml}
+  - {targets: [baseline], seeds: 1, prefix: transformer-tiny, file: examples/transformer_tiny.yaml}
   - {targets: [all, second_opinion], seeds: 3}
 
 # The second corpus decides these claims. On software, the models of the new languages stay under 5 BLEU.

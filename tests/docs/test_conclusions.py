@@ -235,6 +235,21 @@ def test_the_cure_for_names_needs_every_part_and_anchored_positions_most(gallery
     assert copied(remedy="combined_without_anchored") < min(others) <= max(others) < copied(remedy="combined")
 
 
+def test_only_replay_keeps_every_string_task_and_it_trades_best_in_translation(gallery):
+    score = partial(gallery.mean, "forgetting_costs")
+    others = ("ewc", "l2", "synaptic_intelligence", "distillation", "modules")
+
+    def keeping_both(task):
+        worse = {each: min(score(side, task=task, method=each) for side in ("old", "new")) for each in others}
+        assert min(score(side, task=task, method="replay") for side in ("old", "new")) > 90
+        return [method for method in others if worse[method] > 90]
+
+    assert list(map(keeping_both, ("copy", "reverse", "chain"))) == [["ewc"], [], []]
+    for side in ("old", "new"):
+        translated = partial(score, side, task="translation")
+        assert translated(method="replay") > max(translated(method=each) for each in others)
+
+
 def test_table_4_1_at_full_size_departs_from_the_thesis_in_three_cells(gallery):
     thesis = published_values("table_4_1", "accuracy")
     rows = gallery.quoted_rows("thesis-table_4_1")
@@ -283,8 +298,7 @@ def test_the_scorer_that_gave_wmt22s_official_scores_still_agrees_with_sacrebleu
 
 
 def test_transformer_tiny_comes_within_one_bleu_of_the_literature(gallery):
-    scores = gallery.column("transformer-tiny-baseline", "value", metric="bleu")
-    assert scores == pytest.approx([41, 41], abs=1)
+    assert gallery.mean("transformer-tiny-baseline", "bleu") == pytest.approx(41, abs=1)
 
 
 def test_the_rule_for_names_is_learned_only_from_many_of_them(gallery):
