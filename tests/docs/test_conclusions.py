@@ -88,6 +88,12 @@ def test_only_the_rankings_that_ignore_length_cost_bleu(gallery):
         assert left(method=method) < left(method="random") < min(left(method="lm"), left(method="lm_control"))
 
 
+def test_on_multi30k_the_removed_lengths_explain_most_of_the_language_models_cost(gallery):
+    left = partial(gallery.mean, "second_figure_4_12", "bleu", removed=12000)
+    lost = {method: left(method="random") - left(method=method) for method in ("lm", "lm_control")}
+    assert lost["lm_control"] > lost["lm"] / 2 > 0
+
+
 def test_no_regulariser_helps_a_pretrained_decoder_that_is_still_learning(gallery):
     bleu = partial(gallery.mean, "table_5_1", "bleu")
     for system in ("ewc", "lm", "unregularized", "baseline"):
