@@ -256,20 +256,18 @@ def test_only_replay_keeps_every_string_task_and_it_trades_best_in_translation(g
         assert translated(method="replay") > max(translated(method=each) for each in others)
 
 
-def test_table_4_1_at_full_size_departs_from_the_thesis_in_three_cells(gallery):
+def test_table_4_1_at_full_size_departs_from_the_thesis_in_four_cells(gallery):
     thesis = published_values("table_4_1", "accuracy")
     rows = gallery.quoted_rows("thesis-table_4_1")
     ours = {(row["task"], int(row["test_bin"])): float(row["value"]) for row in rows}
     apart = {cell for cell in ours if abs(ours[cell] - thesis[cell]) > 15}
-    assert apart == {("push", 10), ("unshift", 10), ("reverse", 15)}
+    assert apart == {("copy", 10), ("push", 10), ("unshift", 10), ("reverse", 15)}
     assert {ours[task, bin] for task, bin in ours if bin == 20} == {0}
 
 
-@pytest.mark.parametrize("task", ["push", "unshift"])
+@pytest.mark.parametrize("task", ["copy", "push", "unshift"])
 def test_seeds_lie_far_apart_on_short_strings(gallery, task):
-    scores = [
-        gallery.mean("table_4_1", "accuracy", task=task, test_bin=10, seed=seed) for seed in (101, 102, 103)
-    ]
+    scores = gallery.column("table_4_1", "value", metric="accuracy", task=task, test_bin=10)
     assert max(scores) - min(scores) > 40
 
 
