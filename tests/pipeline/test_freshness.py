@@ -273,46 +273,6 @@ def test_the_shown_corpus_follows_the_config(pipeline, tmp_path):
     assert not shown.exists()
 
 
-@pytest.mark.parametrize(
-    ("length", "loss", "warning"),
-    [
-        (
-            {"bins": [4, 6]},
-            1,
-            "12 of 48 test pairs have a target of over 6 subwords, and so are in no bin. Extend `length.",
-        ),
-        ({"bins": [1, 8]}, 1, "mine-target-1 (test: 6). Consider changing `length.bins`"),
-        (
-            {"decoding": {"max_length": 6}},
-            1,
-            "is below the length of 12 references. Raise `length.decoding.max_length`",
-        ),
-        ({}, 2e6, "training diverged in 3 of 3 models"),
-    ],
-)
-def test_a_doubt_is_in_the_terminal_and_stays_in_the_report(
-    length, loss, warning, pipeline, tmp_path, capsys
-):
-    pipeline.loss = loss
-    plan = pipeline.run("figure_4_4", **own_length_study(tmp_path, **length))
-    assert warning in capsys.readouterr().err
-    report(plan.config)
-    assert (
-        warning in (RESULTS / "report.html").read_text().partition('id="figure_4_4"')[2].partition("<h3")[0]
-    )
-
-
-@pytest.mark.parametrize("later", ["none", "faster"])
-def test_only_a_table_of_times_warns_of_models_from_two_machines(later, pipeline, tmp_path):
-    overrides = own_length_study(tmp_path)
-    pipeline.run("figure_4_4", **overrides)
-    pipeline.hardware = later
-    plan = pipeline.run("length_costs", "length_remedies", **overrides)
-    warning = "cannot be compared, since the models were trained on faster in fp32 and none in fp32"
-    assert (warning in plan.configured_targets["length_costs"].shown.read_text()) == (later == "faster")
-    assert warning not in str(plan.configured_targets["length_remedies"].drawing()["warnings"])
-
-
 @pytest.mark.parametrize("seed", range(6))
 def test_any_history_ends_with_the_numbers_of_a_run_from_nothing(seed, pipeline, tmp_path, monkeypatch):
     generator, wanted = random.Random(seed), ["figure_4_4", CHAIN]

@@ -1,11 +1,19 @@
-"""A warning names a key that exists, and that would change the model it speaks of."""
+"""When a target warns, and that the key which a warning names would change the model it speaks of."""
 
 import pytest
 
 from goodlearner.core.descriptions.models import Evaluation
 from goodlearner.pipeline.drawing.keys import key_behind, recipe_key
+from goodlearner.pipeline.drawing.reporting import report
 from goodlearner.pipeline.targets import configured_targets
 from goodlearner.studies.loading import load_config
+from stand_ins import Pipeline, own_length_study
+
+
+@pytest.fixture
+def pipeline(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Pipeline(monkeypatch)
 
 
 def last_test(target, data="", **overrides):
@@ -45,3 +53,47 @@ def test_the_cap_on_outputs_is_traced_to_its_study():
     configured, test = last_test("figure_6_7", multilingual={"decoding": {"max_length": 9}})
     key = key_behind(configured, test, ["decoding.max_length"], test.decoding.max_length)
     assert key == "multilingual.decoding.max_length"
+
+
+@pytest.mark.parametrize(
+    ("length", "loss", "warning"),
+    [
+        (
+            {"bins": [4, 6]},
+            1,
+            "12 of 48 test pairs have a target of over 6 subwords, and so are in no bin. Extend `length.",
+        ),
+        ({"bins": [1, 8]}, 1, "mine-target-1 (test: 6). Consider changing `length.bins`"),
+        (
+            {"decoding": {"max_length": 6}},
+            1,
+            "is below the length of 12 references. Raise `length.decoding.max_length`",
+        ),
+        ({}, 2e6, "training diverged in 3 of 3 models"),
+    ],
+)
+def test_a_doubt_is_in_the_terminal_and_stays_in_the_report(
+    length, loss, warning, pipeline, tmp_path, capsys
+):
+    pipeline.loss = loss
+    plan = pipeline.run("figure_4_4", **own_length_study(tmp_path, **length))
+    assert warning in capsys.readouterr().err
+    report(plan.config)
+    assert (
+        warning
+        in (plan.config.results / "report.html")
+        .read_text()
+        .partition('id="figure_4_4"')[2]
+        .partition("<h3")[0]
+    )
+
+
+@pytest.mark.parametrize("later", ["none", "faster"])
+def test_only_a_table_of_times_warns_of_models_from_two_machines(later, pipeline, tmp_path):
+    overrides = own_length_study(tmp_path)
+    pipeline.run("figure_4_4", **overrides)
+    pipeline.hardware = later
+    plan = pipeline.run("length_costs", "length_remedies", **overrides)
+    warning = "cannot be compared, since the models were trained on faster in fp32 and none in fp32"
+    assert (warning in plan.configured_targets["length_costs"].shown.read_text()) == (later == "faster")
+    assert warning not in str(plan.configured_targets["length_remedies"].drawing()["warnings"])
